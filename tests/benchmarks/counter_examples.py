@@ -15,8 +15,8 @@ from contextlib import closing
 from functools import cache
 from pathlib import Path
 
+from sqlassay_server.assessment.grade_rules import Evidence, grade
 from sqlassay_server.counter_examples import Searcher
-from sqlassay_server.grading import Evidence, grade
 from sqlassay_server.model.errors import InvalidSql
 from sqlassay_server.model.grade import Reason
 from sqlassay_server.model.policy import Policy

@@ -15,10 +15,14 @@ from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
-from sqlassay_server import diagnosis
+from sqlassay_server.assessment.audit.query_checks import audit_query
+from sqlassay_server.assessment.doubts import doubts_of
+from sqlassay_server.assessment.hints.precedence import hint_for
+from sqlassay_server.assessment.result_fingerprint import result_fingerprint
 from sqlassay_server.model.grade import Reason, Verdict
 from sqlassay_server.model.policy import Policy
-from tests.diagnosis.subject import Subject
+from sqlassay_server.sql.text.fingerprint.sql_fingerprint import sql_fingerprint
+from tests.assessment.subject import Subject
 
 # Causes that say no more than how many rows differ.
 VAGUE = {"", "missing_rows", "extra_rows", "other_result", "error", "both_empty"}
@@ -58,18 +62,18 @@ class Spider:
             subject = self.subject(case["database"])
             pair = subject.pair(case["sql"], sql)
             with self.measured("fingerprints", subject):
-                diagnosis.sql_fingerprint(sql, "sqlite")
+                sql_fingerprint(sql, "sqlite")
                 for table in filter(lambda x: hasattr(x, "data"), (pair.expected, pair.generated)):
-                    diagnosis.result_fingerprint(table)
+                    result_fingerprint(table)
             if pair.grade.reason is Reason.SAME_RESULT:
                 with self.measured("doubts", subject):
-                    found = diagnosis.doubts_of(pair, subject.probe)
+                    found = doubts_of(pair, subject.probe)
                 for doubt in found:
                     doubts[doubt.kind] += 1
                     self.show(case, file=answers.stem, answer=sql, doubt=doubt.detail)
             elif pair.grade.verdict is not Verdict.GOOD:
                 with self.measured("hints", subject):
-                    hint = diagnosis.hint_for(pair, subject.probe)
+                    hint = hint_for(pair, subject.probe)
                 text, cause = (hint.text, hint.cause.value) if hint else ("", "")
                 causes[cause] += 1
                 why = pair.grade.explanation
@@ -86,7 +90,7 @@ class Spider:
             subject, question, sql = self.subject(case["database"]), case["question"], case["sql"]
             table = subject.outcome(sql)
             with self.measured("audit", subject):
-                findings = diagnosis.audit_query(question, sql, table, Policy(), subject.probe)
+                findings = audit_query(question, sql, table, Policy(), subject.probe)
             for finding in findings:
                 kinds[finding.kind] += 1
                 self.show(case, kind=finding.kind, finding=finding.detail)

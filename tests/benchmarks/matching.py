@@ -14,9 +14,9 @@ import duckdb
 import polars as pl
 import pyarrow as pa
 
-from sqlassay_server.grading import Evidence, grade
+from sqlassay_server.assessment.grade_rules import Evidence, grade
 from sqlassay_server.model.table import Column, Table
-from tests.grading.tables import kind_of
+from tests.matching.tables import kind_of
 
 COLUMNS = {
     "id": "i",

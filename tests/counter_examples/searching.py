@@ -4,8 +4,8 @@ from pathlib import Path
 
 from ruamel.yaml import YAML
 
+from sqlassay_server.assessment.grade_rules import Evidence, grade
 from sqlassay_server.counter_examples import Searcher
-from sqlassay_server.grading import Evidence, grade
 from sqlassay_server.model.grade import Reason
 from sqlassay_server.model.policy import Policy
 from sqlassay_server.model.table import Limits

@@ -7,15 +7,17 @@ from typing import NamedTuple
 
 from ruamel.yaml import YAML
 
-from sqlassay_server.grading import Evidence, compare, grade
-from sqlassay_server.in_warehouse import Unsettled, settle
+from sqlassay_server.assessment.grade_rules import Evidence, grade
+from sqlassay_server.assessment.warehouse_grade import settle
+from sqlassay_server.matching import compare
+from sqlassay_server.matching.in_warehouse import Unsettled
 from sqlassay_server.model.errors import InvalidSql
 from sqlassay_server.model.grade import Reason
 from sqlassay_server.model.policy import Policy
 from sqlassay_server.model.table import Limits, Table
 from sqlassay_server.sql import single_query
 
-WORKED = Path(__file__).parents[1] / "grading"
+WORKED = Path(__file__).parents[1] / "matching"
 # The reasons that depend on the rows. The rules give the others before any size limit.
 BY_ROWS = (Reason.SAME_RESULT, Reason.DOUBTED, Reason.DIFFERENT_RESULT, Reason.DIFFERENT_VALUE)
 

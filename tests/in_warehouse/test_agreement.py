@@ -3,8 +3,8 @@
 import os
 from unittest.mock import Mock
 
-from sqlassay_server.in_warehouse import Unsettled
-from sqlassay_server.in_warehouse.results import Results
+from sqlassay_server.matching.in_warehouse import Unsettled
+from sqlassay_server.matching.in_warehouse.remote_results import Results
 from tests.in_warehouse.both_ways import check_all, worked_pairs
 from tests.in_warehouse.random_pairs import random_pair
 

@@ -4,8 +4,8 @@ from unittest.mock import patch
 
 import pytest
 
-from sqlassay_server.grading import rules
-from sqlassay_server.in_warehouse.queries import Queries
+from sqlassay_server.assessment import grade_rules as rules
+from sqlassay_server.matching.in_warehouse.queries import Queries
 from sqlassay_server.model.grade import Allowance, Reason, Verdict
 from sqlassay_server.model.policy import Policy
 from sqlassay_server.model.table import Limits

@@ -3,8 +3,9 @@
 import tempfile
 from pathlib import Path
 
-from sqlassay_server.grading import Evidence, compare, grade
+from sqlassay_server.assessment.grade_rules import Evidence, grade
 from sqlassay_server.judge import JudgeCase, check_judge, open_judge
+from sqlassay_server.matching import compare
 from sqlassay_server.model.answer import Answer
 from sqlassay_server.model.case import Case
 from sqlassay_server.model.errors import InvalidSql

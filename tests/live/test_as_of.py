@@ -9,13 +9,13 @@ from sqlassay.names import case_name
 from sqlassay.v1.cases_pb2 import Case, UpdateCaseRequest
 from sqlassay.v1.runs_pb2 import RegradeRunRequest
 from sqlassay_server.agents.templates import request_for, with_context
-from sqlassay_server.diagnosis.audit.clock import unsteady_parts
+from sqlassay_server.assessment.audit.unsteady_parts import unsteady_parts
 from sqlassay_server.model.answer import Question
 from sqlassay_server.model.product import Product
 from sqlassay_server.model.table import Limits
 from sqlassay_server.sql import DIALECTS, check_fully_understood, pin_clock
-from sqlassay_server.sql.clock_functions import CLOCKS
-from sqlassay_server.sql.tree import tree_of
+from sqlassay_server.sql.text.brackets import tree_of
+from sqlassay_server.sql.text.clock_functions import CLOCKS
 from sqlassay_server.warehouses import open_warehouse
 from tests.live.databases import in_zone
 from tests.warehouses.results import rows

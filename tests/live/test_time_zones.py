@@ -8,9 +8,9 @@ import pytest
 from sqlassay.documents import run_document
 from sqlassay_server.model.packed import from_ipc
 from sqlassay_server.warehouses import open_warehouse
-from tests.grading.tables import PATHS, graded, on_path, table
 from tests.in_warehouse.both_ways import Pair, check
 from tests.live.databases import in_zone
+from tests.matching.tables import PATHS, graded, on_path, table
 from tests.workbench import Bench, refusal
 
 NEW_YORK = "America/New_York"

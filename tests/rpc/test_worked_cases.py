@@ -10,7 +10,7 @@ from sqlassay.v1.common_pb2 import Policy
 from sqlassay.v1.results_pb2 import CheckSqlRequest
 from tests.conftest import ENGINES
 
-FOLDER = Path(__file__).parents[1] / "grading"
+FOLDER = Path(__file__).parents[1] / "matching"
 CASES = YAML(typ="safe").load(FOLDER / "cases.yaml")
 
 

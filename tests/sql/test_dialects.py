@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from sqlassay_server.model.errors import InvalidSql
 from sqlassay_server.sql import DIALECTS, check_fully_understood, same_sql, split_queries
-from sqlassay_server.sql.tokens import tokenize
+from sqlassay_server.sql.text.tokens import tokenize
 
 SPARK = "spark databricks"
 BACKSLASH = f"snowflake bigquery mysql {SPARK}"

@@ -1,7 +1,7 @@
 import pytest
 
 from sqlassay_server.model.errors import InvalidSql
-from sqlassay_server.sql.spark_gate import refuse_unsafe_spark
+from sqlassay_server.sql.text.spark_gate import refuse_unsafe_spark
 
 REFUSED = {
     "SELECT * FROM csv.`/data/orders.csv`": "names a file",

@@ -6,9 +6,9 @@ from typing import Any
 
 from sqlassay_server.model.schema import Schema, SchemaTable
 from sqlassay_server.model.table import Table
-from sqlassay_server.sql.create_statements import statements_query
-from sqlassay_server.sql.names import path_at, quoted
-from sqlassay_server.sql.tree import tree_of
+from sqlassay_server.sql.text.brackets import tree_of
+from sqlassay_server.sql.text.create_statements import statements_query
+from sqlassay_server.sql.text.names import path_at, quoted
 
 Query = Callable[[str, int], Table]
 Row = tuple[Any, ...]

@@ -6,7 +6,15 @@ from collections.abc import Iterator
 from sqlassay_server.counter_examples.reading.edits import Edit, written
 from sqlassay_server.counter_examples.refusal import NoSearch
 from sqlassay_server.counter_examples.shadowing import failing_if
-from sqlassay_server.sql.tree import Group, Nodes, find, inside, key_at, split_at_commas, walk
+from sqlassay_server.sql.text.brackets import (
+    Group,
+    Nodes,
+    find,
+    inside,
+    key_at,
+    split_at_commas,
+    walk,
+)
 
 _BY_POSITION = re.compile(r"ROW_NUMBER|NTILE|LAG|LEAD|(FIRST|LAST|NTH)_VALUE")
 _BY_ORDER = re.compile(

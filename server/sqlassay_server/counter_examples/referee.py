@@ -9,13 +9,13 @@ from math import factorial, prod
 from random import Random
 
 from sqlassay_server.counter_examples.data.layout import Database, Layout
-from sqlassay_server.counter_examples.results import Result, differ, is_miss
+from sqlassay_server.counter_examples.sandbox_results import Result, differ, is_miss
 from sqlassay_server.counter_examples.sandboxes import Ctes, Sandbox
 from sqlassay_server.counter_examples.stand_ins import Content
-from sqlassay_server.counter_examples.ties import Probes, probes_of
+from sqlassay_server.counter_examples.tie_probes import Probes, probes_of
 from sqlassay_server.model.errors import InvalidSql, QueryTimeout
 from sqlassay_server.model.policy import Policy
-from sqlassay_server.sql.names import quoted
+from sqlassay_server.sql.text.names import quoted
 
 # Only SQLite has bare columns, whose dependence on order no probe shows.
 _ORDERS_TRIED = {"sqlite": 72, "duckdb": 3, "postgres": 3}

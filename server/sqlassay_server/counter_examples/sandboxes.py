@@ -13,11 +13,11 @@ from sqlassay_server.counter_examples.catalogue import Catalogue, Row, rows_of
 from sqlassay_server.counter_examples.data.profiles import Profile
 from sqlassay_server.counter_examples.data.values import NULL, plain
 from sqlassay_server.counter_examples.reading.edits import with_ctes
-from sqlassay_server.counter_examples.results import Result
+from sqlassay_server.counter_examples.sandbox_results import Result
 from sqlassay_server.counter_examples.stand_ins import Content, collation, cte_body, on_each
 from sqlassay_server.model.errors import InvalidSql
 from sqlassay_server.model.table import Table
-from sqlassay_server.sql.names import quoted
+from sqlassay_server.sql.text.names import quoted
 
 _MAX_ROWS = 1000
 _MAX_ROWS_OF_ALL = 20_000

@@ -14,7 +14,7 @@ from sqlassay_server.counter_examples.data.profiles import Profile
 from sqlassay_server.counter_examples.data.values import NULL
 from sqlassay_server.counter_examples.referee import Referee, Trial
 from sqlassay_server.counter_examples.refusal import NoSearch
-from sqlassay_server.counter_examples.results import is_miss
+from sqlassay_server.counter_examples.sandbox_results import is_miss
 from sqlassay_server.counter_examples.sandboxes import open_sandbox
 from sqlassay_server.counter_examples.shadowing import shadowed
 from sqlassay_server.counter_examples.shrinking import shrunk, without_needless_nulls
@@ -23,7 +23,7 @@ from sqlassay_server.model.counter_example import CounterExample, Rows, Search
 from sqlassay_server.model.errors import InvalidSql, QueryTimeout
 from sqlassay_server.model.policy import Policy
 from sqlassay_server.model.schema import Schema
-from sqlassay_server.sql.names import folded
+from sqlassay_server.sql.text.names import folded
 
 _TRIALS = 200
 _SEED = 0

@@ -10,9 +10,9 @@ from sqlassay_server.counter_examples.refusal import NoSearch
 from sqlassay_server.counter_examples.unsteady import refuse_unsteady
 from sqlassay_server.model.schema import SchemaTable
 from sqlassay_server.sql import single_query
-from sqlassay_server.sql.create_statements import view_query
-from sqlassay_server.sql.names import folded, name_if_any, names_in, path_at, quoted
-from sqlassay_server.sql.tree import Nodes, find, key_at, split_at_commas, tree_of, walk
+from sqlassay_server.sql.text.brackets import Nodes, find, key_at, split_at_commas, tree_of, walk
+from sqlassay_server.sql.text.create_statements import view_query
+from sqlassay_server.sql.text.names import folded, name_if_any, names_in, path_at, quoted
 
 _FILE_READERS = ("READ_CSV", "READ_PARQUET")
 _FUNCTIONS_OF_THEIR_ARGUMENTS = ("unnest", "generate_", "range", "json", "regexp_", "string_to_")

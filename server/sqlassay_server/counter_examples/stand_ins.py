@@ -8,7 +8,7 @@ from sqlassay_server.counter_examples.data.layout import Record
 from sqlassay_server.counter_examples.data.profiles import Profile
 from sqlassay_server.counter_examples.data.values import NULL, plain, text_cell
 from sqlassay_server.counter_examples.reading.edits import with_ctes
-from sqlassay_server.sql.names import quoted
+from sqlassay_server.sql.text.names import quoted
 
 
 class Content(NamedTuple):

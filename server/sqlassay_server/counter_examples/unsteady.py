@@ -4,8 +4,8 @@ import re
 
 from sqlassay_server.counter_examples.catalogue import Catalogue
 from sqlassay_server.counter_examples.refusal import NoSearch
-from sqlassay_server.sql.names import name_if_any
-from sqlassay_server.sql.tree import Nodes, inside, key_at, split_at_commas, walk
+from sqlassay_server.sql.text.brackets import Nodes, inside, key_at, split_at_commas, walk
+from sqlassay_server.sql.text.names import name_if_any
 
 _CLOCK = "reads the clock"
 _CHANCE = "is left to chance"

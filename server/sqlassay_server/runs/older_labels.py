@@ -26,7 +26,7 @@ def recover_manners(store: Store, product: str) -> None:
 
 def _manner_of(store: Store, result: Result) -> Manner | None:
     # Not at the top: the backend has no other use for the diagnosis.
-    from sqlassay_server.diagnosis.manner import manner_of
+    from sqlassay_server.assessment.manner import manner_of
 
     assert result.grade
     if result.grade.reason in MATCHES:

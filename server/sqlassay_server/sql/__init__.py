@@ -1,10 +1,10 @@
 """Split, gate, compare and lay out SQL text. `dialect` is always sqlglot's name for one."""
 
-from sqlassay_server.sql.align import align_queries
-from sqlassay_server.sql.clock import pin_clock
-from sqlassay_server.sql.lexicons import DIALECTS
-from sqlassay_server.sql.read_only import check_fully_understood, check_read_only
-from sqlassay_server.sql.statements import (
+from sqlassay_server.sql.text.clock import pin_clock
+from sqlassay_server.sql.text.lexicons import DIALECTS
+from sqlassay_server.sql.text.read_only import check_fully_understood, check_read_only
+from sqlassay_server.sql.text.side_by_side import align_queries
+from sqlassay_server.sql.text.statements import (
     differ_in_telling_case,
     same_sql,
     single_query,

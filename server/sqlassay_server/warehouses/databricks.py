@@ -15,7 +15,7 @@ from urllib3.exceptions import HTTPError
 
 from sqlassay_server.model.errors import DatabaseUnreachable
 from sqlassay_server.model.schema import Schema, SchemaColumn
-from sqlassay_server.sql.spark_gate import refuse_unsafe_spark
+from sqlassay_server.sql.text.spark_gate import refuse_unsafe_spark
 from sqlassay_server.warehouses.address import parse_address
 from sqlassay_server.warehouses.any_arrow import collect_batches
 from sqlassay_server.warehouses.faults import Fault, fault_of

@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from sqlassay_server.model.schema import Schema
 from sqlassay_server.model.table import Limits, Table
-from sqlassay_server.sql.spark_gate import refuse_unsafe_spark
+from sqlassay_server.sql.text.spark_gate import refuse_unsafe_spark
 from sqlassay_server.warehouses import adbc
 from sqlassay_server.warehouses.faults import Fault, fault_of
 from sqlassay_server.warehouses.remote import CONNECT_SECONDS, SCHEMA_SECONDS, RemoteWarehouse

@@ -51,7 +51,7 @@ def _load_libraries() -> None:
     sys.meta_path.insert(0, finder := _NoPandas())
     importlib.import_module("pyarrow").array([0])
     sys.meta_path.remove(finder)
-    for module in ("workers.insight", "workers.moving_data", "diagnosis.manner"):
+    for module in ("workers.insight", "workers.moving_data", "assessment.manner"):
         importlib.import_module(f"sqlassay_server.{module}")
     gc.freeze()
     gc.set_threshold(20_000)

@@ -28,7 +28,7 @@ class CaseAudit:
 
 
 def validate(session: Session, target: Target, queries: Sequence[str]) -> list[str]:
-    from sqlassay_server.diagnosis import result_fingerprint
+    from sqlassay_server.assessment.result_fingerprint import result_fingerprint
 
     places = range(len(queries))
     return [result_fingerprint(_execute(session, target, queries, index)) for index in places]
@@ -37,7 +37,9 @@ def validate(session: Session, target: Target, queries: Sequence[str]) -> list[s
 def audit(
     session: Session, target: Target, case: Case, policy: Policy, must_run: bool
 ) -> CaseAudit:
-    from sqlassay_server.diagnosis import audit_query, result_fingerprint, tables_used
+    from sqlassay_server.assessment.audit.coverage import tables_used
+    from sqlassay_server.assessment.audit.query_checks import audit_query
+    from sqlassay_server.assessment.result_fingerprint import result_fingerprint
     from sqlassay_server.workers.insight import inspector_of
 
     inspector = inspector_of(session, target)
@@ -62,7 +64,7 @@ def audit(
 
 
 def duplicates(session: Session, cases: Sequence[Case], dialect: str) -> dict[str, Finding]:
-    from sqlassay_server.diagnosis import duplicate_questions
+    from sqlassay_server.assessment.audit.duplicates import duplicate_questions
 
     session.step("duplicates", _DUPLICATES_SECONDS)
     return duplicate_questions(cases, dialect)

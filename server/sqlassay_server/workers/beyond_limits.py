@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import count
 
-from sqlassay_server.grading import Evidence
+from sqlassay_server.assessment.grade_rules import Evidence
 from sqlassay_server.model.comparison import Comparison
 from sqlassay_server.model.errors import AssayError
 from sqlassay_server.model.grade import Grade
@@ -29,7 +29,8 @@ def settle_in_warehouse(
     if target.uri.startswith(_ANY_ENGINE):
         return None
     # Not at the top, since most workers never need it or sqlglot.
-    from sqlassay_server.in_warehouse import Unsettled, settle
+    from sqlassay_server.assessment.warehouse_grade import settle
+    from sqlassay_server.matching.in_warehouse import Unsettled
 
     limits = replace(target.limits, max_rows=_MOST_ROWS, max_bytes=_MOST_BYTES)
     for_counts = replace(target, limits=limits)

@@ -24,7 +24,7 @@ def evaluate(
     session: Session, target: Target, submission: Submission, known: Known | None = None
 ) -> Evaluation:
     """`known` spares the expected queries that are in it, and gains those that were not."""
-    from sqlassay_server.diagnosis.manner import manner_of
+    from sqlassay_server.assessment.manner import manner_of
     from sqlassay_server.workers.examination import Examination
     from sqlassay_server.workers.insight import fingerprints_of, inspector_of
     from sqlassay_server.workers.moving_data import compare_on_same_data

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from sqlassay_server.grading import Evidence, grade, grade_and_compare
+from sqlassay_server.assessment.grade_rules import Evidence, grade, grade_and_compare
 from sqlassay_server.model.comparison import Comparison
 from sqlassay_server.model.errors import InvalidSql
 from sqlassay_server.model.grade import Grade, Reason

@@ -7,16 +7,12 @@ from dataclasses import replace
 from functools import cached_property, lru_cache
 from typing import TypeVar
 
+from sqlassay_server.assessment.doubts import doubts_of
+from sqlassay_server.assessment.grade_rules import Evidence, grade
+from sqlassay_server.assessment.hints.precedence import hint_for
+from sqlassay_server.assessment.probe import Pair, Probe
+from sqlassay_server.assessment.result_fingerprint import result_fingerprint
 from sqlassay_server.counter_examples import Searcher
-from sqlassay_server.diagnosis import (
-    Pair,
-    Probe,
-    doubts_of,
-    hint_for,
-    result_fingerprint,
-    sql_fingerprint,
-)
-from sqlassay_server.grading import Evidence, grade
 from sqlassay_server.model.clock import is_zone
 from sqlassay_server.model.counter_example import Search
 from sqlassay_server.model.digest import digest
@@ -25,6 +21,7 @@ from sqlassay_server.model.grade import Fingerprints, Grade, Reason, Verdict
 from sqlassay_server.model.schema import Schema
 from sqlassay_server.model.table import Failure, Table
 from sqlassay_server.sql import single_query
+from sqlassay_server.sql.text.fingerprint.sql_fingerprint import sql_fingerprint
 from sqlassay_server.warehouses.zones import process_in
 from sqlassay_server.workers.protocol import FatalStep, Target
 from sqlassay_server.workers.session import Session

@@ -8,9 +8,9 @@ from itertools import combinations
 from sqlassay_server.counter_examples.data.profiles import Field, Profile
 from sqlassay_server.counter_examples.data.values import Days, Domain, Texts
 from sqlassay_server.counter_examples.shadowing import Shadowed
-from sqlassay_server.sql.names import name_if_any, names_in, unquoted
-from sqlassay_server.sql.tokens import Token, TokenKind
-from sqlassay_server.sql.tree import Group, Nodes, key_at, tree_of, walk
+from sqlassay_server.sql.text.brackets import Group, Nodes, key_at, tree_of, walk
+from sqlassay_server.sql.text.names import name_if_any, names_in, unquoted
+from sqlassay_server.sql.text.tokens import Token, TokenKind
 
 # After these, a literal or a column has nothing to do with the column before.
 _BREAKS = {"WHERE", "ON", "HAVING", "OR", "BY", "LIMIT", "OFFSET", "THEN", "ELSE", "FROM", "COUNT"}

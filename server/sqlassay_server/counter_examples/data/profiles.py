@@ -11,7 +11,7 @@ from sqlassay_server.counter_examples.data.values import Domain, plain, text_cel
 from sqlassay_server.counter_examples.reading.definitions import read_definition
 from sqlassay_server.model.errors import InvalidSql
 from sqlassay_server.model.schema import SchemaColumn, SchemaTable
-from sqlassay_server.sql.names import folded, quoted
+from sqlassay_server.sql.text.names import folded, quoted
 
 _SAMPLED_ROWS = 200
 _VALUES_KEPT = 40

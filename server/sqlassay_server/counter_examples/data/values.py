@@ -7,7 +7,7 @@ from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from functools import cache, lru_cache
 
-from sqlassay_server.sql.names import quoted, unquoted
+from sqlassay_server.sql.text.names import quoted, unquoted
 
 NULL = "NULL"
 _FIRST_SPARE_DAY = date(2020, 1, 1)

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from sqlassay_server.counter_examples.reading.edits import written
 from sqlassay_server.counter_examples.refusal import NoSearch
-from sqlassay_server.sql.names import name_if_any, path_at
-from sqlassay_server.sql.tree import Group, Nodes, inside, key_at, split_at_commas
+from sqlassay_server.sql.text.brackets import Group, Nodes, inside, key_at, split_at_commas
+from sqlassay_server.sql.text.names import name_if_any, path_at
 
 _SET_OPERATORS = {"UNION", "INTERSECT", "EXCEPT"}
 TAIL = {"LIMIT", "OFFSET", "FETCH"}

@@ -5,8 +5,16 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from sqlassay_server.counter_examples.reading.edits import written
-from sqlassay_server.sql.names import folded, name_if_any, names_in, path_at, unquoted
-from sqlassay_server.sql.tree import Nodes, find, inside, key_at, split_at_commas, tree_of, walk
+from sqlassay_server.sql.text.brackets import (
+    Nodes,
+    find,
+    inside,
+    key_at,
+    split_at_commas,
+    tree_of,
+    walk,
+)
+from sqlassay_server.sql.text.names import folded, name_if_any, names_in, path_at, unquoted
 
 _CONSTRAINTS = {"CONSTRAINT", "PRIMARY", "UNIQUE", "CHECK", "FOREIGN"}
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from sqlassay_server.sql.tree import Nodes, key_at, tree_of
+from sqlassay_server.sql.text.brackets import Nodes, key_at, tree_of
 
 
 class Edit(NamedTuple):

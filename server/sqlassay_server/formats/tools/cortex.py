@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from sqlassay_server.formats.tools.contents import Contents, Guidance
 from sqlassay_server.model.errors import InvalidSql
 from sqlassay_server.model.product import Example
-from sqlassay_server.sql.tokens import tokenize
+from sqlassay_server.sql.text.tokens import tokenize
 
 _LEAK = (
     "Verified queries also guide the agent, so as cases they leak their answers, "

@@ -5,7 +5,7 @@ from itertools import combinations
 
 from sqlassay_server.model.errors import InvalidInput
 from sqlassay_server.sql import split_queries
-from sqlassay_server.sql.tokens import tokenize
+from sqlassay_server.sql.text.tokens import tokenize
 
 HEADERS = frozenset({"dbname", "query"})
 _DIALECT = "postgres"

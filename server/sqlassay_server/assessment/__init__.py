@@ -1,0 +1,1 @@
+"""What to make of an answer: its grade, then doubts of a match or a hint for a miss."""

@@ -1,0 +1,151 @@
+"""Signs that a query answers another question than the one asked. They know only English."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from sqlassay_server.assessment.wording import code, count, listed
+from sqlassay_server.model.table import Kind, Table
+from sqlassay_server.sql.query.windows import window_of
+from sqlassay_server.sql.text.brackets import keys_of, text_of
+from sqlassay_server.sql.text.fingerprint.clauses import Query
+from sqlassay_server.sql.text.fingerprint.lists import sort_keys_of
+from sqlassay_server.sql.text.names import is_dotted_name
+
+_NUMBER_WORDS = ["two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
+_ASKS_FOR_COUNT = re.compile(
+    r"(?:how many|count the|(?:what is|what's|find|give|return|show)(?: me)? the (?:total )?"
+    r"(?:number|count) of)\b"
+)
+_ASKS_FOR_MORE = re.compile(r"\b(?:each|per|every|by|respectively|list|name|which|what)\b|[?.] \w")
+_ASKS_FOR_NAMES = re.compile(r"(?:list|what are|show|give|find)(?: me)?(?: all)? the names of\b")
+_ASKS_FOR_AVERAGE = re.compile(r"(?:what is|what's|find|give|return|show)(?: me)? the average\b")
+_AVERAGES = re.compile(r"avg|average|mean|median|/|rate|per_")
+_TOP = re.compile(rf"\btop ([0-9]{{1,4}}|{'|'.join(_NUMBER_WORDS)})\b(?! ?(?:%|percent|\.[0-9]))")
+_DIRECTION = re.compile(r"\b(a|de)scending\b")
+_YEAR = re.compile(r"(?<![0-9.,])(?:19|20)[0-9]{2}(?![0-9])")
+_COUNT_NAME = re.compile(r"count(?!r|y)|cnt|num|total|qty|quantity|units|stock|^n$", re.IGNORECASE)
+_IDENTIFIER = re.compile(r"(?:^|_)(?i:id)$|[a-z]I[dD]$")
+
+
+@dataclass(frozen=True, slots=True)
+class _Case:
+    # In lower case.
+    question: str
+    query: Query
+    table: Table
+
+    @property
+    def sql(self) -> str:
+        return text_of(self.query.nodes).lower()
+
+
+def incoherence(question: str, query: Query, table: Table) -> str | None:
+    case = _Case(" ".join(question.lower().split()), query, table)
+    return next(filter(None, (sign(case) for sign in _SIGNS)), None)
+
+
+def _list_for_count(case: _Case) -> str | None:
+    asked = _ASKS_FOR_COUNT.match(case.question)
+    rows = case.table.data.num_rows
+    if not asked or not rows:
+        return None
+    asks_for_more = _ASKS_FOR_MORE.search(case.question, asked.end())
+    may_count = any(_may_count(case.table, place) for place in _places(case.table))
+    if (may_count and (asks_for_more or not _lists_records(case))) or (rows == 1 and asks_for_more):
+        return None
+    names = listed(code(column.name) for column in case.table.columns)
+    size = ("over " if case.table.is_cut else "") + count(case.table.row_count, "row")
+    return f"the question asks how many, but the query returns {size} of {names} and no count"
+
+
+def _lists_records(case: _Case) -> bool:
+    """Several stored rows with their ids, whose other numbers are not named like counts."""
+    names, items = [column.name for column in case.table.columns], case.query.arms[0].items
+    return (
+        case.table.data.num_rows > 1
+        and all(item.is_star or is_dotted_name(item.expression) for item in items)
+        and any(map(_IDENTIFIER.search, names))
+        and not any(_COUNT_NAME.search(name) for name in names)
+        and "group" not in case.sql
+    )
+
+
+def _places(table: Table) -> range:
+    return range(len(table.columns))
+
+
+def _may_count(table: Table, place: int) -> bool:
+    column = table.columns[place]
+    if column.kind is Kind.TEXT:
+        texts = table.data.column(place)[:20].to_pylist()
+        return all(
+            text is None or re.match(r"\s*[-+]?[0-9][0-9.,]*( |%|$)", text) for text in texts
+        )
+    if column.kind is Kind.NUMBER:
+        return table.data.num_rows == 1 or not _IDENTIFIER.search(column.name)
+    return column.kind is not Kind.INSTANT
+
+
+def _count_for_list(case: _Case) -> str | None:
+    items = case.query.arms[0].items
+    is_count = len(items) == 1 and [node.key for node in items[0].expression] == ["COUNT", "("]
+    if is_count and _ASKS_FOR_NAMES.match(case.question):
+        return "the question asks for names, but the query returns only a count"
+    return None
+
+
+def _no_average(case: _Case) -> str | None:
+    if not _ASKS_FOR_AVERAGE.match(case.question) or _AVERAGES.search(case.sql):
+        return None
+    items = case.query.arms[0].items
+    if len(items) == 1 and items[0].expression[0].key in ("SUM", "COUNT", "MIN", "MAX"):
+        selected = code(text_of(items[0].expression))
+        return f"the question asks for an average, but the query returns {selected}"
+    return None
+
+
+def _other_top(case: _Case) -> str | None:
+    tops, window = _TOP.findall(case.question), window_of(case.query)
+    if len(tops) != 1 or not window or window.size in (None, 1) or window.offset:
+        return None
+    asked = _NUMBER_WORDS.index(tops[0]) + 2 if tops[0] in _NUMBER_WORDS else int(tops[0])
+    said = {str(window.size), *(w for n, w in enumerate(_NUMBER_WORDS, 2) if n == window.size)}
+    if said & set(re.findall(r"\w+", case.question)) or re.search(rf"\b{asked}\b", case.sql):
+        return None
+    cut = code(text_of(case.query.cut))
+    return f"the question asks for the top {asked}, but the query has {cut}"
+
+
+def _other_direction(case: _Case) -> str | None:
+    directions, keys = _DIRECTION.findall(case.question), sort_keys_of(case.query.order)
+    if len(directions) != 1 or len(keys) != 1 or not is_dotted_name(keys[0].expression):
+        return None
+    # Descending by age is ascending by date of birth, so the question must name the key.
+    key = re.escape(keys_of(keys[0].expression)[-1].lower().replace("_", " "))
+    names_key = re.search(rf"scending (?:order )?(?:of|by) (?:the |their )?{key}\b", case.question)
+    if not names_key or keys[0].has("DESC") == (directions[0] == "de"):
+        return None
+    order = code(text_of(case.query.order))
+    return f"the question asks for {directions[0]}scending order, but the query sorts by {order}"
+
+
+def _other_year(case: _Case) -> str | None:
+    asked, used = (set(map(int, _YEAR.findall(text))) for text in (case.question, case.sql))
+    if len(asked) != 1 or len(used) != 1 or not re.search(r"\bin (?:19|20)\d\d\b", case.question):
+        return None
+    (year,), (other,) = asked, used
+    # A fiscal year or a season may go by the number next to it.
+    if abs(year - other) <= 1 or f"{year % 100:02}" in case.sql.replace(str(other), ""):
+        return None
+    return f"the question names {year}, but the query has {other} and not {year}"
+
+
+_SIGNS: tuple[Callable[[_Case], str | None], ...] = (
+    _list_for_count,
+    _count_for_list,
+    _no_average,
+    _other_top,
+    _other_direction,
+    _other_year,
+)

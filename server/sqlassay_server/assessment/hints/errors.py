@@ -1,0 +1,71 @@
+"""What kind of error a query ended in, and what the schema has for a name that it lacks."""
+
+import re
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+from sqlassay_server.assessment.hints.causes import Cause, Hint
+from sqlassay_server.assessment.probe import Probe
+from sqlassay_server.assessment.wording import code, listed
+from sqlassay_server.sql.query.outline import outline_of
+
+_LONGEST_MESSAGE = 500
+# The gate's words, and those of SQLite, PostgreSQL and DuckDB. A group holds the name at fault.
+_MESSAGES = {
+    Cause.NOT_ONE_QUERY: r"^Only (?:a read-only|one) query may run|^There is no query here",
+    Cause.TIMEOUT: r"^The query .*time limit",
+    Cause.UNKNOWN_COLUMN: r"^no such column: (.+?)(?: - should this be .*)?$"
+    r"|^column (.+?) does not exist"
+    r'|Referenced column (".+?") (?:was )?not found|does not have a column named (".+?")',
+    Cause.UNKNOWN_TABLE: r'^no such table: (.+)|^relation (".+?") does not exist'
+    r"|Table with name (.+?) does not exist|FROM-clause entry for table|Referenced table",
+    Cause.AMBIGUOUS_COLUMN: r'^ambiguous column name: (.+)|^column reference (".+?") is ambiguous'
+    r'|Ambiguous reference to column name (".+?")',
+    Cause.UNKNOWN_FUNCTION: r"^no such function|^function .+ does not exist"
+    r"|Function with name .+ does not exist",
+    Cause.GROUPING: r"^misuse of aggregate|must appear in the GROUP BY clause"
+    r"|^aggregate functions are not allowed|clause cannot contain aggregates",
+    Cause.SYNTAX: r"syntax error|^incomplete input|^unrecognized token|is never closed\.$",
+    Cause.TYPES: r"^operator does not exist|^invalid input syntax|Conversion Error"
+    r"|Cannot compare values of type|No function matches the given name and argument types",
+}
+
+
+def error_hint(message: str, sql: str, probe: Probe) -> Hint:
+    line = " ".join(message[:_LONGEST_MESSAGE].split())
+    for cause, pattern in _MESSAGES.items():
+        if found := re.search(pattern, line):
+            name = next(filter(None, found.groups()), "").replace('"', "")
+            return Hint(_about(name, cause, sql, probe) if name else "", cause)
+    return Hint("", Cause.ERROR)
+
+
+def _about(name: str, cause: Cause, sql: str, probe: Probe) -> str:
+    """Empty if the schema adds nothing to the engine's message."""
+    catalogue, last = probe.catalogue, name.rpartition(".")[2]
+    if cause is Cause.UNKNOWN_TABLE:
+        nearest = _nearest(last, (table.name for table in catalogue.tables))
+        return nearest and f"there is no table {code(name)}; the nearest is {code(nearest)}"
+    outline = outline_of(sql, catalogue)
+    used = [table for table in catalogue.tables if outline and table.name in outline.tables]
+    owners = [
+        (table, column.name)
+        for table in catalogue.tables
+        for column in table.columns
+        if column.name.lower() == last.lower()
+    ]
+    inside = [code(table.name) for table, _ in owners if table in used]
+    if cause is Cause.AMBIGUOUS_COLUMN:
+        return f"{code(name)} is ambiguous: it is in {listed(inside)}" if len(inside) > 1 else ""
+    unknown = f"the column {code(name)} was not found"
+    if owners:
+        likely = [owner for owner in owners if owner[0] in used] or owners
+        return f"{unknown}; the schema has {listed(code(f'{t.name}.{c}') for t, c in likely)}"
+    columns = {column.name: table.name for table in used for column in table.columns}
+    nearest = _nearest(last, columns)
+    return nearest and f"{unknown}; the nearest is {code(f'{columns[nearest]}.{nearest}')}"
+
+
+def _nearest(name: str, names: Iterable[str]) -> str:
+    spelled = {each.rpartition(".")[2].strip('"').lower(): each for each in names}
+    return "".join(spelled[each] for each in get_close_matches(name.lower(), spelled, 1, 0.7))

@@ -1,0 +1,66 @@
+"""How two queries differ in their tables, and in how they join them."""
+
+from sqlassay_server.assessment.hints.causes import Cause, Hint
+from sqlassay_server.assessment.hints.sides import Sides, contrast
+from sqlassay_server.assessment.wording import code, listed
+from sqlassay_server.sql.query.outline import Outline
+from sqlassay_server.sql.query.scopes import Field
+
+
+def other_join(sides: Sides) -> Hint | None:
+    """Both join the same two tables, on other columns."""
+    expected, generated = _joins(sides.expected), _joins(sides.generated)
+    for tables, ours in generated.items():
+        if (theirs := expected.get(tables)) and set(theirs) != set(ours):
+            return contrast("joins on", ours.values(), theirs.values(), Cause.JOIN)
+    return None
+
+
+def missing_join(sides: Sides) -> Hint | None:
+    """One query reads a table, and ties it to nothing."""
+    for owner, own, other in sides.each_way():
+        tied = {
+            field.table
+            for each in other.conditions
+            if each.right.fields
+            for field in each.left.fields | each.right.fields
+        }
+        is_plain = len(other.query.arms) == 1 and not other.has("USING", "NATURAL", "WITH")
+        for left, right, *_ in own.joins if is_plain else ():
+            tables = {left.table, right.table}
+            if len(tables) == 2 and tables <= other.joined_tables and not tables <= tied:
+                return Hint(f"only {owner} joins on {code(f'{left} = {right}')}", Cause.JOIN)
+    return None
+
+
+def outer_join(sides: Sides) -> Hint | None:
+    for owner, own, other in sides.each_way():
+        # With IS NULL it stands for NOT IN, and keeps no more rows than that does.
+        is_anti_join = any(each.operator == "IS" for each in own.conditions)
+        is_alone = own.has_outer_join and not other.has_outer_join
+        if is_alone and not is_anti_join and sides.narrower != owner:
+            return Hint(f"only {owner} has an outer join", Cause.JOIN)
+    return None
+
+
+def other_tables(sides: Sides) -> Hint | None:
+    only = {
+        owner: [name for name in own.tables if name not in other.tables]
+        for owner, own, other in sides.each_way()
+    }
+    if all(only.values()):
+        ours, theirs = only.values()
+        return contrast("uses", ours, theirs, Cause.JOIN)
+    for owner, names in only.items():
+        if names:
+            return Hint(f"only {owner} uses {listed(map(code, names))}", Cause.JOIN)
+    return None
+
+
+def _joins(outline: Outline) -> dict[frozenset[str], dict[frozenset[Field], str]]:
+    joins: dict[frozenset[str], dict[frozenset[Field], str]] = {}
+    for left, right, *_ in outline.joins:
+        if left.table != right.table:
+            between = joins.setdefault(frozenset((left.table, right.table)), {})
+            between[frozenset((left, right))] = f"{left} = {right}"
+    return joins

@@ -1,0 +1,135 @@
+"""One sentence on how a miss differs. What the results prove comes before what the SQL suggests."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
+
+from sqlassay_server.assessment.emptiness import unmet_condition
+from sqlassay_server.assessment.hints import filters, joins, shapes, structure
+from sqlassay_server.assessment.hints.causes import Cause, Hint
+from sqlassay_server.assessment.hints.errors import error_hint
+from sqlassay_server.assessment.hints.forms import other_form
+from sqlassay_server.assessment.hints.overlap import Overlap, is_comparable
+from sqlassay_server.assessment.hints.sides import Sides
+from sqlassay_server.assessment.hints.tied_rows import tie_cut_differently
+from sqlassay_server.assessment.probe import Pair, Probe
+from sqlassay_server.assessment.values import values_of
+from sqlassay_server.assessment.wording import ANSWER, EXPECTED, count
+from sqlassay_server.model.grade import MISSES, Reason
+from sqlassay_server.model.table import Failure, Table
+from sqlassay_server.sql.query.outline import outline_of
+
+_IN_THE_SQL = (
+    filters.other_subject,
+    filters.other_constant,
+    filters.other_connective,
+    filters.one_sided_filter,
+    joins.other_join,
+    joins.missing_join,
+    structure.other_sorting,
+    structure.other_limit,
+    structure.set_operation,
+    structure.other_aggregate,
+    joins.outer_join,
+    structure.other_grouping,
+    structure.one_sided_aggregate,
+    structure.other_selection,
+    joins.other_tables,
+    structure.one_sided_distinct,
+)
+
+
+def hint_for(pair: Pair, probe: Probe) -> Hint | None:
+    """None for what is no miss. Where nothing is learnt, it repeats the grade's explanation."""
+    generated, reason = pair.generated, pair.grade.reason
+    if reason is Reason.NO_SQL:
+        hint = Hint("", Cause.NO_SQL)
+    elif reason is Reason.ERROR and isinstance(generated, Failure):
+        hint = error_hint(generated.message, pair.generated_sql, probe)
+    elif reason in MISSES and isinstance(generated, Table):
+        hint = next(filter(None, _Miss(pair, generated, probe).hints()))
+    else:
+        return None
+    return hint if hint.text else replace(hint, text=pair.grade.explanation)
+
+
+class _Miss:
+    def __init__(self, pair: Pair, generated: Table, probe: Probe) -> None:
+        self._pair, self._generated, self._probe = pair, generated, probe
+        self._overlap = None
+        if is_comparable(pair.expected, generated):
+            self._overlap = Overlap(pair.expected, generated, pair.policy)
+
+    def hints(self) -> Iterator[Hint | None]:
+        """Best first, and lazily, since some take a query."""
+        if overlap := self._overlap:
+            yield shapes.forbidden_difference(overlap)
+            yield self._with_distinct(shapes.duplicates(overlap))
+            yield shapes.missing_columns(overlap)
+            yield other_form(overlap)
+        yield from self._unmet_conditions()
+        if self._pair.grade.reason is Reason.BOTH_EMPTY:
+            yield Hint("", Cause.BOTH_EMPTY)
+        if overlap:
+            yield tie_cut_differently(self._pair, self._generated, self._probe)
+        yield self._too_narrow()
+        if sides := self._sides:
+            yield structure.other_column(sides, overlap)
+            yield from (self._with_rows(rule(sides)) for rule in _IN_THE_SQL)
+        yield self._containment
+        yield Hint("", Cause.OTHER_RESULT)
+
+    @cached_property
+    def _containment(self) -> Hint | None:
+        return shapes.containment(self._overlap) if self._overlap else None
+
+    @cached_property
+    def _sides(self) -> Sides | None:
+        pair, catalogue = self._pair, self._probe.catalogue
+        expected = outline_of(pair.expected_sql, catalogue)
+        generated = outline_of(pair.generated_sql, catalogue)
+        if not expected or not generated:
+            return None
+        ours, theirs = self._generated, pair.expected
+        smaller = (
+            ANSWER if _has_fewer(ours, theirs) else EXPECTED if _has_fewer(theirs, ours) else ""
+        )
+        is_contained = bool(self._containment) or not (ours.row_count and theirs.row_count)
+        return Sides(expected, generated, smaller, is_contained)
+
+    def _unmet_conditions(self) -> Iterator[Hint]:
+        ours, theirs = _found_nothing(self._generated), _found_nothing(self._pair.expected)
+        if not (ours or theirs) or not (sides := self._sides):
+            return
+        # A condition that both have cannot be why only one of them finds nothing.
+        if theirs and not self._pair.policy.expects_empty:
+            other = None if ours else sides.generated
+            if unmet := unmet_condition(sides.expected, self._probe, other):
+                yield Hint(f"in {EXPECTED}, {unmet.text}", Cause.EXPECTED_FINDS_NOTHING)
+        if ours and (unmet := unmet_condition(sides.generated, self._probe, sides.expected)):
+            yield Hint(unmet.text, Cause.EMPTY_JOIN if unmet.is_join else Cause.NO_SUCH_VALUE)
+
+    def _too_narrow(self) -> Hint | None:
+        width, wanted = len(self._generated.columns), len(self._pair.expected.columns)
+        text = f"{ANSWER} has {count(width, 'column')} where {EXPECTED} has {wanted}"
+        return Hint(text, Cause.MISSING_COLUMN) if width < wanted else None
+
+    def _with_distinct(self, hint: Hint | None) -> Hint | None:
+        why = structure.one_sided_distinct(self._sides) if hint and self._sides else None
+        return replace(hint, text=f"{hint.text}; {why.text}") if hint and why else hint
+
+    def _with_rows(self, hint: Hint | None) -> Hint | None:
+        rows = self._containment
+        return replace(hint, text=f"{hint.text}; {rows.text}") if hint and rows else hint
+
+
+def _has_fewer(table: Table, other: Table) -> bool:
+    return not table.is_cut and table.row_count < other.row_count + other.is_cut
+
+
+def _found_nothing(table: Table) -> bool:
+    """No rows, or the one row of zeros and NULLs that aggregates make of none."""
+    if table.truncated or len(table.data) > 1:
+        return False
+    columns = range(len(table.columns))
+    return all(value in (0, None) for column in columns for value in values_of(table, column))

@@ -1,0 +1,68 @@
+"""What a diagnosis is given."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache, cached_property, lru_cache
+
+from sqlassay_server.model.errors import InvalidSql
+from sqlassay_server.model.grade import Grade
+from sqlassay_server.model.policy import Policy
+from sqlassay_server.model.schema import Schema
+from sqlassay_server.model.table import Outcome, Table
+from sqlassay_server.sql.schema_index import SchemaIndex
+from sqlassay_server.sql.text.create_statements import (
+    DIALECTS_WITH_STATEMENTS,
+    statements_query,
+    view_query,
+)
+
+_REMEMBERED_QUERIES = 16
+
+
+class Probe:
+    """The user's database, for one run or call. Every query may cost them money."""
+
+    def __init__(
+        self,
+        dialect: str,
+        schema: Callable[[], Schema],
+        query: Callable[[str, int], Table],
+        pinned: Callable[[str], str] = str,
+    ) -> None:
+        """`query` takes SQL and the most rows to read. `pinned` gives SQL as `as_of` has it run."""
+        self.dialect, self.pinned = dialect, pinned
+        self._schema, self._query = schema, query
+        # A case's attempts and phrasings come one after another, and need the same queries.
+        self.attempt = lru_cache(_REMEMBERED_QUERIES)(self._attempt)
+        self.view_query = cache(self._view_query)
+
+    @cached_property
+    def catalogue(self) -> SchemaIndex:
+        return SchemaIndex(self._schema())
+
+    def _attempt(self, sql: str, max_rows: int) -> Table | None:
+        """None if the query fails or times out, which only means that nothing was learnt."""
+        try:
+            return self._query(sql, max_rows)
+        except InvalidSql:
+            return None
+
+    def _view_query(self, table: str) -> str | None:
+        """None for a table, and where the engine doesn't tell."""
+        if self.dialect not in DIALECTS_WITH_STATEMENTS:
+            return None
+        found = self.attempt(statements_query(table, self.dialect), 1)
+        statements = found.data.column(0).to_pylist() if found else []
+        return view_query(statements[0], self.dialect) if statements and statements[0] else None
+
+
+@dataclass(frozen=True, slots=True)
+class Pair:
+    """A graded answer, with the expected query at `grade.expected_index`."""
+
+    expected_sql: str
+    generated_sql: str
+    expected: Table
+    generated: Outcome | None
+    policy: Policy
+    grade: Grade

@@ -1,0 +1,40 @@
+"""SQL and values as they appear in one short line."""
+
+from collections.abc import Iterable, Sequence
+
+from sqlassay_server.sql.text.brackets import Node, text_of
+
+ANSWER, EXPECTED = "the answer", "the expected query"
+
+_LONGEST_CODE = 70
+_LONGEST_TEXT = 40
+_MOST_LISTED = 3
+
+
+def code(sql: str | Sequence[Node]) -> str:
+    return f"`{_cut(sql if isinstance(sql, str) else text_of(sql), _LONGEST_CODE)}`"
+
+
+def text_value(text: str) -> str:
+    return f"'{_cut(text, _LONGEST_TEXT)}'"
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" + ("" if number == 1 else "s")
+
+
+def listed(parts: Iterable[str]) -> str:
+    shown = list(dict.fromkeys(parts))
+    if len(shown) > _MOST_LISTED + 1:
+        shown[_MOST_LISTED:] = [f"{len(shown) - _MOST_LISTED} more"]
+    return shown[0] if len(shown) == 1 else f"{', '.join(shown[:-1])} and {shown[-1]}"
+
+
+def sentence(clause: str) -> str:
+    return f"{clause[:1].upper()}{clause[1:]}."
+
+
+def _cut(text: str, length: int) -> str:
+    """Spaces stay as they are, since padding may be the very difference."""
+    text = "".join(c if c.isprintable() else repr(c)[1:-1] for c in text[: length + 1])
+    return text if len(text) <= length else text[: length - 1] + "…"

@@ -1,0 +1,1 @@
+"""What SQL text says, read from its tokens in linear time: the gate, layout and fingerprints."""

@@ -1,0 +1,174 @@
+"""Pins a query's clock: each token that reads the present gives way to a constant."""
+
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime, timedelta
+from typing import NamedTuple
+
+from sqlassay_server.sql.text.clock_functions import (
+    CLOCKS,
+    READS_A_NUMBER,
+    SQLITE_TIME_FUNCTIONS,
+    Clock,
+)
+from sqlassay_server.sql.text.tokens import Token, TokenKind, tokenize
+
+_TIME_TYPES = ("DATE", "TIME", "TIMETZ", "TIMESTAMP", "TIMESTAMPTZ", "ZONE")
+_ENDS_AN_ITEM = (",", ")", ";", "FROM", "WHERE", "ORDER", "LIMIT", "UNION", "EXCEPT", "INTERSECT")
+_DAYS = {"'yesterday'": "'{yesterday}'", "'today'": "'{date}'", "'tomorrow'": "'{tomorrow}'"}
+_POSTGRES_WORDS = _DAYS | {"'now'": "'{local}{offset}'"}
+
+
+class _Edit(NamedTuple):
+    start: int
+    end: int
+    # With the fields of `_spellings`.
+    template: str
+
+
+class _Call(NamedTuple):
+    """The brackets after a name."""
+
+    closing: int
+    arguments: int
+
+
+def pin_clock(sql: str, dialect: str, now: datetime) -> str:
+    """`now` is in the session's zone. All else stays as written. Raises InvalidSql."""
+    spellings, parts, done = _spellings(now), [], 0
+    for edit in sorted(_Query(tokenize(sql, dialect), dialect).edits()):
+        parts += [sql[done : edit.start], edit.template.format_map(spellings)]
+        done = edit.end
+    return "".join([*parts, sql[done:]])
+
+
+class _Query:
+    def __init__(self, tokens: Sequence[Token], dialect: str) -> None:
+        self._tokens, self._dialect = tokens, dialect
+        self._calls = _calls_in(tokens)
+        self._select_items = _select_items(tokens) if dialect == "postgres" else {}
+
+    def edits(self) -> Iterator[_Edit]:
+        clock = CLOCKS[self._dialect]
+        time_function_ends = -1
+        for at, token in enumerate(self._tokens):
+            if token.kind is TokenKind.WORD and not self._is_a_name(at):
+                if edits := list(self._of_word(at, clock)):
+                    yield from (*edits, *self._name_for(at))
+                if self._key(at) in SQLITE_TIME_FUNCTIONS and (call := self._calls.get(at + 1)):
+                    time_function_ends = max(time_function_ends, call.closing)
+            elif self._dialect == "sqlite" and at < time_function_ends:
+                yield from self._of_sqlite_argument(at)
+            elif self._dialect == "postgres" and self._is_typed_as_time(at):
+                template = _POSTGRES_WORDS.get(token.text.lower())
+                yield from [_Edit(token.start, token.end, template)] if template else ()
+
+    def _of_word(self, at: int, clock: Clock) -> Iterator[_Edit]:
+        tokens, name, call = self._tokens, self._key(at), self._calls.get(at + 1)
+        is_qualified = self._key(at - 1) == "."
+        start = tokens[at - 2 if is_qualified else at].start
+        if call is None:
+            if name in clock.words and not is_qualified:
+                yield _Edit(start, tokens[at].end, clock.words[name])
+            return
+        closing = tokens[call.closing]
+        has_precision = call.closing == at + 3 and tokens[at + 2].kind is TokenKind.NUMBER
+        whole = clock.words.get(name) or clock.calls.get(name)
+        if whole and (not call.arguments or (has_precision and name not in READS_A_NUMBER)):
+            yield _Edit(start, closing.end, whole)
+        elif call.arguments == 1 and (around := clock.with_one_argument.get(name)):
+            before, _, after = around.partition("…")
+            yield _Edit(start, tokens[at + 1].end, before)
+            yield _Edit(closing.start, closing.end, after)
+
+    def _name_for(self, at: int) -> Iterator[_Edit]:
+        """PostgreSQL names a column after its function, and the query may use that name."""
+        first = at - 2 if self._key(at - 1) == "." else at
+        last = self._calls[at + 1].closing if at + 1 in self._calls else at
+        while self._key(last + 1) == "::":
+            last += 2
+        if self._select_items.get(first) == last:
+            end = self._tokens[last].end
+            yield _Edit(end, end, f' AS "{self._key(at).lower()}"')
+
+    def _of_sqlite_argument(self, at: int) -> Iterator[_Edit]:
+        """To SQLite's time functions, and only to them, 'now' is the clock and not a text."""
+        token, before = self._tokens[at], self._key(at - 1)
+        word = token.text.lower()
+        if word in ("'now'", '"now"') and before in ("(", ",", "THEN", "ELSE"):
+            yield _Edit(token.start, token.end, "'{utc}'")
+        elif word in ("'subsec'", "'subsecond'") and before == "(":
+            yield _Edit(token.start, token.start, "'{utc}', ")
+
+    def _is_a_name(self, at: int) -> bool:
+        """Whether the word is one that the query gives to something, or another schema's."""
+        if self._key(at - 1) == ".":
+            return self._key(at - 2) not in ("PG_CATALOG", "SAFE")
+        after = self._calls[at + 1].closing + 1 if at + 1 in self._calls else at + 1
+        names_a_cte = (self._key(after), self._key(after + 1)) == ("AS", "(")
+        return names_a_cte or self._key(at - 1) == "AS" or self._key(at + 1) == "."
+
+    def _is_typed_as_time(self, at: int) -> bool:
+        """As in `DATE 'today'`, `date('today')`, `'today'::date` and `CAST('today' AS date)`."""
+        before, after = self._key(at - 1), self._key(at + 1)
+        is_cast = after == "::" or (after == "AS" and self._key(at - 2) == "CAST")
+        named_at = at + 2 if is_cast else at - 2 if (before, after) == ("(", ")") else at - 1
+        if is_cast and (self._key(named_at), self._key(named_at + 1)) == ("TEXT", "::"):
+            named_at += 2
+        return self._key(named_at) in _TIME_TYPES
+
+    def _key(self, at: int) -> str:
+        return self._tokens[at].text.upper() if 0 <= at < len(self._tokens) else ""
+
+
+def _calls_in(tokens: Sequence[Token]) -> dict[int, _Call]:
+    """By the place of the opening bracket."""
+    calls: dict[int, _Call] = {}
+    unclosed: list[int] = []
+    commas: list[int] = []
+    for at, token in enumerate(tokens):
+        if token.key in ("(", "[", "{"):
+            unclosed.append(at)
+            commas.append(0)
+        elif unclosed and token.key == ",":
+            commas[-1] += 1
+        elif unclosed and token.key in (")", "]", "}"):
+            opening, count = unclosed.pop(), commas.pop()
+            if token.key == ")":
+                calls[opening] = _Call(at, count + (at > opening + 1))
+    return calls
+
+
+def _select_items(tokens: Sequence[Token]) -> dict[int, int]:
+    """The place of the last token of each item of a select list, by that of its first."""
+    items: dict[int, int] = {}
+    # For each open bracket: where its current item began, if it is in a select list.
+    starts: list[int | None] = [None]
+    for at, key in enumerate([*(token.key for token in tokens), ";"]):
+        if (first := starts[-1]) is not None and key in _ENDS_AN_ITEM:
+            items[first] = at - 1
+            starts[-1] = at + 1 if key == "," else None
+        if key == "SELECT" or (key in ("DISTINCT", "ALL") and starts[-1] == at):
+            starts[-1] = at + 1
+        elif key in ("(", "["):
+            starts.append(None)
+        elif key in (")", "]") and starts[1:]:
+            starts.pop()
+    return items
+
+
+def _spellings(now: datetime) -> dict[str, object]:
+    local, utc = now.replace(tzinfo=None), now.astimezone(UTC).replace(tzinfo=None)
+    return {
+        "local": local.isoformat(" "),
+        "offset": now.isoformat().removeprefix(local.isoformat()),
+        "zone": getattr(now.tzinfo, "key", None) or now.isoformat()[-6:],
+        "date": local.date(),
+        "time": local.time(),
+        "yesterday": local.date() - timedelta(1),
+        "tomorrow": local.date() + timedelta(1),
+        "utc": utc.isoformat(" "),
+        "utc_date": utc.date(),
+        "utc_time": utc.time(),
+        "epoch": int(now.timestamp()),
+        "in_words": now.strftime("%a %b %d %H:%M:%S.%f %Y %Z"),
+    }

@@ -1,0 +1,1 @@
+"""The hash by which a label finds its SQL. Its values are stored, so its reader never changes."""

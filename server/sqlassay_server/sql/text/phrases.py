@@ -1,0 +1,116 @@
+"""A query as a tree of brackets, with each token's spelling and spacing settled."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from sqlassay_server.model.errors import InvalidSql
+from sqlassay_server.sql.text.tokens import Token, TokenKind, tokenize
+
+# Each level costs a copy of its text and two columns of the pane.
+_DEEPEST = 24
+_CLOSERS = {"(": ")", "[": "]", "{": "}"}
+_KEYWORD_TEXT = """ALL AND AS ASC BETWEEN BY CASE CROSS DESC DISTINCT ELSE END EXCEPT EXISTS FALSE
+    FETCH FILTER FROM FULL GROUP HAVING ILIKE IN INNER INTERSECT INTERVAL IS JOIN LATERAL LIKE LIMIT
+    NATURAL NOT NULL NULLS OFFSET ON OR ORDER OUTER OVER PARTITION QUALIFY RECURSIVE SELECT THEN
+    TRUE UNION USING VALUES WHEN WHERE WINDOW WITH WITHIN"""
+_KEYWORDS = frozenset(_KEYWORD_TEXT.split())
+_FUNCTION_TEXT = "AVG CAST COALESCE COUNT EXTRACT LEFT MAX MIN NULLIF RIGHT ROUND SUM"
+_FUNCTIONS = frozenset(_FUNCTION_TEXT.split())
+_TIGHT_AFTER = frozenset({"(", "[", "{", ".", "::"})
+_TIGHT_BEFORE = frozenset({")", "]", "}", ".", "::", ",", ";"})
+
+
+@dataclass(frozen=True, slots=True)
+class Phrase:
+    """A token, or a pair of brackets with all that is between them."""
+
+    kind: TokenKind
+    text: str
+    # Those of its tokens, comments aside.
+    keys: tuple[str, ...]
+    # A space comes before it, unless it starts a line.
+    spaced: bool
+    inner: list[Phrase] = field(default_factory=list)
+    holds_line_end: bool = False
+
+    @property
+    def key(self) -> str:
+        return self.keys[0] if self.keys else ""
+
+    @property
+    def ends_line(self) -> bool:
+        return self.kind is TokenKind.COMMENT and self.text.startswith("--")
+
+    @property
+    def opening(self) -> Phrase:
+        return Phrase(self.kind, self.text[0], self.keys[:1], self.spaced)
+
+    @property
+    def closing(self) -> Phrase:
+        return Phrase(self.kind, self.text[-1], self.keys[-1:], spaced=False)
+
+
+def phrases_of(sql: str, dialect: str) -> list[Phrase]:
+    tokens = list(tokenize(sql, dialect, comments=True))
+    while tokens and tokens[-1].key == ";":
+        tokens.pop()
+    levels: list[list[Phrase]] = [[]]
+    for index, token in enumerate(tokens):
+        if token.key in _CLOSERS:
+            levels.append([])
+        levels[-1].append(_phrase(tokens, index))
+        if len(levels) > _DEEPEST:
+            raise InvalidSql("The brackets are nested too deeply.")
+        if len(levels) > 1 and token.key == _CLOSERS[levels[-1][0].key]:
+            closed = levels.pop()
+            levels[-1].append(_bracketed(closed))
+    if len(levels) > 1:
+        raise InvalidSql("A bracket is never closed.")
+    return levels[0]
+
+
+def _bracketed(phrases: list[Phrase]) -> Phrase:
+    opening, *rest = phrases
+    return Phrase(
+        TokenKind.SYMBOL,
+        opening.text + "".join(" " * phrase.spaced + phrase.text for phrase in rest),
+        tuple(key for phrase in phrases for key in phrase.keys),
+        opening.spaced,
+        inner=rest[:-1],
+        holds_line_end=any(phrase.ends_line or phrase.holds_line_end for phrase in rest),
+    )
+
+
+def _phrase(tokens: list[Token], index: int) -> Phrase:
+    token = tokens[index]
+    before = tokens[index - 1].key if index else ""
+    after = tokens[index + 1].key if index + 1 < len(tokens) else ""
+    is_keyword = token.key in _KEYWORDS or (
+        token.key in _FUNCTIONS and after in ("(", "JOIN", "OUTER")
+    )
+    text = token.key if is_keyword and before != "." else token.text
+    keys = () if token.kind is TokenKind.COMMENT else (token.key,)
+    return Phrase(token.kind, text, keys, spaced=index > 0 and _is_spaced(tokens, index))
+
+
+def _is_spaced(tokens: list[Token], index: int) -> bool:
+    before, token = tokens[index - 1], tokens[index]
+    was_spaced = before.end < token.start
+    if token.kind is TokenKind.COMMENT:
+        return True
+    if before.key in _TIGHT_AFTER or token.key in _TIGHT_BEFORE:
+        return False
+    if token.key == "(" and before.kind is TokenKind.WORD:
+        return before.key in _KEYWORDS or (was_spaced and before.key not in _FUNCTIONS)
+    if token.key in ("[", ":") or before.key == ":":
+        return was_spaced
+    if before.key in ("-", "+") and (index < 2 or not _ends_a_value(tokens[index - 2])):
+        return was_spaced
+    return True
+
+
+def _ends_a_value(token: Token) -> bool:
+    if token.kind is TokenKind.SYMBOL:
+        return token.key in _CLOSERS.values()
+    return token.key not in _KEYWORDS

@@ -1,0 +1,131 @@
+"""A linear tokenizer that ends each token where the engine does.
+
+sqlglot's own cannot serve. It reads `{# ; #}` as a comment, nests comments in SQLite and forgets
+how a literal was spelled, and each of those would change a verdict.
+"""
+
+import re
+import string
+from collections.abc import Callable, Iterator
+from enum import StrEnum
+from functools import lru_cache, partial
+from typing import NamedTuple
+
+from sqlassay_server.model.errors import InvalidSql
+from sqlassay_server.sql.text.letter_case import WHERE_CASE_COUNTS
+from sqlassay_server.sql.text.lexicons import ESCAPE_STRING, PATTERNS, PLAIN_STRING
+
+
+class TokenKind(StrEnum):
+    WORD = "word"
+    QUOTED_NAME = "quoted_name"
+    STRING = "string"
+    NUMBER = "number"
+    SYMBOL = "symbol"
+    COMMENT = "comment"
+
+
+class Token(NamedTuple):
+    kind: TokenKind
+    text: str
+    start: int
+    # Equal for tokens that mean the same: a word in upper case, unless its case counts, and
+    # anything else as written.
+    key: str
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)
+
+
+_KINDS = {kind.value: kind for kind in TokenKind} | {
+    "nested_comment": TokenKind.COMMENT,
+    "spark_comment": TokenKind.COMMENT,
+    "continued_string": TokenKind.STRING,
+    "dollar_string": TokenKind.STRING,
+}
+_COMMENT_MARK = re.compile(r"/\*|\*/")
+_SPARK_COMMENT_MARK = re.compile(r"/\*(?!\+)|\*/")
+_GAP_WITH_NEWLINE = r"[ \t\f]*(?:--[^\n\r]*)?[\n\r](?:[ \t\n\r\f]|--[^\n\r]*[\n\r])*"
+_MORE_PLAIN = re.compile(_GAP_WITH_NEWLINE + PLAIN_STRING)
+_MORE_ESCAPED = re.compile(_GAP_WITH_NEWLINE + ESCAPE_STRING, re.DOTALL)
+_MAY_END_IN_A_SIGN = re.compile(r"[~!@#%^&|`?]")
+_ASCII_UPPER = str.maketrans(string.ascii_lowercase, string.ascii_uppercase)
+
+
+# The gates and the warehouse each read the same query in turn.
+@lru_cache(maxsize=8)
+def tokenize(text: str, dialect: str, *, comments: bool = False) -> tuple[Token, ...]:
+    """Raises InvalidSql if a quote or a comment is never closed."""
+    pattern = PATTERNS[dialect]
+    tokens: list[Token] = []
+    position = 0
+    while match := pattern.match(text, position):
+        rule = str(match.lastgroup)
+        start, position = match.span(rule)
+        if rule == "word":
+            tokens.append(Token(TokenKind.WORD, match[rule], start, _fold_case(match[rule])))
+        elif rule == "operators":
+            tokens.extend(_operators(match[rule], start))
+        else:
+            if rule in _END_FINDERS:
+                position = _END_FINDERS[rule](text, start, position)
+            if comments or _KINDS[rule] is not TokenKind.COMMENT:
+                written = text[start:position]
+                tokens.append(Token(_KINDS[rule], written, start, written))
+    keep_case = WHERE_CASE_COUNTS.get(dialect)
+    for place in keep_case(tokens) if keep_case else ():
+        tokens[place] = tokens[place]._replace(key=tokens[place].text)
+    return tuple(tokens)
+
+
+def _fold_case(word: str) -> str:
+    # To the engines, é and É are different names.
+    return word.upper() if word.isascii() else word.translate(_ASCII_UPPER)
+
+
+def _operators(run: str, start: int) -> Iterator[Token]:
+    """`<-` is two operators, so that `a<-1` works, but `@-` is one."""
+    head = run if _MAY_END_IN_A_SIGN.search(run) else run.rstrip("+-")
+    for operator in filter(None, (head, *run[len(head) :])):
+        yield Token(TokenKind.SYMBOL, operator, start, operator)
+        start += len(operator)
+
+
+def _end_of_nested_comment(
+    text: str, start: int, end: int, marks: re.Pattern[str] = _COMMENT_MARK
+) -> int:
+    depth = 1
+    for mark in marks.finditer(text, end):
+        depth += 1 if mark[0] == "/*" else -1
+        if depth == 0:
+            return mark.end()
+    return _never_closed(text, start, end)
+
+
+def _end_of_continued_string(text: str, start: int, end: int) -> int:
+    """Two strings with a line break between them are one string."""
+    more = _MORE_ESCAPED if text[start] in "eE" else _MORE_PLAIN
+    while following := more.match(text, end):
+        end = following.end()
+    return end
+
+
+def _end_of_dollar_string(text: str, start: int, end: int) -> int:
+    closing = text.find(text[start:end], end)
+    return closing + end - start if closing >= 0 else _never_closed(text, start, end)
+
+
+def _never_closed(text: str, start: int, end: int) -> int:
+    line = text.count("\n", 0, start) + 1
+    raise InvalidSql(f"The {text[start:end][:40]} on line {line} is never closed.")
+
+
+# Each takes the text and the span that its rule matched, which is only the token's beginning.
+_END_FINDERS: dict[str, Callable[[str, int, int], int]] = {
+    "nested_comment": _end_of_nested_comment,
+    "spark_comment": partial(_end_of_nested_comment, marks=_SPARK_COMMENT_MARK),
+    "continued_string": _end_of_continued_string,
+    "dollar_string": _end_of_dollar_string,
+    "unclosed": _never_closed,
+}
