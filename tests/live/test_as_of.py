@@ -9,12 +9,10 @@ from sqlassay.names import case_name
 from sqlassay.v1.cases_pb2 import Case, UpdateCaseRequest
 from sqlassay.v1.runs_pb2 import RegradeRunRequest
 from sqlassay_server.agents.templates import request_for, with_context
-from sqlassay_server.assessment.audit.unsteady_parts import unsteady_parts
 from sqlassay_server.model.answer import Question
 from sqlassay_server.model.product import Product
 from sqlassay_server.model.table import Limits
-from sqlassay_server.sql import DIALECTS, check_fully_understood, pin_clock
-from sqlassay_server.sql.text.brackets import tree_of
+from sqlassay_server.sql import DIALECTS, check_fully_understood, clock_readings, pin_clock
 from sqlassay_server.sql.text.clock_functions import CLOCKS
 from sqlassay_server.warehouses import open_warehouse
 from tests.live.databases import in_zone
@@ -121,7 +119,8 @@ def test_every_dialects_constants_are_sql_that_reads_no_clock(dialect):
     for reading in readings:
         pinned = pin_clock(f"SELECT {reading} FROM t", dialect, NOW)
         check_fully_understood(pinned, dialect)
-        assert list(unsteady_parts(tree_of(pinned, dialect), dialect)) == [], pinned
+        assert clock_readings(pinned, dialect) == [], pinned
+        assert clock_readings(f"SELECT {reading} FROM t", dialect), reading
         assert pinned != f"SELECT {reading} FROM t"
 
 
@@ -138,6 +137,23 @@ def test_every_dialects_constants_are_sql_that_reads_no_clock(dialect):
 )
 def test_strings_comments_and_names_are_untouched(dialect, sql):
     assert pin_clock(sql, dialect, NOW) == sql
+
+
+@pytest.mark.parametrize(
+    ("dialect", "items", "sure", "unsure"),
+    [
+        ("sqlite", "date(date('now', '-1 day')), 'now'", ["date('now', '-1 day')"], ["'now'"] * 2),
+        ("sqlite", "date(), strftime('%Y'), localtime", ["date()", "strftime('%Y')"], None),
+        ("postgres", "a < 'today', b = 'now'", ["'today'"], ["'today'", "'now'"]),
+        ("postgres", "date('today'), age(a, b)", ["date('today')"], ["'today'"]),
+        ("postgres", "age(/* born */ a), mine.getdate()", ["age( a)", "getdate()"], None),
+        ("duckdb", "t.current_date, 'now', Current_Date AS today", ["Current_Date"], None),
+        ("spark", "unix_timestamp(), unix_timestamp(a)", ["unix_timestamp()"], None),
+    ],
+)
+def test_what_reads_the_clock_is_given_as_written(dialect, items, sure, unsure):
+    assert clock_readings(f"SELECT {items}", dialect) == sure
+    assert clock_readings(f"SELECT {items}", dialect, even_unsure=True) == (unsure or sure)
 
 
 LAST_MONTH = """SELECT id FROM orders

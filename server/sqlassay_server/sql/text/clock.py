@@ -1,9 +1,10 @@
-"""Pins a query's clock: each token that reads the present gives way to a constant."""
+"""Finds where a query reads the clock, and pins it by putting a constant in each such place."""
 
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
+from sqlassay_server.sql.text.brackets import text_of
 from sqlassay_server.sql.text.clock_functions import (
     CLOCKS,
     READS_A_NUMBER,
@@ -16,6 +17,11 @@ _TIME_TYPES = ("DATE", "TIME", "TIMETZ", "TIMESTAMP", "TIMESTAMPTZ", "ZONE")
 _ENDS_AN_ITEM = (",", ")", ";", "FROM", "WHERE", "ORDER", "LIMIT", "UNION", "EXCEPT", "INTERSECT")
 _DAYS = {"'yesterday'": "'{yesterday}'", "'today'": "'{date}'", "'tomorrow'": "'{tomorrow}'"}
 _POSTGRES_WORDS = _DAYS | {"'now'": "'{local}{offset}'"}
+_BEFORE_A_BOUND = ("<", "<=", ">", ">=", "BETWEEN", "AND")
+# A database's owner may add a function of another engine's, and it will do the same.
+_CALLED_ANYWHERE = {
+    name for clock in CLOCKS.values() for name in (*clock.words, *clock.calls)
+} - set(READS_A_NUMBER)
 
 
 class _Edit(NamedTuple):
@@ -41,6 +47,17 @@ def pin_clock(sql: str, dialect: str, now: datetime) -> str:
     return "".join([*parts, sql[done:]])
 
 
+def clock_readings(sql: str, dialect: str, *, even_unsure: bool = False) -> list[str]:
+    """Each piece of `sql` that reads the present, as written, such as `date('now', '-1 day')`.
+
+    With `even_unsure`, a string such as 'now' is a piece by itself, wherever it stands, if the
+    engine can take it for a time. Raises InvalidSql.
+    """
+    tokens = tokenize(sql, dialect)
+    spans = dict.fromkeys(_Query(tokens, dialect).readings(even_unsure))
+    return [text_of(tokens[first : last + 1]) for first, last in spans]
+
+
 class _Query:
     def __init__(self, tokens: Sequence[Token], dialect: str) -> None:
         self._tokens, self._dialect = tokens, dialect
@@ -61,6 +78,34 @@ class _Query:
             elif self._dialect == "postgres" and self._is_typed_as_time(at):
                 template = _POSTGRES_WORDS.get(token.text.lower())
                 yield from [_Edit(token.start, token.end, template)] if template else ()
+
+    def readings(self, even_unsure: bool) -> Iterator[tuple[int, int]]:
+        """The places of the first and the last token of each."""
+        clock = CLOCKS[self._dialect]
+        strings = {"sqlite": ("'now'", '"now"'), "postgres": _POSTGRES_WORDS}.get(self._dialect, ())
+        time_functions: list[tuple[int, int]] = []
+        for at, token in enumerate(self._tokens):
+            name, call = self._key(at), self._calls.get(at + 1)
+            while time_functions and time_functions[-1][1] < at:
+                time_functions.pop()
+            if token.text.lower() in strings and even_unsure:
+                yield at, at
+            elif token.kind is not TokenKind.WORD:
+                if self._dialect == "sqlite" and any(self._of_sqlite_argument(at)):
+                    yield from time_functions[-1:]
+                elif token.text.lower() not in strings or self._dialect != "postgres":
+                    continue
+                elif self._is_typed_as_time(at) or self._key(at - 1) in _BEFORE_A_BOUND:
+                    is_argument = self._key(at - 1) == "(" and self._key(at + 1) == ")"
+                    yield (at - 2, at + 1) if is_argument else (at, at)
+            elif self._is_a_name(at) and not (call and self._key(at - 1) == "."):
+                continue
+            elif name in clock.words and (call or self._key(at - 1) != "."):
+                yield at, at
+            elif call and (name in _CALLED_ANYWHERE or any(self._of_word(at, clock))):
+                yield at, call.closing
+            elif call and name in SQLITE_TIME_FUNCTIONS:
+                time_functions.append((at, call.closing))
 
     def _of_word(self, at: int, clock: Clock) -> Iterator[_Edit]:
         tokens, name, call = self._tokens, self._key(at), self._calls.get(at + 1)
