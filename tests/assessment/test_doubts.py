@@ -1,4 +1,4 @@
-from sqlassay_server.assessment.doubts import doubts_of
+from sqlassay_server.assessment.checks import doubts_of
 from sqlassay_server.model.grade import Reason
 from tests.assessment.subject import examples
 

@@ -16,7 +16,7 @@ from functools import cache
 from pathlib import Path
 
 from sqlassay_server.assessment.audit.query_checks import audit_query
-from sqlassay_server.assessment.doubts import doubts_of
+from sqlassay_server.assessment.checks import doubts_of
 from sqlassay_server.assessment.hints.precedence import hint_for
 from sqlassay_server.assessment.result_fingerprint import result_fingerprint
 from sqlassay_server.model.grade import Reason, Verdict

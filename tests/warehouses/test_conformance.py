@@ -9,11 +9,12 @@ from pathlib import Path
 import pytest
 
 from sqlassay.v1.conformance_pb2 import CheckDatabaseRequest, ConformanceCheck
+from sqlassay_server.jobs import conformance
+from sqlassay_server.jobs.conformance_values import SAMPLES
 from sqlassay_server.model.table import Limits
 from sqlassay_server.warehouses import dialect_of
 from sqlassay_server.warehouses.sqlite import SqliteWarehouse
-from sqlassay_server.workers import conformance, jobs
-from sqlassay_server.workers.conformance_values import SAMPLES
+from sqlassay_server.workers import jobs
 from sqlassay_server.workers.protocol import Target
 from sqlassay_server.workers.session import Session
 from tests.warehouses.conftest import SHOP

@@ -5,15 +5,12 @@ from collections.abc import Callable, Sequence
 from decimal import Decimal
 from functools import cached_property
 
-from sqlassay_server.assessment.grade_rules import Evidence, grade
 from sqlassay_server.counter_examples.catalogue import Row
 from sqlassay_server.counter_examples.data.values import NULL, text_cell
+from sqlassay_server.matching import tables_differ
 from sqlassay_server.model.counter_example import Rows
-from sqlassay_server.model.grade import Reason
 from sqlassay_server.model.policy import Policy
 from sqlassay_server.model.table import Table
-
-_MISSES = (Reason.EMPTY_RESULT, Reason.DIFFERENT_VALUE, Reason.DIFFERENT_RESULT)
 
 
 class Result:
@@ -62,8 +59,7 @@ def differ(expected: Result, generated: Result, policy: Policy, pairing: Sequenc
 
 
 def is_miss(expected: Result, generated: Result, policy: Policy) -> bool:
-    graded = grade(Evidence((expected.table(),), generated.table(), policy=policy))
-    return graded.reason in _MISSES and not graded.explanation.startswith("too many columns")
+    return tables_differ(expected.table(), generated.table(), policy)
 
 
 def _same(one: list[Row], other: list[Row], in_order: bool) -> bool:

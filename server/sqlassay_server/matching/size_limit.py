@@ -8,6 +8,19 @@ from sqlassay_server.matching.match import find_match, shapes_fit
 from sqlassay_server.matching.pairing_search import OutOfBudget
 from sqlassay_server.matching.rows import first_rows
 from sqlassay_server.matching.vectors import Vector, distinct
+from sqlassay_server.model.policy import Policy
+from sqlassay_server.model.table import Table
+
+
+def tables_differ(expected: Table, generated: Table, policy: Policy) -> bool:
+    """Whether two results surely differ. False where that is left open, and for two empty ones."""
+    if not (generated.row_count or generated.is_cut):
+        return bool(expected.row_count or expected.is_cut)
+    results = Results(expected, generated, policy)
+    try:
+        return surely_differ(results) if is_cut(results) else find_match(results) is None
+    except OutOfBudget:
+        return False
 
 
 def is_cut(results: Results) -> bool:

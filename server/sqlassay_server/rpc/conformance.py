@@ -7,9 +7,9 @@ import grpc
 
 from sqlassay.v1 import conformance_pb2 as pb
 from sqlassay.v1.conformance_pb2_grpc import ConformanceServiceServicer
+from sqlassay_server.jobs import conformance
 from sqlassay_server.model.product import DEFAULT_DATABASE, Product
 from sqlassay_server.rpc.parts import Parts
-from sqlassay_server.workers import conformance
 
 _OUTCOMES = {
     True: pb.ConformanceCheck.OUTCOME_PASSED,

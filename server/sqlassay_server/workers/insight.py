@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import cached_property, lru_cache
 from typing import TypeVar
 
-from sqlassay_server.assessment.doubts import doubts_of
+from sqlassay_server.assessment.checks import doubts_of
 from sqlassay_server.assessment.grade_rules import Evidence, grade
 from sqlassay_server.assessment.hints.precedence import hint_for
 from sqlassay_server.assessment.probe import Pair, Probe

@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
+from sqlassay_server.jobs.conformance_values import SAMPLES, Sample
 from sqlassay_server.model.errors import AssayError, InvalidSql, QueryTimeout
 from sqlassay_server.model.table import Limits, Table
 from sqlassay_server.workers import jobs
-from sqlassay_server.workers.conformance_values import SAMPLES, Sample
 from sqlassay_server.workers.protocol import FatalStep, Target
 from sqlassay_server.workers.session import Session
 

@@ -1,0 +1,18 @@
+"""The checks that may doubt a match, one file each."""
+
+from collections.abc import Callable
+
+from sqlassay_server.assessment.checks import order_differs, tie_at_limit
+from sqlassay_server.assessment.probe import Pair, Probe
+from sqlassay_server.model.grade import Doubt
+
+# In the order in which their doubts are shown, after those that the match itself raised.
+CHECKS: tuple[Callable[[Pair, Probe], Doubt | None], ...] = (
+    order_differs.order_differs,
+    tie_at_limit.tie_at_limit,
+)
+
+
+def doubts_of(pair: Pair, probe: Probe) -> tuple[Doubt, ...]:
+    """What the checks find against a match."""
+    return tuple(filter(None, (check(pair, probe) for check in CHECKS)))
