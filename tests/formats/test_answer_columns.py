@@ -3,7 +3,7 @@ import json
 import pytest
 
 from sqlassay_server.formats.answer_file import read_answers
-from sqlassay_server.formats.source import ReadOptions, Source
+from sqlassay_server.formats.input_file import InputFile, ReadOptions
 from sqlassay_server.model.errors import InvalidInput
 from tests.formats.test_case_file import saved, workbook
 
@@ -20,7 +20,7 @@ def files(entries):
 
 
 def read(name, content, **columns):
-    return [row.sql for row in read_answers(Source(content, name, ReadOptions(columns=columns)))]
+    return [row.sql for row in read_answers(InputFile(content, name, ReadOptions(columns=columns)))]
 
 
 @pytest.mark.parametrize(
@@ -169,6 +169,6 @@ def test_predictions_beside_a_list_of_cases_are_taken(part):
 
 def test_query_is_the_question_only_where_it_is_no_sql():
     content = f"id,query,pred\na,{GOLD},{ANSWER}".encode()
-    assert read_answers(Source(content, "f.csv"))[0].question == ""
+    assert read_answers(InputFile(content, "f.csv"))[0].question == ""
     content = f"query,answer\nSelect the orders.,{ANSWER}".encode()
-    assert read_answers(Source(content, "f.csv"))[0].question == "Select the orders."
+    assert read_answers(InputFile(content, "f.csv"))[0].question == "Select the orders."

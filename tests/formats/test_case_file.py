@@ -8,7 +8,7 @@ import pytest
 from openpyxl.worksheet.cell_range import CellRange
 
 from sqlassay_server.formats.case_file import CaseFile, read_cases
-from sqlassay_server.formats.source import ReadOptions, Source
+from sqlassay_server.formats.input_file import InputFile, ReadOptions
 from sqlassay_server.model.errors import InvalidInput
 
 ROWS = [
@@ -37,7 +37,7 @@ def workbook(**sheets):
 def read(content, name="cases.csv", **options):
     return [
         [row.fields["question"], "".join(row.sql or ())]
-        for row in CaseFile(Source(content, name, ReadOptions(**options)))
+        for row in CaseFile(InputFile(content, name, ReadOptions(**options)))
     ]
 
 
@@ -352,7 +352,7 @@ PLAIN = {"question": "q", "sql": ""}
 )
 def test_whatever_is_ignored_is_named(name, content, named):
     content = content if isinstance(content, bytes) else json.dumps(content).encode()
-    file = CaseFile(Source(content, name))
+    file = CaseFile(InputFile(content, name))
     assert not any(row.error for row in file)
     assert file.notes == ((f"Ignored in {name}: {named}.",) if named else ())
 

@@ -5,12 +5,12 @@ import pytest
 
 from sqlassay_server.formats.answer_file import read_answers
 from sqlassay_server.formats.case_file import CaseFile, read_cases
-from sqlassay_server.formats.source import Source
+from sqlassay_server.formats.input_file import InputFile
 from sqlassay_server.model.errors import InvalidInput
 
 
 def file_of(document):
-    return CaseFile(Source(json.dumps(document).encode(), "f.json"))
+    return CaseFile(InputFile(json.dumps(document).encode(), "f.json"))
 
 
 def test_spider_takes_the_query_and_not_its_parse_tree():
@@ -93,5 +93,5 @@ def test_a_cortex_models_queries_run_on_its_base_tables(sql):
     ],
 )
 def test_answers_by_position_keep_their_places(name, text):
-    rows = read_answers(Source(text.encode(), name))
+    rows = read_answers(InputFile(text.encode(), name))
     assert [(row.place, row.sql) for row in rows] == [(0, "SELECT 1, 2"), (1, ""), (2, "SELECT 3")]

@@ -1,7 +1,7 @@
 import pytest
 
 from sqlassay_server.formats.answer_file import read_answers
-from sqlassay_server.formats.source import Source
+from sqlassay_server.formats.input_file import InputFile
 from sqlassay_server.model.case import Case
 from sqlassay_server.model.errors import InvalidInput
 from sqlassay_server.runs.answer_pairing import pair_answers
@@ -11,7 +11,7 @@ TWINS = [Case("a", "Same?", database="eu"), Case("b", "Same?", database="us")]
 
 
 def pair(text, cases=CASES):
-    paired = pair_answers(read_answers(Source(text.encode(), "f.csv")), cases, "f.csv")
+    paired = pair_answers(read_answers(InputFile(text.encode(), "f.csv")), cases, "f.csv")
     sql = {case.id: None if paired.answer(case).failure else paired.sql(case) for case in cases}
     return sql, " ".join(paired.warnings)
 

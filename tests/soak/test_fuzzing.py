@@ -17,8 +17,8 @@ from sqlassay.v1.products_pb2 import PreviewSqlRequest
 from sqlassay_server import sql as gate
 from sqlassay_server.formats.answer_file import read_answers
 from sqlassay_server.formats.case_file import read_cases
+from sqlassay_server.formats.input_file import InputFile
 from sqlassay_server.formats.product_file import read_product
-from sqlassay_server.formats.source import Source
 from sqlassay_server.model.errors import InvalidInput
 from tests.soak.figures import report, setting
 from tests.soak.mutations import a_file, a_query
@@ -86,7 +86,7 @@ def test_the_file_readers():
     def calls_for(file, _):
         name, content = file
         yield partial(read_cases, content, name)
-        yield lambda: read_answers(Source(content, name))
+        yield lambda: read_answers(InputFile(content, name))
         yield partial(read_product, content, name, "/")
 
     fuzz("The file readers", 0.5, a_file, calls_for)

@@ -12,7 +12,7 @@ from sqlassay_server.model.environment import Environment
 from sqlassay_server.model.errors import AlreadyExists, AssayError, StaleEtag
 from sqlassay_server.model.product import Product
 from sqlassay_server.store import Store
-from sqlassay_server.store.cases import StoredCase
+from sqlassay_server.store.case_store import StoredCase
 from sqlassay_server.workers.auditing import CaseAudit
 from sqlassay_server.workers.databases import Databases
 from sqlassay_server.workers.pool import WorkerPool

@@ -21,7 +21,7 @@ from sqlassay_server.model.errors import (
 from sqlassay_server.model.policy import check_overrides
 from sqlassay_server.model.product import BY_RESULT, BY_SQL, DEFAULT_DATABASE, Product
 from sqlassay_server.store import Store
-from sqlassay_server.store.products import StoredProduct
+from sqlassay_server.store.product_store import StoredProduct
 from sqlassay_server.workers.databases import Databases
 from sqlassay_server.workers.pool import WorkerPool
 

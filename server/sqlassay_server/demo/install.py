@@ -5,12 +5,12 @@ from pathlib import Path
 from sqlassay_server.catalog.case_import import CaseImport
 from sqlassay_server.demo.folder import write_demo
 from sqlassay_server.formats.case_file import CaseFile
+from sqlassay_server.formats.input_file import InputFile
 from sqlassay_server.formats.product_file import read_product
-from sqlassay_server.formats.source import Source
 from sqlassay_server.model.environment import Environment
 from sqlassay_server.model.errors import AlreadyExists
 from sqlassay_server.store import Store
-from sqlassay_server.store.products import StoredProduct
+from sqlassay_server.store.product_store import StoredProduct
 from sqlassay_server.workers.databases import Databases
 from sqlassay_server.workers.pool import WorkerPool
 
@@ -26,7 +26,7 @@ def install_demo(store: Store, pool: WorkerPool, folder: Path) -> StoredProduct:
             "Set SQLASSAY_HOME to an empty folder to try the demo there."
         )
     if not store.cases.count(product.name):
-        cases = CaseFile(Source(files.cases_file.read_bytes(), files.cases_file.name))
+        cases = CaseFile(InputFile(files.cases_file.read_bytes(), files.cases_file.name))
         with Databases(pool, product, Environment({})) as databases:
             importing = CaseImport(store, product, databases, cases)
             for _ in importing.check():

@@ -13,7 +13,7 @@ from sqlassay_server.agents.sql_or_prose import is_statement
 from sqlassay_server.formats.answer_headers import PREDICTIONS, REPLIES, Role, likeness, outer, role
 from sqlassay_server.formats.case_file import DATABASE_HEADERS, ID_HEADERS, QUESTION_HEADERS
 from sqlassay_server.formats.columns import Columns, Layout, Records, looks_like_sql, plain
-from sqlassay_server.formats.source import Source
+from sqlassay_server.formats.input_file import InputFile
 from sqlassay_server.model.errors import InvalidInput
 
 # Of several predictions, such a one is the agent's last word.
@@ -39,7 +39,7 @@ _GLANCE = 20_000
 
 
 class AnswerColumns(Columns):
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: InputFile) -> None:
         super().__init__(_LAYOUT, source)
         self._records: Records = tuple
         self._holding: set[str] = set()

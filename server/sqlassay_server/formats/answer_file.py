@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from sqlassay_server.formats.answer_columns import AnswerColumns, answers_within
 from sqlassay_server.formats.columns import Columns, looks_like_sql
+from sqlassay_server.formats.input_file import InputFile
 from sqlassay_server.formats.reading import document_in, read_rows
 from sqlassay_server.formats.rows import MOST_ROWS, Row, too_many_rows
-from sqlassay_server.formats.source import Source
 from sqlassay_server.model.errors import InvalidInput
 
 _BIRD_MARK = "\t----- bird -----\t"
@@ -26,7 +26,7 @@ class AnswerRow:
     place: int | None = None
 
 
-def read_answers(source: Source) -> list[AnswerRow]:
+def read_answers(source: InputFile) -> list[AnswerRow]:
     document, columns = answers_within(document_in(source)), AnswerColumns(source)
     if _is_lines(source):
         return [_answer(row, source, row.number - 1) for row in _lines(source)]
@@ -39,7 +39,7 @@ def read_answers(source: Source) -> list[AnswerRow]:
     return rows
 
 
-def _answer(row: Row, source: Source, place: int | None = None) -> AnswerRow:
+def _answer(row: Row, source: InputFile, place: int | None = None) -> AnswerRow:
     """Half a query would be graded Bad, so a damaged row stops the whole file."""
     try:
         if row.error:
@@ -54,13 +54,13 @@ def _answer(row: Row, source: Source, place: int | None = None) -> AnswerRow:
     return AnswerRow(row.number, sql, case_id, question, database, place)
 
 
-def _is_lines(source: Source) -> bool:
+def _is_lines(source: InputFile) -> bool:
     if source.options.format or source.format != "csv" or source.name.lower().endswith(".csv"):
         return source.format == "lines"
     return looks_like_sql(source.text[:2000])
 
 
-def _lines(source: Source) -> Iterator[Row]:
+def _lines(source: InputFile) -> Iterator[Row]:
     """Spider's form: a query a line, perhaps each with a tab and its database."""
     lines = re.split("\r\n?|\n", source.text.rstrip(), maxsplit=MOST_ROWS)
     if len(lines) > MOST_ROWS:
@@ -77,7 +77,7 @@ def _is_sql_by_key(document: dict[object, object], columns: Columns) -> bool:
     return is_flat and any(map(looks_like_sql, values)) and not columns.suffice(document)
 
 
-def _bird(document: dict[object, object], source: Source) -> Iterator[Row]:
+def _bird(document: dict[object, object], source: InputFile) -> Iterator[Row]:
     for place in range(len(document)):
         if str(place) not in document:
             raise source.error(f'is keyed by position, and has no "{place}".')

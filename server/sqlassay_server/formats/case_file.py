@@ -9,10 +9,10 @@ from pydantic import ValidationError
 
 from sqlassay_server.formats.case_labels import WrittenLabel, read_labels
 from sqlassay_server.formats.columns import Columns, Layout
+from sqlassay_server.formats.input_file import InputFile
 from sqlassay_server.formats.moments import read_as_of
 from sqlassay_server.formats.reading import document_in, read_rows
 from sqlassay_server.formats.rows import Row
-from sqlassay_server.formats.source import Source
 from sqlassay_server.formats.tools import cortex, defog, genie
 from sqlassay_server.formats.tools.contents import Contents, Guidance
 from sqlassay_server.model.errors import InvalidInput
@@ -71,7 +71,7 @@ class CaseRow:
 class CaseFile:
     """Each pass reads the rows afresh, to save memory. A workbook is too slow for that."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: InputFile) -> None:
         self.source = source
         self._document = document_in(source)
         self._columns = Columns(_LAYOUT, source)
@@ -102,10 +102,10 @@ class CaseFile:
 
 
 def read_cases(content: bytes, filename: str) -> list[CaseRow]:
-    return list(CaseFile(Source(content, filename)))
+    return list(CaseFile(InputFile(content, filename)))
 
 
-def _tools_contents(document: object, source: Source) -> Contents | None:
+def _tools_contents(document: object, source: InputFile) -> Contents | None:
     for name, recognises, read in _TOOLS:
         if isinstance(document, dict) and recognises(document):
             try:

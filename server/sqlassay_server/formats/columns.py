@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from itertools import chain
 
-from sqlassay_server.formats.source import Source
+from sqlassay_server.formats.input_file import InputFile
 from sqlassay_server.model.errors import InvalidInput
 
 _LIKE_SQL = re.compile(r"[\s(]*(--|/\*|(select|with\s.+\sas|values)\b)", re.IGNORECASE | re.DOTALL)
@@ -44,7 +44,7 @@ class Layout:
 class Columns:
     """A layout, as the options of one file change it."""
 
-    def __init__(self, layout: Layout, source: Source) -> None:
+    def __init__(self, layout: Layout, source: InputFile) -> None:
         self._layout, self._source = layout, source
         self._unused: dict[str, None] = {}
         chosen = source.options.columns

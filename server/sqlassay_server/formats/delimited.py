@@ -9,8 +9,8 @@ from itertools import count
 from typing import IO
 
 from sqlassay_server.formats.columns import Columns
+from sqlassay_server.formats.input_file import InputFile
 from sqlassay_server.formats.rows import Grid, Row, header_number, rows_of_grid, too_many_rows
-from sqlassay_server.formats.source import Source
 from sqlassay_server.formats.text import LARGEST_FILE
 
 _DELIMITERS = ",;\t|"
@@ -26,7 +26,7 @@ _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 csv.field_size_limit(LARGEST_FILE)
 
 
-def read_delimited(source: Source, columns: Columns) -> Iterator[Row]:
+def read_delimited(source: InputFile, columns: Columns) -> Iterator[Row]:
     """The header is the first row with the needed columns, which also settles the delimiter."""
     top = source.text[:_HEADER_WITHIN_CHARACTERS]
     for delimiter in "\t" if source.format == "tsv" else _DELIMITERS:
@@ -51,7 +51,7 @@ def _reader(lines: Iterable[str], delimiter: str, *, strict: bool = False) -> It
     return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
 
 
-def _grid(source: Source, delimiter: str, header_at: int) -> Grid:
+def _grid(source: InputFile, delimiter: str, header_at: int) -> Grid:
     taken: list[str] = []
 
     def lines() -> Iterator[str]:

@@ -4,8 +4,8 @@ import json
 from collections import Counter
 
 from sqlassay_server.formats.columns import Columns
+from sqlassay_server.formats.input_file import InputFile
 from sqlassay_server.formats.rows import MOST_ROWS, too_many_rows
-from sqlassay_server.formats.source import Source
 from sqlassay_server.formats.yaml_text import load_yaml
 from sqlassay_server.model.errors import InvalidInput
 
@@ -31,7 +31,7 @@ _JSON = json.JSONDecoder(
 )
 
 
-def load_document(source: Source) -> object:
+def load_document(source: InputFile) -> object:
     """A file of several documents is the list of them, with None for each blank line."""
     if source.format == "yaml":
         if source.text.count("\n- ") > MOST_ROWS:
@@ -56,7 +56,7 @@ def load_json(text: str) -> object:
         raise json.JSONDecodeError("Nested too deeply", text, 0) from None
 
 
-def records_in(document: object, columns: Columns, source: Source) -> list[tuple[int, object]]:
+def records_in(document: object, columns: Columns, source: InputFile) -> list[tuple[int, object]]:
     """Numbered from 1, which in JSON Lines is by line."""
     records = _entries(document, columns, source) if isinstance(document, dict) else document
     if not isinstance(records, list):
@@ -66,7 +66,7 @@ def records_in(document: object, columns: Columns, source: Source) -> list[tuple
     return list(enumerate(records, start=1))
 
 
-def _entries(document: dict[object, object], columns: Columns, source: Source) -> object:
+def _entries(document: dict[object, object], columns: Columns, source: InputFile) -> object:
     def is_entry(value: object) -> bool:
         return isinstance(value, dict) and columns.suffice(columns.unfolded(value))
 
@@ -86,7 +86,7 @@ def _entries(document: dict[object, object], columns: Columns, source: Source) -
     return [document]
 
 
-def _load_lines(source: Source) -> list[object]:
+def _load_lines(source: InputFile) -> list[object]:
     if source.text.count("\n") > 2 * MOST_ROWS:
         raise too_many_rows(source)
     records: list[object] = []

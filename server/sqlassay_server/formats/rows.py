@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import chain, islice
 
 from sqlassay_server.formats.columns import Columns, looks_like_sql, plain
-from sqlassay_server.formats.source import Source
+from sqlassay_server.formats.input_file import InputFile
 from sqlassay_server.formats.text import LARGEST_FILE
 from sqlassay_server.model.errors import InvalidInput
 
@@ -123,7 +123,7 @@ def rows_of_records(records: Sequence[tuple[int, object]], columns: Columns) -> 
             yield Row(number, blank | {name: values[at] for name, at in places.items()}, names)
 
 
-def within_limits(rows: Iterable[Row], source: Source) -> Iterator[Row]:
+def within_limits(rows: Iterable[Row], source: InputFile) -> Iterator[Row]:
     """A workbook's shared texts and YAML's aliases make far more of a file than its size."""
     characters = 0
     for count, row in enumerate(rows):
@@ -135,7 +135,7 @@ def within_limits(rows: Iterable[Row], source: Source) -> Iterator[Row]:
         yield row
 
 
-def too_many_rows(source: Source) -> InvalidInput:
+def too_many_rows(source: InputFile) -> InvalidInput:
     return source.error(f"has more than {MOST_ROWS:,} rows. Split it.")
 
 

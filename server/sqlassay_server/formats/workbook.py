@@ -14,9 +14,9 @@ from openpyxl.utils.escape import unescape
 
 from sqlassay_server.formats.columns import Columns
 from sqlassay_server.formats.delimited import unescaped
+from sqlassay_server.formats.input_file import InputFile
 from sqlassay_server.formats.merged_cells import filled_down, joined, merges_in
 from sqlassay_server.formats.rows import Grid, Row, header_number, rows_of_grid
-from sqlassay_server.formats.source import Source
 from sqlassay_server.formats.text import LARGEST_FILE
 from sqlassay_server.model.errors import InvalidInput
 
@@ -31,7 +31,7 @@ _QUOTED_WORD = re.compile(r"'[=+\-@]\w*'(?!\w)")
 warnings.filterwarnings("ignore", module="openpyxl")
 
 
-def read_workbook(source: Source, columns: Columns) -> Iterator[Row]:
+def read_workbook(source: InputFile, columns: Columns) -> Iterator[Row]:
     try:
         sheet, number = _sheet_with_header(source, columns)
         with sheet._get_source() as xml:
@@ -74,7 +74,7 @@ def _write_cell(sheet: Any, row: int, column: int, cell: object) -> None:
         sheet.write_string(row, column, fitting)
 
 
-def _sheet_with_header(source: Source, columns: Columns) -> tuple[Any, int]:
+def _sheet_with_header(source: InputFile, columns: Columns) -> tuple[Any, int]:
     with zipfile.ZipFile(io.BytesIO(source.content)) as archive:
         if sum(member.file_size for member in archive.infolist()) > _LARGEST_UNPACKED:
             raise source.error(f"unpacks to more than {_LARGEST_UNPACKED >> 20} MB. Split it.")

@@ -10,7 +10,7 @@ from sqlassay_server.agents.schema_text import SchemaText
 from sqlassay_server.agents.scrubber import Scrubber, shortened
 from sqlassay_server.judge.instructions import FINDINGS, system_prompt
 from sqlassay_server.judge.records import JudgeCase, JudgeRequest
-from sqlassay_server.judge.results import Passage, ResultWriter
+from sqlassay_server.judge.result_passages import Passage, ResultWriter
 from sqlassay_server.judge.settings import JudgeSettings
 from sqlassay_server.model.answer import Answer, Turn
 from sqlassay_server.model.grade import Grade

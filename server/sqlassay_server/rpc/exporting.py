@@ -9,7 +9,7 @@ from sqlassay.v1.runs_pb2 import ExportRunRequest
 from sqlassay_server.formats.reports import Report, write_report
 from sqlassay_server.model.comparison import Comparison, Side
 from sqlassay_server.model.run import Run, RunStatus
-from sqlassay_server.rpc.messages.runs import breakdown_message
+from sqlassay_server.rpc.messages.run_messages import breakdown_message
 from sqlassay_server.rpc.parts import Parts
 from sqlassay_server.runs.breakdown import break_down
 

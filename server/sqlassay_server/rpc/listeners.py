@@ -24,15 +24,15 @@ from sqlassay.v1 import (
 from sqlassay_server.formats.text import LARGEST_FILE
 from sqlassay_server.model.errors import InvalidInput
 from sqlassay_server.model.uploads import MOST_CALLS
-from sqlassay_server.rpc.admin import AdminService
-from sqlassay_server.rpc.audit import AuditService
-from sqlassay_server.rpc.cases import CaseService
-from sqlassay_server.rpc.conformance import ConformanceService
+from sqlassay_server.rpc.admin_service import AdminService
+from sqlassay_server.rpc.audit_service import AuditService
+from sqlassay_server.rpc.case_service import CaseService
+from sqlassay_server.rpc.conformance_service import ConformanceService
 from sqlassay_server.rpc.guard import Guard
 from sqlassay_server.rpc.parts import Parts
-from sqlassay_server.rpc.products import ProductService
-from sqlassay_server.rpc.results import ResultService
-from sqlassay_server.rpc.runs import RunService
+from sqlassay_server.rpc.product_service import ProductService
+from sqlassay_server.rpc.result_service import ResultService
+from sqlassay_server.rpc.run_service import RunService
 
 SERVICES = [
     f"sqlassay.v1.{name}Service"

@@ -6,8 +6,8 @@ from functools import partial
 from sqlassay.v1 import results_pb2, runs_pb2
 from sqlassay_server.model.run import Result, Run
 from sqlassay_server.rpc.messages.common import turn_messages
-from sqlassay_server.rpc.messages.results import result_message
-from sqlassay_server.rpc.messages.runs import run_message
+from sqlassay_server.rpc.messages.result_messages import result_message
+from sqlassay_server.rpc.messages.run_messages import run_message
 from sqlassay_server.runs.views import RunViews
 from sqlassay_server.store import Store
 

@@ -14,7 +14,7 @@ from sqlassay.home import Home
 from sqlassay.v1 import backend_pb2, backend_pb2_grpc
 from sqlassay_server.model.access import Caller, Role
 from sqlassay_server.model.errors import BackendBusy, StoreUnavailable
-from sqlassay_server.rpc.admin import SCRATCH_PREFIX
+from sqlassay_server.rpc.admin_service import SCRATCH_PREFIX
 from sqlassay_server.rpc.call import current_caller, servers_environment
 from sqlassay_server.rpc.guard import Guard
 from sqlassay_server.rpc.listeners import new_server

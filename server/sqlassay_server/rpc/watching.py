@@ -12,7 +12,7 @@ from sqlassay.v1 import runs_pb2 as pb
 from sqlassay_server.model.errors import BackendStopping, InvalidInput
 from sqlassay_server.model.run import Run, RunStatus
 from sqlassay_server.rpc import paging
-from sqlassay_server.rpc.messages.runs import activity_message, event_message
+from sqlassay_server.rpc.messages.run_messages import activity_message, event_message
 from sqlassay_server.rpc.parts import Parts
 
 _SHORTEST_REST_SECONDS = 0.1

@@ -9,7 +9,7 @@ from pathlib import Path
 from sqlassay_server.agents import identity_of, leaked_cases, model_of
 from sqlassay_server.agents.registry import ANSWERS_KIND
 from sqlassay_server.formats.answer_file import read_answers
-from sqlassay_server.formats.source import Source
+from sqlassay_server.formats.input_file import InputFile
 from sqlassay_server.formats.text import LARGEST_FILE
 from sqlassay_server.judge import judge_identity
 from sqlassay_server.model.answer import Answer
@@ -64,9 +64,9 @@ class Planner:
                 f"Add some with `sqlassay cases import {product.name} FILE`."
             )
 
-    def run(self, agent: str | Source, options: RunOptions) -> Plan:
+    def run(self, agent: str | InputFile, options: RunOptions) -> Plan:
         cases = options.selection.narrow(self._all_cases, self._product.name, self._store)
-        if isinstance(agent, Source):
+        if isinstance(agent, InputFile):
             return self._plan(cases, self._file_origin(agent.name, agent), options)
         name, settings = agent_named(self._product, agent)
         if settings.get("kind") == ANSWERS_KIND:
@@ -152,7 +152,7 @@ class Planner:
         except InvalidInput as error:
             raise WrongState(f"Case `{case.id}` cannot run: {error}") from None
 
-    def _file_origin(self, name: str, file: Source) -> _Origin:
+    def _file_origin(self, name: str, file: InputFile) -> _Origin:
         last_import = partial(self._store.import_orders.find, self._product.name)
         paired = pair_answers(read_answers(file), self._all_cases, file.name, last_import)
         config_hash = hashes.answers_hash(self._all_cases, paired.sql)
@@ -164,11 +164,11 @@ class Planner:
             warnings=paired.warnings,
         )
 
-    def _read(self, settings: Settings) -> Source:
+    def _read(self, settings: Settings) -> InputFile:
         path = Path(self._product.directory, self._environment.expand(settings["path"]))
         try:
             with path.open("rb") as file:
-                return Source(file.read(LARGEST_FILE + 1), path.name)
+                return InputFile(file.read(LARGEST_FILE + 1), path.name)
         except OSError as error:
             raise WrongState(f"Cannot read the answer file {path}: {error.strerror}.") from None
 

@@ -4,15 +4,15 @@ from pathlib import Path
 
 from sqlassay_server.store.audits import AuditStore
 from sqlassay_server.store.backups import Backups
-from sqlassay_server.store.cases import CaseStore
+from sqlassay_server.store.case_store import CaseStore
 from sqlassay_server.store.comparisons import ComparisonStore
 from sqlassay_server.store.database import Database
 from sqlassay_server.store.import_orders import ImportOrderStore
 from sqlassay_server.store.judge_replies import JudgeReplyStore
 from sqlassay_server.store.lasting_labels import LastingLabelStore
-from sqlassay_server.store.products import ProductStore
-from sqlassay_server.store.results import ResultStore
-from sqlassay_server.store.runs import RunStore
+from sqlassay_server.store.product_store import ProductStore
+from sqlassay_server.store.result_store import ResultStore
+from sqlassay_server.store.run_store import RunStore
 from sqlassay_server.store.standings import StandingStore
 from sqlassay_server.store.tokens import TokenStore
 

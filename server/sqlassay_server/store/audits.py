@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from sqlassay_server.model.case import Case, Query
 from sqlassay_server.model.digest import case_hash
 from sqlassay_server.model.finding import Finding
-from sqlassay_server.store.cases import FINDINGS
+from sqlassay_server.store.case_store import FINDINGS
 from sqlassay_server.store.database import Database
 
 

@@ -2,7 +2,7 @@
 
 from sqlassay_server.model.run import Judging
 from sqlassay_server.store.database import Database
-from sqlassay_server.store.results import JUDGING
+from sqlassay_server.store.result_store import JUDGING
 
 
 class JudgeReplyStore:

@@ -21,7 +21,7 @@ from sqlassay_tui.dialogs.reader import Reader
 from sqlassay_tui.flows import cases
 from sqlassay_tui.shell import InputError, Shell
 from sqlassay_tui.state.background import in_thread
-from sqlassay_tui.text import counter_example, results
+from sqlassay_tui.text import counter_example, result_text
 
 
 def ask_for_note(shell: Shell, result: Result, on_label: Callable[[Label], None]) -> None:
@@ -80,7 +80,7 @@ def show_details(shell: Shell, result: Result) -> None:
         await in_thread(shell.labels.catch_up)
         request = ListLabelsRequest(parent=result.name)
         history = await in_thread(shell.client.results.ListLabels, request)
-        return results.details(await _whole(shell, result), history.labels)
+        return result_text.details(await _whole(shell, result), history.labels)
 
     shell.push_screen(Reader(result.case_id, load))
 
@@ -90,7 +90,7 @@ def show_counter_example(shell: Shell, result: Result) -> None:
 
     async def load() -> list[Text]:
         found = result
-        if results.counter_example_of(result) is None:
+        if result_text.counter_example_of(result) is None:
             request = FindCounterExampleRequest(result=result.name)
             found = await in_thread(shell.client.results.FindCounterExample, request)
         return counter_example.describe(found, reader.text_width)
@@ -102,7 +102,7 @@ def show_counter_example(shell: Shell, result: Result) -> None:
 
 def show_transcript(shell: Shell, result: Result) -> None:
     async def load() -> list[Text]:
-        return results.transcript((await _whole(shell, result)).transcript)
+        return result_text.transcript((await _whole(shell, result)).transcript)
 
     shell.push_screen(Reader(f"Transcript of {result.case_id}", load))
 

@@ -17,7 +17,7 @@ from sqlassay_tui.shell import Shell
 from sqlassay_tui.state.background import in_thread
 from sqlassay_tui.state.workspace import Workspace
 from sqlassay_tui.text.lines import block, line
-from sqlassay_tui.text.results import findings
+from sqlassay_tui.text.result_text import findings
 from sqlassay_tui.wording import accuracy_text, counted, has_outages, percent, status_word
 
 OnRun = Callable[[Run], None]

@@ -14,7 +14,7 @@ from sqlassay_tui.screens.page import FILTERS, Page
 from sqlassay_tui.state.filters import CASE_FACETS, Filter
 from sqlassay_tui.state.workspace import Workspace
 from sqlassay_tui.text.lines import block, fit, joined, labelled, line
-from sqlassay_tui.text.results import verdict_symbol
+from sqlassay_tui.text.result_text import verdict_symbol
 from sqlassay_tui.text.sql import sql_text
 from sqlassay_tui.widgets.filter_field import FilterField
 from sqlassay_tui.widgets.key_bar import Hint

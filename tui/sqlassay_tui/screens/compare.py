@@ -23,7 +23,7 @@ from sqlassay_tui.state.background import in_thread
 from sqlassay_tui.state.workspace import Workspace
 from sqlassay_tui.text import runs
 from sqlassay_tui.text.lines import block, joined, labelled, line
-from sqlassay_tui.text.results import change_tally, change_text, verdict_text, why
+from sqlassay_tui.text.result_text import change_tally, change_text, verdict_text, why
 from sqlassay_tui.widgets.key_bar import Hint
 from sqlassay_tui.widgets.row_list import Column, RowList
 from sqlassay_tui.widgets.sql_diff import SqlDiff, as_written

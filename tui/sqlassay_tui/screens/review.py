@@ -24,7 +24,7 @@ from sqlassay_tui.state.run_feed import RunFeed, is_open
 from sqlassay_tui.state.workspace import Workspace
 from sqlassay_tui.text import runs
 from sqlassay_tui.text.lines import joined, labelled, line
-from sqlassay_tui.text.results import change_tally, has_suggestion, verdict_text
+from sqlassay_tui.text.result_text import change_tally, has_suggestion, verdict_text
 from sqlassay_tui.widgets.comparison_view import ComparisonView
 from sqlassay_tui.widgets.filter_field import FilterField
 from sqlassay_tui.widgets.key_bar import Hint

@@ -8,7 +8,7 @@ from sqlassay.documents import change_name
 from sqlassay.v1.cases_pb2 import Case
 from sqlassay.v1.results_pb2 import Result
 from sqlassay_tui.state.run_feed import RunFeed
-from sqlassay_tui.text.results import has_ended_label, has_suggestion
+from sqlassay_tui.text.result_text import has_ended_label, has_suggestion
 from sqlassay_tui.wording import reason_word, verdict_mark
 
 Row = TypeVar("Row", Case, Result)

@@ -6,7 +6,7 @@ from rich.text import Text
 
 from sqlassay.v1.results_pb2 import LiteralTable, Result
 from sqlassay_tui.text.lines import block, fit, line
-from sqlassay_tui.text.results import counter_example_of
+from sqlassay_tui.text.result_text import counter_example_of
 from sqlassay_tui.text.sql import sql_text
 
 _INDENT = "  "

@@ -13,7 +13,7 @@ from sqlassay_tui.state.background import in_thread
 from sqlassay_tui.state.comparisons import Compared, Comparisons, Subject
 from sqlassay_tui.text.comparison import row_details, table_notes
 from sqlassay_tui.text.lines import line
-from sqlassay_tui.text.results import verdict_text
+from sqlassay_tui.text.result_text import verdict_text
 from sqlassay_tui.widgets.sql_diff import SqlDiff, as_written
 from sqlassay_tui.widgets.table_diff import TableDiff
 

@@ -7,7 +7,7 @@ from sqlassay_tui.state.filters import Filter, result_facets
 from sqlassay_tui.state.run_feed import RunFeed, urgency
 from sqlassay_tui.text import times
 from sqlassay_tui.text.lines import fit, line
-from sqlassay_tui.text.results import change_text, verdict_text, why
+from sqlassay_tui.text.result_text import change_text, verdict_text, why
 from sqlassay_tui.widgets.row_list import Column, RowList
 
 

@@ -4,7 +4,7 @@ from rich.text import Text
 
 from sqlassay.v1.results_pb2 import Result
 from sqlassay_tui.text.lines import fit, line, wrap
-from sqlassay_tui.text.results import findings
+from sqlassay_tui.text.result_text import findings
 from sqlassay_tui.widgets.pane import Drawn
 
 _LONGEST = 1000

@@ -5,7 +5,7 @@ from rich.text import Text
 from sqlassay_tui.state.run_feed import RunFeed
 from sqlassay_tui.text import runs, times
 from sqlassay_tui.text.lines import joined, labelled, line, spread, wrap
-from sqlassay_tui.text.results import change_tally
+from sqlassay_tui.text.result_text import change_tally
 from sqlassay_tui.widgets.pane import Pane
 
 _MOST_LINES = 8

@@ -7,7 +7,7 @@ from datetime import datetime
 from google.protobuf.timestamp_pb2 import Timestamp
 
 from sqlassay.v1 import common_pb2 as pb
-from sqlassay_server.formats.source import ReadOptions, Source
+from sqlassay_server.formats.input_file import InputFile, ReadOptions
 from sqlassay_server.model.answer import Turn, Usage
 from sqlassay_server.model.finding import Finding
 from sqlassay_server.model.grade import Reason, Verdict
@@ -44,7 +44,7 @@ def finding_messages(findings: Iterable[Finding]) -> list[pb.Finding]:
     return [pb.Finding(kind=each.kind, detail=each.detail) for each in findings]
 
 
-def source_of(file: pb.File) -> Source:
+def input_file_of(file: pb.File) -> InputFile:
     given = file.options
     options = ReadOptions(given.format, given.encoding, given.sheet, dict(given.columns))
-    return Source(file.content, file.filename or "the file", options)
+    return InputFile(file.content, file.filename or "the file", options)

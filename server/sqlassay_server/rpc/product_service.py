@@ -23,11 +23,15 @@ from sqlassay_server.rpc import masks, names, paging
 from sqlassay_server.rpc.access import permit_change
 from sqlassay_server.rpc.call import current_caller, environment_of
 from sqlassay_server.rpc.messages.common import turn_messages, usage_message
-from sqlassay_server.rpc.messages.products import product_message, product_record, schema_message
-from sqlassay_server.rpc.messages.tables import preview_page
+from sqlassay_server.rpc.messages.product_messages import (
+    product_message,
+    product_record,
+    schema_message,
+)
+from sqlassay_server.rpc.messages.table_pages import preview_page
 from sqlassay_server.rpc.parts import Parts
 from sqlassay_server.runs.trial import try_agent
-from sqlassay_server.store.products import StoredProduct
+from sqlassay_server.store.product_store import StoredProduct
 
 Context = grpc.ServicerContext
 _PREVIEW_ROWS = 100

@@ -13,7 +13,7 @@ from sqlassay_server.rpc.messages.common import (
     reason_message,
     verdict_message,
 )
-from sqlassay_server.store.cases import StoredCase
+from sqlassay_server.store.case_store import StoredCase
 
 
 def case_message(case: Case) -> pb.Case:

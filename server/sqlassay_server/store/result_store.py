@@ -9,7 +9,7 @@ from sqlassay_server.model.answer import Answer, Turn, Usage
 from sqlassay_server.model.errors import NotFound
 from sqlassay_server.model.grade import Grade, Label
 from sqlassay_server.model.run import Event, EventKind, Judging, Result, Run, RunStatus
-from sqlassay_server.store.cases import CASE
+from sqlassay_server.store.case_store import CASE
 from sqlassay_server.store.codec import Codec, instant
 from sqlassay_server.store.database import Database
 from sqlassay_server.store.events import append_event

@@ -18,8 +18,12 @@ from sqlassay_server.model.digest import case_hash
 from sqlassay_server.rpc import masks, names, paging
 from sqlassay_server.rpc.call import environment_of
 from sqlassay_server.rpc.downloads import chunks_written_by
-from sqlassay_server.rpc.messages.cases import case_message, case_record, stored_case_message
-from sqlassay_server.rpc.messages.common import source_of
+from sqlassay_server.rpc.messages.case_messages import (
+    case_message,
+    case_record,
+    stored_case_message,
+)
+from sqlassay_server.rpc.messages.common import input_file_of
 from sqlassay_server.rpc.parts import Parts
 from sqlassay_server.runs.labels import lapsed
 from sqlassay_server.runs.phrases import naming
@@ -97,7 +101,7 @@ class CaseService(CaseServiceServicer):
     def ImportCases(
         self, request: pb.ImportCasesRequest, context: Context
     ) -> Iterator[pb.ImportCasesResponse]:
-        product, file = self._parts.product(request.parent), CaseFile(source_of(request.file))
+        product, file = self._parts.product(request.parent), CaseFile(input_file_of(request.file))
         with self._parts.databases(product, request.environment, context) as databases:
             importing = CaseImport(
                 self._store, product, databases, file, request.databases, sync=request.sync

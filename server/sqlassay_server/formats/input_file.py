@@ -32,7 +32,7 @@ class ReadOptions:
 
 
 @dataclass(frozen=True)
-class Source:
+class InputFile:
     content: bytes
     name: str
     options: ReadOptions = field(default_factory=ReadOptions)

@@ -12,7 +12,7 @@ from sqlassay_server.model.grade import Verdict
 from sqlassay_server.model.run import Activity, Event, Result, Run, RunStatus
 from sqlassay_server.rpc import paging
 from sqlassay_server.rpc.messages.common import timestamp, verdict_message
-from sqlassay_server.rpc.messages.results import change_message
+from sqlassay_server.rpc.messages.result_messages import change_message
 from sqlassay_server.runs.breakdown import Breakdown
 from sqlassay_server.runs.comparing import Outcomes, compare_runs, fell_to
 from sqlassay_server.runs.views import RunView

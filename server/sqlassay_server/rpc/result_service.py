@@ -18,8 +18,8 @@ from sqlassay_server.model.table import Limits
 from sqlassay_server.rpc import names, paging
 from sqlassay_server.rpc.call import current_caller, environment_of
 from sqlassay_server.rpc.messages.common import policy_overrides
-from sqlassay_server.rpc.messages.results import label_message, result_message
-from sqlassay_server.rpc.messages.tables import comparison_page
+from sqlassay_server.rpc.messages.result_messages import label_message, result_message
+from sqlassay_server.rpc.messages.table_pages import comparison_page
 from sqlassay_server.rpc.parts import Parts
 from sqlassay_server.runs.agreement import agreement
 from sqlassay_server.runs.review import Review

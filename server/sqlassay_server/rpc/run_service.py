@@ -16,9 +16,9 @@ from sqlassay_server.rpc import names, paging
 from sqlassay_server.rpc.call import current_caller, environment_of
 from sqlassay_server.rpc.downloads import chunks_written_by
 from sqlassay_server.rpc.exporting import export_run
-from sqlassay_server.rpc.messages.common import source_of
-from sqlassay_server.rpc.messages.results import change_message
-from sqlassay_server.rpc.messages.runs import (
+from sqlassay_server.rpc.messages.common import input_file_of
+from sqlassay_server.rpc.messages.result_messages import change_message
+from sqlassay_server.rpc.messages.run_messages import (
     breakdown_message,
     comparison_message,
 )
@@ -42,7 +42,7 @@ class RunService(RunServiceServicer):
         self._watches = Watches(parts)
 
     def CreateRun(self, request: pb.CreateRunRequest, context: Context) -> pb.Run:
-        agent = source_of(request.answers) if request.HasField("answers") else request.agent
+        agent = input_file_of(request.answers) if request.HasField("answers") else request.agent
         fail_under = request.gate.fail_under if request.gate.HasField("fail_under") else None
         options = RunOptions(
             created_by=current_caller().name,
