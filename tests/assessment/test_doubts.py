@@ -1,4 +1,4 @@
-from sqlassay_server.assessment.checks import doubts_of
+from sqlassay_server.assessment.checks import CHECKS
 from sqlassay_server.model.grade import Reason
 from tests.assessment.subject import examples
 
@@ -7,6 +7,6 @@ from tests.assessment.subject import examples
 def test_each_match_gets_its_doubts(subject, example):
     pair = subject.pair(example["expected"], example["answer"], **example.get("policy", {}))
     assert pair.grade.reason is Reason.SAME_RESULT
-    doubts = doubts_of(pair, subject.probe)
+    doubts = list(filter(None, (check(pair, subject.probe) for check in CHECKS)))
     assert {doubt.kind: doubt.detail for doubt in doubts} == example["doubts"]
     assert len(subject.probes) <= example["probes"]

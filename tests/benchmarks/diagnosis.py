@@ -16,7 +16,7 @@ from functools import cache
 from pathlib import Path
 
 from sqlassay_server.assessment.audit.query_checks import audit_query
-from sqlassay_server.assessment.checks import doubts_of
+from sqlassay_server.assessment.checks import CHECKS
 from sqlassay_server.assessment.hints.precedence import hint_for
 from sqlassay_server.assessment.result_fingerprint import result_fingerprint
 from sqlassay_server.model.grade import Reason, Verdict
@@ -67,7 +67,7 @@ class Spider:
                     result_fingerprint(table)
             if pair.grade.reason is Reason.SAME_RESULT:
                 with self.measured("doubts", subject):
-                    found = doubts_of(pair, subject.probe)
+                    found = list(filter(None, (check(pair, subject.probe) for check in CHECKS)))
                 for doubt in found:
                     doubts[doubt.kind] += 1
                     self.show(case, file=answers.stem, answer=sql, doubt=doubt.detail)

@@ -5,15 +5,15 @@ from unittest.mock import patch
 import pytest
 
 from sqlassay_server.assessment import grade_rules as rules
+from sqlassay_server.assessment.pipeline import assess
+from sqlassay_server.assessment.submission import Submission
 from sqlassay_server.matching.in_warehouse.queries import Queries
 from sqlassay_server.model.grade import Allowance, Reason, Verdict
 from sqlassay_server.model.policy import Policy
 from sqlassay_server.model.table import Limits
 from sqlassay_server.warehouses import dialect_of
-from sqlassay_server.workers.evaluation import evaluate
 from sqlassay_server.workers.protocol import Target
 from sqlassay_server.workers.session import Session
-from sqlassay_server.workers.submission import Submission
 
 
 def counting(columns, rows=2000, rest=""):
@@ -31,7 +31,7 @@ def graded(orders):
     def graded(generated, expected=(EXPECTED,), seconds=30, fatal_steps=(), **policy):
         session.fatal_steps = dict.fromkeys(fatal_steps, "crashed its process")
         target = Target(orders, dialect_of(orders), Limits(seconds, max_rows=10))
-        done = evaluate(session, target, Submission(expected, generated, Policy(**policy)))
+        done = assess(session, target, Submission(expected, generated, Policy(**policy)))
         return done.grade, [packed.unpack() for packed in done.comparisons]
 
     yield graded

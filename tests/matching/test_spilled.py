@@ -11,7 +11,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from ruamel.yaml import YAML
 
+from sqlassay_server.assessment.examination import Examination
 from sqlassay_server.assessment.grade_rules import Evidence, grade_and_compare
+from sqlassay_server.assessment.pipeline import assess
+from sqlassay_server.assessment.submission import Submission
 from sqlassay_server.matching import chunks, diff
 from sqlassay_server.matching.large_vectors import SeriesVector
 from sqlassay_server.matching.spilled_vectors import SpilledVector
@@ -20,12 +23,8 @@ from sqlassay_server.model.table import Limits
 from sqlassay_server.warehouses import dialect_of
 from sqlassay_server.warehouses.spilling import shelf
 from sqlassay_server.warehouses.spilling.shelf import FileShelf
-from sqlassay_server.workers.evaluation import evaluate
-from sqlassay_server.workers.examination import Examination
-from sqlassay_server.workers.jobs import execute
 from sqlassay_server.workers.protocol import Target
 from sqlassay_server.workers.session import Session
-from sqlassay_server.workers.submission import Submission
 from tests.conftest import ENGINES
 from tests.matching.tables import on_path, outcome_of, table
 from tests.warehouses.spilling import tiny_pieces
@@ -110,8 +109,8 @@ def test_a_disk_that_fills_while_comparing_gives_too_large(session, orders, monk
     session._announce = fill_disk
     with tiny_pieces():
         submission = Submission((IDS,), f"{IDS} ORDER BY id DESC", Policy(duplicates="ignore"))
-        monkeypatch.setattr("sqlassay_server.workers.beyond_limits.settle_in_warehouse", ignore)
-        graded = evaluate(session, orders, submission).grade
+        monkeypatch.setattr("sqlassay_server.assessment.beyond_limits.settle_in_warehouse", ignore)
+        graded = assess(session, orders, submission).grade
     assert graded.reason == "too_large"
     assert graded.explanation.startswith("reading the result stopped at 1 row, because the disk")
 
@@ -119,7 +118,7 @@ def test_a_disk_that_fills_while_comparing_gives_too_large(session, orders, monk
 def test_a_worker_lost_while_spilling_is_not_the_answers_error(session, orders):
     session.fatal_steps = {"spill execute generated": "crashed its process"}
     with tiny_pieces():
-        result = execute(session, orders, IDS, "generated")
+        result = session.execute(orders, IDS, "generated")
     assert (result.whole, result.is_cut) == (None, True)
 
 
@@ -130,7 +129,7 @@ def test_no_file_waits_for_the_garbage_collector(session, orders, monkeypatch, a
     gc.disable()
     try:
         with tiny_pieces(), on_path("spilled"):
-            evaluate(session, orders, Submission((IDS,), answer, Policy()))
+            assess(session, orders, Submission((IDS,), answer, Policy()))
         assert shelves
         assert not any(reference() for reference in shelves)
     finally:

@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import pytest
 
+from sqlassay_server.assessment.submission import Executed, Submission
+from sqlassay_server.jobs.assess_answers import Batch, assess_answers
 from sqlassay_server.model.policy import Policy
 from sqlassay_server.model.table import Limits
 from sqlassay_server.warehouses import open_warehouse
-from sqlassay_server.workers.batches import Batch, evaluate_batch
 from sqlassay_server.workers.protocol import Target
 from sqlassay_server.workers.session import Session
-from sqlassay_server.workers.submission import Executed, Submission
 from tests.workbench import Bench, numbered
 
 # The engine cannot interrupt this one step, so its worker has to be killed.
@@ -46,5 +46,5 @@ def test_a_miss_on_a_shared_result_is_checked_however_slow_and_fresh(shop, secon
         Submission(("SELECT 2",), "SELECT 1 + 1", Policy()),
     )
     batch = Batch([entry], given={("", "SELECT 2"): pickle.dumps(before)}, wanted=())
-    (evaluation,) = evaluate_batch(Session(lambda step: None), batch).evaluations
+    (evaluation,) = assess_answers(Session(lambda step: None), batch).evaluations
     assert evaluation.grade.verdict == "GOOD"

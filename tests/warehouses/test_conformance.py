@@ -14,7 +14,6 @@ from sqlassay_server.jobs.conformance_values import SAMPLES
 from sqlassay_server.model.table import Limits
 from sqlassay_server.warehouses import dialect_of
 from sqlassay_server.warehouses.sqlite import SqliteWarehouse
-from sqlassay_server.workers import jobs
 from sqlassay_server.workers.protocol import Target
 from sqlassay_server.workers.session import Session
 from tests.warehouses.conftest import SHOP
@@ -117,7 +116,7 @@ def test_a_faulty_engine_fails_its_check(shop_on, monkeypatch, name, fault):
 
 
 def test_a_write_that_gets_past_the_gate_fails_the_check(shop_on, monkeypatch):
-    monkeypatch.setattr(jobs, "check_read_only", lambda *_: None)
+    monkeypatch.setattr("sqlassay_server.workers.session.check_read_only", lambda *_: None)
     target = Target(shop_on("sqlite"), "sqlite", Limits())
     passed, detail = conformance.check(Session(lambda _: None), target, "writes refused")
     assert (passed, "reached the database" in detail) == (False, True)

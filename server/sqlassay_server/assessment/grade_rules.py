@@ -1,7 +1,7 @@
 """The rules that give an answer its grade. The first that applies decides."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from sqlassay_server.assessment import grade_explanations as explanations
@@ -140,16 +140,14 @@ def _empty_result(facts: _Facts) -> Grade | None:
     return Grade(Verdict.BAD, Reason.EMPTY_RESULT, why, facts.closest)
 
 
-def _doubted(facts: _Facts) -> Grade | None:
-    if not (facts.policy.strict and facts.match and facts.match[1].doubts):
-        return None
-    return _matched(facts, *facts.match, Verdict.NEEDS_REVIEW, Reason.DOUBTED)
-
-
 def _same_result(facts: _Facts) -> Grade | None:
     if not facts.match:
         return None
-    return _matched(facts, *facts.match, Verdict.GOOD, Reason.SAME_RESULT)
+    index, match = facts.match
+    needed = allowances(facts.results[index], match)
+    why = explanations.of_match(facts.results[index], needed)
+    good = Grade(Verdict.GOOD, Reason.SAME_RESULT, why, index, match.pairing, needed, match.doubts)
+    return held_to_strict(good, facts.policy)
 
 
 def _different_value(facts: _Facts) -> Grade | None:
@@ -184,7 +182,6 @@ RULES: tuple[Callable[[_Facts], Grade | None], ...] = (
     _same_sql,
     _both_empty,
     _empty_result,
-    _doubted,
     _same_result,
     _different_value,
     _too_large,
@@ -211,16 +208,16 @@ def grade_and_compare(evidence: Evidence) -> tuple[Grade, Iterator[Comparison]]:
     )
 
 
+def held_to_strict(graded: Grade, policy: Policy) -> Grade:
+    """Under `strict`, a match with a doubt needs review, whoever raised the doubt."""
+    if not (policy.strict and graded.doubts and graded.reason is Reason.SAME_RESULT):
+        return graded
+    why = graded.doubts[0].detail
+    return replace(graded, verdict=Verdict.NEEDS_REVIEW, reason=Reason.DOUBTED, explanation=why)
+
+
 def _grade(facts: _Facts) -> Grade:
     return next(filter(None, (rule(facts) for rule in RULES)))
-
-
-def _matched(facts: _Facts, index: int, match: Match, verdict: Verdict, reason: Reason) -> Grade:
-    results = facts.results[index]
-    needed = allowances(results, match)
-    doubted = reason is Reason.DOUBTED
-    why = match.doubts[0].detail if doubted else explanations.of_match(results, needed)
-    return Grade(verdict, reason, why, index, match.pairing, needed, match.doubts)
 
 
 def _is_empty(table: Table) -> bool:

@@ -4,11 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from sqlassay_server.jobs.databases import Databases
 from sqlassay_server.model.case import Case, Query
 from sqlassay_server.model.finding import Finding
 from sqlassay_server.model.product import Product
 from sqlassay_server.store import Store
-from sqlassay_server.workers.databases import Databases
 
 _DRIFTED = Finding(
     "drifted",

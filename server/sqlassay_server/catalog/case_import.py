@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from sqlassay_server.catalog.import_plan import ImportPlan, PlannedRow, Queries
 from sqlassay_server.catalog.import_sync import deletions
 from sqlassay_server.formats.case_file import CaseFile
+from sqlassay_server.jobs.databases import Databases
 from sqlassay_server.model.case import Case, Query
 from sqlassay_server.model.digest import case_hash, digest
 from sqlassay_server.model.errors import InvalidSql, StaleEtag
@@ -15,7 +16,6 @@ from sqlassay_server.model.product import Product
 from sqlassay_server.store import Store
 from sqlassay_server.store.import_orders import ImportOrder
 from sqlassay_server.store.spool import Spool
-from sqlassay_server.workers.databases import Databases
 
 _NAMED = 10
 # Restoring a case takes its id.

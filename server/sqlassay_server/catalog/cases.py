@@ -6,6 +6,8 @@ from dataclasses import replace
 
 from sqlassay_server.catalog.audit import duplicates_among
 from sqlassay_server.catalog.case_rules import identity, short_id, tidied
+from sqlassay_server.jobs.audit_case import CaseAudit
+from sqlassay_server.jobs.databases import Databases
 from sqlassay_server.model.case import Case
 from sqlassay_server.model.digest import case_hash
 from sqlassay_server.model.environment import Environment
@@ -13,8 +15,6 @@ from sqlassay_server.model.errors import AlreadyExists, AssayError, StaleEtag
 from sqlassay_server.model.product import Product
 from sqlassay_server.store import Store
 from sqlassay_server.store.case_store import StoredCase
-from sqlassay_server.workers.auditing import CaseAudit
-from sqlassay_server.workers.databases import Databases
 from sqlassay_server.workers.pool import WorkerPool
 
 

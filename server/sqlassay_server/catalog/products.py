@@ -7,6 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from sqlassay_server.agents import check_agent
+from sqlassay_server.jobs.databases import Databases
 from sqlassay_server.judge import check_judge
 from sqlassay_server.model.clock import check_time_zone
 from sqlassay_server.model.environment import Environment, has_written_password
@@ -22,7 +23,6 @@ from sqlassay_server.model.policy import check_overrides
 from sqlassay_server.model.product import BY_RESULT, BY_SQL, DEFAULT_DATABASE, Product
 from sqlassay_server.store import Store
 from sqlassay_server.store.product_store import StoredProduct
-from sqlassay_server.workers.databases import Databases
 from sqlassay_server.workers.pool import WorkerPool
 
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,62}")

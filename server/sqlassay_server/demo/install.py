@@ -7,11 +7,11 @@ from sqlassay_server.demo.folder import write_demo
 from sqlassay_server.formats.case_file import CaseFile
 from sqlassay_server.formats.input_file import InputFile
 from sqlassay_server.formats.product_file import read_product
+from sqlassay_server.jobs.databases import Databases
 from sqlassay_server.model.environment import Environment
 from sqlassay_server.model.errors import AlreadyExists
 from sqlassay_server.store import Store
 from sqlassay_server.store.product_store import StoredProduct
-from sqlassay_server.workers.databases import Databases
 from sqlassay_server.workers.pool import WorkerPool
 
 

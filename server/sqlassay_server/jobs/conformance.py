@@ -8,9 +8,9 @@ from functools import partial
 from typing import Any
 
 from sqlassay_server.jobs.conformance_values import SAMPLES, Sample
+from sqlassay_server.jobs.describe_database import describe
 from sqlassay_server.model.errors import AssayError, InvalidSql, QueryTimeout
 from sqlassay_server.model.table import Limits, Table
-from sqlassay_server.workers import jobs
 from sqlassay_server.workers.protocol import FatalStep, Target
 from sqlassay_server.workers.session import Session
 
@@ -35,7 +35,7 @@ class _Database:
     target: Target
 
     def query(self, sql: str, **limits: Any) -> Table:
-        return jobs.execute(self.session, replace(self.target, limits=Limits(**limits)), sql)
+        return self.session.execute(replace(self.target, limits=Limits(**limits)), sql)
 
     def refusal(self, sql: str) -> str:
         try:
@@ -176,7 +176,7 @@ def _writes(database: _Database) -> None:
 
 
 def _schema(database: _Database) -> str:
-    tables = jobs.describe(database.session, database.target).schema.tables
+    tables = describe(database.session, database.target).schema.tables
     if not tables:
         raise _Failed("No table is visible. Check the URI's database and schema, and the role.")
     columns = database.query(f"SELECT * FROM {tables[0].name} LIMIT 0").columns

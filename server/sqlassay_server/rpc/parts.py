@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import grpc
 
 from sqlassay.home import Home
+from sqlassay_server.jobs.databases import Databases
 from sqlassay_server.model.product import Product
 from sqlassay_server.model.run import Run
 from sqlassay_server.rpc import names
@@ -16,7 +17,6 @@ from sqlassay_server.runs.manager import RunManager
 from sqlassay_server.runs.views import RunViews
 from sqlassay_server.store import Store
 from sqlassay_server.store.changes import Subscription, Topic
-from sqlassay_server.workers.databases import Databases
 from sqlassay_server.workers.pool import WorkerPool
 
 

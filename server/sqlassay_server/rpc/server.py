@@ -12,6 +12,7 @@ import grpc
 from sqlassay import __version__
 from sqlassay.home import Home
 from sqlassay.v1 import backend_pb2, backend_pb2_grpc
+from sqlassay_server.jobs import PRELOADED
 from sqlassay_server.model.access import Caller, Role
 from sqlassay_server.model.errors import BackendBusy, StoreUnavailable
 from sqlassay_server.rpc.admin_service import SCRATCH_PREFIX
@@ -40,7 +41,7 @@ class Backend(backend_pb2_grpc.BackendServiceServicer):
         self._shared = idle_seconds is None
         self._traffic = Traffic()
         self.stopping = threading.Event()
-        store, pool = Store(home.store), WorkerPool(worker_memory)
+        store, pool = Store(home.store), WorkerPool(worker_memory, PRELOADED)
         views = RunViews(store)
         runs = RunManager(store, pool, views)
         self._parts = Parts(home, store, pool, runs, views, Presenter(store, views))

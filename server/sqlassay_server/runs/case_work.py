@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from functools import partial
 from typing import NamedTuple
 
+from sqlassay_server.assessment.submission import Evaluation, Submission
 from sqlassay_server.judge import Judge, JudgeCase
 from sqlassay_server.model.answer import Answer, Question, Turn
 from sqlassay_server.model.run import Activity, Judging, Result, Run
@@ -15,7 +16,6 @@ from sqlassay_server.runs.labels import earlier_labels, labelled_answers
 from sqlassay_server.runs.participants import Participants
 from sqlassay_server.runs.rebuilds import Rebuilds
 from sqlassay_server.store import Store
-from sqlassay_server.workers.submission import Evaluation, Submission
 
 _REMEMBERED = (
     Turn("note", "The judge had been asked exactly this before, so its reply was reused."),

@@ -6,11 +6,11 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 
+from sqlassay_server.assessment.submission import COMPARING, Evaluation, Submission
+from sqlassay_server.jobs.assess_answers import Batch
 from sqlassay_server.model.case import Query
 from sqlassay_server.runs.participants import QUERIES_AT_ONCE, Participants
-from sqlassay_server.workers.batches import Batch, step_of
-from sqlassay_server.workers.protocol import COMPARING
-from sqlassay_server.workers.submission import Evaluation, Submission
+from sqlassay_server.workers.batches import step_of
 
 LARGEST_BATCH = 32
 _MOST_KEPT_BYTES = 256 * 1024 * 1024

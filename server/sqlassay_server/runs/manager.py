@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable
 
+from sqlassay_server.jobs.databases import Databases
 from sqlassay_server.model.environment import Environment
 from sqlassay_server.model.errors import AssayError, BackendStopping, StoreUnavailable, WrongState
 from sqlassay_server.model.run import Activity, Run, RunStatus
@@ -11,7 +12,6 @@ from sqlassay_server.runs.participants import Participants
 from sqlassay_server.runs.planning import Plan, Planner
 from sqlassay_server.runs.views import RunViews
 from sqlassay_server.store import Store
-from sqlassay_server.workers.databases import Databases
 from sqlassay_server.workers.pool import WorkerPool
 
 _SHUTDOWN_GRACE_SECONDS = 3.0

@@ -8,11 +8,11 @@ from typing import TypeVar
 from tenacity import AsyncRetrying, retry_if_exception_type, stop_after_attempt, wait_exponential
 
 from sqlassay_server.agents import AgentContext, open_agent
+from sqlassay_server.jobs.databases import Databases
 from sqlassay_server.judge import open_judge
 from sqlassay_server.model.errors import DatabaseUnreachable
 from sqlassay_server.model.run import Snapshot
 from sqlassay_server.model.table import Table
-from sqlassay_server.workers.databases import Databases
 
 Value = TypeVar("Value")
 

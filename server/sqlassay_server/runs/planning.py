@@ -11,6 +11,7 @@ from sqlassay_server.agents.registry import ANSWERS_KIND
 from sqlassay_server.formats.answer_file import read_answers
 from sqlassay_server.formats.input_file import InputFile
 from sqlassay_server.formats.text import LARGEST_FILE
+from sqlassay_server.jobs.databases import Databases
 from sqlassay_server.judge import judge_identity
 from sqlassay_server.model.answer import Answer
 from sqlassay_server.model.case import Case
@@ -26,7 +27,6 @@ from sqlassay_server.runs.participants import Participants
 from sqlassay_server.runs.phrases import naming
 from sqlassay_server.store import Store
 from sqlassay_server.store.spool import Spool
-from sqlassay_server.workers.databases import Databases
 
 
 @dataclass(frozen=True, slots=True)

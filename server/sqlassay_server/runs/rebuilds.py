@@ -6,12 +6,12 @@ import time
 from collections.abc import Awaitable, Callable, Iterable
 from functools import partial
 
+from sqlassay_server.assessment.submission import Evaluation
 from sqlassay_server.model.case import Case
 from sqlassay_server.model.errors import DatabaseUnreachable
 from sqlassay_server.model.grade import Reason, Verdict
 from sqlassay_server.model.table import lacks_a_table
 from sqlassay_server.runs.participants import Participants
-from sqlassay_server.workers.submission import Evaluation
 
 _PATIENCE_SECONDS = 6.0
 _SECONDS_BETWEEN_TRIES = 1.0

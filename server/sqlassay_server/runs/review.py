@@ -3,6 +3,9 @@
 from dataclasses import replace
 from datetime import UTC, datetime
 
+from sqlassay_server.assessment.submission import Submission
+from sqlassay_server.jobs.align_sql import align_sql
+from sqlassay_server.jobs.databases import Databases
 from sqlassay_server.model.comparison import SqlLine
 from sqlassay_server.model.counter_example import Search
 from sqlassay_server.model.environment import Environment
@@ -12,10 +15,8 @@ from sqlassay_server.model.run import Result, Run
 from sqlassay_server.runs.labels import give_label
 from sqlassay_server.runs.views import RunViews
 from sqlassay_server.store import Store
-from sqlassay_server.workers import jobs
-from sqlassay_server.workers.databases import Databases
 from sqlassay_server.workers.pool import WorkerPool
-from sqlassay_server.workers.submission import Submission
+from sqlassay_server.workers.session import refuse_if_too_long
 
 _LONGEST_NOTE = 20_000
 _MATCHES = (Reason.SAME_RESULT, Reason.DOUBTED, Reason.BOTH_EMPTY)
@@ -60,11 +61,11 @@ class Review:
         return asked
 
     def sql_lines(self, run: Run, result: Result, other_sql: str) -> list[SqlLine]:
-        jobs.refuse_if_too_long(other_sql)
+        refuse_if_too_long(other_sql)
         snapshot, case = self._snapshot(run), result.case
         dialect = snapshot.schemas[snapshot.product.database_named(case.database)].dialect
         generated = result.answer.sql if result.answer else ""
-        return self._pool.run(jobs.align, generated, other_sql, dialect)
+        return self._pool.run(align_sql, generated, other_sql, dialect)
 
     def execute_again(self, run: Run, result: Result, environment: Environment) -> None:
         snapshot, case = self._snapshot(run), result.case

@@ -4,6 +4,8 @@ import asyncio
 from dataclasses import replace
 
 from sqlassay_server.agents import Respondent
+from sqlassay_server.assessment.submission import Submission
+from sqlassay_server.jobs.databases import Databases
 from sqlassay_server.model.answer import Answer, Question
 from sqlassay_server.model.case import Case
 from sqlassay_server.model.errors import AgentUnreachable, InvalidInput
@@ -12,8 +14,6 @@ from sqlassay_server.model.product import Product
 from sqlassay_server.model.run import Result, Snapshot
 from sqlassay_server.runs.participants import Participants
 from sqlassay_server.runs.planning import agent_named
-from sqlassay_server.workers.databases import Databases
-from sqlassay_server.workers.submission import Submission
 
 
 def try_agent(product: Product, agent: str, question: Question, databases: Databases) -> Answer:

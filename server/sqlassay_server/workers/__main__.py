@@ -45,14 +45,14 @@ class _NoPandas(MetaPathFinder):
             raise ModuleNotFoundError(name)
 
 
-def _load_libraries() -> None:
+def _load_libraries(modules: list[str]) -> None:
     """Now, so that no step's deadline pays for it."""
     # pyarrow looks for pandas once, and where it finds it spends half a second on loading it.
     sys.meta_path.insert(0, finder := _NoPandas())
     importlib.import_module("pyarrow").array([0])
     sys.meta_path.remove(finder)
-    for module in ("workers.insight", "workers.moving_data", "assessment.manner"):
-        importlib.import_module(f"sqlassay_server.{module}")
+    for module in modules:
+        importlib.import_module(module)
     gc.freeze()
     gc.set_threshold(20_000)
 
@@ -62,7 +62,7 @@ def main() -> None:
     connection = Connection(int(sys.argv[1]))
     steps = int(sys.argv[2])
     session = Session(lambda step: os.write(steps, step.line()))
-    _load_libraries()
+    _load_libraries(sys.argv[3:])
     try:
         while True:
             if session.connected and not connection.poll(_KEEP_FILES_SECONDS):

@@ -4,7 +4,8 @@ import logging
 import os
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TypeVar, TypeVarTuple, cast
 
 from sqlassay_server.model.errors import Unavailable
@@ -25,12 +26,13 @@ log = logging.getLogger(__name__)
 
 
 class WorkerPool:
-    def __init__(self, memory_limit: int) -> None:
-        self._memory_limit = memory_limit
+    def __init__(self, memory_limit: int, preloaded: Sequence[str] = ()) -> None:
+        """`preloaded` names the modules that each worker imports before its first job."""
+        self._new_worker = partial(WorkerProcess, memory_limit, preloaded)
         self._eager_size = min(os.cpu_count() or 1, 4)
         self._condition = threading.Condition()
         # The first is started now, so that it is ready by the first request.
-        self._idle = [WorkerProcess(memory_limit)]
+        self._idle = [self._new_worker()]
         self._size = 1
         # The busy workers, each with the event that stands for the run or call that it serves.
         self._serving: dict[WorkerProcess, threading.Event | None] = {}
@@ -101,7 +103,7 @@ class WorkerPool:
         with self._condition:
             while not (cancelled and cancelled.is_set()):
                 if not self._idle and self._size < self._limit_for(cancelled):
-                    self._idle.append(WorkerProcess(self._memory_limit))
+                    self._idle.append(self._new_worker())
                     self._size += 1
                 if self._idle:
                     self._last_movement = time.monotonic()

@@ -7,7 +7,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from multiprocessing.connection import Connection
 
 import psutil
@@ -16,6 +16,7 @@ from sqlassay_server.model.errors import Conflict
 from sqlassay_server.model.pickling import pickled
 from sqlassay_server.workers.protocol import Done, Job, Step
 
+_COMMAND = (sys.executable, "-P", "-m", "sqlassay_server.workers")
 _POLL_SECONDS = 0.05
 _MORE_THAN_A_PIPE_HOLDS = 2**17
 _START = Step("start", 120)
@@ -39,7 +40,7 @@ class WorkerLost(Exception):
 
 
 class WorkerProcess:
-    def __init__(self, memory_limit: int) -> None:
+    def __init__(self, memory_limit: int, preloaded: Sequence[str]) -> None:
         self._memory_limit = memory_limit
         ours, theirs = socket.socketpair()
         # Steps come on a pipe that is only read now and then, since most pass in microseconds.
@@ -48,7 +49,7 @@ class WorkerProcess:
         passed = (theirs.fileno(), their_steps)
         with theirs, os.fdopen(their_steps, "wb"):
             self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "sqlassay_server.workers", *map(str, passed)],
+                [*_COMMAND, *map(str, passed), *preloaded],
                 stdin=subprocess.PIPE,
                 pass_fds=passed,
             )

@@ -6,9 +6,6 @@ from typing import Any, NamedTuple
 
 from sqlassay_server.model.table import Limits
 
-# Starts the name of each step in which results are compared.
-COMPARING = "compare"
-
 
 @dataclass(frozen=True, slots=True)
 class Target:

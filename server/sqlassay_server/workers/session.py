@@ -8,12 +8,15 @@ from typing import TypeVar
 from sqlassay_server.model.clock import moment_in
 from sqlassay_server.model.errors import DatabaseUnreachable, InvalidSql
 from sqlassay_server.model.table import Table
-from sqlassay_server.sql import pin_clock
+from sqlassay_server.sql import check_read_only, pin_clock, single_query
 from sqlassay_server.warehouses import Warehouse, is_driver_variable, open_warehouse
 from sqlassay_server.workers.protocol import FatalStep, Step, Target
 
 Value = TypeVar("Value")
 
+TOKENISE_SECONDS = 60
+PARSE_SECONDS = 1.0
+_LONGEST_SQL = 1_000_000
 _CONNECT_SECONDS = 60
 # The engine's own deadline comes first. This is for one that does not heed it.
 _GRACE_SECONDS = 1.0
@@ -61,6 +64,20 @@ class Session:
         now = moment_in(self.warehouse(target).time_zone, target.as_of)
         return pin_clock(sql, target.dialect, now)
 
+    def execute(self, target: Target, sql: str, name: str = "query") -> Table:
+        """Gates the SQL and runs it. `name` tells a job's queries apart."""
+        refuse_if_too_long(sql)
+        try:
+            self.step(f"tokenise {name}", TOKENISE_SECONDS)
+        except FatalStep as fatal:
+            raise InvalidSql(f"Reading the SQL {fatal}.") from None
+        query = single_query(sql, target.dialect)
+        # The parser only improves the message: the engine itself refuses a write.
+        with suppress(FatalStep):
+            self.step(f"parse {name}", PARSE_SECONDS)
+            check_read_only(query, target.dialect)
+        return self.query(target, query, f"execute {name}", spill=True)
+
     def query(self, target: Target, sql: str, step_name: str, *, spill: bool = False) -> Table:
         """Without `spill`, reading stops at the memory threshold."""
         warehouse, sql = self.warehouse(target), self.pinned(target, sql)
@@ -106,6 +123,11 @@ class Session:
             if interrupted:
                 self._step = interrupted
                 self._announce(interrupted)
+
+
+def refuse_if_too_long(sql: str) -> None:
+    if len(sql) > _LONGEST_SQL:
+        raise InvalidSql(f"The SQL has {len(sql):,} characters, and the limit is {_LONGEST_SQL:,}.")
 
 
 def _set_driver_variables(target: Target) -> None:

@@ -11,8 +11,3 @@ CHECKS: tuple[Callable[[Pair, Probe], Doubt | None], ...] = (
     order_differs.order_differs,
     tie_at_limit.tie_at_limit,
 )
-
-
-def doubts_of(pair: Pair, probe: Probe) -> tuple[Doubt, ...]:
-    """What the checks find against a match."""
-    return tuple(filter(None, (check(pair, probe) for check in CHECKS)))

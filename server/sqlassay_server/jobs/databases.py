@@ -8,6 +8,10 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from typing import Self, TypeVar
 
+from sqlassay_server.assessment.submission import Evaluation, Submission
+from sqlassay_server.jobs import audit_case
+from sqlassay_server.jobs.assess_answers import Batch, Progress, assess_answers
+from sqlassay_server.jobs.describe_database import Description, connect, describe
 from sqlassay_server.model.case import Case
 from sqlassay_server.model.environment import Environment
 from sqlassay_server.model.finding import Finding
@@ -16,12 +20,9 @@ from sqlassay_server.model.product import Product
 from sqlassay_server.model.table import Table
 from sqlassay_server.sql import split_queries
 from sqlassay_server.warehouses import dialect_of, is_driver_variable, place_of, resolve_uri
-from sqlassay_server.workers import auditing, jobs
-from sqlassay_server.workers.batches import Batch, Progress, evaluate_batch
-from sqlassay_server.workers.evaluation import evaluate
 from sqlassay_server.workers.pool import WorkerPool
 from sqlassay_server.workers.protocol import Target
-from sqlassay_server.workers.submission import Evaluation, Submission
+from sqlassay_server.workers.session import Session, refuse_if_too_long
 
 Item = TypeVar("Item")
 Value = TypeVar("Value")
@@ -55,16 +56,16 @@ class Databases:
         self._cancelled.set()
 
     def connect(self, database: str) -> None:
-        self._pool.run(jobs.connect, self.target(database), cancelled=self._cancelled)
+        self._pool.run(connect, self.target(database), cancelled=self._cancelled)
 
-    def describe(self, database: str) -> jobs.Description:
-        return self._pool.run(jobs.describe, self.target(database), cancelled=self._cancelled)
+    def describe(self, database: str) -> Description:
+        return self._pool.run(describe, self.target(database), cancelled=self._cancelled)
 
     def split(self, database: str, texts: Sequence[str]) -> tuple[str, ...]:
         """The distinct queries in texts that may each hold several."""
         queries: list[str] = []
         for text in texts:
-            jobs.refuse_if_too_long(text)
+            refuse_if_too_long(text)
             queries += split_queries(text, self.target(database).dialect)
         return tuple(dict.fromkeys(queries))
 
@@ -73,19 +74,19 @@ class Databases:
         if not queries:
             return []
         target = self.target(database)
-        return self._pool.run(auditing.validate, target, queries, cancelled=self._cancelled)
+        return self._pool.run(audit_case.validate, target, queries, cancelled=self._cancelled)
 
-    def audit(self, case: Case, *, must_run: bool = False) -> auditing.CaseAudit:
+    def audit(self, case: Case, *, must_run: bool = False) -> audit_case.CaseAudit:
         if not case.expected_sql:
-            return auditing.CaseAudit((), {}, frozenset())
+            return audit_case.CaseAudit((), {}, frozenset())
         policy = Policy().overridden(self._product.grading).overridden(case.policy)
         target = self.target(case.database)
         arguments = replace(target, as_of=case.as_of or target.as_of), case, policy, must_run
-        return self._pool.run(auditing.audit, *arguments, cancelled=self._cancelled)
+        return self._pool.run(audit_case.audit, *arguments, cancelled=self._cancelled)
 
     def duplicates(self, cases: Sequence[Case]) -> dict[str, Finding]:
         dialect = self.target(cases[0].database).dialect
-        return self._pool.run(auditing.duplicates, cases, dialect, cancelled=self._cancelled)
+        return self._pool.run(audit_case.duplicates, cases, dialect, cancelled=self._cancelled)
 
     def map(
         self, work: Callable[[Item], Value], items: Iterable[Item]
@@ -112,14 +113,16 @@ class Databases:
     def preview(self, database: str, sql: str, max_rows: int) -> Table:
         target = self.target(database)
         target = replace(target, limits=replace(target.limits, max_rows=max_rows))
-        return self._pool.run(jobs.execute, target, sql, cancelled=self._cancelled)
+        return self._pool.run(Session.execute, target, sql, cancelled=self._cancelled)
 
     def evaluate(self, database: str, submission: Submission) -> Evaluation:
-        target = self.target(database)
-        return self._pool.run(evaluate, target, submission, cancelled=self._cancelled)
+        batch = Batch([(database, self.target(database), submission)], given={}, wanted=())
+        return self.evaluate_batch(batch).evaluations[0]
 
-    def evaluate_batch(self, batch: Batch, on_step: Callable[[str], None]) -> Progress:
-        return self._pool.run(evaluate_batch, batch, cancelled=self._cancelled, on_step=on_step)
+    def evaluate_batch(
+        self, batch: Batch, on_step: Callable[[str], None] | None = None
+    ) -> Progress:
+        return self._pool.run(assess_answers, batch, cancelled=self._cancelled, on_step=on_step)
 
     def whereabouts(self, database: str) -> str:
         """Which database a name stands for today, for people to read."""

@@ -5,18 +5,18 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from sqlassay_server.assessment.beyond_limits import settle_in_warehouse
 from sqlassay_server.assessment.grade_rules import Evidence, grade, grade_and_compare
+from sqlassay_server.assessment.probe import Pair
+from sqlassay_server.assessment.submission import COMPARING, Executed, Known, Submission
 from sqlassay_server.model.comparison import Comparison
 from sqlassay_server.model.errors import InvalidSql
 from sqlassay_server.model.grade import Grade, Reason
 from sqlassay_server.model.table import MEMORY_ROWS, Failure, Outcome, Table, lacks_a_table
 from sqlassay_server.sql import differ_in_telling_case, same_sql
 from sqlassay_server.warehouses.spilling.shelf import NoRoom
-from sqlassay_server.workers.beyond_limits import settle_in_warehouse
-from sqlassay_server.workers.jobs import execute
-from sqlassay_server.workers.protocol import COMPARING, FatalStep, Target
+from sqlassay_server.workers.protocol import FatalStep, Target
 from sqlassay_server.workers.session import Session
-from sqlassay_server.workers.submission import Executed, Known, Submission
 
 _COMPARE_SECONDS = 120
 _LEAST_ROWS_A_SECOND = 100_000
@@ -42,6 +42,15 @@ class Compared(NamedTuple):
         failures = (each for each in self.outcomes if isinstance(each, Failure))
         return any(lacks_a_table(failure.message) for failure in failures)
 
+    def pair(self, queries: Sequence[str], sql: str) -> Pair | None:
+        """What checks and hints look at. None where there are no expected rows for them to read."""
+        index, evidence = self.grade.expected_index, self.evidence
+        if index is None or self.is_from_warehouse:
+            return None
+        if not isinstance(expected := evidence.expected[index], Table):
+            return None
+        return Pair(queries[index], sql, expected, evidence.generated, evidence.policy, self.grade)
+
 
 class Examination:
     """`known` holds expected results from earlier answers, and gains those that are executed."""
@@ -49,6 +58,8 @@ class Examination:
     def __init__(
         self, session: Session, target: Target, submission: Submission, known: Known
     ) -> None:
+        if target.as_of != submission.as_of:
+            target = replace(target, as_of=submission.as_of)
         self.session, self.target, self.submission = session, target, submission
         self.queries, self.sql = submission.expected_sql, submission.generated_sql.strip()
         self._known = known
@@ -82,7 +93,7 @@ class Examination:
 
     def outcome_of(self, sql: str, name: str, target: Target) -> Outcome:
         try:
-            return execute(self.session, target, sql, name)
+            return self.session.execute(target, sql, name)
         except InvalidSql as error:
             return Failure(str(error))
 

@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
+from sqlassay_server.assessment.examination import Compared, Examination, Expected
 from sqlassay_server.model.grade import MISSES, Reason, Verdict
 from sqlassay_server.model.table import Failure, Outcome, Table
-from sqlassay_server.workers.examination import Compared, Examination, Expected
 
 _KEPT_MOVING = "the expected result kept changing while the answer ran, so the miss proves nothing"
 

@@ -9,6 +9,9 @@ from sqlassay_server.model.packed import PackedComparison
 from sqlassay_server.model.policy import Policy
 from sqlassay_server.model.table import Outcome
 
+# Starts the name of each step in which results are compared.
+COMPARING = "compare"
+
 
 @dataclass(frozen=True, slots=True)
 class Submission:

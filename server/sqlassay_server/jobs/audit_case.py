@@ -1,18 +1,13 @@
-"""The jobs that check a case's expected SQL.
-
-They import the diagnosis late, since the backend loads this module and has no use for Polars.
-"""
+"""The jobs that check a case's expected SQL."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 
 from sqlassay_server.model.case import Case
 from sqlassay_server.model.errors import InvalidSql
 from sqlassay_server.model.finding import Finding
 from sqlassay_server.model.policy import Policy
 from sqlassay_server.model.table import Table
-from sqlassay_server.workers.jobs import execute
 from sqlassay_server.workers.protocol import Target
 from sqlassay_server.workers.session import Session
 
@@ -39,15 +34,14 @@ def audit(
 ) -> CaseAudit:
     from sqlassay_server.assessment.audit.coverage import tables_used
     from sqlassay_server.assessment.audit.query_checks import audit_query
+    from sqlassay_server.assessment.inspector import inspector_of
     from sqlassay_server.assessment.result_fingerprint import result_fingerprint
-    from sqlassay_server.workers.insight import inspector_of
 
     inspector = inspector_of(session, target)
     findings: list[Finding] = []
     fingerprints, tables = {}, set[str]()
     for index, sql in enumerate(case.expected_sql):
-        read = partial(tables_used, sql, inspector.probe)
-        tables.update(inspector.attempt(f"tables {index}", read) or ())
+        tables.update(inspector.attempt(f"tables {index}", tables_used, sql, inspector.probe) or ())
         try:
             table = _execute(session, target, case.expected_sql, index)
         except InvalidSql as error:
@@ -56,9 +50,9 @@ def audit(
             findings.append(Finding("fails", " ".join(str(error).split())))
             continue
         fingerprints[sql] = result_fingerprint(table)
-        look = partial(audit_query, case.question, sql, table, policy, inspector.probe)
+        subject = case.question, sql, table, policy, inspector.probe
         which = f"Query {index + 1}: " if len(case.expected_sql) > 1 else ""
-        for finding in inspector.attempt(f"audit {index}", look) or ():
+        for finding in inspector.attempt(f"audit {index}", audit_query, *subject) or ():
             findings.append(replace(finding, detail=which + finding.detail))
     return CaseAudit(tuple(findings), fingerprints, frozenset(tables))
 
@@ -73,7 +67,7 @@ def duplicates(session: Session, cases: Sequence[Case], dialect: str) -> dict[st
 def _execute(session: Session, target: Target, queries: Sequence[str], index: int) -> Table:
     """Reads the result to its end, since a query can fail on its last row."""
     try:
-        return execute(session, target, queries[index], f"expected {index}")
+        return session.execute(target, queries[index], f"expected {index}")
     except InvalidSql as error:
         which = f"Expected query {index + 1}" if len(queries) > 1 else "The expected SQL"
         raise InvalidSql(f"{which} failed: {error}", expected_index=str(index)) from None

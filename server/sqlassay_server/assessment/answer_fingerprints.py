@@ -1,0 +1,29 @@
+"""What a grade was given on, by which a label finds the same answer again."""
+
+from sqlassay_server.assessment.grade_rules import Evidence
+from sqlassay_server.assessment.probe import Probe
+from sqlassay_server.assessment.result_fingerprint import result_fingerprint
+from sqlassay_server.model.digest import digest
+from sqlassay_server.model.grade import Fingerprints
+from sqlassay_server.model.table import Failure, Table
+from sqlassay_server.sql.text.fingerprint.sql_fingerprint import sql_fingerprint
+
+
+def fingerprints_of(sql: str, reply: str, probe: Probe, evidence: Evidence) -> Fingerprints:
+    generated = evidence.generated
+    expected = [result_fingerprint(x) if isinstance(x, Table) else "" for x in evidence.expected]
+    of_result = ""
+    if isinstance(generated, Table) and generated.data.num_rows:
+        # An answer that repeats an expected query shares its table.
+        shared = (
+            each for x, each in zip(evidence.expected, expected, strict=True) if x is generated
+        )
+        of_result = next(shared, "") or result_fingerprint(generated)
+    of_sql = digest(" ".join(reply.split()))[:24]
+    if sql:
+        of_sql = sql_fingerprint(sql, probe.dialect, lambda: probe.catalogue)
+    return Fingerprints(
+        sql=Fingerprints.of_failed(of_sql) if isinstance(generated, Failure) else of_sql,
+        result=of_result,
+        expected=digest(sorted(expected))[:24] if expected and all(expected) else "",
+    )

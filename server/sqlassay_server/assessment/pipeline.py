@@ -1,0 +1,49 @@
+"""What is made of one answer, from first to last: its grade, its doubts and its hint."""
+
+from dataclasses import replace
+
+from sqlassay_server.assessment.answer_fingerprints import fingerprints_of
+from sqlassay_server.assessment.doubts import with_doubts
+from sqlassay_server.assessment.examination import Examination
+from sqlassay_server.assessment.hints.precedence import hint_for
+from sqlassay_server.assessment.inspector import Inspector, inspector_of
+from sqlassay_server.assessment.labelled_alike import labelled_alike
+from sqlassay_server.assessment.manner import manner_of
+from sqlassay_server.assessment.moving_data import compare_on_same_data
+from sqlassay_server.assessment.probe import Pair
+from sqlassay_server.assessment.submission import Evaluation, Known, Submission
+from sqlassay_server.model.grade import MISSES, Grade, Reason
+from sqlassay_server.model.packed import PackedComparison
+from sqlassay_server.workers.protocol import Target
+from sqlassay_server.workers.session import Session
+
+_HINTED = (*MISSES, Reason.NO_SQL, Reason.ERROR)
+
+
+def assess(
+    session: Session, target: Target, submission: Submission, known: Known | None = None
+) -> Evaluation:
+    """`known` spares the expected queries that are in it, and gains those that were not."""
+    exam = Examination(session, target, submission, {} if known is None else known)
+    inspector = inspector_of(session, exam.target)
+
+    found = compare_on_same_data(exam)
+    graded, evidence = found.grade, found.evidence
+    # These belong to the step that compared the results, whose deadline allows for their size.
+    prints = fingerprints_of(exam.sql, submission.reply, inspector.probe, evidence)
+    manner = manner_of(graded.reason, evidence.expected, evidence.generated)
+    packed = tuple(map(PackedComparison.of, found.comparisons))
+
+    if pair := found.pair(exam.queries, exam.sql):
+        graded = with_doubts(pair, exam.queries, evidence, inspector)
+        graded = _with_hint(graded, pair, inspector)
+
+    graded = replace(graded, fingerprints=prints, manner=manner, lacked_a_table=found.lacks_a_table)
+    return Evaluation(graded, packed, labelled_alike(exam, inspector, graded, evidence.generated))
+
+
+def _with_hint(graded: Grade, pair: Pair, inspector: Inspector) -> Grade:
+    if graded.reason not in _HINTED:
+        return graded
+    hint = inspector.attempt("hint", hint_for, pair, inspector.probe)
+    return replace(graded, hint=hint.text, cause=hint.cause.value) if hint else graded

@@ -1,0 +1,65 @@
+"""The job that assesses a batch of answers, and shares expected results with other batches."""
+
+import pickle
+import time
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+
+from sqlassay_server.assessment.submission import Evaluation, Executed, Known, Submission
+from sqlassay_server.model.case import Query
+from sqlassay_server.model.table import Table
+from sqlassay_server.workers.batches import do_in_turn
+from sqlassay_server.workers.protocol import Target
+from sqlassay_server.workers.session import Session
+
+_LARGEST_SHARED_BYTES = 64 * 1024 * 1024
+
+
+@dataclass(frozen=True, slots=True)
+class Batch:
+    entries: Sequence[tuple[str, Target, Submission]]
+    # Results from earlier batches, which the backend keeps without opening them.
+    given: Mapping[Query, bytes]
+    # The queries that later batches will need.
+    wanted: Collection[Query]
+
+
+@dataclass(frozen=True, slots=True)
+class Progress:
+    # For the first entries: at least one, and as many as were quickly done.
+    evaluations: Sequence[Evaluation]
+    shared: Mapping[Query, bytes]
+
+
+def assess_answers(session: Session, batch: Batch) -> Progress:
+    from sqlassay_server.assessment.pipeline import assess
+
+    known: dict[str, Known] = defaultdict(dict)
+    for (database, sql), packed in batch.given.items():
+        known[database][sql] = pickle.loads(packed)
+
+    def assess_one(entry: tuple[str, Target, Submission]) -> Evaluation:
+        database, target, submission = entry
+        for sql in submission.expected_sql:
+            if sql in known[database] and not _fits(known[database][sql]):
+                del known[database][sql]
+        return assess(session, target, submission, known[database])
+
+    started = time.time()
+    evaluations = do_in_turn(session, assess_one, batch.entries)
+    left = batch.entries[len(evaluations) :]
+    wanted = {*batch.wanted, *((name, sql) for name, _, each in left for sql in each.expected_sql)}
+    shared = {
+        (database, sql): pickle.dumps(executed)
+        for database, sql in wanted
+        if (executed := known[database].get(sql)) and executed.at >= started and _fits(executed)
+    }
+    return Progress(evaluations, shared)
+
+
+def _fits(executed: Executed) -> bool:
+    table = executed.outcome
+    return not isinstance(table, Table) or (
+        not table.truncated and table.data.nbytes <= _LARGEST_SHARED_BYTES
+    )
