@@ -32,7 +32,7 @@ def name_of(token: Token, dialect: str) -> str:
     """Equal for the spellings of one name."""
     if token.kind is TokenKind.QUOTED_NAME:
         return folded(unquoted(token.text), dialect)
-    return _lower(token.text)
+    return lower_ascii(token.text)
 
 
 def name_if_any(node: Node, dialect: str) -> str | None:
@@ -49,7 +49,7 @@ def path_at(nodes: Nodes, index: int, dialect: str) -> tuple[str, ...]:
 
 def folded(name: str, dialect: str) -> str:
     """A name that was in quotes, or that the schema gives, as `name_of` would give it."""
-    return name if dialect == "postgres" else _lower(name)
+    return name if dialect == "postgres" else lower_ascii(name)
 
 
 def unquoted(text: str) -> str:
@@ -60,6 +60,6 @@ def quoted(text: str, mark: str = '"') -> str:
     return mark + text.replace(mark, mark * 2) + mark
 
 
-def _lower(name: str) -> str:
+def lower_ascii(name: str) -> str:
     """To the engines, é and É are different names."""
     return name.lower() if name.isascii() else name.translate(_ASCII_LOWER)

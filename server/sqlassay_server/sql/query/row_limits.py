@@ -1,0 +1,55 @@
+"""Which of a query's sorted rows its LIMIT, OFFSET or FETCH keeps."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from sqlglot import exp
+
+from sqlassay_server.sql.query.parsing import Span, span_of
+from sqlassay_server.sql.query.tree import QueryTree
+
+# A text without one of these has no limit, and needs no tree to tell.
+LIMIT_WORDS = re.compile(r"\b(?:limit|offset|fetch)\b", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class RowLimit:
+    """Equal for two spellings of one limit."""
+
+    offset: int
+    # None if it runs to the last row.
+    size: int | None
+    # False for an expression, a share or WITH TIES, of which the numbers tell nothing.
+    is_plain: bool
+    # None if the query has no limit.
+    span: Span | None = field(compare=False)
+
+
+def row_limit_of(query: exp.Expr) -> RowLimit:
+    limit, offset = query.args.get("limit"), query.args.get("offset")
+    span, options = span_of(limit, offset), limit and limit.args.get("limit_options")
+    size = limit and limit.expression
+    if isinstance(limit, exp.Fetch):
+        size = limit.args.get("count") or exp.Literal.number(1)
+    kept, skipped = (
+        n.unnest().sql() if n else "NULL" for n in (size, offset and offset.expression)
+    )
+    is_plain = not (options and (options.args.get("percent") or options.args.get("with_ties")))
+    is_plain &= all(re.fullmatch("[0-9]{1,18}|ALL|NULL|-1", each) for each in (kept, skipped))
+    if not is_plain:
+        return RowLimit(0, None, False, span)
+    return RowLimit(
+        int(skipped) if skipped.isdigit() else 0, int(kept) if kept.isdigit() else None, True, span
+    )
+
+
+def is_limited(query: exp.Expr) -> bool:
+    return bool(query.args.get("limit") or query.args.get("offset"))
+
+
+def limited_subqueries(tree: QueryTree) -> Iterator[str]:
+    """The subqueries and CTEs whose limit chooses rows, each as SQL that may run alone."""
+    for query in tree.root.find_all(exp.Query):
+        if query is not tree.root and is_limited(query) and not query.find_ancestor(exp.Exists):
+            yield tree.alone(query)

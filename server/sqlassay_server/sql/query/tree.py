@@ -1,0 +1,101 @@
+"""A query's tree beside its text, so that any part can be quoted, edited or run as written."""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+from sqlglot import exp
+
+from sqlassay_server.model.errors import InvalidSql
+from sqlassay_server.sql.dialects import dialect_named
+from sqlassay_server.sql.query.parsing import Span, parse, span_of
+from sqlassay_server.sql.text.brackets import text_of
+from sqlassay_server.sql.text.names import folded, lower_ascii
+from sqlassay_server.sql.text.tokens import Token, TokenKind, tokenize
+
+Part = exp.Expr | Span | None
+
+
+class Edit(NamedTuple):
+    """Puts `text` in place of a slice of the query."""
+
+    start: int
+    end: int
+    text: str
+
+
+@dataclass(frozen=True, eq=False)
+class QueryTree:
+    """It is shared between readers: copy a node before changing it. Its names are folded."""
+
+    # With spaces in place of the comments, so that any slice can go into another query.
+    sql: str
+    dialect: str
+    root: exp.Expr
+    tokens: list[Token]
+
+    def written(self, part: Part, edits: Iterable[Edit] = ()) -> str:
+        """Insertions at one place keep the order in which they are given."""
+        position, end = _span(part)
+        pieces = []
+        for edit in sorted(edits, key=lambda edit: edit[:2]):
+            pieces += [self.sql[position : edit.start], edit.text]
+            position = edit.end
+        return "".join(pieces) + self.sql[position:end]
+
+    def quote(self, part: Part) -> str:
+        """As written, on one line."""
+        start, end = (bisect_left(self.tokens, at, key=lambda t: t.start) for at in _span(part))
+        return text_of(self.tokens[start:end])
+
+    def alone(self, query: exp.Expr, edits: Iterable[Edit] = ()) -> str:
+        """A subquery as SQL that runs by itself, unless it is correlated."""
+        sql, is_plain = self.written(query, edits), not query.args.get("with_")
+        for ctes in self._visible_ctes(query):
+            sql = f"{ctes} {sql}" if is_plain else f"{ctes} SELECT * FROM ({sql}) AS part"
+            is_plain = False
+        return sql
+
+    def _visible_ctes(self, node: exp.Expr) -> Iterator[str]:
+        """The WITH clauses around a node, innermost first, without the CTEs that come after it."""
+        while parent := node.parent:
+            if isinstance(parent, exp.With):
+                seen = parent.expressions[: None if parent.recursive else node.index]
+                if seen:
+                    yield self.written(Span(_span(parent).start, _span(seen[-1]).end))
+            elif (ctes := parent.args.get("with_")) and ctes is not node:
+                yield self.written(ctes)
+            node = parent
+
+
+# The checks, the hint and the search each read the same queries in turn.
+@lru_cache(maxsize=16)
+def tree_of_query(sql: str, dialect: str) -> QueryTree | None:
+    """None for a text that sqlglot cannot parse."""
+    try:
+        everything = tokenize(sql, dialect, comments=True)
+    except InvalidSql:
+        return None
+    # sqlglot doesn't end every comment where the engine does.
+    letters, tokens = list(sql), []
+    for token in everything:
+        if token.kind is TokenKind.COMMENT:
+            letters[token.start : token.end] = " " * len(token.text)
+        else:
+            tokens.append(token)
+    if not (root := parse(text := "".join(letters), dialect)):
+        return None
+    while isinstance(root, exp.Subquery) and root.is_wrapper:
+        root = root.this.pop()
+    for node in root.walk():
+        if isinstance(node, exp.Identifier):
+            node.set("this", folded(node.name, dialect) if node.quoted else lower_ascii(node.name))
+        elif isinstance(node, exp.With) and dialect_named(dialect).ctes_see_each_other:
+            node.set("recursive", True)
+    return QueryTree(text, dialect, root, tokens)
+
+
+def _span(part: Part) -> Span:
+    return part if isinstance(part, Span) else span_of(part) or Span(0, 0)
