@@ -6,6 +6,7 @@ from google.protobuf.message import Message
 from google.protobuf.struct_pb2 import ListValue, Struct
 from google.protobuf.timestamp_pb2 import Timestamp
 
+from sqlassay.figures import counted_as
 from sqlassay.names import product_id
 from sqlassay.v1.cases_pb2 import Case
 from sqlassay.v1.common_pb2 import Reason, Verdict
@@ -197,8 +198,8 @@ def change_name(of: AgainstBaseline | CaseChange) -> str:
 
 
 def counted_change(of: AgainstBaseline | CaseChange) -> str:
-    """What a tally counts it under. As in the gate, moved data or an edit excuses no regression."""
-    return "undecided" if of.undecided else "regressed" if of.worse else _change(of.change)
+    """What a tally counts it under."""
+    return counted_as(_change(of.change), of.worse, of.undecided)
 
 
 def settings_document(settings: Struct) -> Document:

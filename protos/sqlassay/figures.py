@@ -46,6 +46,11 @@ def regressions(worse: int, undecided: int) -> str:
     return f"{worse:,} worse and {undecided:,} undecided" if undecided else f"{worse:,} regressed"
 
 
+def counted_as(change: str, worse: bool, undecided: bool) -> str:
+    """A change's name in a tally. As in the gate, moved data or an edit excuses no regression."""
+    return "undecided" if undecided else "regressed" if worse else change
+
+
 def changes(counts: Counter[str]) -> str:
     """What became of cases since a baseline, from how many have each change or are "undecided"."""
     others = (name for name in ("fixed", "data_moved", "edited") if counts[name])

@@ -181,7 +181,7 @@ def _failure(response: httpx2.Response) -> Outage | AgentMisconfigured:
 
 
 def _read(document: Any, exchange: Exchange) -> Completion:
-    exchange.spend(usage_in(document))
+    exchange.usage += usage_in(document)
     match document:
         case {"choices": [{"message": dict(message)} as choice, *_]} if not choice.get("error"):
             return _read_message(message, str(choice.get("finish_reason")).lower(), exchange)

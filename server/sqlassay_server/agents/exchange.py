@@ -4,14 +4,11 @@ import asyncio
 import time
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager
-from typing import TypeVar
 
 from aiolimiter import AsyncLimiter
 
 from sqlassay_server.agents.outage import Outage
 from sqlassay_server.model.answer import Turn, Usage
-
-Amount = TypeVar("Amount", int, float)
 
 
 class Exchange:
@@ -33,13 +30,6 @@ class Exchange:
         """Records what every try sends alike, once."""
         if Turn(role, content) not in self.turns:
             self.record(role, content)
-
-    def spend(self, usage: Usage) -> None:
-        self.usage = Usage(
-            _add(self.usage.input_tokens, usage.input_tokens),
-            _add(self.usage.output_tokens, usage.output_tokens),
-            _add(self.usage.cost, usage.cost),
-        )
 
     async def wait_for_turn(self) -> None:
         """Holds a request back until the rate limit allows it."""
@@ -82,7 +72,3 @@ class Exchange:
             pause = time.monotonic() - paused
             self._started += pause
             deadline.reschedule(due + pause)
-
-
-def _add(total: Amount | None, more: Amount | None) -> Amount | None:
-    return total if more is None else more + (total or 0)

@@ -60,7 +60,7 @@ def read_document(document: Any, settings: OwnAgentSettings, exchange: Exchange)
     if isinstance(document, str):
         _refuse_caught_outage(document)
         return Reply(extract_sql(document), document)
-    exchange.spend(usage_in(document))
+    exchange.usage += usage_in(document)
     field = _sql_field(document, settings.sql_path)
     prose = _search(settings.reply_path or _PROSE_PATH, document)
     prose = prose if isinstance(prose, str) else ""

@@ -1,6 +1,6 @@
 """What an agent is asked, and what comes back."""
 
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +26,11 @@ class Usage:
     input_tokens: int | None = None
     output_tokens: int | None = None
     cost: float | None = None
+
+    def __add__(self, more: "Usage") -> "Usage":
+        """An amount stays unknown only where neither knows it."""
+        pairs = zip(astuple(self), astuple(more), strict=True)
+        return Usage(*(own if other is None else other + (own or 0) for own, other in pairs))
 
 
 @dataclass(frozen=True, slots=True)

@@ -38,6 +38,8 @@ class Reason(StrEnum):
 MATCHES = (Reason.SAME_SQL, Reason.SAME_RESULT, Reason.DOUBTED)
 # Both sides gave a result, and the two were not taken as a match.
 MISSES = (Reason.BOTH_EMPTY, Reason.EMPTY_RESULT, Reason.DIFFERENT_VALUE, Reason.DIFFERENT_RESULT)
+# An outage or a broken case: the grade says nothing of the agent.
+NOT_ON_THE_AGENT = (Reason.AGENT_FAILED, Reason.EXPECTED_FAILED)
 
 
 class Allowance(StrEnum):

@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 
+from sqlassay.verdicts import LAYERS, verdict_of
 from sqlassay_server.model.answer import Answer, Usage
 from sqlassay_server.model.case import Case
 from sqlassay_server.model.gate import Gate
-from sqlassay_server.model.grade import Grade, Judgement, Label, Reason, Verdict
+from sqlassay_server.model.grade import NOT_ON_THE_AGENT, Grade, Judgement, Label, Reason, Verdict
 from sqlassay_server.model.policy import Policy, PolicyOverrides
 from sqlassay_server.model.product import Product, Settings
 from sqlassay_server.model.schema import Schema
@@ -133,10 +134,8 @@ class Result:
     def standing(self) -> "Standing":
         return Standing(
             has_expected=bool(self.case.expected_sql),
-            grade=self.grade.verdict if self.grade else None,
             reason=self.grade.reason if self.grade else None,
-            judgement=self.judgement.verdict if self.judgement else None,
-            label=self.label.verdict if self.label else None,
+            **{layer: getattr(getattr(self, layer), "verdict", None) for layer in LAYERS},
         )
 
 
@@ -150,15 +149,18 @@ class Standing:
     judgement: Verdict | None
     label: Verdict | None
 
+    def said_by(self, layer: str) -> Verdict | None:
+        verdict: Verdict | None = getattr(self, layer)
+        return verdict
+
     @property
     def verdict(self) -> Verdict | None:
-        return self.label or self.judgement or self.grade
+        return verdict_of(self.said_by)
 
     @property
     def verdict_on_agent(self) -> Verdict | None:
         """None where the verdict comes of an outage or a broken case."""
-        says_nothing = self.reason in (Reason.AGENT_FAILED, Reason.EXPECTED_FAILED)
-        return self.label if says_nothing else self.verdict
+        return self.label if self.reason in NOT_ON_THE_AGENT else self.verdict
 
 
 @dataclass(frozen=True, slots=True)
@@ -172,8 +174,8 @@ class Tally:
     judge_failed: int = 0
     timed_answers: int = 0
     answer_seconds: float = 0.0
-    agent_usage: Usage | None = None
-    judge_usage: Usage | None = None
+    agent_usage: Usage = field(default_factory=Usage)
+    judge_usage: Usage = field(default_factory=Usage)
 
 
 class EventKind(StrEnum):

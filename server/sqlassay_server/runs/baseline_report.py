@@ -7,10 +7,8 @@ from pydantic import BaseModel, ValidationError
 from sqlassay_server.formats.text import decode
 from sqlassay_server.model.errors import InvalidInput
 from sqlassay_server.model.gate import Baseline, CaseOutcome
-from sqlassay_server.model.grade import Reason, Verdict
+from sqlassay_server.model.grade import NOT_ON_THE_AGENT, Verdict
 from sqlassay_server.model.run import RunStatus
-
-_SAY_NOTHING = (Reason.AGENT_FAILED, Reason.EXPECTED_FAILED)
 
 
 class _Result(BaseModel):
@@ -29,7 +27,7 @@ class _Result(BaseModel):
         return CaseOutcome(
             question=self.question,
             case_hash=self.case_hash,
-            verdict=None if self.reason in _SAY_NOTHING and not self.label else self.verdict,
+            verdict=None if self.reason in NOT_ON_THE_AGENT and not self.label else self.verdict,
             attempt=self.attempt,
             generated_sql=self.generated_sql or "",
             sql_fingerprint=self.sql_fingerprint,

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
+from sqlassay.verdicts import decider_of
 from sqlassay_server.model.grade import Verdict
 from sqlassay_server.model.run import Result, Run, Standing, Tally
 from sqlassay_server.runs.scores import Scores, score
@@ -39,7 +40,7 @@ def break_down(run: Run, results: Iterable[Result]) -> Breakdown:
         if grade is None:
             continue
         reasons[grade.reason.value] += 1
-        deciders[_decider(standing)] += 1
+        deciders[decider_of(standing.said_by)] += 1
         if case.group:
             members[case.group][case.id] = None
         if standing.verdict is Verdict.GOOD:
@@ -70,14 +71,6 @@ def counted_cause(result: Result) -> str:
     judged = result.judgement.cause if result.judgement else ""
     overruled = "overruled" if result.grade.verdict is Verdict.GOOD else ""
     return judged or result.grade.cause or overruled or result.grade.reason.value
-
-
-def _decider(standing: Standing) -> str:
-    if standing.label:
-        return "person"
-    if standing.judgement:
-        return "judge"
-    return "nobody" if standing.grade is Verdict.NEEDS_REVIEW else "rules"
 
 
 def _scores(run: Run, standings: Counter[Standing]) -> Scores:

@@ -5,7 +5,14 @@ from dataclasses import replace
 
 from sqlassay_server.model.case import Case
 from sqlassay_server.model.digest import case_hash
-from sqlassay_server.model.grade import Fingerprints, Grade, Label, LastingLabel, Reason, Verdict
+from sqlassay_server.model.grade import (
+    NOT_ON_THE_AGENT,
+    Fingerprints,
+    Grade,
+    Label,
+    LastingLabel,
+    Verdict,
+)
 from sqlassay_server.model.product import BY_SQL, Product
 from sqlassay_server.model.run import Result, Run
 from sqlassay_server.store import Store
@@ -106,8 +113,7 @@ def _follows(other: Result, labelled: Result, label: Label) -> bool:
 
 
 def _can_carry(grade: Grade) -> bool:
-    is_of_an_answer = grade.reason not in (Reason.AGENT_FAILED, Reason.EXPECTED_FAILED)
-    return is_of_an_answer and bool(grade.fingerprints.sql)
+    return grade.reason not in NOT_ON_THE_AGENT and bool(grade.fingerprints.sql)
 
 
 def _own(known: Iterable[LastingLabel], grade: Grade) -> LastingLabel | None:

@@ -1,9 +1,10 @@
 """A run's scores. Every screen, command and report shows these and works out none itself."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from sqlassay.verdicts import AUTOMATIC_LAYERS, verdict_of
 from sqlassay_server.model.answer import Usage
 from sqlassay_server.model.grade import Reason, Verdict
 from sqlassay_server.model.run import Standing, Tally
@@ -45,7 +46,7 @@ def execution_score(standing: Standing) -> int | None:
 def judge_score(standing: Standing, *, has_judge: bool) -> int | None:
     if not has_judge or not _is_counted(standing):
         return None
-    return int((standing.judgement or standing.grade) is Verdict.GOOD)
+    return int(verdict_of(standing.said_by, AUTOMATIC_LAYERS) is Verdict.GOOD)
 
 
 def score(tallies: Sequence[Tally], *, has_judge: bool, repeat: int = 1) -> Scores:
@@ -89,8 +90,8 @@ def score(tallies: Sequence[Tally], *, has_judge: bool, repeat: int = 1) -> Scor
         expected_moved=count(lambda s: s.reason is Reason.EXPECTED_MOVED and not s.label),
         doubted=sum(t.doubted for t in unlabelled if t.standing.verdict is Verdict.GOOD),
         judge_failed=sum(tally.judge_failed for tally in unlabelled),
-        agent_usage=_total(tally.agent_usage for tally in tallies),
-        judge_usage=_total(tally.judge_usage for tally in tallies),
+        agent_usage=sum((tally.agent_usage for tally in tallies), Usage()),
+        judge_usage=sum((tally.judge_usage for tally in tallies), Usage()),
     )
 
 
@@ -112,15 +113,3 @@ def _is_counted(standing: Standing) -> bool:
 
 def _share(part: float, whole: int) -> float | None:
     return part / whole if whole else None
-
-
-def _total(usages: Iterable[Usage | None]) -> Usage:
-    known = [usage for usage in usages if usage]
-    inputs = [usage.input_tokens for usage in known if usage.input_tokens is not None]
-    outputs = [usage.output_tokens for usage in known if usage.output_tokens is not None]
-    costs = [usage.cost for usage in known if usage.cost is not None]
-    return Usage(
-        sum(inputs) if inputs else None,
-        sum(outputs) if outputs else None,
-        sum(costs) if costs else None,
-    )

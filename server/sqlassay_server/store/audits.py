@@ -6,13 +6,10 @@ from sqlassay_server.model.case import Case, Query
 from sqlassay_server.model.digest import case_hash
 from sqlassay_server.model.finding import Finding
 from sqlassay_server.store.case_store import FINDINGS
-from sqlassay_server.store.database import Database
+from sqlassay_server.store.database import StorePart
 
 
-class AuditStore:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
+class AuditStore(StorePart):
     def put_findings(self, product: str, found: Iterable[tuple[Case, Sequence[Finding]]]) -> None:
         with self._database.writing(("cases", product), flush=False) as db:
             db.executemany(
@@ -23,9 +20,7 @@ class AuditStore:
     def saved_fingerprint(self, product: str, query: Query) -> str:
         select = """SELECT fingerprint FROM saved_results
                     WHERE product = ? AND database = ? AND sql = ?"""
-        with self._database.reading() as db:
-            row = db.execute(select, (product, *query)).fetchone()
-        return row[0] if row else ""
+        return self._database.value(select, product, *query) or ""
 
     def save_fingerprints(self, product: str, fingerprints: Iterable[tuple[Query, str]]) -> None:
         with self._database.writing() as db:

@@ -6,14 +6,11 @@ from pathlib import Path
 
 from sqlassay_server.model.errors import InvalidInput, RunActive, StoreUnavailable
 from sqlassay_server.store.copies import copy_store, save_aside
-from sqlassay_server.store.database import Database
+from sqlassay_server.store.database import StorePart
 from sqlassay_server.store.migrate import APPLICATION_ID, migrate
 
 
-class Backups:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
+class Backups(StorePart):
     def write(self, destination: Path) -> None:
         with self._database.reading() as db:
             copy_store(db, destination)

@@ -11,7 +11,7 @@ from sqlassay_server.model.digest import case_hash
 from sqlassay_server.model.errors import NotFound
 from sqlassay_server.model.finding import Finding
 from sqlassay_server.store.codec import Codec, instant, new_etag
-from sqlassay_server.store.database import Database
+from sqlassay_server.store.database import StorePart
 
 CASE = Codec(Case)
 FINDINGS = Codec(tuple[Finding, ...])
@@ -26,10 +26,7 @@ class StoredCase:
     findings: tuple[Finding, ...]
 
 
-class CaseStore:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
+class CaseStore(StorePart):
     def find(self, product: str, case_id: str, *, deleted: bool = False) -> StoredCase | None:
         found = self._select("product = ? AND id = ? AND deleted = ?", product, case_id, deleted)
         return found[0] if found else None
@@ -56,11 +53,7 @@ class CaseStore:
                    WHERE product = ? AND deleted = 0 AND position > ?
                    ORDER BY position LIMIT 1000"""
         after = 0
-        while True:
-            with self._database.reading() as db:
-                rows = db.execute(query, (product, after)).fetchall()
-            if not rows:
-                return
+        while rows := self._database.rows(query, product, after):
             yield from (CASE.load(row[1]) for row in rows)
             after = rows[-1][0]
 
@@ -75,9 +68,8 @@ class CaseStore:
         return [stored.case for stored in self._select(condition, product, group)] if group else []
 
     def count(self, product: str) -> int:
-        with self._database.reading() as db:
-            query = "SELECT count(*) FROM cases WHERE product = ? AND deleted = 0"
-            return int(db.execute(query, (product,)).fetchone()[0])
+        query = "SELECT count(*) FROM cases WHERE product = ? AND deleted = 0"
+        return int(self._database.value(query, product))
 
     def put(self, product: str, cases: Iterable[Case]) -> None:
         now = time.time()
@@ -97,9 +89,8 @@ class CaseStore:
             db.executemany(query, ((product, case_id) for case_id in case_ids))
 
     def _select(self, condition: str, *parameters: object) -> list[StoredCase]:
-        with self._database.reading() as db:
-            query = f"SELECT * FROM cases LEFT JOIN findings USING (product, id) WHERE {condition}"
-            return [_stored(row) for row in db.execute(query, parameters)]
+        query = f"SELECT * FROM cases LEFT JOIN findings USING (product, id) WHERE {condition}"
+        return list(map(_stored, self._database.rows(query, *parameters)))
 
 
 def _stored(row: sqlite3.Row) -> StoredCase:

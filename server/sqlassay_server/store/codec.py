@@ -19,6 +19,9 @@ class Codec(Generic[Record]):
     def load(self, text: str) -> Record:
         return self._adapter.validate_json(text)
 
+    def dump_optional(self, record: Record | None) -> str | None:
+        return None if record is None else self.dump(record)
+
     def load_optional(self, text: str | None) -> Record | None:
         return None if text is None else self.load(text)
 

@@ -9,11 +9,11 @@ from sqlassay_server.model.comparison import ComparisonSummary
 from sqlassay_server.model.packed import PackedComparison
 from sqlassay_server.model.run import Result
 from sqlassay_server.store.codec import Codec, instant
-from sqlassay_server.store.database import Database
+from sqlassay_server.store.database import StorePart
 
 _SUMMARY = Codec(ComparisonSummary)
 # Tables that someone asked for again last ten minutes even where none are to be kept.
-_EXPIRED = """executed_at < :now - 600 * refreshed - 86400 * (
+_EXPIRED = """executed_at < ? - 600 * refreshed - 86400 * (
     SELECT keep_tables_days FROM results JOIN runs ON number = run JOIN products ON name = product
     WHERE key = result)"""
 
@@ -25,17 +25,11 @@ class StoredComparison:
     refreshed: bool
 
 
-class ComparisonStore:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
+class ComparisonStore(StorePart):
     def find(self, result: Result, expected_index: int) -> StoredComparison | None:
-        with self._database.reading() as db:
-            row = db.execute(
-                f"""SELECT * FROM comparisons
-                    WHERE result = :key AND expected_index = :index AND NOT {_EXPIRED}""",
-                {"key": result.key, "index": expected_index, "now": time.time()},
-            ).fetchone()
+        query = f"""SELECT * FROM comparisons
+                    WHERE result = ? AND expected_index = ? AND NOT {_EXPIRED}"""
+        row = next(iter(self._database.rows(query, result.key, expected_index, time.time())), None)
         if row is None:
             return None
         packed = PackedComparison(_SUMMARY.load(row["summary_json"]), row["arrow_ipc"])
@@ -56,6 +50,6 @@ class ComparisonStore:
 
     def delete_expired(self) -> None:
         with self._database.writing() as db:
-            db.execute(f"DELETE FROM comparisons WHERE {_EXPIRED}", {"now": time.time()})
+            db.execute(f"DELETE FROM comparisons WHERE {_EXPIRED}", (time.time(),))
         with self._database.exclusively() as db:
             db.executescript("PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(PASSIVE)")

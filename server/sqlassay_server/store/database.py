@@ -5,6 +5,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from sqlassay_server.model.errors import StoreUnavailable
 from sqlassay_server.store.changes import Changes, Topic
@@ -56,6 +57,14 @@ class Database:
                 self._current.connection = None
                 reader.rollback()
                 self._idle_readers.append(reader)
+
+    def rows(self, query: str, *parameters: object) -> list[sqlite3.Row]:
+        with self.reading() as db:
+            return db.execute(query, parameters).fetchall()
+
+    def value(self, query: str, *parameters: object) -> Any:
+        """The first cell that a query gives, or None if it gives no row."""
+        return next((row[0] for row in self.rows(query, *parameters)), None)
 
     @contextmanager
     def writing(
@@ -119,3 +128,10 @@ class Database:
         connection.execute("PRAGMA foreign_keys = ON")
         connection.execute(f"PRAGMA journal_size_limit = {16 * 1024 * 1024}")
         return connection
+
+
+class StorePart:
+    """The queries on one kind of record."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database

@@ -16,13 +16,6 @@ def append_event(
 ) -> None:
     db.execute(
         """INSERT INTO events
-           SELECT :run, coalesce(max(sequence), 0) + 1, :at, :kind, :status, :result
-           FROM events WHERE run = :run""",
-        {
-            "run": run_number,
-            "at": time.time(),
-            "kind": kind,
-            "status": status,
-            "result": result_key,
-        },
+           SELECT ?, coalesce(max(sequence), 0) + 1, ?, ?, ?, ? FROM events WHERE run = ?""",
+        (run_number, time.time(), kind, status, result_key, run_number),
     )

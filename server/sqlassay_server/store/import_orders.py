@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from sqlassay_server.store.codec import Codec
-from sqlassay_server.store.database import Database
+from sqlassay_server.store.database import StorePart
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,15 +16,10 @@ class ImportOrder:
 _ORDER = Codec(ImportOrder)
 
 
-class ImportOrderStore:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
+class ImportOrderStore(StorePart):
     def find(self, product: str) -> ImportOrder | None:
-        with self._database.reading() as db:
-            query = "SELECT order_json FROM import_orders WHERE product = ?"
-            row = db.execute(query, (product,)).fetchone()
-        return _ORDER.load(row[0]) if row else None
+        query = "SELECT order_json FROM import_orders WHERE product = ?"
+        return _ORDER.load_optional(self._database.value(query, product))
 
     def put(self, product: str, order: ImportOrder) -> None:
         with self._database.writing() as db:

@@ -4,19 +4,15 @@ from collections.abc import Iterable
 
 from sqlassay_server.model.grade import LastingLabel
 from sqlassay_server.store.codec import Codec
-from sqlassay_server.store.database import Database
+from sqlassay_server.store.database import StorePart
 
 _LASTING = Codec(LastingLabel)
 
 
-class LastingLabelStore:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
+class LastingLabelStore(StorePart):
     def exist(self, product: str) -> bool:
-        with self._database.reading() as db:
-            query = "SELECT 1 FROM lasting_labels WHERE product = ? LIMIT 1"
-            return db.execute(query, (product,)).fetchone() is not None
+        query = "SELECT 1 FROM lasting_labels WHERE product = ? LIMIT 1"
+        return bool(self._database.value(query, product))
 
     def any_without_manner(self, product: str) -> bool:
         """Of those that were given to an answer with rows."""
@@ -24,14 +20,12 @@ class LastingLabelStore:
                        AND json_extract(lasting_json, '$.result_fingerprint') != ''
                        AND json_extract(lasting_json, '$.label.verdict') IS NOT NULL
                        AND json_extract(lasting_json, '$.manners[0]') IS NULL LIMIT 1"""
-        with self._database.reading() as db:
-            return db.execute(query, (product,)).fetchone() is not None
+        return bool(self._database.value(query, product))
 
     def of_case(self, product: str, case_hash: str) -> list[LastingLabel]:
         query = """SELECT lasting_json FROM lasting_labels WHERE product = ? AND case_hash = ?
                    ORDER BY sql_fingerprint"""
-        with self._database.reading() as db:
-            return [_LASTING.load(row[0]) for row in db.execute(query, (product, case_hash))]
+        return [_LASTING.load(row[0]) for row in self._database.rows(query, product, case_hash)]
 
     def put(self, product: str, labels: Iterable[LastingLabel]) -> None:
         with self._database.writing() as db:

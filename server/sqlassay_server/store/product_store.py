@@ -8,7 +8,7 @@ from datetime import datetime
 from sqlassay_server.model.errors import NotFound
 from sqlassay_server.model.product import Product
 from sqlassay_server.store.codec import Codec, instant, new_etag
-from sqlassay_server.store.database import Database
+from sqlassay_server.store.database import StorePart
 
 _PRODUCT = Codec(Product)
 
@@ -20,14 +20,10 @@ class StoredProduct:
     updated_at: datetime
 
 
-class ProductStore:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
+class ProductStore(StorePart):
     def find(self, name: str) -> StoredProduct | None:
-        with self._database.reading() as db:
-            row = db.execute("SELECT * FROM products WHERE name = ?", (name,)).fetchone()
-        return _stored(row) if row else None
+        rows = self._database.rows("SELECT * FROM products WHERE name = ?", name)
+        return _stored(rows[0]) if rows else None
 
     def get(self, name: str) -> StoredProduct:
         if stored := self.find(name):
@@ -37,11 +33,11 @@ class ProductStore:
         raise NotFound(f"There is no product `{name}`. {remedy}")
 
     def page(self, after: str, size: int) -> list[StoredProduct]:
-        with self._database.reading() as db:
-            query = "SELECT * FROM products WHERE name > ? ORDER BY name LIMIT ?"
-            return [_stored(row) for row in db.execute(query, (after, size))]
+        query = "SELECT * FROM products WHERE name > ? ORDER BY name LIMIT ?"
+        return list(map(_stored, self._database.rows(query, after, size)))
 
     def put(self, product: Product) -> StoredProduct:
+        row = product.name, new_etag(), time.time(), product.keep_tables_days
         with self._database.writing(("product", product.name)) as db:
             db.execute(
                 """INSERT INTO products VALUES (?, ?, ?, ?, ?)
@@ -49,13 +45,7 @@ class ProductStore:
                        updated_at = excluded.updated_at, product_json = excluded.product_json,
                        keep_tables_days = excluded.keep_tables_days
                    WHERE product_json != excluded.product_json""",
-                (
-                    product.name,
-                    new_etag(),
-                    time.time(),
-                    product.keep_tables_days,
-                    _PRODUCT.dump(product),
-                ),
+                (*row, _PRODUCT.dump(product)),
             )
             return self.get(product.name)
 

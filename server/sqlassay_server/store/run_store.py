@@ -7,7 +7,7 @@ import uuid
 from sqlassay_server.model.errors import NotFound, RunActive
 from sqlassay_server.model.run import EventKind, Run, RunFacts, RunStatus, Snapshot
 from sqlassay_server.store.codec import Codec, instant
-from sqlassay_server.store.database import Database
+from sqlassay_server.store.database import StorePart
 from sqlassay_server.store.events import append_event
 
 _FACTS = Codec(RunFacts)
@@ -15,10 +15,7 @@ _SNAPSHOT = Codec(Snapshot)
 _LONGEST_NUMBER = 9
 
 
-class RunStore:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
+class RunStore(StorePart):
     def get(self, id_or_number: str) -> Run:
         if id_or_number.isdecimal() and len(id_or_number) <= _LONGEST_NUMBER:
             found = self._select("number = ?", int(id_or_number))
@@ -33,9 +30,7 @@ class RunStore:
         return self._select(condition, product, before, size)
 
     def count(self, product: str) -> int:
-        with self._database.reading() as db:
-            query = "SELECT count(*) FROM runs WHERE product = ?"
-            return int(db.execute(query, (product,)).fetchone()[0])
+        return int(self._database.value("SELECT count(*) FROM runs WHERE product = ?", product))
 
     def running(self) -> list[Run]:
         return self._select("status = 'RUNNING'")
@@ -68,9 +63,8 @@ class RunStore:
             )
 
     def snapshot(self, run: Run) -> Snapshot:
-        with self._database.reading() as db:
-            query = "SELECT snapshot_json FROM snapshots WHERE run = ?"
-            return _SNAPSHOT.load(db.execute(query, (run.number,)).fetchone()[0])
+        query = "SELECT snapshot_json FROM snapshots WHERE run = ?"
+        return _SNAPSHOT.load(self._database.value(query, run.number))
 
     def create(self, facts: RunFacts, snapshot: Snapshot) -> Run:
         product, run_id, now = snapshot.product.name, str(uuid.uuid4()), time.time()
@@ -91,9 +85,8 @@ class RunStore:
 
     def pause_abandoned(self, run: Run, detail: str) -> None:
         """As of its last event, since nothing has worked on it from then on."""
-        with self._database.reading() as db:
-            query = "SELECT at FROM events WHERE run = ? AND sequence = ?"
-            last_sign_of_life = db.execute(query, (run.number, run.last_sequence)).fetchone()[0]
+        query = "SELECT at FROM events WHERE run = ? AND sequence = ?"
+        last_sign_of_life = self._database.value(query, run.number, run.last_sequence)
         self._set_status(run, RunStatus.PAUSED, detail, last_sign_of_life)
 
     def _set_status(self, run: Run, status: RunStatus, detail: str, at: float) -> Run:
@@ -113,8 +106,7 @@ class RunStore:
     def _select(self, condition: str, *parameters: object) -> list[Run]:
         query = f"""SELECT *, (SELECT max(sequence) FROM events WHERE run = number) AS last_sequence
                     FROM runs WHERE {condition}"""
-        with self._database.reading() as db:
-            return [_run(row) for row in db.execute(query, parameters)]
+        return list(map(_run, self._database.rows(query, *parameters)))
 
 
 def _run(row: sqlite3.Row) -> Run:

@@ -3,45 +3,43 @@
 import json
 import sqlite3
 from collections.abc import Sequence
+from dataclasses import fields
 
+from sqlassay.verdicts import LAYERS
 from sqlassay_server.model.answer import Usage
 from sqlassay_server.model.grade import Reason, Verdict
 from sqlassay_server.model.run import Run, Standing, Tally
-from sqlassay_server.store.database import Database
+from sqlassay_server.store.database import StorePart
 
-_STANDING = "has_expected, grade, reason, judgement, label"
+# The condition that a result has a verdict, and that it is not GOOD.
+MISSED = f"coalesce({', '.join(LAYERS)}) != 'GOOD'"
+_STANDING = ", ".join(("has_expected", "reason", *LAYERS))
 _RECENT_RUNS = 5
 
 
-class StandingStore:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
+class StandingStore(StorePart):
     def tallies(self, run: Run) -> list[Tally]:
         query = f"""
-            SELECT {_STANDING}, count(*), sum(answered), sum(doubted), sum(judge_failed),
-                count(answer_seconds), total(answer_seconds),
+            SELECT {_STANDING}, count(*) AS count, sum(answered) AS answered,
+                sum(doubted) AS doubted, sum(judge_failed) AS judge_failed,
+                count(answer_seconds) AS timed_answers, total(answer_seconds) AS answer_seconds,
                 sum(agent_input_tokens), sum(agent_output_tokens), sum(agent_cost),
                 sum(judge_input_tokens), sum(judge_output_tokens), sum(judge_cost)
             FROM results WHERE run = ? AND NOT confirmation GROUP BY {_STANDING}"""
-        with self._database.reading() as db:
-            return [_tally(row) for row in db.execute(query, (run.number,))]
+        return list(map(_tally, self._database.rows(query, run.number)))
 
     def missed(self, run: Run, *, only_must_pass: bool = False) -> list[str]:
         """The cases with an attempt whose verdict is not GOOD, in the run's order."""
-        query = """
+        query = f"""
             SELECT case_id FROM results
-            WHERE run = ? AND NOT confirmation AND must_pass >= ?
-                AND coalesce(label, judgement, grade) != 'GOOD'
+            WHERE run = ? AND NOT confirmation AND must_pass >= ? AND {MISSED}
             GROUP BY case_id ORDER BY min(key)"""
-        with self._database.reading() as db:
-            return [row[0] for row in db.execute(query, (run.number, only_must_pass))]
+        return [row[0] for row in self._database.rows(query, run.number, only_must_pass)]
 
     def any_label(self, product: str) -> bool:
         query = """SELECT 1 FROM results JOIN runs ON number = run
                    WHERE product = ? AND label IS NOT NULL LIMIT 1"""
-        with self._database.reading() as db:
-            return db.execute(query, (product,)).fetchone() is not None
+        return bool(self._database.value(query, product))
 
     def shared_queries(self, run: Run) -> dict[tuple[str, str], int]:
         """Each database and expected query that several ungraded results have, with how many."""
@@ -49,8 +47,7 @@ class StandingStore:
             SELECT json_extract(case_json, '$.database'), value, count(*)
             FROM results, json_each(case_json, '$.expected_sql')
             WHERE run = ? AND grade IS NULL GROUP BY 1, 2 HAVING count(*) > 1"""
-        with self._database.reading() as db:
-            return {(row[0], row[1]): row[2] for row in db.execute(query, (run.number,))}
+        return {(row[0], row[1]): row[2] for row in self._database.rows(query, run.number)}
 
     def recent(
         self, product: str, case_ids: Sequence[str]
@@ -63,36 +60,20 @@ class StandingStore:
                 AND attempt = 1 AND grade IS NOT NULL
             ORDER BY run"""
         recent: dict[str, list[tuple[int, Standing]]] = {}
-        with self._database.reading() as db:
-            for row in db.execute(query, (product, _RECENT_RUNS, json.dumps(case_ids))):
-                recent.setdefault(row["case_id"], []).append((row["run"], _standing(row)))
+        for row in self._database.rows(query, product, _RECENT_RUNS, json.dumps(case_ids)):
+            recent.setdefault(row["case_id"], []).append((row["run"], _standing(row)))
         return recent
+
+
+def _tally(row: sqlite3.Row) -> Tally:
+    sums = {field.name: row[field.name] for field in fields(Tally) if field.type in (int, float)}
+    by_agent, by_judge = Usage(*row[-6:-3]), Usage(*row[-3:])
+    return Tally(_standing(row), agent_usage=by_agent, judge_usage=by_judge, **sums)
 
 
 def _standing(row: sqlite3.Row) -> Standing:
     return Standing(
         has_expected=bool(row["has_expected"]),
-        grade=_verdict(row["grade"]),
-        reason=Reason(row["reason"]) if row["reason"] else None,
-        judgement=_verdict(row["judgement"]),
-        label=_verdict(row["label"]),
-    )
-
-
-def _verdict(text: str | None) -> Verdict | None:
-    return Verdict(text) if text else None
-
-
-def _tally(row: sqlite3.Row) -> Tally:
-    count, answered, doubted, judge_failed, timed_answers, answer_seconds, *usage = row[5:]
-    return Tally(
-        _standing(row),
-        count=count,
-        answered=answered,
-        doubted=doubted,
-        judge_failed=judge_failed,
-        timed_answers=timed_answers,
-        answer_seconds=answer_seconds,
-        agent_usage=Usage(*usage[:3]),
-        judge_usage=Usage(*usage[3:]),
+        reason=row["reason"] and Reason(row["reason"]),
+        **{layer: row[layer] and Verdict(row[layer]) for layer in LAYERS},
     )

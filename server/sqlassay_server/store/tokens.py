@@ -8,15 +8,12 @@ from datetime import UTC, datetime
 from sqlassay_server.model.access import Caller, Token
 from sqlassay_server.model.errors import NotFound
 from sqlassay_server.store.codec import Codec
-from sqlassay_server.store.database import Database
+from sqlassay_server.store.database import StorePart
 
 _TOKEN = Codec(Token)
 
 
-class TokenStore:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
+class TokenStore(StorePart):
     def create(self, caller: Caller, expires_at: datetime | None) -> tuple[Token, str]:
         """The token, and its secret."""
         token = Token(secrets.token_hex(4), caller, datetime.now(UTC), expires_at)
@@ -42,9 +39,8 @@ class TokenStore:
         raise NotFound("There is no token with this id. See `sqlassay tokens list`.")
 
     def _select(self, condition: str, *parameters: object) -> list[Token]:
-        with self._database.reading() as db:
-            rows = db.execute(f"SELECT token_json FROM tokens WHERE {condition}", parameters)
-            return [_TOKEN.load(row[0]) for row in rows]
+        query = f"SELECT token_json FROM tokens WHERE {condition}"
+        return [_TOKEN.load(row[0]) for row in self._database.rows(query, *parameters)]
 
 
 def _hash(secret: str) -> str:

@@ -10,6 +10,7 @@ from sqlassay.documents import counted_change
 from sqlassay.v1 import common_pb2
 from sqlassay.v1.results_pb2 import Label, Result
 from sqlassay.v1.runs_pb2 import Activity, GetRunRequest, Run, WatchRunResponse
+from sqlassay.verdicts import verdict_of
 from sqlassay_tui.state.background import Observable, follow, in_thread
 from sqlassay_tui.state.labels import Labels
 
@@ -142,5 +143,11 @@ def _with_label(stored: Result, label: Label | None) -> Result:
     result.ClearField("label")
     if label is not None:
         result.label.verdict, result.label.note = label.verdict, label.note
-    result.verdict = result.label.verdict or result.judgement.verdict or result.grade
+
+    def said_by(layer: str) -> common_pb2.Verdict.ValueType:
+        # The grade is a bare verdict, and the other layers hold one.
+        said: common_pb2.Verdict.ValueType = getattr(result, layer)
+        return getattr(said, "verdict", said)
+
+    result.verdict = verdict_of(said_by) or common_pb2.VERDICT_UNSPECIFIED
     return result

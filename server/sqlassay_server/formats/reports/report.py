@@ -9,6 +9,7 @@ from functools import cached_property
 
 from sqlassay import figures
 from sqlassay.documents import Document
+from sqlassay.verdicts import decider_of
 
 # No XML can hold the first few, and the others drive a terminal or reorder the text around them.
 _UNPRINTABLE = re.compile(
@@ -79,16 +80,9 @@ class Report:
 
     def change_of(self, result: Document) -> str:
         """Since the baseline. As in the gate, a case that passes on some tries has none."""
-        if not result["baseline"] or result["case_id"] in self.flaky:
+        if not (since := result["baseline"]) or result["case_id"] in self.flaky:
             return ""
-        since = result["baseline"]
-        return (
-            "undecided"
-            if since["undecided"]
-            else "regressed"
-            if since["worse"]
-            else since["change"]
-        )
+        return figures.counted_as(since["change"], since["worse"], since["undecided"])
 
     @cached_property
     def flaky(self) -> set[str]:
@@ -111,11 +105,7 @@ def standing(result: Document) -> str:
 
 
 def decider(result: Document) -> str:
-    if result["label"]:
-        return "person"
-    if result["judgement"]:
-        return "judge"
-    return "nobody" if result["grade"] == "NEEDS_REVIEW" else "rules"
+    return decider_of(result.get)
 
 
 def why(result: Document) -> str:
