@@ -10,7 +10,7 @@ from ruamel.yaml import YAML
 from sqlassay_server.assessment.grade_rules import Evidence, grade
 from sqlassay_server.assessment.warehouse_grade import settle
 from sqlassay_server.matching import compare
-from sqlassay_server.matching.in_warehouse import Unsettled
+from sqlassay_server.matching.matcher import Unsettled
 from sqlassay_server.model.errors import InvalidSql
 from sqlassay_server.model.grade import Reason
 from sqlassay_server.model.policy import Policy

@@ -4,9 +4,9 @@ from unittest.mock import patch
 
 import pytest
 
-from sqlassay_server.assessment import grade_rules as rules
 from sqlassay_server.assessment.pipeline import assess
 from sqlassay_server.assessment.submission import Submission
+from sqlassay_server.matching import local_matcher
 from sqlassay_server.matching.in_warehouse.queries import Queries
 from sqlassay_server.model.grade import Allowance, Reason, Verdict
 from sqlassay_server.model.policy import Policy
@@ -67,12 +67,14 @@ def test_many_differences_are_counted_and_few_are_fetched(graded):
     assert (grade.reason, summary.missing_rows, summary.extra_rows) == (
         *(Reason.DIFFERENT_RESULT, 2000, 3000),
     )
+    assert grade.explanation == "3,000 rows, expected 2,000; compared in the warehouse"
     assert 500 < comparison.rows.num_rows < 1100
 
 
 def test_the_rows_that_were_read_are_diffed_only_if_the_warehouse_cannot_settle(graded):
     same = counting("i + 0, 'row ' || i")
-    with patch.object(rules, "compare_results", wraps=rules.compare_results) as diffed:
+    diff = local_matcher.compare_results
+    with patch.object(local_matcher, "compare_results", wraps=diff) as diffed:
         assert (graded(same)[0].reason, diffed.call_count) == (Reason.SAME_RESULT, 0)
         grade, (comparison,) = graded(same, row_order="require")
     assert (grade.reason, diffed.call_count) == (Reason.TOO_LARGE, 1)

@@ -7,7 +7,7 @@ from unittest.mock import patch
 
 import pyarrow as pa
 
-from sqlassay_server.assessment.grade_rules import Evidence, grade, grade_and_compare
+from sqlassay_server.assessment.grade_rules import Evidence, Grading, grade
 from sqlassay_server.matching import chunks, columns, threads
 from sqlassay_server.model.grade import Grade
 from sqlassay_server.model.policy import Policy
@@ -90,7 +90,8 @@ def outcome_of(evidence):
         }
         return replace(summary, **sides)
 
-    result, comparisons = grade_and_compare(evidence)
+    grading = Grading(evidence)
+    result, comparisons = grading.grade, grading.comparisons()
     diffs = [(timeless(c.summary), c.rows.schema, repr(c.rows.to_pylist())) for c in comparisons]
     return Outcome(result, diffs)
 

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from ruamel.yaml import YAML
 
 from sqlassay_server.assessment.examination import Examination
-from sqlassay_server.assessment.grade_rules import Evidence, grade_and_compare
+from sqlassay_server.assessment.grade_rules import Evidence, Grading
 from sqlassay_server.assessment.pipeline import assess
 from sqlassay_server.assessment.submission import Submission
 from sqlassay_server.matching import chunks, diff
@@ -95,9 +95,9 @@ def test_vectors_on_disk_do_what_those_in_memory_do(die):
 def test_the_sample_of_a_match_is_the_start_of_its_full_diff(path, monkeypatch, duplicates):
     values = [n * n % 11 for n in range(20)]
     evidence = Evidence((table(values),), table(values[::-1]), policy=Policy(duplicates=duplicates))
-    _, (full,) = grade_and_compare(evidence)
+    (full,) = Grading(evidence).comparisons()
     monkeypatch.setattr(diff, "MAX_ROW_PAIRS", 3)
-    _, (sample,) = grade_and_compare(evidence)
+    (sample,) = Grading(evidence).comparisons()
     assert (sample.summary, sample.rows) == (full.summary, full.rows.slice(0, 3))
 
 
@@ -109,7 +109,7 @@ def test_a_disk_that_fills_while_comparing_gives_too_large(session, orders, monk
     session._announce = fill_disk
     with tiny_pieces():
         submission = Submission((IDS,), f"{IDS} ORDER BY id DESC", Policy(duplicates="ignore"))
-        monkeypatch.setattr("sqlassay_server.assessment.beyond_limits.settle_in_warehouse", ignore)
+        monkeypatch.setattr("sqlassay_server.assessment.examination.settle_in_warehouse", ignore)
         graded = assess(session, orders, submission).grade
     assert graded.reason == "too_large"
     assert graded.explanation.startswith("reading the result stopped at 1 row, because the disk")

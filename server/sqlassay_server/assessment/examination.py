@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from sqlassay_server.assessment.beyond_limits import settle_in_warehouse
-from sqlassay_server.assessment.grade_rules import Evidence, grade, grade_and_compare
+from sqlassay_server.assessment.grade_rules import Evidence, Grading, grade
 from sqlassay_server.assessment.probe import Pair
 from sqlassay_server.assessment.submission import COMPARING, Executed, Known, Submission
+from sqlassay_server.assessment.warehouse_grade import settle_in_warehouse
 from sqlassay_server.model.comparison import Comparison
 from sqlassay_server.model.errors import InvalidSql
 from sqlassay_server.model.grade import Grade, Reason
@@ -136,12 +136,12 @@ class Examination:
         session.step(step, seconds)
         evidence = Evidence(expected, generated, submission.agent_failure, (), submission.policy)
         evidence = self._with_same_sql(evidence)
-        graded, comparisons = grade_and_compare(evidence)
-        if graded.reason is Reason.TOO_LARGE:
+        grading = Grading(evidence)
+        if grading.grade.reason is Reason.TOO_LARGE:
             if found := settle_in_warehouse(session, self.target, self.queries, self.sql, evidence):
                 return Compared(evidence, *found, is_from_warehouse=True)
             session.step(step, seconds)
-        return Compared(evidence, graded, list(comparisons))
+        return Compared(evidence, grading.grade, list(grading.comparisons()))
 
     def _with_same_sql(self, evidence: Evidence) -> Evidence:
         dialect = self.target.dialect

@@ -1,110 +1,103 @@
 """The one line that tells a person why a result got its grade."""
 
-from dataclasses import replace
-
-from sqlassay_server.matching.alignment import Alignment, align, differing_columns
 from sqlassay_server.matching.cell_wording import contrast, count, precision, quoted_name
 from sqlassay_server.matching.columns import Results
+from sqlassay_server.matching.matcher import Matcher
+from sqlassay_server.model.comparison import ComparisonSummary, Side
 from sqlassay_server.model.grade import Allowance
+from sqlassay_server.model.policy import Policy
 from sqlassay_server.model.table import Table
 
 
-def of_match(results: Results, allowances: tuple[Allowance, ...]) -> str:
+def of_match(matcher: Matcher, allowances: tuple[Allowance, ...]) -> str:
+    spare = len(matcher.generated.columns) - len(matcher.expected.columns)
     phrases = {
         Allowance.ROW_ORDER: "in another order",
         Allowance.DUPLICATES: "duplicates aside",
-        Allowance.ROUNDING: f"to {precision(results.policy)}",
+        Allowance.ROUNDING: f"to {precision(matcher.policy)}",
         Allowance.TYPES: "in other types",
         Allowance.COLUMN_ORDER: "columns reordered",
-        Allowance.EXTRA_COLUMNS: count(
-            len(results.generated) - len(results.expected), "extra column"
-        ),
+        Allowance.EXTRA_COLUMNS: count(spare, "extra column"),
     }
-    start = "same value" if is_single_cell(results.expected_table) else "same rows"
+    start = "same value" if is_single_cell(matcher.expected) else "same rows"
     return ", ".join([start, *(text for key, text in phrases.items() if key in allowances)])
 
 
-def of_different_value(results: Results) -> str:
-    return f"one value differs: {contrast(results.generated[0], 0, results.expected[0], 0)}"
+def of_different_value(matcher: Matcher) -> str:
+    cells = Results(matcher.expected, matcher.generated, matcher.policy)
+    return f"one value differs: {contrast(cells.generated[0], 0, cells.expected[0], 0)}"
 
 
-def of_empty_result(expected: Table) -> str:
-    return f"no rows, expected {_row_count(expected)}"
+def of_empty_result(matcher: Matcher) -> str:
+    return f"no rows, expected {_row_count(matcher.sides()[0])}"
 
 
-def of_too_large(results: Results) -> str:
-    if results.generated_table.is_cut:
-        subject, table = "the result", results.generated_table
+def of_too_large(matcher: Matcher) -> str:
+    if matcher.generated.is_cut:
+        subject, table = "the result", matcher.generated
     else:
-        subject, table = "the expected result", results.expected_table
+        subject, table = "the expected result", matcher.expected
     rows = count(table.row_count, "row")
     if table.cut_because:
         return f"reading {subject} stopped at {rows}, because {table.cut_because}"
     return f"{subject} is past the size limit: reading stopped at {rows}"
 
 
-def of_miss(results: Results) -> str:
-    if shape := _shape_difference(results):
+def of_miss(matcher: Matcher) -> str:
+    expected, generated = matcher.sides()
+    if shape := _shape_difference(expected, generated, matcher.policy):
         return shape
-    if results.expected_table.is_cut or results.generated_table.is_cut:
+    if expected.truncated or generated.truncated:
         return "the rows differ already in the part that was read"
-    found = align(results)
+    found = matcher.difference()
     if None in found.pairing:
-        lacking = results.expected[found.pairing.index(None)]
+        lacking = expected.columns[found.pairing.index(None)]
         return f"no column stands for {quoted_name(lacking.name)}"
-    if results.policy.row_order == "require":
-        unordered = align(results.under(replace(results.policy, row_order="ignore")))
-        if not (unordered.changed or unordered.missing or unordered.extra):
-            return "same rows, but not in the required order"
-    return _single_difference(found) or _row_differences(found)
+    if matcher.differ_only_in_order():
+        return "same rows, but not in the required order"
+    if cell := matcher.lone_cell():
+        return f"one value differs in {quoted_name(cell[0])}: {cell[1]}"
+    return _row_differences(found)
 
 
 def is_single_cell(table: Table) -> bool:
     return table.row_count == len(table.columns) == 1 and not table.is_cut
 
 
-def _shape_difference(results: Results) -> str:
-    expected, generated = results.expected_table, results.generated_table
+def _shape_difference(expected: Side, generated: Side, policy: Policy) -> str:
     parts = []
     if _row_counts_differ(expected, generated) and (
-        results.policy.duplicates == "count" or not expected.row_count
+        policy.duplicates == "count" or not expected.row_count
     ):
-        rows = ("over " if generated.is_cut else "") + count(generated.row_count, "row")
+        rows = ("over " if generated.truncated else "") + count(generated.row_count, "row")
         parts.append(f"{rows}, expected {_row_count(expected)}")
     spare = len(generated.columns) - len(expected.columns)
     if spare < 0:
         parts.append(f"{count(len(generated.columns), 'column')}, expected {len(expected.columns)}")
-    elif spare and results.policy.extra_columns == "forbid":
+    elif spare and policy.extra_columns == "forbid":
         parts.append(f"{count(spare, 'extra column')}, where none is allowed")
     return "; ".join(parts)
 
 
-def _row_counts_differ(expected: Table, generated: Table) -> bool:
+def _row_counts_differ(expected: Side, generated: Side) -> bool:
     return any(
-        not shorter.is_cut and shorter.row_count < longer.row_count + longer.is_cut
+        not shorter.truncated and shorter.row_count < longer.row_count + longer.truncated
         for shorter, longer in ((expected, generated), (generated, expected))
     )
 
 
-def _row_count(table: Table) -> str:
-    if table.is_cut:
-        return f"over {table.row_count:,}"
-    return f"{table.row_count:,}" if table.row_count else "none"
+def _row_count(side: Side) -> str:
+    if side.truncated:
+        return f"over {side.row_count:,}"
+    return f"{side.row_count:,}" if side.row_count else "none"
 
 
-def _single_difference(found: Alignment) -> str:
-    if (found.changed, found.missing, found.extra) != (1, 0, 0):
-        return ""
-    (((expected_row, generated_row), columns),) = differing_columns(found, 1).items()
-    if len(columns) != 1:
-        return ""
-    expected, generated, _ = found.links[columns[0]]
-    values = contrast(generated, generated_row, expected, expected_row)
-    return f"one value differs in {quoted_name(expected.name)}: {values}"
-
-
-def _row_differences(found: Alignment) -> str:
-    counts = {"changed": found.changed, "missing": found.missing, "extra": found.extra}
+def _row_differences(found: ComparisonSummary) -> str:
+    counts = {
+        "changed": found.changed_rows,
+        "missing": found.missing_rows,
+        "extra": found.extra_rows,
+    }
     (first, number), *others = [(word, n) for word, n in counts.items() if n] or [("changed", 0)]
     parts = [f"{count(number, 'row')} {first}", *(f"{n:,} {word}" for word, n in others)]
-    return ", ".join([*parts, f"{found.same:,} the same"] if found.same else parts)
+    return ", ".join([*parts, f"{found.same_rows:,} the same"] if found.same_rows else parts)

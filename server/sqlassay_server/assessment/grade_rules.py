@@ -1,20 +1,17 @@
 """The rules that give an answer its grade. The first that applies decides."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from sqlassay_server.assessment import grade_explanations as explanations
 from sqlassay_server.assessment.grade_explanations import is_single_cell
-from sqlassay_server.matching.alignment import align
 from sqlassay_server.matching.cell_wording import one_line
-from sqlassay_server.matching.columns import Results
-from sqlassay_server.matching.diff import compare, compare_results
-from sqlassay_server.matching.match import Match, allowances, find_match
-from sqlassay_server.matching.pairing_search import OutOfBudget
-from sqlassay_server.matching.size_limit import is_cut, surely_differ
+from sqlassay_server.matching.diff import compare
+from sqlassay_server.matching.local_matcher import LocalMatcher
+from sqlassay_server.matching.matcher import Agreement, Matcher, Unsettled
 from sqlassay_server.model.comparison import Comparison
-from sqlassay_server.model.grade import Grade, Reason, Verdict
+from sqlassay_server.model.grade import MATCHES, Grade, Reason, Verdict
 from sqlassay_server.model.policy import Policy
 from sqlassay_server.model.table import Failure, Outcome, Table
 
@@ -31,11 +28,12 @@ class Evidence:
     policy: Policy = field(default_factory=Policy)
 
 
-class _Facts:
+class Grading:
     """The evidence, and what the rules learn from it, each worked out at most once."""
 
-    def __init__(self, evidence: Evidence) -> None:
-        self.evidence = evidence
+    def __init__(self, evidence: Evidence, matchers: Mapping[int, Matcher] | None = None) -> None:
+        """`matchers` are by expected query. Without them, the rows that were read are compared."""
+        self.evidence, self._matchers = evidence, matchers
         self.policy = evidence.policy
         # Expected queries that failed are passed over.
         self.expected = {
@@ -44,8 +42,17 @@ class _Facts:
             if isinstance(outcome, Table)
         }
         self.first = next(iter(self.expected), None)
-        # The expected results for which the search for a pairing ran out of budget.
-        self.undecided: list[int] = []
+        # Why, for the expected results of which it is not known whether they match.
+        self.unsettled: dict[int, str] = {}
+
+    @cached_property
+    def grade(self) -> Grade:
+        return next(filter(None, (rule(self) for rule in RULES)))
+
+    def comparisons(self) -> Iterator[Comparison]:
+        """One for each expected query, or one of the answer alone. They share the grade's work."""
+        for index, outcome in enumerate(self.evidence.expected or (None,)):
+            yield self._compared(index) or compare(outcome, self.evidence.generated, self.policy)
 
     @property
     def generated(self) -> Table:
@@ -53,21 +60,21 @@ class _Facts:
         return self.evidence.generated
 
     @cached_property
-    def results(self) -> dict[int, Results]:
-        return {
-            index: Results(table, self.generated, self.policy)
+    def matchers(self) -> Mapping[int, Matcher]:
+        return self._matchers or {
+            index: LocalMatcher(table, self.generated, self.policy)
             for index, table in self.expected.items()
         }
 
     @cached_property
-    def match(self) -> tuple[int, Match] | None:
+    def match(self) -> tuple[int, Agreement] | None:
         """The first undoubted match, else the first doubted one."""
         doubted = None
-        for index, results in self.results.items():
+        for index, matcher in self.matchers.items():
             try:
-                match = None if is_cut(results) else find_match(results)
-            except OutOfBudget:
-                self.undecided.append(index)
+                match = matcher.agreement()
+            except Unsettled as why:
+                self.unsettled[index] = str(why)
                 continue
             if match and not match.doubts:
                 return index, match
@@ -77,103 +84,115 @@ class _Facts:
 
     @cached_property
     def closest(self) -> int:
-        if len(self.results) == 1:
-            return next(iter(self.results))
-        return min(self.results, key=lambda index: _distance(self.results[index]))
+        if len(self.matchers) == 1:
+            return next(iter(self.matchers))
+        return min(self.matchers, key=lambda index: self.matchers[index].distance())
+
+    def _compared(self, index: int) -> Comparison | None:
+        if index not in self.expected or not isinstance(self.evidence.generated, Table):
+            return None
+        is_graded = index == self.grade.expected_index
+        try:
+            return self.matchers[index].comparison(self.grade.pairing if is_graded else ())
+        except Unsettled:
+            # Where another expected query matched, this one's failure must not cost the grade.
+            if is_graded or self.grade.reason not in MATCHES:
+                raise
+            return None
 
 
-def _expected_failed(facts: _Facts) -> Grade | None:
-    failure = next(iter(facts.evidence.expected), None)
-    if facts.expected or not isinstance(failure, Failure):
+def _expected_failed(grading: Grading) -> Grade | None:
+    failure = next(iter(grading.evidence.expected), None)
+    if grading.expected or not isinstance(failure, Failure):
         return None
     why = f"expected SQL failed: {one_line(failure.message)}"
     return Grade(Verdict.NEEDS_REVIEW, Reason.EXPECTED_FAILED, why, 0)
 
 
-def _agent_failed(facts: _Facts) -> Grade | None:
-    if facts.evidence.agent_failure is None:
+def _agent_failed(grading: Grading) -> Grade | None:
+    if grading.evidence.agent_failure is None:
         return None
-    why = f"the agent failed: {one_line(facts.evidence.agent_failure)}"
-    return Grade(Verdict.NEEDS_REVIEW, Reason.AGENT_FAILED, why, facts.first)
+    why = f"the agent failed: {one_line(grading.evidence.agent_failure)}"
+    return Grade(Verdict.NEEDS_REVIEW, Reason.AGENT_FAILED, why, grading.first)
 
 
-def _no_expected_sql(facts: _Facts) -> Grade | None:
-    if facts.evidence.expected:
+def _no_expected_sql(grading: Grading) -> Grade | None:
+    if grading.evidence.expected:
         return None
     return Grade(Verdict.NEEDS_REVIEW, Reason.NO_EXPECTED_SQL, "no expected SQL to compare with")
 
 
-def _no_sql(facts: _Facts) -> Grade | None:
-    if facts.evidence.generated is not None:
+def _no_sql(grading: Grading) -> Grade | None:
+    if grading.evidence.generated is not None:
         return None
-    return Grade(Verdict.BAD, Reason.NO_SQL, "the agent answered without SQL", facts.first)
+    return Grade(Verdict.BAD, Reason.NO_SQL, "the agent answered without SQL", grading.first)
 
 
-def _error(facts: _Facts) -> Grade | None:
-    if not isinstance(failure := facts.evidence.generated, Failure):
+def _error(grading: Grading) -> Grade | None:
+    if not isinstance(failure := grading.evidence.generated, Failure):
         return None
-    return Grade(Verdict.BAD, Reason.ERROR, f"SQL failed: {one_line(failure.message)}", facts.first)
+    why = f"SQL failed: {one_line(failure.message)}"
+    return Grade(Verdict.BAD, Reason.ERROR, why, grading.first)
 
 
-def _same_sql(facts: _Facts) -> Grade | None:
-    if not facts.evidence.same_sql_as:
+def _same_sql(grading: Grading) -> Grade | None:
+    if not grading.evidence.same_sql_as:
         return None
-    index = min(facts.evidence.same_sql_as, key=lambda index: index not in facts.expected)
-    pairing = tuple(range(len(facts.generated.columns)))
+    index = min(grading.evidence.same_sql_as, key=lambda index: index not in grading.expected)
+    pairing = tuple(range(len(grading.generated.columns)))
     return Grade(Verdict.GOOD, Reason.SAME_SQL, "same SQL", index, pairing)
 
 
-def _both_empty(facts: _Facts) -> Grade | None:
-    index = next((index for index, table in facts.expected.items() if _is_empty(table)), None)
-    if index is None or not _is_empty(facts.generated):
+def _both_empty(grading: Grading) -> Grade | None:
+    index = next((index for index, table in grading.expected.items() if _is_empty(table)), None)
+    if index is None or not _is_empty(grading.generated):
         return None
-    if facts.policy.expects_empty:
+    if grading.policy.expects_empty:
         return Grade(Verdict.GOOD, Reason.SAME_RESULT, "no rows, as expected", index)
     why = "neither query returns rows, which proves nothing"
     return Grade(Verdict.NEEDS_REVIEW, Reason.BOTH_EMPTY, why, index)
 
 
-def _empty_result(facts: _Facts) -> Grade | None:
-    if not _is_empty(facts.generated):
+def _empty_result(grading: Grading) -> Grade | None:
+    if not _is_empty(grading.generated):
         return None
-    why = explanations.of_empty_result(facts.expected[facts.closest])
-    return Grade(Verdict.BAD, Reason.EMPTY_RESULT, why, facts.closest)
+    why = explanations.of_empty_result(grading.matchers[grading.closest])
+    return Grade(Verdict.BAD, Reason.EMPTY_RESULT, why, grading.closest)
 
 
-def _same_result(facts: _Facts) -> Grade | None:
-    if not facts.match:
+def _same_result(grading: Grading) -> Grade | None:
+    if not grading.match:
         return None
-    index, match = facts.match
-    needed = allowances(facts.results[index], match)
-    why = explanations.of_match(facts.results[index], needed)
-    good = Grade(Verdict.GOOD, Reason.SAME_RESULT, why, index, match.pairing, needed, match.doubts)
-    return held_to_strict(good, facts.policy)
+    index, match = grading.match
+    why = explanations.of_match(grading.matchers[index], match.allowances)
+    good = Grade(Verdict.GOOD, Reason.SAME_RESULT, why, index, *match)
+    return held_to_strict(good, grading.policy)
 
 
-def _different_value(facts: _Facts) -> Grade | None:
-    if not all(map(is_single_cell, (facts.generated, *facts.expected.values()))):
+def _different_value(grading: Grading) -> Grade | None:
+    if not all(map(is_single_cell, (grading.generated, *grading.expected.values()))):
         return None
-    why = explanations.of_different_value(facts.results[facts.closest])
-    return Grade(Verdict.BAD, Reason.DIFFERENT_VALUE, why, facts.closest)
+    why = explanations.of_different_value(grading.matchers[grading.closest])
+    return Grade(Verdict.BAD, Reason.DIFFERENT_VALUE, why, grading.closest)
 
 
-def _too_large(facts: _Facts) -> Grade | None:
-    for index, results in facts.results.items():
-        if is_cut(results) and not surely_differ(results):
-            why = explanations.of_too_large(results)
+def _too_large(grading: Grading) -> Grade | None:
+    for index, matcher in grading.matchers.items():
+        if matcher.is_open():
+            why = explanations.of_too_large(matcher)
             return Grade(Verdict.NEEDS_REVIEW, Reason.TOO_LARGE, why, index)
     return None
 
 
-def _different_result(facts: _Facts) -> Grade:
-    if facts.undecided:
-        index, why = facts.undecided[0], "too many columns look alike to try every pairing"
+def _different_result(grading: Grading) -> Grade:
+    if grading.unsettled:
+        index, why = next(iter(grading.unsettled.items()))
     else:
-        index, why = facts.closest, explanations.of_miss(facts.results[facts.closest])
+        index, why = grading.closest, explanations.of_miss(grading.matchers[grading.closest])
     return Grade(Verdict.NEEDS_REVIEW, Reason.DIFFERENT_RESULT, why, index)
 
 
-RULES: tuple[Callable[[_Facts], Grade | None], ...] = (
+RULES: tuple[Callable[[Grading], Grade | None], ...] = (
     _expected_failed,
     _agent_failed,
     _no_expected_sql,
@@ -190,22 +209,7 @@ RULES: tuple[Callable[[_Facts], Grade | None], ...] = (
 
 
 def grade(evidence: Evidence) -> Grade:
-    return _grade(_Facts(evidence))
-
-
-def grade_and_compare(evidence: Evidence) -> tuple[Grade, Iterator[Comparison]]:
-    """With a comparison for each expected query, or one of the answer alone.
-
-    They share the grade's work, and are only made if they are read.
-    """
-    facts = _Facts(evidence)
-    graded = _grade(facts)
-    return graded, (
-        compare_results(facts.results[index], graded.pairing * (index == graded.expected_index))
-        if isinstance(outcome, Table) and isinstance(evidence.generated, Table)
-        else compare(outcome, evidence.generated, evidence.policy)
-        for index, outcome in enumerate(evidence.expected or (None,))
-    )
+    return Grading(evidence).grade
 
 
 def held_to_strict(graded: Grade, policy: Policy) -> Grade:
@@ -216,20 +220,5 @@ def held_to_strict(graded: Grade, policy: Policy) -> Grade:
     return replace(graded, verdict=Verdict.NEEDS_REVIEW, reason=Reason.DOUBTED, explanation=why)
 
 
-def _grade(facts: _Facts) -> Grade:
-    return next(filter(None, (rule(facts) for rule in RULES)))
-
-
 def _is_empty(table: Table) -> bool:
     return table.row_count == 0 and not table.is_cut
-
-
-def _distance(results: Results) -> tuple[float, int, int]:
-    """Least for the expected result of which most is in the generated one."""
-    found = align(results)
-    rows = found.same + found.changed + found.missing + found.extra
-    rows_found = (found.same + found.changed / 2) / max(rows, 1)
-    columns_found = len(found.links) / max(len(results.expected), 1)
-    other_kinds = sum(link.expected.kind is not link.generated.kind for link in found.links)
-    spare = abs(len(results.generated) - len(results.expected))
-    return -rows_found * columns_found, spare, other_kinds

@@ -1,6 +1,6 @@
 """Numbers that round alike and still differ: neither is the other rounded, nor its noise.
 
-`large_closeness` and `in_warehouse.closeness` repeat this arithmetic for whole columns.
+`large_closeness` and `in_warehouse.closeness_sql` repeat this arithmetic for whole columns.
 """
 
 import math

@@ -11,7 +11,7 @@ from operator import neg
 from sqlassay_server.matching.columns import KeyedColumn, Link, Results
 from sqlassay_server.matching.equality import Rule, own_rule
 from sqlassay_server.matching.match import find_match
-from sqlassay_server.matching.pairing_search import OutOfBudget
+from sqlassay_server.matching.matcher import OutOfBudget
 from sqlassay_server.model.table import Kind
 
 LoosePairing = tuple[int | None, ...]

@@ -152,7 +152,7 @@ class Results:
             [KeyedColumn(table, index, policy, make_cells) for index in range(len(table.columns))]
             for table in (expected, generated)
         )
-        # What `matching` and `alignment` have worked out, which the grade and the diff both need.
+        # What `match` and `alignment` have worked out, which the grade and the diff both need.
         self.known: dict[Hashable, Any] = {}
         self._last_keys: tuple[set[Link], RowKeys] | None = None
 

@@ -34,10 +34,10 @@ def compare(
     """`pairing` is the grade's, if this is the expected result that matched."""
     if isinstance(expected, Table) and isinstance(generated, Table):
         return compare_results(Results(expected, generated, policy), pairing)
-    sides = _side(generated), _side(expected)
+    sides = side_of(generated), side_of(expected)
     summary = ComparisonSummary(*sides, (None,) * len(sides[1].columns))
     pairs = _unpaired(summary.expected.row_count, summary.generated.row_count)
-    return Comparison(summary, _within_size(_sample(pairs, expected, generated)))
+    return Comparison(summary, _sample(pairs, expected, generated))
 
 
 def compare_results(results: Results, pairing: tuple[int, ...]) -> Comparison:
@@ -45,18 +45,23 @@ def compare_results(results: Results, pairing: tuple[int, ...]) -> Comparison:
     if expected is generated and pairing and not expected.truncated:
         return _beside_itself(expected, pairing)
     found = align(results, pairing, MAX_ROW_PAIRS)
+    rows = _sample(_differing_first(found), expected, generated)
+    return Comparison(summary_of(results, found), rows)
+
+
+def summary_of(results: Results, found: Alignment) -> ComparisonSummary:
+    sides = side_of(results.generated_table), side_of(results.expected_table)
     counts = found.same, found.changed, found.missing, found.extra
-    summary = ComparisonSummary(_side(generated), _side(expected), found.pairing, *counts)
-    return Comparison(summary, _within_size(_sample(_differing_first(found), expected, generated)))
+    return ComparisonSummary(*sides, found.pairing, *counts)
 
 
 def _beside_itself(table: Table, pairing: tuple[int, ...]) -> Comparison:
     pairs = [_Pair(place, place, []) for place in range(min(table.row_count, MAX_ROW_PAIRS))]
-    summary = ComparisonSummary(_side(table), _side(table), pairing, table.row_count)
-    return Comparison(summary, _within_size(_sample(pairs, table, table)))
+    summary = ComparisonSummary(side_of(table), side_of(table), pairing, table.row_count)
+    return Comparison(summary, _sample(pairs, table, table))
 
 
-def _side(outcome: Outcome | None) -> Side:
+def side_of(outcome: Outcome | None) -> Side:
     if outcome is None:
         return Side()
     if isinstance(outcome, Failure):
@@ -102,7 +107,7 @@ def _sample(pairs: list[_Pair], expected: Outcome | None, generated: Outcome | N
         if isinstance(outcome, Table) and outcome.columns:
             for index, values in enumerate(_columns_at(outcome, rows)):
                 fields[f"{prefix}{index}"] = outcome.to_show(values)
-    return pa.Table.from_arrays(list(fields.values()), names=list(fields))
+    return _within_size(pa.Table.from_arrays(list(fields.values()), names=list(fields)))
 
 
 def _columns_at(table: Table, rows: Any) -> list[Any]:

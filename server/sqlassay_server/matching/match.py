@@ -1,4 +1,4 @@
-"""Whether two results match, under which pairing of columns, and what that overlooks."""
+"""Whether the rows that were read match, and under which pairing of columns."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -8,12 +8,12 @@ from typing import cast
 
 from sqlassay_server.matching import threads
 from sqlassay_server.matching.columns import KeyedColumn, Link, Results, RowKeys, prepare
-from sqlassay_server.matching.equality import Rule, own_rule
+from sqlassay_server.matching.equality import own_rule
+from sqlassay_server.matching.matcher import OutOfBudget, Pairing, shapes_fit
 from sqlassay_server.matching.number_doubts import number_doubts, pairs_whole_numbers
-from sqlassay_server.matching.pairing_search import OutOfBudget, Pairing, Search
+from sqlassay_server.matching.pairing_search import PairingSearch
 from sqlassay_server.matching.swapped_names import SWAPPED_NAMES, swapped_names, uncrossed
-from sqlassay_server.matching.vectors import distinct
-from sqlassay_server.model.grade import Allowance, Doubt
+from sqlassay_server.model.grade import Doubt
 
 _PAIRINGS_TRIED_FOR_DOUBT = 50
 _MATCHES_KEPT = 3
@@ -30,15 +30,10 @@ class Match:
         return tuple(link.generated.index for link in self.links)
 
 
-def shapes_fit(results: Results) -> bool:
-    spare = len(results.generated) - len(results.expected)
-    return spare == 0 or (spare > 0 and results.policy.extra_columns == "allow")
-
-
 def find_match(results: Results) -> Match | None:
     """A match of the rows that were read, undoubted if there is one. Raises OutOfBudget."""
     expected, generated = results.expected_table, results.generated_table
-    if not shapes_fit(results) or not results.expected:
+    if not shapes_fit(expected, generated, results.policy) or not results.expected:
         return None
     if results.policy.duplicates == "count" and expected.row_count != generated.row_count:
         return None
@@ -53,25 +48,6 @@ def match_under(results: Results, pairing: Pairing) -> Match | None:
     if (match := results.known.get(_identical_match)) and match.pairing == pairing:
         return cast(Match, match)
     return next(filter(None, (_confirm(results, pairing, r) for r in _roundings(results))), None)
-
-
-def allowances(results: Results, match: Match) -> tuple[Allowance, ...]:
-    expected, generated = match.rows
-    repeats_differ = results.policy.duplicates == "ignore" and expected.bag() != generated.bag()
-    if repeats_differ:
-        expected, generated = distinct(expected), distinct(generated)
-    links = match.links
-    needed = {
-        Allowance.COLUMN_NAMES: any(link.expected.name != link.generated.name for link in links),
-        Allowance.COLUMN_ORDER: list(match.pairing) != sorted(match.pairing),
-        Allowance.ROW_ORDER: results.policy.row_order == "ignore"
-        and not expected.equals(generated),
-        Allowance.EXTRA_COLUMNS: len(results.generated) > len(links),
-        Allowance.ROUNDING: any(link.rule is Rule.ROUNDED for link in links),
-        Allowance.TYPES: any(link.expected.kind is not link.generated.kind for link in links),
-        Allowance.DUPLICATES: repeats_differ,
-    }
-    return tuple(allowance for allowance, is_needed in needed.items() if is_needed)
 
 
 def _identical_match(results: Results) -> Match | None:
@@ -114,7 +90,7 @@ def _undoubted_match(results: Results, doubted: Match) -> Match | None:
         by_names = uncrossed(results.expected_table, results.generated_table, doubted.pairing)
         if (match := match_under(results, by_names)) and not match.doubts:
             return match
-    search = Search(
+    search = PairingSearch(
         results,
         rounded,
         admits=lambda link: not pairs_whole_numbers(link, results.policy),
@@ -159,7 +135,7 @@ def _proposals(results: Results, rounded: frozenset[int]) -> Iterator[Pairing]:
     """The pairings that a person would try first, then all that the search finds."""
     yield from dict.fromkeys([_likeliest(results), tuple(range(len(results.expected)))])
     if len(results.generated) > 1:
-        yield from Search(results, rounded).pairings()
+        yield from PairingSearch(results, rounded).pairings()
 
 
 def _confirm(results: Results, pairing: Pairing, rounded: frozenset[int]) -> Match | None:

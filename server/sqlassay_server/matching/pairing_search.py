@@ -19,9 +19,9 @@ from sqlassay_server.matching.columns import (
     fingerprint,
 )
 from sqlassay_server.matching.equality import SPELLS_OTHER_KINDS, Rule, rule_for
+from sqlassay_server.matching.matcher import OutOfBudget, Pairing
 from sqlassay_server.matching.vectors import Vector, sequence
 
-Pairing = tuple[int, ...]
 # Columns that can stand in for each other, under the first of them.
 Twins = dict[KeyedColumn, list[KeyedColumn]]
 # For each expected column that is still unpaired, the links that it could take.
@@ -34,10 +34,6 @@ _BUDGET_ROWS = 200_000_000
 _LEAST_STEPS_PER_COLUMN = 10
 
 
-class OutOfBudget(Exception):
-    """The search stopped without showing that no pairing is left."""
-
-
 @dataclass(frozen=True, slots=True)
 class _State:
     options: Options
@@ -47,7 +43,7 @@ class _State:
     rows: RowKeys | None = None
 
 
-class Search:
+class PairingSearch:
     def __init__(
         self,
         results: Results,

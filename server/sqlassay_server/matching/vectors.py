@@ -1,6 +1,6 @@
 """The few operations that matching and diffing need, so that both are written once.
 
-`small` provides them over Python lists, `large` over Polars, and `spilled` a chunk at a time.
+`small_vectors` has them over lists, `large_vectors` over Polars, `spilled_vectors` by the chunk.
 """
 
 from __future__ import annotations

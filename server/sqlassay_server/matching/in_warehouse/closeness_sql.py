@@ -1,4 +1,4 @@
-"""`grading.closeness` in SQL."""
+"""`matching.closeness` in SQL."""
 
 import math
 

@@ -9,10 +9,6 @@ from sqlassay_server.model.table import Table
 RunQuery = Callable[[str], Table]
 
 
-class Unsettled(Exception):
-    """The warehouse cannot tell for sure. The text says why."""
-
-
 class Source(NamedTuple):
     role: Literal["expected", "generated"]
     sql: str

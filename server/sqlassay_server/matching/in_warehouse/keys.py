@@ -8,8 +8,9 @@ from sqlglot import exp
 from sqlassay_server.matching.equality import Rule
 from sqlassay_server.matching.in_warehouse import numbers
 from sqlassay_server.matching.in_warehouse.engines import Engine
-from sqlassay_server.matching.in_warehouse.inputs import Reading, Source, Unsettled
+from sqlassay_server.matching.in_warehouse.inputs import Reading, Source
 from sqlassay_server.matching.in_warehouse.trees import Layers, fill
+from sqlassay_server.matching.matcher import Unsettled
 from sqlassay_server.matching.time_zones import Zoning, zoning_of
 from sqlassay_server.model.policy import Precision
 from sqlassay_server.model.table import Kind

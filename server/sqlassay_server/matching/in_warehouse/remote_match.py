@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from sqlassay_server.matching import number_doubts as doubts
 from sqlassay_server.matching.equality import Rule
-from sqlassay_server.matching.in_warehouse.inputs import Link, Links, Unsettled
-from sqlassay_server.matching.in_warehouse.remote_results import Results
+from sqlassay_server.matching.in_warehouse.inputs import Link, Links
+from sqlassay_server.matching.in_warehouse.remote_results import RemoteResults
+from sqlassay_server.matching.matcher import OutOfBudget, Unsettled, shapes_fit
 from sqlassay_server.matching.swapped_names import namesakes, swapped_names
 from sqlassay_server.model.grade import Doubt
 from sqlassay_server.model.table import Kind
@@ -14,18 +15,18 @@ from sqlassay_server.model.table import Kind
 # Each costs the warehouse a pass over both results.
 _MOST_PAIRINGS = 8
 _MOST_STEPS = 100_000
-_TOO_MANY = "too many columns look alike to try every pairing"
 
 
-class Match(NamedTuple):
+class RemoteMatch(NamedTuple):
     links: Links
     doubts: tuple[Doubt, ...]
 
 
-def find_match(results: Results) -> Match | None:
+def find_match(results: RemoteResults) -> RemoteMatch | None:
     """An undoubted match if there is one. None is a proved miss; else it raises Unsettled."""
     expected_rows, generated_rows = results.row_counts
-    if not results.shapes_fit or not (expected_rows and generated_rows):
+    fits = shapes_fit(results.expected, results.generated, results.policy)
+    if not (fits and expected_rows and generated_rows):
         return None
     if results.policy.duplicates == "count" and expected_rows != generated_rows:
         return None
@@ -36,7 +37,7 @@ def find_match(results: Results) -> Match | None:
                 continue
             tried.add(links)
             if len(tried) > _MOST_PAIRINGS:
-                raise Unsettled(_TOO_MANY)
+                raise OutOfBudget
             if results.agree(links):
                 match = _rounding_least(results, links)
                 if not match.doubts:
@@ -50,7 +51,7 @@ def find_match(results: Results) -> Match | None:
     return doubted
 
 
-def _proposals(results: Results) -> Iterator[Links]:
+def _proposals(results: RemoteResults) -> Iterator[Links]:
     """First with only the columns rounded that have no exact partner, then with all."""
     exact = results.exact_links
     partnered = {link.expected for link in exact}
@@ -66,15 +67,17 @@ def _proposals(results: Results) -> Iterator[Links]:
     yield from _pairings(results, results.rounded_links)
 
 
-def _pairings(results: Results, links: list[Link]) -> Iterator[Links]:
+def _pairings(results: RemoteResults, links: list[Link]) -> Iterator[Links]:
     """Those that a person would try come first."""
-    named = namesakes(results.expected.columns, results.generated.columns)
+    expected, generated = results.expected.columns, results.generated.columns
+    named = namesakes(expected, generated)
 
     def unlikeliness(link: Link) -> tuple[bool, bool, bool]:
+        is_renamed = expected[link.expected].name != generated[link.generated].name
         is_stranger = named.get(link.expected) != link.generated
-        return not have_one_name(results, link), is_stranger, link.expected != link.generated
+        return is_renamed, is_stranger, link.expected != link.generated
 
-    options: list[list[Link]] = [[] for _ in results.expected.columns]
+    options: list[list[Link]] = [[] for _ in expected]
     for link in sorted(links, key=unlikeliness):
         options[link.expected].append(link)
     options.sort(key=len)
@@ -89,15 +92,10 @@ def _pairings(results: Results, links: list[Link]) -> Iterator[Links]:
         taken = {link.generated for link in chosen}
         free = (link for link in reversed(options[len(chosen)]) if link.generated not in taken)
         begun += [(*chosen, link) for link in free]
-    raise Unsettled(_TOO_MANY)
+    raise OutOfBudget
 
 
-def have_one_name(results: Results, link: Link) -> bool:
-    expected, generated = results.expected.columns, results.generated.columns
-    return expected[link.expected].name == generated[link.generated].name
-
-
-def _rounding_least(results: Results, links: Links) -> Match:
+def _rounding_least(results: RemoteResults, links: Links) -> RemoteMatch:
     """Takes each column exactly if the rows then still agree, and looks for the doubts."""
     found: tuple[Doubt, ...] = ()
     is_wary = doubts.may_hide_differences(results.policy)
@@ -111,10 +109,10 @@ def _rounding_least(results: Results, links: Links) -> Match:
     if is_wary and not found:
         found = _close_numbers(results, links)
     pairing = [link.generated for link in links]
-    return Match(links, found + swapped_names(results.expected, results.generated, pairing))
+    return RemoteMatch(links, found + swapped_names(results.expected, results.generated, pairing))
 
 
-def _close_numbers(results: Results, links: Links) -> tuple[Doubt, ...]:
+def _close_numbers(results: RemoteResults, links: Links) -> tuple[Doubt, ...]:
     try:
         for link in links:
             if link.rule is Rule.ROUNDED and (pair := results.close_pair(links, link)):

@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 
 from sqlassay_server.matching import equality
 from sqlassay_server.matching.equality import Rule
-from sqlassay_server.matching.in_warehouse.inputs import Link, Links, Reading, RunQuery, Unsettled
+from sqlassay_server.matching.in_warehouse.inputs import Link, Links, Reading, RunQuery
 from sqlassay_server.matching.in_warehouse.keys import has_keys
 from sqlassay_server.matching.in_warehouse.queries import Queries, RowHash
+from sqlassay_server.matching.matcher import Unsettled
 from sqlassay_server.matching.time_zones import Zoning, zone_aware, zoning_of
 from sqlassay_server.model.table import Kind, Table
 
@@ -37,7 +38,7 @@ class _Group(NamedTuple):
     high: RowHash
 
 
-class Results:
+class RemoteResults:
     def __init__(self, queries: Queries, run: RunQuery) -> None:
         self.queries, self.policy, self._run = queries, queries.policy, run
         self.expected, self.generated = (source.head for source in queries.sources)
@@ -45,11 +46,6 @@ class Results:
         # For each side. None where the reading is unsure.
         self._fingerprints: list[dict[Reading, tuple[Any, ...] | None]] = [{}, {}]
         self._known_groups: dict[Hashable, list[_Group]] = {}
-
-    @property
-    def shapes_fit(self) -> bool:
-        spare = len(self.generated.columns) - len(self.expected.columns)
-        return spare == 0 or (spare > 0 and self.policy.extra_columns == "allow")
 
     def link(self, expected: int, generated: int, *, rounded: bool) -> Link:
         kinds = self.kinds(expected, generated)

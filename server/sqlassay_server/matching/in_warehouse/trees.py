@@ -7,7 +7,8 @@ import sqlglot
 from sqlglot import exp
 
 from sqlassay_server.matching.in_warehouse.engines import Engine
-from sqlassay_server.matching.in_warehouse.inputs import Source, Unsettled
+from sqlassay_server.matching.in_warehouse.inputs import Source
+from sqlassay_server.matching.matcher import Unsettled
 
 Part = exp.Expr | str | int
 
