@@ -196,10 +196,10 @@ OR for AND:
   expected: SELECT id FROM orders WHERE status = 'paid' AND units BETWEEN 1 AND 2
   answer: SELECT id FROM orders WHERE status = 'paid' OR units BETWEEN 1 AND 2
   hint: [filter, "both have `status = 'paid'` and `units BETWEEN 1 AND 2`, but only the answer has an OR; *"]
-a filter under another name is not one-sided:
+a filter under another name:
   expected: SELECT id FROM orders WHERE units > 2
   answer: SELECT id FROM (SELECT id, units AS u FROM orders) t WHERE u > 1
-  hint: [extra_rows, the answer has every expected row and 1 more]
+  hint: [filter, "the answer has `u > 1` where the expected query has `units > 2`; *"]
 another join:
   expected: SELECT c.name, amount FROM customers c JOIN orders o ON o.customer_id = c.id
   answer: SELECT name, amount FROM customers JOIN orders ON customers.id = units

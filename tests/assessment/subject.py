@@ -7,6 +7,7 @@ import pytest
 from ruamel.yaml import YAML
 
 from sqlassay_server.assessment.grade_rules import Evidence, grade
+from sqlassay_server.assessment.picked_rows import holds
 from sqlassay_server.assessment.probe import Pair, Probe
 from sqlassay_server.model.errors import InvalidSql
 from sqlassay_server.model.policy import Policy
@@ -22,7 +23,8 @@ class Subject:
         self.dialect = self.warehouse.dialect
         # Every query that a diagnosis has sent.
         self.probes = []
-        self.probe = Probe(self.dialect, cache(self.warehouse.schema), self._query)
+        self.schema = cache(self.warehouse.schema)
+        self.probe = Probe(self.dialect, self.schema, self._query)
 
     def outcome(self, sql, **limits):
         try:
@@ -37,6 +39,10 @@ class Subject:
         same = (0,) if same_sql(expected_sql, sql, self.dialect) else ()
         graded = grade(Evidence((expected,), generated, None, same, Policy(**policy)))
         return Pair(expected_sql, sql, expected, generated, Policy(**policy), graded)
+
+    def has_same_rows(self, table, other):
+        is_as_wide = isinstance(other, Table) and len(table.columns) == len(other.columns)
+        return is_as_wide and holds(table, other)
 
     def _query(self, sql, max_rows):
         self.probes.append(sql)

@@ -6,7 +6,6 @@ from sqlassay_server.assessment.audit.coverage import tables_used
 from sqlassay_server.assessment.audit.query_checks import audit_query
 from sqlassay_server.assessment.audit.unsteady_parts import unsteady_parts
 from sqlassay_server.model.policy import Policy
-from sqlassay_server.sql.text.brackets import tree_of
 from tests.assessment.subject import Subject, examples
 
 
@@ -69,4 +68,4 @@ def test_a_duckdb_view_reads_the_table_of_its_own_schema(make_database):
     ],
 )
 def test_the_clocks_of_the_cloud_warehouses(dialect, sql, parts):
-    assert list(unsteady_parts(tree_of(sql, dialect), dialect)) == parts
+    assert list(unsteady_parts(sql, dialect)) == parts

@@ -11,9 +11,12 @@ import json
 import sys
 import time
 from collections import Counter
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
+from random import Random
+
+from sqlglot.errors import SqlglotError
 
 from sqlassay_server.assessment.audit.query_checks import audit_query
 from sqlassay_server.assessment.checks import CHECKS
@@ -22,11 +25,13 @@ from sqlassay_server.assessment.result_fingerprint import result_fingerprint
 from sqlassay_server.model.grade import Reason, Verdict
 from sqlassay_server.model.policy import Policy
 from sqlassay_server.sql.text.fingerprint.sql_fingerprint import sql_fingerprint
+from tests.assessment.rewrites import rewritten
 from tests.assessment.subject import Subject
 
 # Causes that say no more than how many rows differ.
 VAGUE = {"", "missing_rows", "extra_rows", "other_result", "error", "both_empty"}
 LEAST_SPECIFIC, EMPTY, LEAST_TIES = 0.7, 49, 40
+LEAST_KEPT, REWRITES = 0.95, 3
 
 
 class Spider:
@@ -56,7 +61,7 @@ class Spider:
         return text
 
     def diagnose(self, answers):
-        causes, doubts = Counter(), Counter()
+        causes, doubts, kept = Counter(), Counter(), Counter()
         for answer in read(answers):
             case, sql = self.cases[answer["id"]], answer["sql"].strip()
             subject = self.subject(case["database"])
@@ -78,11 +83,33 @@ class Spider:
                 causes[cause] += 1
                 why = pair.grade.explanation
                 self.show(case, file=answers.stem, answer=sql, why=why, hint=text, cause=cause)
+                kept.update(self.keeps_cause(case, pair, cause))
         specific = sum(count for cause, count in causes.items() if cause not in VAGUE)
         share = specific / causes.total()
         tell(f"{answers.stem}: {specific} of {causes.total()} misses ({share:.0%}) are explained")
         tell(f"  {dict(causes.most_common())}\n  doubts: {dict(doubts)}\n{self.costs()}")
-        return share >= LEAST_SPECIFIC
+        tried = kept[True] + kept[False]
+        tell(
+            f"  {kept[True]} of {tried} rewrites keep their cause; {kept[None]} changed the result"
+        )
+        return share >= LEAST_SPECIFIC and kept[True] >= LEAST_KEPT * tried
+
+    def keeps_cause(self, case, pair, cause):
+        """For each rewrite of a miss that ran, whether it does. None if its rows are others."""
+        subject, random = self.subject(case["database"]), Random(case["id"])
+        for _ in range(REWRITES if hasattr(pair.generated, "data") else 0):
+            with suppress(SqlglotError):
+                sql = rewritten(pair.generated_sql, subject.schema(), random)
+                again = subject.pair(case["sql"], sql)
+                if not subject.has_same_rows(pair.generated, again.generated):
+                    yield None
+                    continue
+                hint = hint_for(again, subject.probe)
+                yield hint.cause == cause
+                if hint.cause != cause:
+                    self.show(
+                        case, answer=pair.generated_sql, rewritten=sql, lost=cause, now=hint.text
+                    )
 
     def audit(self):
         kinds = Counter()

@@ -1,11 +1,14 @@
-"""A LIMIT or OFFSET that keeps some rows of a tie and drops others."""
+"""Finds where a query keeps some rows of a tie and drops others."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sqlassay_server.assessment.ranking import Ranking
+from sqlassay_server.assessment.picked_rows import tie_among_picked
+from sqlassay_server.assessment.probe import Probe
+from sqlassay_server.assessment.ranking import Ranking, rankings_at_limits
 from sqlassay_server.assessment.values import shown
 from sqlassay_server.assessment.wording import code, listed
+from sqlassay_server.model.table import Table
 
 TIE_AT_LIMIT = "tie_at_limit"
 
@@ -43,3 +46,13 @@ def cut_tie(ranking: Ranking, columns: Sequence[int] = ()) -> Tie | None:
         if is_cut and len(set(ranking.contents(columns)[tie.start : tie.stop])) > 1:
             return Tie(ranking, tie)
     return None
+
+
+def first_cut_tie(
+    owner: str, sql: str, table: Table, probe: Probe, columns: Sequence[int] = ()
+) -> str | None:
+    """Describes a tie that decided `table`, the query's result: at a limit, or in a window."""
+    for ranking in rankings_at_limits(sql, table, probe):
+        if tie := cut_tie(ranking, () if ranking.is_subquery else columns):
+            return tie.described(owner)
+    return tie_among_picked(owner, sql, table, probe, columns)

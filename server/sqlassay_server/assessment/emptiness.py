@@ -5,19 +5,22 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
+from sqlglot import exp
+
 from sqlassay_server.assessment.nearest_values import RANGES, real_values
 from sqlassay_server.assessment.probe import Probe
 from sqlassay_server.assessment.values import values_of
 from sqlassay_server.assessment.wording import code
 from sqlassay_server.sql.query.conditions import Condition
+from sqlassay_server.sql.query.lineage import Field
 from sqlassay_server.sql.query.outline import Outline
-from sqlassay_server.sql.query.scopes import Field
-from sqlassay_server.sql.text.brackets import flat, text_of
+from sqlassay_server.sql.query.parsing import is_within
+from sqlassay_server.sql.query.tree import Edit
 
 _MOST_SUSPECTS = 8
 _OPERATORS = ("=", "IN", "LIKE", "ILIKE", *RANGES)
 # With one of these, a row that an outer join pads with NULLs may meet the condition.
-_TAKES_NULL = frozenset({"COALESCE", "IFNULL", "NVL", "CASE", "IIF", "IF", "NULL"})
+_TAKES_NULL = (exp.Coalesce, exp.Case, exp.If, exp.Null)
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,8 +56,12 @@ def unmet_condition(outline: Outline, probe: Probe, other: Outline | None = None
     field, test = unmet.field, unmet.test
     if isinstance(test, Field):
         return Unmet(f"no {code(str(field))} equals any {code(str(test))}", is_join=True)
-    text = f"no row of {code(field.table)} has {code(test.nodes)}"
-    is_tidied = len(test.left.terms) == 4 and test.left.terms[0] in ("LOWER", "UPPER", "TRIM")
+    # Under the name that a CTE gave it, the table has no such column.
+    is_renamed = any(each.name != field.column.lower() for each in _columns(test))
+    text = _on_table(test, field.column) if is_renamed else test.text
+    text = f"no row of {code(field.table)} has {code(text)}"
+    node = test.left.node
+    is_tidied = isinstance(node, exp.Lower | exp.Upper | exp.Trim) and node.this.key == "column"
     real = real_values(field, test, probe) if test.left.as_field or is_tidied else ""
     return Unmet(f"{text} ({real})" if real else text, is_join=False)
 
@@ -63,43 +70,50 @@ def _identity(suspect: _Suspect) -> object:
     test = suspect.test
     if isinstance(test, Field):
         return frozenset((suspect.field, test))
-    return suspect.field, test.left.key, test.operator, test.right.key
+    return suspect.field, test.left.key, test.operator, tuple(each.key for each in test.right)
 
 
 def _suspects(outline: Outline) -> Iterator[_Suspect]:
     """What every row must meet comes first."""
+    dialect = outline.lineage.tree.dialect
     alternatives: dict[Field, list[Condition]] = defaultdict(list)
     for condition in filter(_tests_one_column, outline.conditions):
         (field,) = condition.left.fields
         if condition.is_optional:
             alternatives[field].append(condition)
         else:
-            yield _Suspect(f"{field.table} WHERE {_unqualified(condition)}", field, condition)
-    for left, right, (one, other), is_negated in outline.joins:
+            where = _on_table(condition, field.quoted(dialect))
+            yield _Suspect(f"{field.table} WHERE {where}", field, condition)
+    for left, right, is_negated in outline.joins:
         if left.table != right.table and not is_negated:
-            rows = f"{left.table} AS l JOIN {right.table} AS r ON l.{one} = r.{other}"
-            yield _Suspect(rows, left, right)
+            test = f"l.{left.quoted(dialect)} = r.{right.quoted(dialect)}"
+            yield _Suspect(f"{left.table} AS l JOIN {right.table} AS r ON {test}", left, right)
     # One spelling that finds nothing is no cause, while another finds rows.
     for field, either in alternatives.items():
-        where = " OR ".join(map(_unqualified, either))
+        where = " OR ".join(_on_table(each, field.quoted(dialect)) for each in either)
         yield _Suspect(f"{field.table} WHERE {where}", field, either[0])
 
 
-def _unqualified(condition: Condition) -> str:
-    *qualifier, _ = flat(condition.left.references[0][1])
-    return text_of(condition.nodes, dict.fromkeys(qualifier, ""))
+def _columns(condition: Condition) -> list[exp.Column]:
+    return list(condition.node.find_all(exp.Column))
+
+
+def _on_table(condition: Condition, name: str) -> str:
+    """The condition as written, with this name for its column."""
+    edits = (Edit.replacing(column, name) for column in _columns(condition))
+    return condition.lineage.tree.written(condition.node, edits)
 
 
 def _tests_one_column(condition: Condition) -> bool:
-    left = condition.left
+    lineage, columns = condition.lineage, _columns(condition)
     return (
         condition.is_filter
         and not condition.is_negated
         and condition.operator in _OPERATORS
-        and left.is_known
-        and len(left.references) == 1
-        # Not through an alias, which the table alone doesn't have.
-        and any(token is left.references[0][1][-1] for token in flat(condition.nodes))
-        and _TAKES_NULL.isdisjoint(left.terms)
         and not condition.is_on_groups
+        and not condition.left.has(*_TAKES_NULL)
+        # The table alone has no column that a CTE or an alias computes.
+        and len(columns) == 1
+        and lineage.term(columns[0]).as_field is not None
+        and is_within(columns[0], condition.node)
     )

@@ -7,8 +7,9 @@ from sqlassay_server.assessment.probe import Probe
 from sqlassay_server.assessment.values import shown, values_of
 from sqlassay_server.assessment.wording import listed
 from sqlassay_server.model.table import Kind
+from sqlassay_server.sql.dialects import dialect_named
 from sqlassay_server.sql.query.conditions import Condition
-from sqlassay_server.sql.query.scopes import Field
+from sqlassay_server.sql.query.lineage import Field
 
 RANGES = ("<", "<=", ">", ">=", "BETWEEN")
 
@@ -18,12 +19,11 @@ _LONGEST_COMPARED = 100
 _NUMBER = re.compile(r"-?[0-9]{1,18}(?:\.[0-9]+)?")
 _NUMERIC_TYPE = re.compile(r"int(?!erval)|dec|num|real|floa|doub", re.IGNORECASE)
 _TIME_TYPE = re.compile(r"date|time", re.IGNORECASE)
-_TEXT_TYPES = {"mysql": "CHAR"} | dict.fromkeys(("spark", "databricks", "bigquery"), "STRING")
 
 
 def real_values(field: Field, condition: Condition, probe: Probe) -> str:
     """Takes one query. Empty if no value is near."""
-    column = condition.left.column_as_written
+    column = field.quoted(probe.dialect)
     rows = f"FROM {field.table} WHERE {column} IS NOT NULL"
     literal = _literal(condition)
     is_numeric, is_time = _NUMERIC_TYPE.search(field.type), _TIME_TYPE.search(field.type)
@@ -46,7 +46,7 @@ def real_values(field: Field, condition: Condition, probe: Probe) -> str:
 
 def _nearest_text(column: str, rows: str, wanted: str, probe: Probe) -> str:
     """The engine picks the likely values, since a column may have millions."""
-    text_type = _TEXT_TYPES.get(probe.dialect, "VARCHAR")
+    text_type = dialect_named(probe.dialect).text_type
     text = f"lower(replace(CAST({column} AS {text_type}), ' ', ''))"
     pieces = [wanted[start : start + 3] for start in range(0, max(len(wanted) - 2, 1), 2)][:8]
     shares = " + ".join(
@@ -72,12 +72,10 @@ def _nearest_text(column: str, rows: str, wanted: str, probe: Probe) -> str:
 
 def _literal(condition: Condition) -> str | None:
     """The only value of `= x`, or the first of `IN (x, y)`."""
-    terms = condition.right.terms
-    if condition.operator == "IN" and terms[2:3] in ([","], [")"]):
-        terms = terms[1:2]
-    if len(terms) == 1 and terms[0][0] == "'":
-        return terms[0][1:-1].replace("''", "'")
-    return "".join(terms) if _NUMBER.fullmatch("".join(terms)) else None
+    node = condition.right[0].node if condition.right else None
+    if node and node.is_string:
+        return node.name
+    return node.sql() if node and _NUMBER.fullmatch(node.sql()) else None
 
 
 def _folded(text: str) -> str:

@@ -9,27 +9,27 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 
-import pyarrow as pa
-
 from sqlassay_server.assessment.probe import Probe
 from sqlassay_server.assessment.ranking_sql import RankedKey, RankingSql
-from sqlassay_server.assessment.values import Keys
-from sqlassay_server.model.policy import Policy
+from sqlassay_server.assessment.values import keys_of_rerun
 from sqlassay_server.model.table import Column, Table
-from sqlassay_server.sql.query.windows import Window, cut_subqueries, window_of
-from sqlassay_server.sql.text.brackets import text_of
-from sqlassay_server.sql.text.fingerprint.clauses import Query, read_query
+from sqlassay_server.sql.query.row_limits import (
+    LIMIT_WORDS,
+    RowLimit,
+    limited_subqueries,
+    row_limit_of,
+)
+from sqlassay_server.sql.query.tree import QueryTree, tree_of_query
 
 MOST_ROWS = 10_000
 LOOK_AHEAD = 100
 _MOST_SUBQUERIES = 2
-_AS_DOUBLES = Policy(significant_digits=12)
 
 
 @dataclass(frozen=True)
 class Ranking:
-    query: Query
-    window: Window
+    tree: QueryTree
+    limit: RowLimit
     keys: list[RankedKey]
     # What the query itself returned, as far as the ranking reaches.
     result: Table
@@ -46,11 +46,11 @@ class Ranking:
 
     @property
     def kept(self) -> range:
-        return range(self.window.offset, self.window.offset + self.result.data.num_rows)
+        return range(self.limit.offset, self.limit.offset + self.result.data.num_rows)
 
     @property
     def cut_text(self) -> str:
-        return text_of(self.query.cut)
+        return self.tree.quote(self.limit.span)
 
     def tie_around(self, place: int) -> range:
         rank = self.ranks[place]
@@ -68,66 +68,59 @@ class Ranking:
 
     def contents(self, columns: Sequence[int] = ()) -> list[int]:
         """For each row, a number that is equal for rows that are equal in these columns."""
-        return self._row_keys(columns)[1]
+        return keys_of_rerun(self.result, self.rows, columns)[1]
 
     def fits_result(self) -> bool:
         """False if the query's own rows are not where the ranking puts them."""
         if self.kept.stop > len(self.ranks):
             return False
-        returned, ranked = self._row_keys(())
+        returned, ranked = keys_of_rerun(self.result, self.rows)
         # Of a tie that runs on past the ranking, the query may have kept rows that were not read.
         open_rank = None if self.is_complete else self.ranks[-1]
         placed = zip(self.ranks[self.kept.start :], returned, strict=False)
         wanted = Counter(pair for pair in placed if pair[0] != open_rank)
         return wanted <= Counter(zip(self.ranks, ranked, strict=True))
 
-    @cached_property
-    def _keys(self) -> Keys:
-        return Keys(self.result, self.rows, _AS_DOUBLES)
-
-    def _row_keys(self, columns: Sequence[int]) -> tuple[list[int], list[int]]:
-        types = enumerate(self.result.data.schema.types)
-        doubles = frozenset(column for column, each in types if pa.types.is_floating(each))
-        return self._keys.of([(c, c) for c in columns or range(len(self.result.columns))], doubles)
-
 
 def _named_as(column: Column, other: Column) -> Column:
     return replace(column, name=other.name)
 
 
-def rank(query: Query, table: Table, probe: Probe, look_ahead: int = LOOK_AHEAD) -> Ranking | None:
-    """Takes one query. None wherever the ranking cannot be trusted."""
-    window = window_of(query)
-    if window is None or window.offset > MOST_ROWS or not table.data.num_rows or not table.columns:
+def rank(
+    tree: QueryTree, table: Table, probe: Probe, look_ahead: int = LOOK_AHEAD
+) -> Ranking | None:
+    """Ranks the query whose result `table` is, in one query. None where it cannot be trusted."""
+    limit = row_limit_of(tree.root)
+    if not (limit.is_plain and limit.offset <= MOST_ROWS and table.data.num_rows and table.columns):
         return None
     result = replace(table, data=table.data.slice(0, MOST_ROWS))
-    wanted = window.offset + result.data.num_rows + look_ahead
-    writer = RankingSql(query, table, probe.dialect)
+    wanted = limit.offset + result.data.num_rows + look_ahead
+    writer = RankingSql(tree, table)
     attempts = (probe.attempt(sql, wanted) for sql in writer.attempts(wanted))
     if (rows := next(filter(None, attempts), None)) is None:
         return None
     is_complete = rows.data.num_rows < wanted and not rows.truncated
-    ranking = Ranking(query, window, writer.keys, result, rows, is_complete)
+    ranking = Ranking(tree, limit, writer.keys, result, rows, is_complete)
     return ranking if ranking.fits_result() else None
 
 
-def may_drop_rows(query: Query, table: Table) -> bool:
-    """A LIMIT that was not reached has cut nothing."""
-    window = window_of(query)
-    if window is None or table.truncated or table.data.num_rows > MOST_ROWS:
-        return False
-    return window.offset > 0 or window.size == table.data.num_rows
+def rankings_at_limits(sql: str, table: Table, probe: Probe) -> Iterator[Ranking]:
+    """A ranking for each limit that may have dropped rows: the query's own, then its subqueries'.
 
-
-def rank_at_cut(sql: str, table: Table, probe: Probe) -> Ranking | None:
-    query = read_query(sql, probe.dialect)
-    return rank(query, table, probe) if query and may_drop_rows(query, table) else None
-
-
-def rank_subqueries(sql: str, probe: Probe) -> Iterator[Ranking]:
-    """Each takes two queries. A correlated subquery fails the first."""
-    query = read_query(sql, probe.dialect)
-    for subquery in islice(cut_subqueries(query), _MOST_SUBQUERIES) if query else ():
-        table = probe.attempt(subquery, MOST_ROWS)
-        if table and (ranking := rank_at_cut(subquery, table, probe)):
+    It is lazy, since a subquery takes two queries. A correlated one fails the first.
+    """
+    if not LIMIT_WORDS.search(sql) or not (tree := tree_of_query(sql, probe.dialect)):
+        return
+    if ranking := _rank_at_limit(tree, table, probe):
+        yield ranking
+    for subquery in islice(limited_subqueries(tree), _MOST_SUBQUERIES):
+        inner, rows = tree_of_query(subquery, probe.dialect), probe.attempt(subquery, MOST_ROWS)
+        if inner and rows and (ranking := _rank_at_limit(inner, rows, probe)):
             yield replace(ranking, is_subquery=True)
+
+
+def _rank_at_limit(tree: QueryTree, table: Table, probe: Probe) -> Ranking | None:
+    limit, rows = row_limit_of(tree.root), table.data.num_rows
+    # A limit that was not reached has cut nothing.
+    may_cut = (limit.offset or limit.size == rows) and not table.truncated and rows <= MOST_ROWS
+    return rank(tree, table, probe) if may_cut else None

@@ -3,115 +3,110 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from sqlglot import exp
+
 from sqlassay_server.model.table import Table
-from sqlassay_server.sql.text.brackets import Node, flat, key_at, keys_of, text_of
-from sqlassay_server.sql.text.fingerprint.clauses import Query
-from sqlassay_server.sql.text.fingerprint.lists import Item, SortKey, sort_keys_of
-from sqlassay_server.sql.text.names import as_name, folded, is_dotted_name, name_of
-from sqlassay_server.sql.text.tokens import Token
+from sqlassay_server.sql.dialects import dialect_named
+from sqlassay_server.sql.query.parsing import span_of
+from sqlassay_server.sql.query.row_limits import row_limit_of
+from sqlassay_server.sql.query.tree import Edit, QueryTree
+from sqlassay_server.sql.text.names import folded
 
 
 @dataclass(frozen=True, slots=True)
 class RankedKey:
-    key: SortKey
     # Its place among the columns of the ranking.
     column: int
     label: str
+    # COLLATE, DESC and NULLS FIRST, as written.
+    modifiers: str
+    is_descending: bool
 
 
 class RankingSql:
     """A ranking has the query's columns, the sort keys that it doesn't select, then ranks."""
 
-    def __init__(self, query: Query, table: Table, dialect: str) -> None:
-        self._query, self._table, self._dialect = query, table, dialect
-        self._items = query.arms[0].items
-        self._hidden: list[list[Node]] = []
-        self.keys = [ranked for key in sort_keys_of(query.order) for ranked in self._ranked(key)]
+    def __init__(self, tree: QueryTree, table: Table) -> None:
+        self._tree, self._table, self._dialect = tree, table, dialect_named(tree.dialect)
+        self._items = tree.root.selects if isinstance(tree.root, exp.Query) else []
+        self._hidden: list[exp.Expr] = []
+        order = tree.root.args.get("order")
+        self.keys = [
+            key for each in (order.expressions if order else ()) for key in self._keys(each)
+        ]
 
     def attempts(self, rows: int) -> Iterator[str]:
         """The queries to try in turn. There is none if a sort key cannot be selected."""
         if self._hidden and not self._can_select_more():
             return
-        aliased = self._aliases_in_keys()
+        written = self._tree.written
+        aliases = {item.alias: item.this for item in self._items if isinstance(item, exp.Alias)}
+        columns = (column for key in self._hidden for column in key.find_all(exp.Column))
+        aliased = [each for each in columns if not each.table and each.name in aliases]
         # SQLite reads a name in backticks as a column or fails. In double quotes it may be text.
-        as_columns = {
-            token: f"`{token.text[1:-1]}`"
-            for token in aliased
-            if self._dialect == "sqlite" and token.text[0] == '"'
-        }
-        yield self._sql(rows, as_columns)
+        quoted = (c for c in aliased if self._dialect.quoted_names_may_be_strings and c.this.quoted)
+        yield self._sql(rows, [(each, f"`{each.name}`") for each in quoted])
         if aliased:
-            yield self._sql(rows, {t: f"({text_of(i.expression)})" for t, i in aliased.items()})
+            yield self._sql(rows, [(each, f"({written(aliases[each.name])})") for each in aliased])
 
-    def _ranked(self, key: SortKey) -> Iterator[RankedKey]:
-        columns = self._table.columns
-        if keys_of(key.expression) in (["ALL"], ["*"]):
-            yield from (RankedKey(key, place, each.name) for place, each in enumerate(columns))
-            return
-        label, place = text_of(key.expression), self._selected(key.expression)
-        if place is None:
-            place = len(columns) + len(self._hidden)
-            self._hidden.append(key.expression)
-        yield RankedKey(key, place, columns[place].name if self._ordinal(key.expression) else label)
+    def _keys(self, ordered: exp.Ordered) -> Iterator[RankedKey]:
+        key = ordered.this.this if isinstance(ordered.this, exp.Collate) else ordered.this
+        columns, label = self._table.columns, self._tree.quote(key)
+        modifiers = self._tree.quote(ordered).removeprefix(label).strip()
+        number = label.strip("(#) ")
+        if label.upper() in ("ALL", "*"):
+            labels = {place: column.name for place, column in enumerate(columns)}
+        elif number in map(str, range(1, len(columns) + 1)):
+            labels = {int(number) - 1: columns[int(number) - 1].name}
+        elif (place := self._selected(key)) is not None:
+            labels = {place: label}
+        else:
+            labels = {len(columns) + len(self._hidden): label}
+            self._hidden.append(key)
+        for place, label in labels.items():
+            yield RankedKey(place, label, modifiers, bool(ordered.args.get("desc")))
 
-    def _ordinal(self, expression: list[Node]) -> int:
-        text = "".join(key for key in keys_of(expression) if key not in ("(", ")", "#"))
-        is_number = text.isascii() and text.isdigit() and len(text) < 6
-        return int(text) if is_number and int(text) <= len(self._table.columns) else 0
-
-    def _selected(self, expression: list[Node]) -> int | None:
-        if ordinal := self._ordinal(expression):
-            return ordinal - 1
-        last = as_name(expression[-1]) if is_dotted_name(expression) else None
-        if last and len(expression) == 1 and (place := self._named(last)) is not None:
-            return place
+    def _selected(self, key: exp.Expr) -> int | None:
+        """The place of the result's column that a sort key names or repeats."""
+        spellings = [key]
+        if isinstance(key, exp.Column):
+            names = [folded(each.name, self._tree.dialect) for each in self._table.columns]
+            if not key.table and names.count(key.name) == 1:
+                return names.index(key.name)
+            spellings.append(exp.Column(this=key.this.copy()))
         if any(item.is_star for item in self._items):
             return None
-        spellings = [keys_of(expression), *([[last.key]] if last else [])]
-        for place, item in enumerate(self._items):
-            if keys_of(item.expression) in spellings:
-                return place
-        return None
-
-    def _named(self, token: Token) -> int | None:
-        name = name_of(token, self._dialect)
-        names = [folded(each.name, self._dialect) for each in self._table.columns]
-        return names.index(name) if names.count(name) == 1 else None
+        return next(
+            (at for at, each in enumerate(self._items) if each.unalias() in spellings), None
+        )
 
     def _can_select_more(self) -> bool:
         """Another column would change what DISTINCT removes, but PostgreSQL sorts by no other."""
-        first, *others = self._query.arms
-        keeps_rows = first.distinct != "DISTINCT" or self._dialect == "postgres"
-        return bool(first.items) and keeps_rows and not others
+        root = self._tree.root
+        distinct = root.args.get("distinct")
+        if not isinstance(root, exp.Select) or not span_of(*self._items):
+            return False
+        return not distinct or distinct.args.get("on") or self._dialect.distinct_sorts_by_selected
 
-    def _aliases_in_keys(self) -> dict[Token, Item]:
-        items = {name_of(item.alias, self._dialect): item for item in self._items if item.alias}
-        found = {}
-        for expression in self._hidden:
-            tokens = list(flat(expression))
-            for index, token in enumerate(tokens):
-                is_alone = key_at(tokens, index - 1) != "."
-                is_alone = is_alone and key_at(tokens, index + 1) not in (".", "(")
-                if is_alone and as_name(token) and name_of(token, self._dialect) in items:
-                    found[token] = items[name_of(token, self._dialect)]
-        return found
-
-    def _sql(self, rows: int, replaced: dict[Token, str]) -> str:
+    def _sql(self, rows: int, respelled: list[tuple[exp.Column, str]]) -> str:
         width = len(self._table.columns) + len(self._hidden)
         columns = ", ".join(f"c{place}" for place in range(width))
-        order = ", ".join(f"c{each.column} {text_of(each.key.modifiers)}" for each in self.keys)
+        order = ", ".join(f"c{each.column} {each.modifiers}" for each in self.keys)
         rank = f"dense_rank() OVER (ORDER BY {order})" if order else "1"
         return (
-            f"WITH sqlassay_rows({columns}) AS ({self._with_keys(replaced)} LIMIT {rows}) "
+            f"WITH sqlassay_rows({columns}) AS ({self._with_keys(respelled)} LIMIT {rows}) "
             f"SELECT {columns}, {rank} FROM sqlassay_rows ORDER BY {width + 1}"
         )
 
-    def _with_keys(self, replaced: dict[Token, str]) -> str:
-        if not self._hidden:
-            return text_of(self._query.uncut)
-        *_, last = flat([*self._items[-1].expression, *self._items[-1].naming])
+    def _with_keys(self, respelled: list[tuple[exp.Column, str]]) -> str:
+        """The query without its limit, and with the hidden keys selected."""
+        tree = self._tree
+        spellings = [Edit.replacing(column, text) for column, text in respelled]
         more = "".join(
-            f", {text_of(expression, replaced)} AS sqlassay_key_{number}"
-            for number, expression in enumerate(self._hidden)
+            f", {tree.written(key, spellings)} AS sqlassay_key_{number}"
+            for number, key in enumerate(self._hidden)
         )
-        return text_of(self._query.uncut, {last: last.text + more})
+        edits = [*spellings, Edit.replacing(row_limit_of(tree.root).span, "")]
+        if more:
+            edits.append(Edit.after(self._items[-1], more))
+        return tree.written(tree.root, edits)

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+import pyarrow as pa
+
 from sqlassay_server.matching.cell_wording import cell
 from sqlassay_server.matching.columns import Results, row_keys
 from sqlassay_server.matching.small_vectors import python_values
@@ -27,6 +29,17 @@ class Keys:
         pairing = [partners.get(column) for column in range(self._width)]
         one, other = row_keys(self._results.links(pairing, rounded))
         return one.head(len(one)), other.head(len(other))
+
+
+def keys_of_rerun(
+    table: Table, rerun: Table, columns: Sequence[int] = ()
+) -> tuple[list[int], list[int]]:
+    """Keys for the rows of two runs of one query, in these columns; by default, in all."""
+    types = enumerate(table.data.schema.types)
+    # A sum of doubles depends on the order of its rows.
+    doubles = frozenset(column for column, each in types if pa.types.is_floating(each))
+    links = [(column, column) for column in columns or range(len(table.columns))]
+    return Keys(table, rerun, Policy(significant_digits=12)).of(links, doubles)
 
 
 def values_of(table: Table, column: int) -> list[Any]:

@@ -1,8 +1,6 @@
 """SQL and values as they appear in one short line."""
 
-from collections.abc import Iterable, Sequence
-
-from sqlassay_server.sql.text.brackets import Node, text_of
+from collections.abc import Iterable
 
 ANSWER, EXPECTED = "the answer", "the expected query"
 
@@ -11,8 +9,8 @@ _LONGEST_TEXT = 40
 _MOST_LISTED = 3
 
 
-def code(sql: str | Sequence[Node]) -> str:
-    return f"`{_cut(sql if isinstance(sql, str) else text_of(sql), _LONGEST_CODE)}`"
+def code(sql: str) -> str:
+    return f"`{_cut(sql, _LONGEST_CODE)}`"
 
 
 def text_value(text: str) -> str:

@@ -6,6 +6,7 @@ from typing import Self
 
 from sqlassay_server.model.errors import InvalidSql
 from sqlassay_server.model.schema import Schema, SchemaColumn, SchemaTable
+from sqlassay_server.sql.dialects import dialect_named
 from sqlassay_server.sql.text.names import folded, path_at
 from sqlassay_server.sql.text.tokens import tokenize
 
@@ -36,7 +37,7 @@ class SchemaIndex:
     def seen_from(self, view: str) -> Self:
         """DuckDB looks for the names in a view in the view's own schema first."""
         home, seen = _parts(view, self.dialect)[:-1], copy(self)
-        if self.dialect == "duckdb":
+        if dialect_named(self.dialect).views_look_in_own_schema:
             near = {path[-1:]: table for path, table in self._by_name.items() if path[:-1] == home}
             seen._by_name = self._by_name | near
         return seen

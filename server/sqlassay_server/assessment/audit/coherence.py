@@ -4,13 +4,11 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from sqlglot import exp
+
 from sqlassay_server.assessment.wording import code, count, listed
 from sqlassay_server.model.table import Kind, Table
-from sqlassay_server.sql.query.windows import window_of
-from sqlassay_server.sql.text.brackets import keys_of, text_of
-from sqlassay_server.sql.text.fingerprint.clauses import Query
-from sqlassay_server.sql.text.fingerprint.lists import sort_keys_of
-from sqlassay_server.sql.text.names import is_dotted_name
+from sqlassay_server.sql.query.outline import Outline
 
 _NUMBER_WORDS = ["two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
 _ASKS_FOR_COUNT = re.compile(
@@ -32,16 +30,23 @@ _IDENTIFIER = re.compile(r"(?:^|_)(?i:id)$|[a-z]I[dD]$")
 class _Case:
     # In lower case.
     question: str
-    query: Query
+    outline: Outline
     table: Table
 
     @property
     def sql(self) -> str:
-        return text_of(self.query.nodes).lower()
+        tree = self.outline.lineage.tree
+        return tree.quote(tree.root).lower()
+
+    @property
+    def only_column(self) -> exp.Expr | None:
+        """What it selects, if that is one thing."""
+        selected = self.outline.selected
+        return selected[0].node if len(selected) == 1 else None
 
 
-def incoherence(question: str, query: Query, table: Table) -> str | None:
-    case = _Case(" ".join(question.lower().split()), query, table)
+def incoherence(question: str, outline: Outline, table: Table) -> str | None:
+    case = _Case(" ".join(question.lower().split()), outline, table)
     return next(filter(None, (sign(case) for sign in _SIGNS)), None)
 
 
@@ -61,10 +66,10 @@ def _list_for_count(case: _Case) -> str | None:
 
 def _lists_records(case: _Case) -> bool:
     """Several stored rows with their ids, whose other numbers are not named like counts."""
-    names, items = [column.name for column in case.table.columns], case.query.arms[0].items
+    names = [column.name for column in case.table.columns]
     return (
         case.table.data.num_rows > 1
-        and all(item.is_star or is_dotted_name(item.expression) for item in items)
+        and all(isinstance(each.node, exp.Column) for each in case.outline.selected)
         and any(map(_IDENTIFIER.search, names))
         and not any(_COUNT_NAME.search(name) for name in names)
         and "group" not in case.sql
@@ -88,9 +93,7 @@ def _may_count(table: Table, place: int) -> bool:
 
 
 def _count_for_list(case: _Case) -> str | None:
-    items = case.query.arms[0].items
-    is_count = len(items) == 1 and [node.key for node in items[0].expression] == ["COUNT", "("]
-    if is_count and _ASKS_FOR_NAMES.match(case.question):
+    if isinstance(case.only_column, exp.Count) and _ASKS_FOR_NAMES.match(case.question):
         return "the question asks for names, but the query returns only a count"
     return None
 
@@ -98,36 +101,36 @@ def _count_for_list(case: _Case) -> str | None:
 def _no_average(case: _Case) -> str | None:
     if not _ASKS_FOR_AVERAGE.match(case.question) or _AVERAGES.search(case.sql):
         return None
-    items = case.query.arms[0].items
-    if len(items) == 1 and items[0].expression[0].key in ("SUM", "COUNT", "MIN", "MAX"):
-        selected = code(text_of(items[0].expression))
+    if isinstance(case.only_column, exp.Sum | exp.Count | exp.Min | exp.Max):
+        selected = code(case.outline.lineage.tree.quote(case.only_column))
         return f"the question asks for an average, but the query returns {selected}"
     return None
 
 
 def _other_top(case: _Case) -> str | None:
-    tops, window = _TOP.findall(case.question), window_of(case.query)
-    if len(tops) != 1 or not window or window.size in (None, 1) or window.offset:
+    tops, limit = _TOP.findall(case.question), case.outline.row_limit
+    if len(tops) != 1 or not limit or limit.size in (None, 1) or limit.offset:
         return None
     asked = _NUMBER_WORDS.index(tops[0]) + 2 if tops[0] in _NUMBER_WORDS else int(tops[0])
-    said = {str(window.size), *(w for n, w in enumerate(_NUMBER_WORDS, 2) if n == window.size)}
+    said = {str(limit.size), *(w for n, w in enumerate(_NUMBER_WORDS, 2) if n == limit.size)}
     if said & set(re.findall(r"\w+", case.question)) or re.search(rf"\b{asked}\b", case.sql):
         return None
-    cut = code(text_of(case.query.cut))
+    cut = code(case.outline.lineage.tree.quote(limit.span))
     return f"the question asks for the top {asked}, but the query has {cut}"
 
 
 def _other_direction(case: _Case) -> str | None:
-    directions, keys = _DIRECTION.findall(case.question), sort_keys_of(case.query.order)
-    if len(directions) != 1 or len(keys) != 1 or not is_dotted_name(keys[0].expression):
+    directions, tree = _DIRECTION.findall(case.question), case.outline.lineage.tree
+    keys = order.expressions if (order := tree.root.args.get("order")) else []
+    if len(directions) != 1 or len(keys) != 1 or not isinstance(keys[0].this, exp.Column):
         return None
     # Descending by age is ascending by date of birth, so the question must name the key.
-    key = re.escape(keys_of(keys[0].expression)[-1].lower().replace("_", " "))
+    key = re.escape(keys[0].this.name.lower().replace("_", " "))
     names_key = re.search(rf"scending (?:order )?(?:of|by) (?:the |their )?{key}\b", case.question)
-    if not names_key or keys[0].has("DESC") == (directions[0] == "de"):
+    if not names_key or bool(keys[0].args.get("desc")) == (directions[0] == "de"):
         return None
-    order = code(text_of(case.query.order))
-    return f"the question asks for {directions[0]}scending order, but the query sorts by {order}"
+    quote = code(tree.quote(keys[0]))
+    return f"the question asks for {directions[0]}scending order, but the query sorts by {quote}"
 
 
 def _other_year(case: _Case) -> str | None:

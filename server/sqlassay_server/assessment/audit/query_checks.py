@@ -8,22 +8,15 @@ from sqlassay_server.assessment.audit import sorting
 from sqlassay_server.assessment.audit.coherence import incoherence
 from sqlassay_server.assessment.audit.coverage import tables_used
 from sqlassay_server.assessment.audit.unsteady_parts import unsteady_parts
-from sqlassay_server.assessment.cut_ties import TIE_AT_LIMIT, cut_tie
+from sqlassay_server.assessment.cut_ties import TIE_AT_LIMIT, first_cut_tie
 from sqlassay_server.assessment.emptiness import unmet_condition
 from sqlassay_server.assessment.probe import Probe
-from sqlassay_server.assessment.ranking import (
-    MOST_ROWS,
-    Ranking,
-    rank,
-    rank_at_cut,
-    rank_subqueries,
-)
+from sqlassay_server.assessment.ranking import MOST_ROWS, Ranking, rank, rankings_at_limits
 from sqlassay_server.assessment.wording import code, count, sentence
 from sqlassay_server.model.finding import Finding
 from sqlassay_server.model.policy import Policy
 from sqlassay_server.model.table import Table
 from sqlassay_server.sql.query.outline import outline_of
-from sqlassay_server.sql.text.fingerprint.clauses import read_query
 
 SLOW_SECONDS = 5.0
 
@@ -38,8 +31,7 @@ class _Audited:
 
     @cached_property
     def rankings(self) -> list[Ranking]:
-        outermost = rank_at_cut(self.sql, self.table, self.probe)
-        return [*filter(None, [outermost]), *rank_subqueries(self.sql, self.probe)]
+        return list(rankings_at_limits(self.sql, self.table, self.probe))
 
 
 def audit_query(
@@ -76,15 +68,13 @@ def _clock(audited: _Audited) -> str | None:
         if inner := probe.view_query(name):
             queries[f" in the view {code(name)}"] = inner
     for place, sql in queries.items():
-        query = read_query(sql, probe.dialect)
-        if query and (part := _first(unsteady_parts(query.nodes, probe.dialect))):
+        if part := _first(unsteady_parts(sql, probe.dialect)):
             return f"{part}{place}, so the result may change while the data does not"
     return None
 
 
 def _tie_at_limit(audited: _Audited) -> str | None:
-    ties = filter(None, map(cut_tie, audited.rankings))
-    return _first(tie.described("the query") for tie in ties)
+    return first_cut_tie("the query", audited.sql, audited.table, audited.probe)
 
 
 def _null_first(audited: _Audited) -> str | None:
@@ -96,7 +86,7 @@ def _numbers_as_text(audited: _Audited) -> str | None:
         found = sorting.numbers_as_text(ranking)
         if not found and not ranking.is_complete:
             # As text, '100' may come long after '99'.
-            longer = rank(ranking.query, ranking.result, audited.probe, MOST_ROWS)
+            longer = rank(ranking.tree, ranking.result, audited.probe, MOST_ROWS)
             found = sorting.numbers_as_text(longer) if longer else None
         if found:
             return found
@@ -104,8 +94,8 @@ def _numbers_as_text(audited: _Audited) -> str | None:
 
 
 def _incoherent(audited: _Audited) -> str | None:
-    query = read_query(audited.sql, audited.probe.dialect)
-    return incoherence(audited.question, query, audited.table) if query else None
+    outline = outline_of(audited.sql, audited.probe.catalogue)
+    return incoherence(audited.question, outline, audited.table) if outline else None
 
 
 def _first(clauses: Iterable[str | None]) -> str | None:

@@ -13,7 +13,7 @@ _LEAST_SHARE_OF_NUMBERS = 0.8
 
 
 def null_first(ranking: Ranking) -> str | None:
-    if not ranking.keys or ranking.keys[0].key.has("FIRST") or not _drops_rows(ranking):
+    if not ranking.keys or "FIRST" in ranking.keys[0].modifiers.upper() or not _drops_rows(ranking):
         return None
     key = ranking.keys[0]
     values = ranking.rows.data.column(key.column)
@@ -34,7 +34,7 @@ def numbers_as_text(ranking: Ranking) -> str | None:
     if not sorts_numbers_as_text(ranking):
         return None
     key, texts, end = ranking.keys[0], _first_key_texts(ranking), ranking.kept.stop
-    sign = -1 if key.key.has("DESC") else 1
+    sign = -1 if key.is_descending else 1
 
     def place(text: str) -> Decimal:
         return sign * Decimal(text) if is_plain_number(text.strip()) else Decimal("Infinity")

@@ -11,8 +11,8 @@ from sqlassay_server.assessment.wording import ANSWER, EXPECTED, code
 from sqlassay_server.matching.number_doubts import ROUNDED_WHOLE_NUMBERS
 from sqlassay_server.model.grade import Allowance, Doubt
 from sqlassay_server.model.table import Table
-from sqlassay_server.sql.text.brackets import text_of
-from sqlassay_server.sql.text.fingerprint.clauses import read_query
+from sqlassay_server.sql.query.parsing import span_of
+from sqlassay_server.sql.query.tree import tree_of_query
 
 ORDER_DIFFERS = "order_differs"
 
@@ -24,15 +24,16 @@ def order_differs(pair: Pair, probe: Probe) -> Doubt | None:
         return None
     if Allowance.ROW_ORDER not in pair.grade.allowances or not _ORDER.search(pair.expected_sql):
         return None
-    query = read_query(pair.expected_sql, probe.dialect)
-    if not query or not query.order or not (ranking := rank(query, pair.expected, probe)):
+    tree = tree_of_query(pair.expected_sql, probe.dialect)
+    order = tree.root.args.get("order") if tree else None
+    if not tree or not order or not (ranking := rank(tree, pair.expected, probe)):
         return None
     as_sets = Allowance.DUPLICATES in pair.grade.allowances
     place = _first_misplaced(ranking, *_row_keys(pair, pair.generated), as_sets=as_sets)
     if place is None:
         return None
     detail = (
-        f"{EXPECTED} sorts by {code(text_of(query.order))}, "
+        f"{EXPECTED} sorts by {code(tree.quote(span_of(*order.expressions)))}, "
         f"and row {place + 1:,} of {ANSWER} is out of that order"
     )
     return Doubt(ORDER_DIFFERS, detail)

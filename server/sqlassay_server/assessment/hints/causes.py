@@ -38,6 +38,7 @@ class Cause(StrEnum):
     GROUPING = auto()
     SORTING = auto()
     LIMIT = auto()
+    WINDOW = auto()
 
     # These say no more than the grade does, or than which side has more rows.
     ERROR = auto()

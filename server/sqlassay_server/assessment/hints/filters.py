@@ -3,23 +3,22 @@
 from collections import defaultdict
 from itertools import islice
 
+from sqlglot import exp
+
 from sqlassay_server.assessment.hints.causes import Cause, Hint
-from sqlassay_server.assessment.hints.comparisons import tests_of
 from sqlassay_server.assessment.hints.sides import Sides, contrast
 from sqlassay_server.assessment.wording import ANSWER, EXPECTED, code
 from sqlassay_server.sql.query.conditions import Condition
 from sqlassay_server.sql.query.outline import Outline
-
-_TESTS_OUTSIDE_WHERE = ("CASE", "FILTER", "IIF", "IF", "IFF", "COUNT_IF", "COUNTIF", "USING")
 
 
 def other_subject(sides: Sides) -> Hint | None:
     """Both make the same test, of different things."""
     expected, generated = (
         {
-            (_subject(c, sides), frozenset(tests_of(c)), c.is_negated): c
+            (sides.subject(c.left), c.tests, c.is_negated): c
             for c in outline.conditions
-            if _is_test(c)
+            if _is_test(c) and not c.left.has(exp.Window)
         }
         for outline in (sides.expected, sides.generated)
     )
@@ -27,7 +26,7 @@ def other_subject(sides: Sides) -> Hint | None:
     for key, ours in generated.items():
         if key not in expected and key[1:] in theirs:
             cause = Cause.AGGREGATE if ours.is_on_groups else Cause.FILTER
-            return contrast("has", [ours.nodes], [theirs[key[1:]].nodes], cause)
+            return contrast("has", [ours.text], [theirs[key[1:]].text], cause)
     return None
 
 
@@ -41,11 +40,9 @@ def other_constant(sides: Sides) -> Hint | None:
             one, other = (only_ours, only_theirs) if only_ours and only_theirs else (ours, theirs)
             # A list joined by "and" would misstate an OR.
             if not any(len(side) > 1 and any(c.is_optional for c in side) for side in (one, other)):
-                return contrast(
-                    "has", [c.nodes for c in one], [c.nodes for c in other], Cause.FILTER
-                )
+                return contrast("has", [c.text for c in one], [c.text for c in other], Cause.FILTER)
             ours_said, theirs_said = (
-                ", ".join(code(c.nodes) for c in side[:3]) for side in (one, other)
+                ", ".join(code(c.text) for c in side[:3]) for side in (one, other)
             )
             return Hint(
                 f"{ANSWER} tests {ours_said} where {EXPECTED} tests {theirs_said}", Cause.FILTER
@@ -61,7 +58,7 @@ def one_sided_filter(sides: Sides) -> Hint | None:
         for condition in islice((c for c in own.conditions if _is_lone(c, own, other)), 1)
     ]
     if len(lone_ones) == 2:
-        ours, theirs = (code(condition.nodes) for _, condition in lone_ones)
+        ours, theirs = (code(condition.text) for _, condition in lone_ones)
         text = f"only {ANSWER} filters by {ours}, and only {EXPECTED} by {theirs}"
         if any(condition.is_optional for _, condition in lone_ones):
             text = f"only {ANSWER} tests {ours}, and only {EXPECTED} {theirs}"
@@ -69,7 +66,7 @@ def one_sided_filter(sides: Sides) -> Hint | None:
     for owner, condition in lone_ones:
         if sides.may_narrow(owner) or condition.is_negated or condition.is_optional:
             verb = "tests" if condition.is_optional else "filters by"
-            return Hint(f"only {owner} {verb} {code(condition.nodes)}", Cause.FILTER)
+            return Hint(f"only {owner} {verb} {code(condition.text)}", Cause.FILTER)
     return None
 
 
@@ -78,8 +75,8 @@ def other_connective(sides: Sides) -> Hint | None:
     for owner, own, other in sides.each_way():
         required = {_meaning(c) for c in other.conditions if c.is_filter and not c.is_optional}
         either = [c for c in own.conditions if c.is_optional and _meaning(c) in required]
-        if len(either) > 1 and not other.has("OR", "UNION"):
-            first, second = (code(c.nodes) for c in either[:2])
+        if len(either) > 1 and not other.has(exp.Or, exp.Union):
+            first, second = (code(c.text) for c in either[:2])
             return Hint(f"both have {first} and {second}, but only {owner} has an OR", Cause.FILTER)
     return None
 
@@ -88,54 +85,40 @@ def _is_lone(condition: Condition, own: Outline, other: Outline) -> bool:
     # After an outer join, IS NULL stands for NOT IN.
     if not condition.is_filter or (condition.operator == "IS" and own.has_outer_join):
         return False
-    # A column of a derived table may be anything, under any name.
+    # A column that cannot be traced may be anything, under any name.
     if any(each.is_filter and not each.left.is_known for each in other.conditions):
         return False
     if condition.is_on_groups:
-        compared = (side for each in other.conditions for side in (each.left, each.right))
-        has_subquery = any("(SELECT)" in side.terms for side in compared) and other.aggregates
-        return not has_subquery and not other.has("HAVING", "QUALIFY")
+        # A limit or a subquery may pick the same groups, or the same top rows.
+        picks = condition.left.has(exp.Window) and (other.row_limit or other.has(exp.Distinct))
+        has_subquery = other.aggregates and any(each.has(exp.Query) for each in other.tested)
+        return not (picks or has_subquery or any(c.is_on_groups for c in other.conditions))
     # So may a view that the other query reads in the table's place.
     tables = {field.table for field in condition.left.fields}
     if tables.isdisjoint(other.tables) and other.tables.keys() - own.tables.keys():
         return False
-    # As in `sum(status = 'paid')`.
-    if any(
-        condition.operator in each.terms and condition.left.fields <= each.fields
-        for each in other.aggregates
-    ):
-        return False
     names = {field.column.lower() for field in condition.left.fields}
-    tested = {
-        field.column.lower()
-        for each in other.conditions
-        for field in each.left.fields | each.right.fields
-    }
-    tests_elsewhere = other.has(*_TESTS_OUTSIDE_WHERE) and other.has(*map(str.upper, names))
-    return bool(names) and names.isdisjoint(tested) and not tests_elsewhere
+    tested = {field.column.lower() for each in other.tested for field in each.fields}
+    return bool(names) and names.isdisjoint(tested)
 
 
 def _is_test(condition: Condition) -> bool:
-    return condition.is_filter and condition.left.is_known and condition.operator not in ("", "IS")
-
-
-def _subject(condition: Condition, sides: Sides) -> str:
-    field = condition.left.as_field
-    return sides.same_fields.get(field, field).column.lower() if field else condition.left.measure
+    is_compared = condition.operator not in ("", "IS", "NOT IS")
+    return condition.is_filter and condition.left.is_known and is_compared
 
 
 def _by_subject(outline: Outline) -> dict[tuple[str, bool], list[Condition]]:
     subjects = defaultdict(list)
     for condition in outline.conditions:
         if _is_test(condition):
-            subjects[condition.left.measure, condition.is_negated].append(condition)
+            subjects[condition.left.key, condition.is_negated].append(condition)
     return subjects
 
 
 def _beyond(conditions: list[Condition], others: list[Condition]) -> list[Condition]:
-    known = {test for other in others for test in tests_of(other)}
-    return [each for each in conditions if not known.issuperset(tests_of(each))]
+    known = {test for other in others for test in other.tests}
+    return [each for each in conditions if not known.issuperset(each.tests)]
 
 
 def _meaning(condition: Condition) -> object:
-    return condition.left.key, frozenset(tests_of(condition))
+    return condition.left.key, condition.tests

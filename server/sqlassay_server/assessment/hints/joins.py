@@ -1,10 +1,13 @@
 """How two queries differ in their tables, and in how they join them."""
 
+from sqlglot import exp
+
 from sqlassay_server.assessment.hints.causes import Cause, Hint
 from sqlassay_server.assessment.hints.sides import Sides, contrast
 from sqlassay_server.assessment.wording import code, listed
+from sqlassay_server.sql.query.conditions import Condition
+from sqlassay_server.sql.query.lineage import Field
 from sqlassay_server.sql.query.outline import Outline
-from sqlassay_server.sql.query.scopes import Field
 
 
 def other_join(sides: Sides) -> Hint | None:
@@ -19,14 +22,13 @@ def other_join(sides: Sides) -> Hint | None:
 def missing_join(sides: Sides) -> Hint | None:
     """One query reads a table, and ties it to nothing."""
     for owner, own, other in sides.each_way():
-        tied = {
-            field.table
-            for each in other.conditions
-            if each.right.fields
-            for field in each.left.fields | each.right.fields
-        }
-        is_plain = len(other.query.arms) == 1 and not other.has("USING", "NATURAL", "WITH")
-        for left, right, *_ in own.joins if is_plain else ():
+        sides_of = [(c.left, *c.right) for c in other.conditions if _may_join(c)]
+        tied = {field.table for terms in sides_of for term in terms for field in term.fields}
+        # A column that cannot be traced may be of any table.
+        is_traced = all(
+            term.is_known or term.has(exp.Query) for terms in sides_of for term in terms
+        )
+        for left, right, _ in own.joins if is_traced else ():
             tables = {left.table, right.table}
             if len(tables) == 2 and tables <= other.joined_tables and not tables <= tied:
                 return Hint(f"only {owner} joins on {code(f'{left} = {right}')}", Cause.JOIN)
@@ -57,9 +59,15 @@ def other_tables(sides: Sides) -> Hint | None:
     return None
 
 
+def _may_join(condition: Condition) -> bool:
+    # A function, such as st_contains(a, b), is all on the left.
+    tables = {field.table for field in condition.left.fields}
+    return len(tables) > 1 or any(each.fields or each.has(exp.Column) for each in condition.right)
+
+
 def _joins(outline: Outline) -> dict[frozenset[str], dict[frozenset[Field], str]]:
     joins: dict[frozenset[str], dict[frozenset[Field], str]] = {}
-    for left, right, *_ in outline.joins:
+    for left, right, _ in outline.joins:
         if left.table != right.table:
             between = joins.setdefault(frozenset((left.table, right.table)), {})
             between[frozenset((left, right))] = f"{left} = {right}"

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from sqlassay_server.assessment.emptiness import unmet_condition
-from sqlassay_server.assessment.hints import filters, joins, shapes, structure
+from sqlassay_server.assessment.hints import filters, joins, shapes, structure, windows
 from sqlassay_server.assessment.hints.causes import Cause, Hint
 from sqlassay_server.assessment.hints.errors import error_hint
 from sqlassay_server.assessment.hints.forms import other_form
@@ -30,9 +30,11 @@ _IN_THE_SQL = (
     structure.other_limit,
     structure.set_operation,
     structure.other_aggregate,
+    windows.other_window,
     joins.outer_join,
     structure.other_grouping,
     structure.one_sided_aggregate,
+    windows.other_window_at_ties,
     structure.other_selection,
     joins.other_tables,
     structure.one_sided_distinct,

@@ -1,16 +1,13 @@
 """The two queries of a miss, side by side."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
 from sqlassay_server.assessment.hints.causes import Cause, Hint
 from sqlassay_server.assessment.wording import ANSWER, EXPECTED, code, listed
+from sqlassay_server.sql.query.lineage import Field, Term
 from sqlassay_server.sql.query.outline import Outline
-from sqlassay_server.sql.query.scopes import Field
-from sqlassay_server.sql.text.brackets import Node
-
-Quotes = Iterable[str | Sequence[Node]]
 
 
 @dataclass(frozen=True)
@@ -34,19 +31,32 @@ class Sides:
     def same_fields(self) -> dict[Field, Field]:
         """One name for the columns that either query holds equal."""
         same: dict[Field, Field] = {}
-        for left, right, *_ in self.expected.joins + self.generated.joins:
+        for left, right, _ in self.expected.joins + self.generated.joins:
             old, new = same.get(right, right), same.get(left, left)
             same = {key: new if value == old else value for key, value in same.items()} | {old: new}
         return same
+
+    def subject(self, term: Term) -> str:
+        """A term's key, but one for the columns that either query holds equal."""
+        field = term.as_field
+        return self.same_fields.get(field, field).column.lower() if field else term.key
 
     def may_narrow(self, owner: str) -> bool:
         """What drops rows explains nothing on the side that has more of them."""
         return self.narrower in ("", owner)
 
 
-def contrast(verb: str, generated: Quotes, expected: Quotes, cause: Cause) -> Hint | None:
+def contrast(
+    verb: str, generated: Iterable[str], expected: Iterable[str], cause: Cause
+) -> Hint | None:
     ours, theirs = listed(map(code, generated)), listed(map(code, expected))
     # They may read alike once they are cut short, or if an alias means two tables.
     if ours == theirs:
         return None
     return Hint(f"{ANSWER} {verb} {ours} where {EXPECTED} {verb} {theirs}", cause)
+
+
+def beyond(terms: list[Term], others: list[Term]) -> list[Term]:
+    """Those that mean what none of the others does."""
+    known = {each.key for each in others}
+    return [each for each in terms if each.key not in known]

@@ -1,19 +1,20 @@
 """How two queries differ in what they select, group, sort and cut."""
 
-from collections.abc import Iterable
+from sqlglot import exp
 
 from sqlassay_server.assessment.hints.causes import Cause, Hint
 from sqlassay_server.assessment.hints.overlap import Overlap
-from sqlassay_server.assessment.hints.sides import Sides, contrast
-from sqlassay_server.assessment.wording import code, listed
-from sqlassay_server.sql.query.scopes import Expression, Field
-from sqlassay_server.sql.query.windows import window_of
-from sqlassay_server.sql.text.brackets import text_of
+from sqlassay_server.assessment.hints.sides import Sides, beyond, contrast
+from sqlassay_server.assessment.wording import ANSWER, EXPECTED, code, listed
+from sqlassay_server.sql.query.lineage import Field, Term
+from sqlassay_server.sql.query.outline import Outline
+
+_LIMITS = (exp.Limit, exp.Fetch)
 
 
 def other_column(sides: Sides, overlap: Overlap | None) -> Hint | None:
     """The answer selects another column in place of one of which it has not a single value."""
-    expected, generated = sides.expected.selected(), sides.generated.selected()
+    expected, generated = sides.expected.selected, sides.generated.selected
     if not overlap or (len(expected), len(generated)) != (
         len(overlap.expected.columns),
         len(overlap.generated.columns),
@@ -36,37 +37,34 @@ def other_column(sides: Sides, overlap: Overlap | None) -> Hint | None:
 
 
 def other_selection(sides: Sides) -> Hint | None:
-    expected, generated = sides.expected.selected(), sides.generated.selected()
-    lacking, instead = _beyond(expected, generated), _beyond(generated, expected)
-    if not lacking or not instead or not all(each.is_known for each in lacking + instead):
-        return None
     # The answer's column holds the expected values, whatever its name.
     if sides.narrower:
         return None
-    return contrast("selects", _quotes(instead), _quotes(lacking), Cause.OTHER_COLUMN)
+    expected, generated = sides.expected.selected, sides.generated.selected
+    return _other_terms("selects", expected, generated, sides, Cause.OTHER_COLUMN)
 
 
 def set_operation(sides: Sides) -> Hint | None:
     for owner, own, other in sides.each_way():
         # Each has its usual stand-ins.
-        for word, alike in (("INTERSECT", ("HAVING", "EXISTS")), ("EXCEPT", ("NOT", "IS"))):
-            if word in own.query.operators and not other.has(word, *alike):
-                return Hint(f"only {owner} has {word}", Cause.SET_OPERATION)
+        counts = any(each.is_on_groups for each in other.conditions)
+        if own.has(exp.Intersect) and not (counts or other.has(exp.Intersect, exp.Exists)):
+            return Hint(f"only {owner} has INTERSECT", Cause.SET_OPERATION)
+        excludes = any(c.is_negated or c.operator.startswith("NOT") for c in other.conditions)
+        if own.has(exp.Except) and not (excludes or other.has(exp.Except, exp.Is)):
+            return Hint(f"only {owner} has EXCEPT", Cause.SET_OPERATION)
     return None
 
 
 def other_aggregate(sides: Sides) -> Hint | None:
     expected, generated = sides.expected.aggregates, sides.generated.aggregates
-    lacking, instead = _beyond(expected, generated), _beyond(generated, expected)
-    if lacking and instead and all(each.is_known for each in lacking + instead):
-        return contrast("takes", _quotes(instead), _quotes(lacking), Cause.AGGREGATE)
-    return None
+    return _other_terms("takes", expected, generated, sides, Cause.AGGREGATE)
 
 
 def one_sided_aggregate(sides: Sides) -> Hint | None:
     for owner, own, other in sides.each_way():
-        if own.aggregates and not other.aggregates and not other.has("LIMIT", "FETCH", "OVER"):
-            taken = listed(map(code, _quotes(own.aggregates)))
+        if own.aggregates and not other.aggregates and not other.has(*_LIMITS, exp.Window):
+            taken = listed(map(code, _texts(own, own.aggregates)))
             return Hint(f"only {owner} takes {taken}", Cause.AGGREGATE)
     return None
 
@@ -74,75 +72,79 @@ def one_sided_aggregate(sides: Sides) -> Hint | None:
 def other_grouping(sides: Sides) -> Hint | None:
     for owner, own, other in sides.each_way():
         if own.groupings and not other.groupings and sides.smaller:
-            keys = ", ".join(_quotes(own.groupings[0]))
+            keys = ", ".join(_texts(own, own.groupings[0]))
             return Hint(f"only {owner} has {code(f'GROUP BY {keys}')}", Cause.GROUPING)
     if not len(sides.expected.groupings) == len(sides.generated.groupings) == 1:
         return None
-    (expected,), (generated,), same = (
-        sides.expected.groupings,
-        sides.generated.groupings,
-        sides.same_fields,
-    )
+    (expected,), (generated,) = sides.expected.groupings, sides.generated.groupings
+    same = sides.same_fields
     ours, theirs = (
         {same.get(key.as_field, key.as_field) if key.as_field else key.key for key in keys}
         for keys in (generated, expected)
     )
-    if ours == theirs or not all(key.is_known for key in expected + generated):
+    if ours == theirs or not (ours and theirs and all(k.is_known for k in expected + generated)):
         return None
     # With as many groups, what is computed of each is the likelier difference.
     if not sides.smaller and other_selection(sides):
         return None
-    return contrast("groups by", _quotes(generated), _quotes(expected), Cause.GROUPING)
+    quotes = _texts(sides.generated, generated), _texts(sides.expected, expected)
+    return contrast("groups by", *quotes, Cause.GROUPING)
 
 
 def other_sorting(sides: Sides) -> Hint | None:
     """It matters where both keep only their first rows."""
-    expected, generated = sides.expected.sort_keys(), sides.generated.sort_keys()
-    if not (expected and generated and sides.expected.query.cut and sides.generated.query.cut):
-        return None
-    (theirs, their_key), (ours, our_key) = expected[0], generated[0]
-    is_same = theirs.measure == ours.measure and their_key.has("DESC") == our_key.has("DESC")
-    if is_same or not (theirs.is_known and ours.is_known):
-        return None
-    quotes = [
-        f"{text_of(each.nodes)} {text_of(key.modifiers)}".strip()
-        for each, key in (generated[0], expected[0])
-    ]
-    return contrast("sorts by", quotes[:1], quotes[1:], Cause.SORTING)
+    meanings, quotes = set(), []
+    for outline in (sides.generated, sides.expected):
+        if not (order := outline.deciding_order):
+            return None
+        key, is_descending = outline.lineage.term(order[0].this), bool(order[0].args.get("desc"))
+        if not key.is_known:
+            return None
+        meanings.add((key.key, is_descending))
+        quotes.append([outline.lineage.sort_key_text(order[0])])
+    return contrast("sorts by", quotes[0], quotes[1], Cause.SORTING) if len(meanings) > 1 else None
 
 
 def other_limit(sides: Sides) -> Hint | None:
     if not sides.smaller:
         return None
-    expected, generated = sides.expected.query, sides.generated.query
-    if expected.cut and generated.cut:
-        is_same = window_of(expected) == window_of(generated)
-        return None if is_same else contrast("has", [generated.cut], [expected.cut], Cause.LIMIT)
-    for owner, own, other in sides.each_way():
-        if own.query.cut and sides.narrower == owner and not other.has("LIMIT", "FETCH"):
-            return Hint(f"only {owner} has {code(own.query.cut)}", Cause.LIMIT)
+    texts = {
+        owner: own.lineage.tree.quote(own.row_limit.span)
+        for owner, own, _ in sides.each_way()
+        if own.row_limit
+    }
+    if len(texts) == 2 and sides.expected.row_limit != sides.generated.row_limit:
+        return contrast("has", [texts[ANSWER]], [texts[EXPECTED]], Cause.LIMIT)
+    for owner, _, other in sides.each_way():
+        if owner in texts and sides.narrower == owner and not other.has(*_LIMITS):
+            return Hint(f"only {owner} has {code(texts[owner])}", Cause.LIMIT)
     return None
 
 
 def one_sided_distinct(sides: Sides) -> Hint | None:
     for owner, own, other in sides.each_way():
-        is_alone = own.query.arms[0].distinct and not other.has("DISTINCT", "GROUP")
-        if is_alone and not other.query.operators and sides.smaller == owner:
+        has_it = any(isinstance(each.args.get("distinct"), exp.Distinct) for each in own.feeders)
+        is_alone = has_it and not other.has(exp.Distinct, exp.Group, exp.SetOperation)
+        if is_alone and sides.smaller == owner:
             return Hint(f"only {owner} has DISTINCT", Cause.DUPLICATES)
     return None
 
 
-def _beyond(expressions: list[Expression], others: list[Expression]) -> list[Expression]:
-    known = {each.measure for each in others}
-    return [each for each in expressions if each.measure not in known]
+def _other_terms(
+    verb: str, expected: list[Term], generated: list[Term], sides: Sides, cause: Cause
+) -> Hint | None:
+    lacking, instead = beyond(expected, generated), beyond(generated, expected)
+    if not (lacking and instead and all(each.is_known for each in lacking + instead)):
+        return None
+    return contrast(verb, _texts(sides.generated, instead), _texts(sides.expected, lacking), cause)
 
 
-def _quotes(expressions: Iterable[Expression]) -> list[str]:
-    return [text_of(each.nodes) for each in expressions]
+def _texts(outline: Outline, terms: list[Term]) -> list[str]:
+    return list(map(outline.lineage.text, terms))
 
 
 def _unselected(
-    own: list[Expression], matched: set[int], other: list[Expression], same: dict[Field, Field]
+    own: list[Term], matched: set[int], other: list[Term], same: dict[Field, Field]
 ) -> list[Field]:
     theirs = {same.get(field, field) for each in other for field in each.fields}
     fields = (each.as_field for place, each in enumerate(own) if place not in matched)

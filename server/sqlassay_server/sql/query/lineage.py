@@ -34,6 +34,10 @@ class Field(NamedTuple):
     def __str__(self) -> str:
         return f"{self.table}.{self.column}"
 
+    def quoted(self, dialect: str) -> str:
+        """The column's name, as SQL."""
+        return exp.to_identifier(self.column, quoted=True).sql(dialect)
+
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Term:
@@ -96,6 +100,21 @@ class Lineage:
     def text(self, term: Term) -> str:
         """As written where it is defined. A column that only `*` selects has its bare name."""
         return self.tree.quote(term.node) or term.node.name
+
+    def sort_key_text(self, key: exp.Ordered) -> str:
+        return self.text(self.term(key.this)) + " DESC" * bool(key.args.get("desc"))
+
+    def spelled(self, node: exp.Expr) -> str:
+        """SQL for an expression, where it stands. A column that only `*` selects has no text."""
+        if span_of(node):
+            return self.tree.written(node)
+        column, dialect = next(node.find_all(exp.Column)), self.tree.dialect
+        select = column.parent_select
+        names = [column.table] * bool(select and select.args.get("joins")) + [column.name]
+        # A name is in lower case unless its case counts.
+        parts = (exp.to_identifier(name, quoted=name != name.lower()) for name in names)
+        as_engine = sqlglot.Dialect.get_or_raise(dialect).normalize_identifier
+        return ".".join(as_engine(part).sql(dialect, identify=True) for part in parts)
 
     def outputs(self, query: exp.Expr) -> list[Term]:
         """Its columns, or none if they cannot be told."""

@@ -1,27 +1,22 @@
-"""What a query and all its subqueries read, filter, join, group and aggregate."""
+"""What a query reads, filters, joins, groups and sorts, in whichever CTE or subquery it does so."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from functools import cached_property
-from itertools import pairwise
+from collections import defaultdict
+from functools import lru_cache
 from typing import NamedTuple
 
-from sqlassay_server.sql.query.conditions import Condition, conditions_of, on_clauses
-from sqlassay_server.sql.query.scopes import Expression, Field, Scope
-from sqlassay_server.sql.schema_index import SchemaIndex
-from sqlassay_server.sql.text.brackets import Group, Node, key_at, keys_of, split_at_commas
-from sqlassay_server.sql.text.fingerprint.clauses import (
-    Query,
-    Select,
-    is_query,
-    query_of,
-    read_query,
-)
-from sqlassay_server.sql.text.fingerprint.lists import SortKey, sort_keys_of
-from sqlassay_server.sql.text.names import name_of
+from sqlglot import exp
+from sqlglot.errors import SqlglotError
+from sqlglot.optimizer.scope import Scope, find_all_in_scope
 
-_AGGREGATES = frozenset({"COUNT", "SUM", "AVG", "MIN", "MAX", "MEDIAN"})
-_OUTER = ("LEFT", "RIGHT", "FULL", "OUTER")
+from sqlassay_server.sql.query.conditions import Condition, conditions_in
+from sqlassay_server.sql.query.lineage import Field, Lineage, Term
+from sqlassay_server.sql.query.row_limits import is_limited, row_limit_of
+from sqlassay_server.sql.query.tree import QueryTree, tree_of_query
+from sqlassay_server.sql.schema_index import SchemaIndex
+
+_TESTERS = (exp.Predicate, exp.Connector, exp.Not, exp.Where, exp.Case, exp.If, exp.CountIf)
+# sqlglot also counts rank() and lag() as aggregates.
+_AGGREGATES_OVER_WINDOWS = (exp.Count, exp.Sum, exp.Avg, exp.Min, exp.Max)
 
 
 class Join(NamedTuple):
@@ -29,130 +24,130 @@ class Join(NamedTuple):
 
     left: Field
     right: Field
-    # Of the two columns, quoted as the dialect needs.
-    names: tuple[str, str]
     is_negated: bool
 
 
 class Outline:
-    def __init__(self, query: Query, catalogue: SchemaIndex) -> None:
-        self.query, self._catalogue = query, catalogue
+    def __init__(self, tree: QueryTree, schema: SchemaIndex) -> None:
+        self.lineage = lineage = Lineage(tree, schema)
         # By the schema's names, in the order in which they come.
         self.tables: dict[str, None] = {}
         self.conditions: list[Condition] = []
         self.joins: list[Join] = []
-        self.groupings: list[list[Expression]] = []
-        self.aggregates: list[Expression] = []
-        self._first_items: dict[Group, Expression] = {}
-        self._select = query.arms[0]
-        self._scope = self._read_query(query, None, frozenset(), negated=False)
+        self.groupings: list[list[Term]] = []
+        self.aggregates: list[Term] = []
+        self.windows: list[Term] = []
+        # All that is compared anywhere, also in a CASE or a FILTER.
+        self.tested: list[Term] = []
+        # The query itself and those that its rows come from, outermost first.
+        self.feeders: list[exp.Expr] = []
+        self.joined_tables: set[str] = set()
+        # For each query, the ways in which it was reached: whether negated, and whether it feeds.
+        self._reached: dict[int, set[tuple[bool, bool]]] = defaultdict(set)
+        if root := lineage.scope_of(lineage.root):
+            self._visit(root, negated=False, feeds=True)
+        else:
+            # DuckDB's PIVOT and SUMMARIZE have tables and no scope.
+            tables = map(lineage.table, lineage.root.find_all(exp.Table))
+            self.tables = {table.name: None for table in tables if table}
+        self.selected = lineage.outputs(lineage.root)
+        limited = next(filter(is_limited, self.feeders), None)
+        self.row_limit = row_limit_of(limited) if limited else None
 
-    def has(self, *words: str) -> bool:
-        """Whether any of them, in upper case, occurs anywhere."""
-        return not self._words.isdisjoint(words)
-
-    @cached_property
-    def _words(self) -> set[str]:
-        return set(keys_of(self.query.nodes))
-
-    @property
-    def joined_tables(self) -> set[str]:
-        """Those in the outermost FROM."""
-        return {table.name for table in self._scope.tables}
+    def has(self, *kinds: type[exp.Expr]) -> bool:
+        return self.lineage.root.find(*kinds) is not None
 
     @property
     def has_outer_join(self) -> bool:
-        pairs = pairwise(keys_of(self.query.nodes))
-        return any(one in _OUTER and other == "JOIN" for one, other in pairs)
+        return any(join.side for join in self.lineage.root.find_all(exp.Join))
 
-    def selected(self) -> list[Expression]:
-        """The result's columns, or none if the query's text doesn't tell them."""
-        items = self._select.items
-        is_told = not any(item.is_star for item in items)
-        return [self._scope.read(item.expression) for item in items] if is_told else []
-
-    def sort_keys(self) -> list[tuple[Expression, SortKey]]:
-        return [
-            (self._scope.read(_item_at(key.expression, self._select), aliases_first=True), key)
-            for key in sort_keys_of(self.query.order)
+    @property
+    def deciding_order(self) -> list[exp.Ordered]:
+        """The sort keys that choose its top rows, for a limit or for a rank that it filters by."""
+        limited = [place for place, query in enumerate(self.feeders) if is_limited(query)]
+        ranks = [
+            window
+            for each in self.conditions
+            if each.is_filter and isinstance(window := each.left.node, exp.Window)
+            if isinstance(window.this, exp.RowNumber | exp.Rank | exp.DenseRank)
+            if not window.args.get("partition_by")
         ]
+        orders = (e.args.get("order") for e in (self.feeders[limited[0] :] if limited else ranks))
+        return next((order.expressions for order in orders if order), [])
 
-    def _read_query(
-        self, query: Query, outer: Scope | None, ctes: frozenset[str], *, negated: bool
-    ) -> Scope:
-        """Returns the scope of its first arm."""
-        for cte in query.ctes:
-            with_it = ctes | {name_of(cte.name, self._catalogue.dialect)}
-            # In SQLite, a CTE may refer to itself without the word RECURSIVE.
-            sees_itself = query.is_recursive or self._catalogue.dialect == "sqlite"
-            body = query_of(cte.body.inner)
-            self._read_query(body, outer, with_it if sees_itself else ctes, negated=negated)
-            ctes = with_it
-        scopes = [
-            self._read_select(arm, outer, ctes, negated=negated or operator == "EXCEPT")
-            for operator, arm in zip(["", *query.operators], query.arms, strict=True)
-        ]
-        self._read_nodes(query.order + query.cut, scopes[0], ctes, negated=negated)
-        return scopes[0]
-
-    def _read_select(
-        self, select: Select, outer: Scope | None, ctes: frozenset[str], *, negated: bool
-    ) -> Scope:
-        scope, clauses = Scope(select, outer, ctes, self._catalogue), select.clauses
-        self.tables.update(dict.fromkeys(table.name for table in scope.tables))
-        conditions = [
-            condition
-            for nodes in (clauses.get("WHERE", ()), *on_clauses(clauses.get("FROM", ())))
-            for condition in conditions_of(nodes, scope, negated=negated)
-        ]
-        conditions += (
-            replace(condition, is_on_groups=True)
-            for word in ("HAVING", "QUALIFY")
-            for condition in conditions_of(clauses.get(word, ()), scope, negated=negated)
-        )
-        self.conditions += conditions
-        if keys := split_at_commas(clauses.get("GROUP", [])[1:]):
-            self.groupings.append([scope.read(_item_at(key, select)) for key in keys])
-        self._read_nodes(select.nodes, scope, ctes, negated=negated)
-        self.joins += (join for condition in conditions for join in self._joins(condition))
-        return scope
-
-    def _read_nodes(
-        self, nodes: Sequence[Node], scope: Scope, ctes: frozenset[str], *, negated: bool
-    ) -> None:
-        for index, node in enumerate(nodes):
-            if not isinstance(node, Group):
-                continue
-            before = key_at(nodes, index - 1)
-            is_negated = negated or "NOT" in (before, key_at(nodes, index - 2))
-            if is_query(node):
-                query = query_of(node.inner)
-                inner = self._read_query(query, scope, ctes, negated=is_negated)
-                if len(query.arms) == len(items := query.arms[0].items) == 1:
-                    self._first_items[node] = inner.read(items[0].expression)
-                continue
-            if before in _AGGREGATES:
-                self.aggregates.append(scope.read(nodes[index - 1 : index + 1]))
-            self._read_nodes(node.inner, scope, ctes, negated=is_negated)
-
-    def _joins(self, condition: Condition) -> Iterator[Join]:
-        last, right = condition.nodes[-1], condition.right
-        if condition.operator == "IN" and isinstance(last, Group):
-            right = self._first_items.get(last, right)
-        elif condition.operator != "=" or not right.as_field:
+    def _visit(self, scope: Scope, *, negated: bool, feeds: bool) -> None:
+        """A CTE is read where it is used, since that says what its conditions count for."""
+        query = scope.expression
+        earlier = set(self._reached[id(query)])
+        if (negated, feeds) in earlier:
             return
-        if (one := condition.left.as_field) and (other := right.as_field):
-            names = condition.left.column_as_written, right.column_as_written
-            yield Join(one, other, names, condition.is_negated)
+        self._reached[id(query)].add((negated, feeds))
+        self.feeders += [query] * feeds
+        # As in `(SELECT ...) LIMIT 1`.
+        for inner in scope.derived_table_scopes if isinstance(query, exp.Subquery) else ():
+            self._visit(inner, negated=negated, feeds=feeds)
+        for name, node in scope.references:
+            source = scope.sources.get(name)
+            # The source of a CTE with a PIVOT is only its name.
+            source = scope.cte_sources.get(node.name, source) if node.args.get("pivots") else source
+            if isinstance(source, Scope):
+                is_anti = getattr(node.find_ancestor(exp.Join, exp.Select), "kind", "") == "ANTI"
+                self._visit(source, negated=negated or is_anti, feeds=feeds)
+            elif table := self.lineage.table(source):
+                self.tables[table.name] = None
+                self.joined_tables |= {table.name} if feeds else set()
+        for place, arm in enumerate(scope.set_operation_scopes):
+            is_taken_out = place == 1 and isinstance(query, exp.Except)
+            self._visit(arm, negated=negated or is_taken_out, feeds=False)
+        if (negated, not feeds) not in earlier:
+            self._read_conditions(query, negated=negated)
+        for part in () if earlier else scope.walk():
+            self._read_node(part)
+        for inner in scope.subquery_scopes:
+            around = inner.expression.find_ancestor(exp.Not, exp.Select)
+            self._visit(inner, negated=negated or isinstance(around, exp.Not), feeds=False)
+
+    def _read_conditions(self, query: exp.Expr, *, negated: bool) -> None:
+        clauses = (query.args.get(name) for name in ("where", "having", "qualify"))
+        tests = [clause.this for clause in clauses if clause]
+        joins = find_all_in_scope(query, exp.Join)
+        for test in filter(None, [*tests, *(join.args.get("on") for join in joins)]):
+            for condition in conditions_in(test, self.lineage, negated=negated):
+                self.conditions.append(condition)
+                self._read_join(condition)
+
+    def _read_join(self, condition: Condition) -> None:
+        right = condition.right
+        if condition.operator == "IN" and right and isinstance(right[0].node, exp.Query):
+            right = tuple(self.lineage.outputs(right[0].node))
+        elif condition.operator != "=":
+            return
+        if len(right) == 1 and (one := condition.left.as_field) and (other := right[0].as_field):
+            self.joins.append(Join(one, other, condition.is_negated))
+
+    def _read_node(self, node: exp.Expr) -> None:
+        term, parent = self.lineage.term, node.parent
+        if isinstance(parent, _TESTERS):
+            self.tested.append(term(node))
+        if isinstance(node, exp.Group) and parent:
+            # GROUP BY ALL names no keys.
+            implied = (each for each in self.lineage.outputs(parent) if not each.is_of_many_rows)
+            self.groupings.append(list(map(term, node.iter_expressions())) or list(implied))
+        elif isinstance(node, exp.Window):
+            self.windows.append(term(node))
+        # With two arguments, min() and max() are of one row.
+        elif isinstance(node, exp.AggFunc) and not node.expressions:
+            window = node.find_ancestor(exp.Window, exp.AggFunc, exp.Order, exp.Select)
+            if isinstance(node, _AGGREGATES_OVER_WINDOWS) or not isinstance(window, exp.Window):
+                is_filtered = isinstance(parent, exp.Filter) and not isinstance(window, exp.Window)
+                self.aggregates.append(term(parent if parent and is_filtered else node))
 
 
-def outline_of(sql: str, catalogue: SchemaIndex) -> Outline | None:
-    query = read_query(sql, catalogue.dialect)
-    return Outline(query, catalogue) if query else None
-
-
-def _item_at(key: list[Node], select: Select) -> list[Node]:
-    """The item that a key such as `2` stands for, else the key."""
-    places = [str(place + 1) for place in range(len(select.items))]
-    is_place = len(key) == 1 and key[0].key in places
-    return select.items[int(key[0].key) - 1].expression if is_place else key
+@lru_cache(maxsize=16)
+def outline_of(sql: str, schema: SchemaIndex) -> Outline | None:
+    """None for a query that sqlglot cannot follow."""
+    tree = tree_of_query(sql, schema.dialect)
+    try:
+        return Outline(tree, schema) if tree else None
+    except (SqlglotError, RecursionError):
+        return None

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 from sqlglot import Dialect, exp
 
 # The rules of sqlglot's grammar whose nodes are given a span. Those between them are operators.
-_RULES = """statement select with cte from table join where group having named_window qualify
-    order ordered limit offset expression equality unary function_call"""
+_RULES = """statement select with cte from table table_sample join where group having
+    named_window qualify order ordered limit offset expression equality unary function_call"""
 _MOST_TOKENS = 20_000
 # A query takes a few steps for each token. But sqlglot backtracks, and its steps double with
 # each level of some nestings, so a limit on length is not enough.
@@ -57,6 +57,12 @@ def span_of(*nodes: exp.Expr | None) -> Span | None:
         else:
             waiting += node.iter_expressions()
     return Span(min(s.start for s in spans), max(s.end for s in spans)) if spans else None
+
+
+def is_within(node: exp.Expr, outer: exp.Expr) -> bool:
+    """Whether it is written there. What stands in for an alias is written elsewhere."""
+    inner, around = span_of(node), span_of(outer)
+    return bool(inner and around and around.start <= inner.start and inner.end <= around.end)
 
 
 @cache

@@ -25,6 +25,15 @@ class Edit(NamedTuple):
     end: int
     text: str
 
+    @classmethod
+    def replacing(cls, part: Part, text: str) -> "Edit":
+        return cls(*_span(part), text)
+
+    @classmethod
+    def after(cls, part: Part, text: str) -> "Edit":
+        end = _span(part).end
+        return cls(end, end, text)
+
 
 @dataclass(frozen=True, eq=False)
 class QueryTree:
@@ -37,12 +46,13 @@ class QueryTree:
     tokens: list[Token]
 
     def written(self, part: Part, edits: Iterable[Edit] = ()) -> str:
-        """Insertions at one place keep the order in which they are given."""
+        """With those edits that fall within it. Insertions at one place keep their order."""
         position, end = _span(part)
         pieces = []
         for edit in sorted(edits, key=lambda edit: edit[:2]):
-            pieces += [self.sql[position : edit.start], edit.text]
-            position = edit.end
+            if position <= edit.start and edit.end <= end:
+                pieces += [self.sql[position : edit.start], edit.text]
+                position = edit.end
         return "".join(pieces) + self.sql[position:end]
 
     def quote(self, part: Part) -> str:
