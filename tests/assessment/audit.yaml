@@ -114,3 +114,21 @@ the clock, two views down:
 a view without the clock:
   sql: SELECT id FROM paid
   findings: {}
+a tie in a window:
+  sql: SELECT name FROM (SELECT name, row_number() OVER (ORDER BY tier) AS n FROM customers) c WHERE n = 1
+  findings: {tie_at_limit: "`row_number() OVER (ORDER BY tier)` in the query picks among rows that tie"}
+chance is no tie in a window:
+  sql: SELECT random() FROM (SELECT name, row_number() OVER (ORDER BY id) AS n FROM customers) c WHERE n = 1
+  findings: {clock: "`random()` is random"}
+a sample:
+  engines: [duckdb]
+  sql: SELECT count(*) FROM orders TABLESAMPLE bernoulli (100 PERCENT)
+  findings: {clock: "`TABLESAMPLE bernoulli (100 PERCENT)` is random"}
+a sample with a seed:
+  engines: [duckdb]
+  sql: SELECT count(*) FROM orders USING SAMPLE 100% (bernoulli, 7)
+  findings: {}
+a sum for an average, in a CTE:
+  question: What is the average order?
+  sql: WITH t AS (SELECT sum(amount) AS x FROM orders) SELECT x FROM t
+  findings: {incoherent: "The question asks for an average, but the query returns `sum(amount)`"}

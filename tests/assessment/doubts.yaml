@@ -65,3 +65,59 @@ ids out of order beside a column that needs rounding:
   answer: SELECT id, 0.3333 FROM orders WHERE id < 10005 ORDER BY 1 DESC
   doubts: {order_differs: "the expected query sorts by `1`, and row 1 of the answer is out of that order"}
   probes: 1
+QUALIFY through a tie:
+  engines: [duckdb]
+  expected: SELECT name FROM customers QUALIFY row_number() OVER (PARTITION BY tier ORDER BY city IS NULL) = 1
+  answer: SELECT c.name FROM customers c QUALIFY row_number() OVER (PARTITION BY tier ORDER BY city IS NULL) = 1
+  doubts: {tie_at_limit: "`row_number() OVER (PARTITION BY tier ORDER BY city IS NULL)` in the expected query picks among rows that tie, and they differ"}
+  probes: 3
+QUALIFY by an alias, with no tie:
+  engines: [duckdb]
+  expected: SELECT max(id) FROM customers GROUP BY tier
+  answer: SELECT id, row_number() OVER (PARTITION BY tier ORDER BY id DESC) AS n FROM customers QUALIFY n = 1
+  doubts: {}
+  probes: 2
+a row number in a CTE, through a tie of groups:
+  expected: >-
+    WITH n AS (SELECT customer_id, row_number() OVER w AS rn FROM orders GROUP BY 1 WINDOW w AS (ORDER BY count(*) DESC))
+    SELECT customer_id FROM n WHERE rn = 1
+  answer: >-
+    WITH n AS (SELECT customer_id, row_number() OVER w AS rn FROM orders GROUP BY 1 WINDOW w AS (ORDER BY count(*) DESC))
+    SELECT n.customer_id FROM n WHERE rn < 2
+  doubts: {tie_at_limit: "`row_number() OVER w` in the expected query picks among rows that tie, and they differ"}
+  probes: 3
+a tie among all columns of a join:
+  expected: SELECT 1
+  answer: >-
+    SELECT count(*), min(amount) FROM (
+      SELECT o.*, c.name, row_number() OVER (ORDER BY c.name) AS n FROM orders o JOIN customers c ON c.id = customer_id
+    ) x WHERE n = 1
+  doubts: {}
+  probes: 2
+a tie that decides a total:
+  expected: SELECT sum(amount) FROM (SELECT *, row_number() OVER (PARTITION BY depot) AS n FROM orders) o WHERE n = 1
+  answer: SELECT sum(o.amount) FROM (SELECT *, row_number() OVER (PARTITION BY depot) AS n FROM orders) o WHERE n = 1
+  doubts: {tie_at_limit: "`row_number() OVER (PARTITION BY depot)` in the expected query picks among rows that tie, and they differ"}
+  probes: 3
+a tie of rows that are alike in all that is used:
+  expected: SELECT DISTINCT tier FROM customers
+  answer: SELECT tier FROM (SELECT *, row_number() OVER (PARTITION BY tier) AS n FROM customers) c WHERE n = 1
+  doubts: {}
+  probes: 2
+a row number that picks no rows:
+  expected: SELECT id FROM customers
+  answer: SELECT row_number() OVER (ORDER BY tier) FROM customers
+  doubts: {}
+  probes: 0
+DISTINCT ON through a tie:
+  engines: [duckdb, postgresql]
+  expected: SELECT DISTINCT ON (tier) name FROM customers
+  answer: SELECT DISTINCT ON (tier) c.name FROM customers c
+  doubts: {tie_at_limit: "`DISTINCT ON` in the expected query picks among rows that tie, and they differ"}
+  probes: 3
+DISTINCT ON with a settled order:
+  engines: [duckdb, postgresql]
+  expected: SELECT min(name) FROM customers GROUP BY tier
+  answer: SELECT DISTINCT ON (tier) name FROM customers ORDER BY tier, id
+  doubts: {}
+  probes: 2

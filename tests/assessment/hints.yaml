@@ -282,3 +282,114 @@ spellings that all find nothing:
   answer: SELECT name FROM customers WHERE city = 'Lisboa' OR city = 'lisbon'
   hint: [no_such_value, "no row of `customers` has `city = 'Lisboa'` *"]
   probes: 2
+
+what a CTE computes is spelled out:
+  expected: SELECT status, sum(amount * units) FROM orders GROUP BY 1
+  answer: WITH l AS (SELECT status, amount + units AS x FROM orders) SELECT status, sum(x * 2) FROM l GROUP BY 1
+  hint: [aggregate, "the answer takes `sum((amount + units) [*] 2)` where the expected query takes `sum(amount [*] units)`"]
+a value that is not there, under another name:
+  expected: SELECT name FROM customers WHERE city = 'Lisbon'
+  answer: WITH c(who, town) AS (SELECT name, city FROM customers) SELECT who FROM c WHERE town = 'lisbon'
+  hint: [no_such_value, "no row of `customers` has `city = 'lisbon'` (the nearest value is 'Lisbon')"]
+  probes: 2
+a value that a CTE computes is not looked for in the table:
+  expected: SELECT name FROM customers WHERE city = 'Lisbon'
+  answer: WITH c AS (SELECT name, upper(city) AS city FROM customers) SELECT name FROM c WHERE city = 'LISBOA'
+  hint: [other_result, "no rows, expected 2"]
+a value in one arm of a union is not looked for in its table:
+  expected: SELECT 'Lisbon'
+  answer: SELECT name FROM (SELECT name FROM customers UNION SELECT name FROM depots) n WHERE name = 'Porto'
+  hint: [filter, "only the answer filters by `name = 'Porto'`"]
+  probes: 0
+a CTE that is never used changes nothing:
+  expected: SELECT max(amount) FROM orders
+  answer: WITH gold AS (SELECT id FROM customers WHERE tier = 'gold') SELECT min(amount) FROM orders
+  hint: [aggregate, "the answer takes `min(amount)` where *"]
+a constant from a CTE:
+  expected: SELECT id FROM orders WHERE units >= 2
+  answer: WITH p AS (SELECT 3 AS least) SELECT id FROM orders, p WHERE units >= p.least
+  hint: [filter, "the answer has `units >= p.least` where the expected query has `units >= 2`; *"]
+NOT in front of a test is no other test:
+  expected: SELECT max(amount) FROM orders WHERE status <> 'paid'
+  answer: SELECT min(amount) FROM orders WHERE NOT (status = 'paid')
+  hint: [aggregate, "the answer takes `min(amount)` where *"]
+a total row:
+  engines: [duckdb, postgresql]
+  expected: SELECT status, count(*) FROM orders GROUP BY status
+  answer: SELECT coalesce(status, 'All') AS status, count(*) FROM orders GROUP BY ROLLUP (status)
+  hint: [grouping, "the answer groups by `ROLLUP (status)` where the expected query groups by `status`; *"]
+a comment in what is quoted:
+  expected: SELECT id FROM orders
+  answer: "SELECT id FROM orders WHERE status -- {# ' \n  = 'paid';"
+  hint: [filter, "only the answer filters by `status = 'paid'`; *"]
+
+a window's direction:
+  expected: &latest >-
+    SELECT id FROM (
+      SELECT id, row_number() OVER (PARTITION BY customer_id ORDER BY placed DESC) AS n FROM orders
+    ) o WHERE n = 1
+  answer: >-
+    WITH r AS (SELECT o.*, row_number() OVER (PARTITION BY o.customer_id ORDER BY o.placed) AS rn FROM orders o)
+    SELECT id FROM r WHERE rn = 1
+  hint: [window, "in the window of `row_number()`, the answer has `ORDER BY o.placed` where the expected query has `ORDER BY placed DESC`"]
+  probes: 2
+a window's partition, in QUALIFY:
+  engines: [duckdb]
+  expected: *latest
+  answer: SELECT id FROM orders QUALIFY row_number() OVER (PARTITION BY depot ORDER BY placed DESC) = 1
+  hint: [window, "*, the answer has `PARTITION BY depot` where the expected query has `PARTITION BY customer_id`*"]
+  probes: 2
+more rows of the same window:
+  expected: *latest
+  answer: >-
+    SELECT id FROM (
+      SELECT id, row_number() OVER w AS n FROM orders WINDOW w AS (PARTITION BY customer_id ORDER BY placed DESC)
+    ) o WHERE n <= 2
+  hint: [filter, "the answer has `n <= 2` where the expected query has `n = 1`; *"]
+  probes: 2
+no partition:
+  expected: SELECT id, sum(amount) OVER (PARTITION BY depot ORDER BY id) FROM orders
+  answer: SELECT id, sum(amount) OVER w FROM orders WINDOW w AS (ORDER BY id)
+  hint: [window, "in the window of `sum(amount)`, only the expected query has `PARTITION BY depot`"]
+a running total for a total:
+  expected: SELECT id, sum(amount) OVER () FROM orders
+  answer: SELECT id, sum(amount) OVER (ORDER BY id) FROM orders
+  hint: [window, "in the window of `sum(amount)`, only the answer has `ORDER BY id`"]
+another frame:
+  expected: SELECT id, avg(amount) OVER (ORDER BY id ROWS 1 PRECEDING) FROM orders
+  answer: SELECT id, avg(amount) OVER (ORDER BY id ROWS BETWEEN 2 PRECEDING AND CURRENT ROW) FROM orders
+  hint: [window, "*, the answer has `ROWS BETWEEN 2 PRECEDING AND CURRENT ROW` where the expected query has `ROWS BETWEEN 1 PRECEDING AND CURRENT ROW`"]
+the default frame, where rows tie:
+  expected: SELECT count(*) OVER (ORDER BY depot ROWS UNBOUNDED PRECEDING) * 1.5 FROM orders
+  answer: SELECT count(*) OVER (ORDER BY depot) * 1.5 FROM orders
+  hint: [window, "*, only the expected query has `ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW`"]
+another function:
+  expected: SELECT id, lag(amount) OVER (ORDER BY id) FROM orders
+  answer: SELECT id, lead(amount) OVER (ORDER BY id) FROM orders
+  hint: [window, "the answer takes `lead(amount)` where the expected query takes `lag(amount)`"]
+two spellings of one window are no difference:
+  expected: >-
+    SELECT sum(amount) OVER (PARTITION BY c.id ORDER BY o.id) + 1
+    FROM orders o JOIN customers c ON c.id = customer_id
+  answer: >-
+    SELECT sum(amount) OVER (PARTITION BY customer_id ORDER BY id ASC RANGE UNBOUNDED PRECEDING) + 2
+    FROM orders
+  hint: [other_column, "the answer selects *"]
+a rank that is the wrong way round for a limit:
+  expected: SELECT placed FROM orders ORDER BY amount DESC LIMIT 1
+  answer: SELECT placed FROM (SELECT placed, rank() OVER (ORDER BY amount) AS n FROM orders) o WHERE n = 1
+  hint: [sorting, "the answer sorts by `amount` where the expected query sorts by `amount DESC`"]
+  probes: 1
+one row of a tie, by row_number:
+  expected: SELECT name FROM customers WHERE tier = 'gold'
+  answer: SELECT name FROM (SELECT name, row_number() OVER (ORDER BY tier DESC) AS n FROM customers) c WHERE n = 1
+  hint: [tie_at_limit, "`row_number() OVER (ORDER BY tier DESC)` in the answer picks among rows that tie, and the expected query has them all"]
+  probes: 1
+another row of a tie, by row_number:
+  expected: SELECT name FROM (SELECT name, row_number() OVER (ORDER BY tier DESC) AS n FROM customers) c WHERE n = 1
+  answer: >-
+    SELECT name FROM customers WHERE tier = 'gold' AND name NOT IN (
+      SELECT name FROM (SELECT name, row_number() OVER (ORDER BY tier DESC) AS n FROM customers) c WHERE n = 1
+    )
+  hint: [tie_at_limit, "* in the expected query picks among rows that tie, and the answer has others of them"]
+  probes: 3

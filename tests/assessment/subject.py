@@ -24,7 +24,7 @@ class Subject:
         # Every query that a diagnosis has sent.
         self.probes = []
         self.schema = cache(self.warehouse.schema)
-        self.probe = Probe(self.dialect, self.schema, self._query)
+        self.probe = Probe(self.dialect, self.schema, self.query)
 
     def outcome(self, sql, **limits):
         try:
@@ -44,21 +44,29 @@ class Subject:
         is_as_wide = isinstance(other, Table) and len(table.columns) == len(other.columns)
         return is_as_wide and holds(table, other)
 
-    def _query(self, sql, max_rows):
+    def query(self, sql, max_rows):
         self.probes.append(sql)
         return self.warehouse.query(sql, Limits(max_rows=max_rows))
 
 
+@cache
+def _load(name):
+    return YAML(typ="safe").load(Path(__file__).with_name(name))
+
+
+def entries_of(name, engine):
+    """Those of a YAML file beside this one that are for this engine."""
+    return {title: e for title, e in _load(name).items() if engine in e.get("engines", ENGINES)}
+
+
 def examples(name):
-    """The entries of a YAML file beside this one, each once for every engine that it names."""
-    entries = YAML(typ="safe").load(Path(__file__).with_name(name))
+    """Each entry once for every engine that it names."""
     return pytest.mark.parametrize(
         ("engine", "example"),
         [
             pytest.param(engine, entry, id=f"{engine}: {title}")
             for engine in ENGINES
-            for title, entry in entries.items()
-            if engine in entry.get("engines", ENGINES)
+            for title, entry in entries_of(name, engine).items()
         ],
         indirect=["engine"],
         scope="session",

@@ -35,7 +35,10 @@ class _Window:
         self.partition = {sides.subject(each) for each in partition if not each.is_constant}
         self.partition_text = _clause("PARTITION BY", list(map(lineage.text, partition)))
         order = parts["order"].expressions if parts.get("order") else []
-        self.order = [(sides.subject(read(key.this)), bool(key.args.get("desc"))) for key in order]
+        self.order = [
+            (sides.subject(read(key.this)), bool(key.args.get("desc")), key.args["nulls_first"])
+            for key in order
+        ]
         self.order_text = _clause("ORDER BY", list(map(lineage.sort_key_text, order)))
         spec = None if isinstance(call, (*_FRAMELESS, exp.Lag, exp.Lead)) else parts.get("spec")
         self.unit = spec.text("kind").upper() if spec else "RANGE"

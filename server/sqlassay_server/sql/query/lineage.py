@@ -1,5 +1,6 @@
 """Traces a query's columns through its CTEs and subqueries to the schema's tables."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -15,13 +16,15 @@ from sqlglot.optimizer.scope import Scope, traverse_scope
 from sqlassay_server.model.schema import SchemaTable
 from sqlassay_server.sql.dialects import dialect_named
 from sqlassay_server.sql.query.parsing import span_of
-from sqlassay_server.sql.query.tree import QueryTree
+from sqlassay_server.sql.query.tree import Edit, QueryTree
 from sqlassay_server.sql.schema_index import SchemaIndex
 from sqlassay_server.sql.text.names import unquoted
 
 # Aliases that refer to aliases double the tree at each step.
 _MOST_NODES = 50_000
 _LONGEST_KEY = 200
+_DEEPEST_SPELLED_OUT = 2
+_DIRECTION = re.compile(r"( ASC| DESC)?( NULLS FIRST| NULLS LAST)?$", re.IGNORECASE)
 
 
 class Field(NamedTuple):
@@ -79,6 +82,7 @@ class Lineage:
     def __init__(self, tree: QueryTree, schema: SchemaIndex) -> None:
         self.tree, self._schema, self.root = tree, schema, tree.root.copy()
         _spell_out_windows(self.root)
+        _spell_as_in(self.root)
         # It stops at a name that it cannot resolve. What it has qualified by then still holds.
         with suppress(sqlglot.errors.OptimizeError):
             qualify_tables(self.root, dialect=_as_folded(tree.dialect))
@@ -97,12 +101,21 @@ class Lineage:
         """The schema's table that a scope's source names."""
         return _table(source, self._schema) if isinstance(source, exp.Table) else None
 
-    def text(self, term: Term) -> str:
-        """As written where it is defined. A column that only `*` selects has its bare name."""
-        return self.tree.quote(term.node) or term.node.name
+    def text(self, term: Term, depth: int = _DEEPEST_SPELLED_OUT) -> str:
+        """As written where it is defined, with what a CTE computes in place of its name for it."""
+        edits = []
+        for column in term.node.find_all(exp.Column) if depth else ():
+            if (meant := self.term(column)).key != column.name and meant.is_known:
+                is_operand = all(isinstance(n, exp.Binary) for n in (meant.node, column.parent))
+                text = self.text(meant, depth - 1)
+                edits.append(Edit.replacing(column, f"({text})" if is_operand else text))
+        # A column that only `*` selects is written nowhere.
+        return self.tree.quote(term.node, edits) or term.node.name
 
     def sort_key_text(self, key: exp.Ordered) -> str:
-        return self.text(self.term(key.this)) + " DESC" * bool(key.args.get("desc"))
+        """With what an alias or a position stands for, and the direction as written."""
+        direction = _DIRECTION.search(self.tree.quote(key))
+        return self.text(self.term(key.this)) + (direction[0] if direction else "")
 
     def spelled(self, node: exp.Expr) -> str:
         """SQL for an expression, where it stands. A column that only `*` selects has no text."""
@@ -234,6 +247,15 @@ def _spell_out_windows(root: exp.Expr) -> None:
                 for part, value in base.copy().args.items():
                     if part in ("partition_by", "order", "spec") and not window.args.get(part):
                         window.set(part, value)
+
+
+def _spell_as_in(root: exp.Expr) -> None:
+    """`= ANY (query)` is IN. `<> ALL` is NOT IN, and is what sqlglot makes of Snowflake's."""
+    for each in list(root.find_all(exp.Any, exp.All)):
+        test, is_all = each.parent, isinstance(each, exp.All)
+        if isinstance(test, exp.NEQ if is_all else exp.EQ) and isinstance(each.this, exp.Query):
+            among = exp.In(this=test.this, query=each.this.unnest().subquery(copy=False))
+            test.replace(exp.Not(this=among) if is_all else among).meta.update(test.meta)
 
 
 def _table(table: exp.Table, schema: SchemaIndex) -> SchemaTable | None:

@@ -139,8 +139,9 @@ class Outline:
         elif isinstance(node, exp.AggFunc) and not node.expressions:
             window = node.find_ancestor(exp.Window, exp.AggFunc, exp.Order, exp.Select)
             if isinstance(node, _AGGREGATES_OVER_WINDOWS) or not isinstance(window, exp.Window):
-                is_filtered = isinstance(parent, exp.Filter) and not isinstance(window, exp.Window)
-                self.aggregates.append(term(parent if parent and is_filtered else node))
+                self.aggregates.append(term(node))
+            if isinstance(parent, exp.Filter) and not isinstance(window, exp.Window):
+                self.aggregates.append(term(parent))
 
 
 @lru_cache(maxsize=16)

@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 from sqlglot import Dialect, exp
 
 # The rules of sqlglot's grammar whose nodes are given a span. Those between them are operators.
-_RULES = """statement select with cte from table table_sample join where group having
-    named_window qualify order ordered limit offset expression equality unary function_call"""
+_RULES = """statement select with cte from table table_sample join where group grouping_element
+    having named_window qualify order ordered limit offset expression equality unary
+    function_call"""
 _MOST_TOKENS = 20_000
 # A query takes a few steps for each token. But sqlglot backtracks, and its steps double with
 # each level of some nestings, so a limit on length is not enough.

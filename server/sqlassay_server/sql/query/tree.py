@@ -1,6 +1,5 @@
 """A query's tree beside its text, so that any part can be quoted, edited or run as written."""
 
-from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -13,7 +12,7 @@ from sqlassay_server.sql.dialects import dialect_named
 from sqlassay_server.sql.query.parsing import Span, parse, span_of
 from sqlassay_server.sql.text.brackets import text_of
 from sqlassay_server.sql.text.names import folded, lower_ascii
-from sqlassay_server.sql.text.tokens import Token, TokenKind, tokenize
+from sqlassay_server.sql.text.tokens import TokenKind, tokenize
 
 Part = exp.Expr | Span | None
 
@@ -43,7 +42,6 @@ class QueryTree:
     sql: str
     dialect: str
     root: exp.Expr
-    tokens: list[Token]
 
     def written(self, part: Part, edits: Iterable[Edit] = ()) -> str:
         """With those edits that fall within it. Insertions at one place keep their order."""
@@ -55,10 +53,9 @@ class QueryTree:
                 position = edit.end
         return "".join(pieces) + self.sql[position:end]
 
-    def quote(self, part: Part) -> str:
+    def quote(self, part: Part, edits: Iterable[Edit] = ()) -> str:
         """As written, on one line."""
-        start, end = (bisect_left(self.tokens, at, key=lambda t: t.start) for at in _span(part))
-        return text_of(self.tokens[start:end])
+        return text_of(tokenize(self.written(part, edits), self.dialect))
 
     def alone(self, query: exp.Expr, edits: Iterable[Edit] = ()) -> str:
         """A subquery as SQL that runs by itself, unless it is correlated."""
@@ -69,14 +66,16 @@ class QueryTree:
         return sql
 
     def _visible_ctes(self, node: exp.Expr) -> Iterator[str]:
-        """The WITH clauses around a node, innermost first, without the CTEs that come after it."""
+        """The WITH clauses that a node needs, innermost first, as far as it can see them."""
+        needed = {table.name for table in node.find_all(exp.Table)}
         while parent := node.parent:
-            if isinstance(parent, exp.With):
-                seen = parent.expressions[: None if parent.recursive else node.index]
-                if seen:
-                    yield self.written(Span(_span(parent).start, _span(seen[-1]).end))
-            elif (ctes := parent.args.get("with_")) and ctes is not node:
-                yield self.written(ctes)
+            clause = parent if isinstance(parent, exp.With) else parent.args.get("with_")
+            if clause and clause is not node:
+                is_inside = clause is parent and not clause.recursive
+                seen = clause.expressions[: node.index if is_inside else None]
+                if any(cte.alias in needed for cte in seen):
+                    needed |= {table.name for cte in seen for table in cte.find_all(exp.Table)}
+                    yield self.written(Span(_span(clause).start, _span(seen[-1]).end))
             node = parent
 
 
@@ -89,12 +88,10 @@ def tree_of_query(sql: str, dialect: str) -> QueryTree | None:
     except InvalidSql:
         return None
     # sqlglot doesn't end every comment where the engine does.
-    letters, tokens = list(sql), []
+    letters = list(sql)
     for token in everything:
         if token.kind is TokenKind.COMMENT:
             letters[token.start : token.end] = " " * len(token.text)
-        else:
-            tokens.append(token)
     if not (root := parse(text := "".join(letters), dialect)):
         return None
     while isinstance(root, exp.Subquery) and root.is_wrapper:
@@ -104,7 +101,7 @@ def tree_of_query(sql: str, dialect: str) -> QueryTree | None:
             node.set("this", folded(node.name, dialect) if node.quoted else lower_ascii(node.name))
         elif isinstance(node, exp.With) and dialect_named(dialect).ctes_see_each_other:
             node.set("recursive", True)
-    return QueryTree(text, dialect, root, tokens)
+    return QueryTree(text, dialect, root)
 
 
 def _span(part: Part) -> Span:
