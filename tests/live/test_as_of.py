@@ -13,7 +13,7 @@ from sqlassay_server.model.answer import Question
 from sqlassay_server.model.product import Product
 from sqlassay_server.model.table import Limits
 from sqlassay_server.sql import DIALECTS, check_fully_understood, clock_readings, pin_clock
-from sqlassay_server.sql.text.clock_functions import CLOCKS
+from sqlassay_server.sql.dialects import dialect_named
 from sqlassay_server.warehouses import open_warehouse
 from tests.live.databases import in_zone
 from tests.warehouses.results import rows
@@ -113,7 +113,7 @@ def test_postgres_keeps_the_names_of_its_columns(postgres_url, sql):
 
 @pytest.mark.parametrize("dialect", DIALECTS)
 def test_every_dialects_constants_are_sql_that_reads_no_clock(dialect):
-    clock = CLOCKS[dialect]
+    clock = dialect_named(dialect).clock
     readings = [*clock.words, *(f"{name}()" for name in clock.calls)]
     readings += [f"{name}(x)" for name in clock.with_one_argument]
     for reading in readings:

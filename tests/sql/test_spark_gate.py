@@ -1,7 +1,7 @@
 import pytest
 
 from sqlassay_server.model.errors import InvalidSql
-from sqlassay_server.sql.text.spark_gate import refuse_unsafe_spark
+from sqlassay_server.sql import check_fully_understood
 
 REFUSED = {
     "SELECT * FROM csv.`/data/orders.csv`": "names a file",
@@ -9,7 +9,7 @@ REFUSED = {
     "SELECT (SELECT count(*) FROM parquet.orders)": "names a file",
     "SELECT * FROM t JOIN other.`s3://bucket/orders` USING (id)": "names a file",
     "WITH f AS (FROM `org.apache.spark.sql.json`.orders SELECT *) SELECT * FROM f": "names a file",
-    "SELECT 1 WHERE 1 IN (TABLE csv.orders)": "names a file|could not be told",
+    "SELECT 1 WHERE 1 IN (TABLE csv.orders)": "names a file|all of it is understood",
     "SELECT reflect('java.lang.Math', 'abs', -1)": "Java",
     "SELECT `Java_Method` /* c */ ('java.lang.Math', 'abs', -1)": "Java",
     "SELECT system.builtin.try_reflect('java.lang.Math', 'abs', -1)": "Java",
@@ -34,9 +34,9 @@ ALLOWED = [
 def test_what_reaches_beyond_the_tables_is_refused(dialect):
     for sql, why in REFUSED.items():
         with pytest.raises(InvalidSql, match=why):
-            refuse_unsafe_spark(sql, dialect)
+            check_fully_understood(sql, dialect)
 
 
 @pytest.mark.parametrize("sql", ALLOWED)
 def test_what_only_looks_like_it_runs(sql):
-    assert refuse_unsafe_spark(sql, "spark") is None
+    assert check_fully_understood(sql, "spark") is None

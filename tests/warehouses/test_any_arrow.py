@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 import pytest
 
 from sqlassay_server.model.table import Kind
-from sqlassay_server.warehouses.any_arrow import clean_column
+from sqlassay_server.warehouses.values.from_arrow import clean_column
 
 ID = UUID("a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11")
 NOON = datetime(2024, 2, 29, 12, tzinfo=UTC)

@@ -123,7 +123,7 @@ def test_even_without_the_gate_nothing_else_is_read_and_nothing_is_written(folde
         with pytest.raises(InvalidSql):
             warehouse.execute(sql, Limits())
         with pytest.raises(InvalidSql):
-            warehouse.execute_spilling(sql, Limits(), lambda: None)
+            warehouse.execute(sql, Limits(), lambda: None)
     assert contents(folder) == before
 
 

@@ -12,7 +12,6 @@ import pytest
 from sqlassay_server.model import table
 from sqlassay_server.model.errors import InvalidSql, QueryTimeout
 from sqlassay_server.model.table import Limits
-from sqlassay_server.warehouses import Warehouse
 from sqlassay_server.warehouses.spilling import shelf
 from tests.warehouses.spilling import all_values, read_spilled
 from tests.warehouses.test_queries import ENDLESS, FLOODS
@@ -71,7 +70,8 @@ def test_the_byte_limit_holds_on_disk(warehouse, engine):
 def test_without_spilling_reading_stops_at_the_memory_threshold(warehouse, monkeypatch):
     monkeypatch.setattr(table, "MEMORY_ROWS", 10)
     unasked = warehouse.query(THOUSAND, Limits())
-    unable = Warehouse.execute_spilling(warehouse, THOUSAND, Limits(), pytest.fail)
+    monkeypatch.setattr(warehouse, "can_spill", False)
+    unable = warehouse.query(THOUSAND, Limits(), pytest.fail)
     for result in (unasked, unable):
         assert (result.whole, result.row_count, result.is_cut) == (None, 10, True)
 

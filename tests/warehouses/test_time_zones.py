@@ -11,8 +11,9 @@ import pytest
 
 from sqlassay_server.model.errors import InvalidInput
 from sqlassay_server.model.table import Limits
+from sqlassay_server.sql.dialects.mysql import MYSQL
 from sqlassay_server.warehouses import open_warehouse, zones
-from sqlassay_server.warehouses.named_driver import _MySql
+from sqlassay_server.warehouses.named_driver import NamedDriverWarehouse
 from tests.warehouses.results import rows
 
 NOON = "TIMESTAMPTZ '2024-07-01 12:00:00+00'"
@@ -117,15 +118,15 @@ def test_zones_are_the_same_only_if_they_agree_all_year():
     ],
 )
 def test_mysql_undoes_its_drivers_utc(wanted, parameters, value):
-    sent, options = [], {"uri": f"mysql://host/shop{parameters}"}
-    _MySql._set_zone(
-        SimpleNamespace(_driver="mysql", _options=options, _wanted_zone=wanted, _send=sent.append)
-    )
+    sent, session = [], object.__new__(NamedDriverWarehouse)
+    vars(session).update(_record=MYSQL, _driver="mysql", _wanted_zone=wanted, _send=sent.append)
+    session._options = {"uri": f"mysql://host/shop{parameters}"}
+    session._set_zone()
     assert sent == [f"SET time_zone = {value}"]
 
 
 def test_a_mysql_timestamp_is_the_sessions_clock_though_its_driver_says_utc():
     sent = pa.table({"t": pa.array([datetime(2024, 7, 1, 21)], pa.timestamp("s", "UTC"))})
     session = SimpleNamespace(_driver="mysql", time_zone="Asia/Tokyo")
-    batch = _MySql._corrected(session, sent.to_reader()).read_next_batch()
+    batch = NamedDriverWarehouse._corrected(session, sent.to_reader()).read_next_batch()
     assert batch.to_pylist() == [{"t": datetime(2024, 7, 1, 21)}]

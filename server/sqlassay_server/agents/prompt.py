@@ -7,6 +7,7 @@ from sqlassay_server.agents.schema_text import SchemaText
 from sqlassay_server.agents.settings import OpenAISettings
 from sqlassay_server.agents.templates import fill, present_of, with_context
 from sqlassay_server.model.answer import Question
+from sqlassay_server.sql.dialects import dialect_named
 
 _TASK = """\
 You write {{dialect}} SQL. Answer the user's question with one read-only query in a ```sql block.
@@ -18,19 +19,6 @@ _HEADINGS = {
     "instructions": "Instructions",
     "examples": "Examples",
 }
-_DIALECT_NAMES = {
-    "postgres": "PostgreSQL",
-    "duckdb": "DuckDB",
-    "sqlite": "SQLite",
-    "bigquery": "BigQuery",
-    "databricks": "Databricks SQL",
-    "spark": "Spark SQL",
-    "mysql": "MySQL",
-}
-
-
-def dialect_name(dialect: str) -> str:
-    return _DIALECT_NAMES.get(dialect, dialect.capitalize())
 
 
 class Prompter:
@@ -43,7 +31,7 @@ class Prompter:
     async def system_prompt(self, question: Question) -> str:
         product = self._context.product
         values = {
-            "dialect": dialect_name(self._context.schemas[question.database].dialect),
+            "dialect": dialect_named(self._context.schemas[question.database].dialect).title,
             "description": product.description.strip(),
             "schema": await self._schema(question),
             "instructions": product.instructions.strip(),

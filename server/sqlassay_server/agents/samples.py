@@ -6,10 +6,12 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
 from sqlassay_server.agents.context import AgentContext
-from sqlassay_server.agents.schema_text import Samples, quoted
+from sqlassay_server.agents.schema_text import Samples
 from sqlassay_server.model.errors import InvalidSql
 from sqlassay_server.model.schema import SchemaTable
 from sqlassay_server.model.table import Kind
+from sqlassay_server.sql.dialects import dialect_named
+from sqlassay_server.sql.text.names import quoted_name, sql_string
 
 # The first rows only: DISTINCT would scan a whole table, which a warehouse may bill.
 ROWS_READ = 200
@@ -42,8 +44,10 @@ class Sampler:
         if not names:
             return {}
         dialect = self._context.schemas[database].dialect
-        columns = ", ".join(quoted(name, dialect) for name in names)
-        sql = f"SELECT {columns} FROM {table.name} LIMIT {ROWS_READ}"
+        columns = ", ".join(quoted_name(name, dialect) for name in names)
+        sql = dialect_named(dialect).first_rows.format(
+            columns=columns, table=table.name, rows=ROWS_READ
+        )
         try:
             result = await self._context.query(database, sql, ROWS_READ)
         except InvalidSql:
@@ -59,4 +63,4 @@ class Sampler:
         counts = Counter(str(value) for value in values if value is not None)
         short = [value for value in counts if len(value) <= _LONGEST_VALUE]
         ranked = sorted(short, key=lambda value: (-counts[value], value))
-        return ["'" + value.replace("'", "''") + "'" for value in ranked[: self._per_column]]
+        return [sql_string(value) for value in ranked[: self._per_column]]

@@ -1,15 +1,14 @@
 """Writes a schema for a model to read, within a budget."""
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cached_property
 
-from sqlglot import exp
 from sqlglot.dialects.duckdb import DuckDB
 
 from sqlassay_server.agents.relevance import TableIndex, words
 from sqlassay_server.model.schema import Schema, SchemaColumn, SchemaTable
+from sqlassay_server.sql.text.names import written_name
 
 # By table name, then by column name.
 Samples = Mapping[str, Mapping[str, Sequence[str]]]
@@ -122,21 +121,7 @@ class SchemaText:
 
 def identifier(name: str, dialect: str) -> str:
     """The name as a query has to write it."""
-    case_matters = dialect in ("postgres", "snowflake")
-    plain = name.upper() if dialect == "snowflake" else name.lower()
-    is_word = re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", name) and name.lower() not in _RESERVED
-    return name if is_word and (name == plain or not case_matters) else quoted(name, dialect)
-
-
-@cache
-def _quotation_marks(dialect: str) -> tuple[str, str]:
-    example = exp.to_identifier("x", quoted=True).sql(dialect)
-    return example[0], example[-1]
-
-
-def quoted(name: str, dialect: str) -> str:
-    opening, closing = _quotation_marks(dialect)
-    return opening + name.replace(closing, closing * 2) + closing
+    return written_name(name, dialect, _RESERVED)
 
 
 def _remark(text: str) -> str:

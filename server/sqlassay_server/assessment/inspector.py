@@ -15,6 +15,7 @@ from sqlassay_server.model.errors import DatabaseUnreachable, InvalidSql
 from sqlassay_server.model.schema import Schema
 from sqlassay_server.model.table import Table
 from sqlassay_server.sql import single_query
+from sqlassay_server.sql.dialects import dialect_named
 from sqlassay_server.warehouses.zones import process_in
 from sqlassay_server.workers.protocol import FatalStep, Target
 from sqlassay_server.workers.session import Session
@@ -60,7 +61,8 @@ class Inspector:
         others = [other.expected_sql for other in other_matches]
         answer, *matched = map(self._pinned, (pair.generated_sql, pair.expected_sql, *others))
         # The made-up rows of a SQLite database are in this process, and follow its zone.
-        zone = pair.expected.time_zone if self._target.dialect == "sqlite" else None
+        search = dialect_named(self._target.dialect).search
+        zone = pair.expected.time_zone if search and search.runs_in_process else None
         with process_in(zone) if zone and is_zone(zone) else nullcontext():
             return self._searcher.search(matched, answer, pair.policy, pair.grade.pairing)
 

@@ -9,12 +9,9 @@ from sqlassay_server.model.grade import Grade
 from sqlassay_server.model.policy import Policy
 from sqlassay_server.model.schema import Schema
 from sqlassay_server.model.table import Outcome, Table
+from sqlassay_server.sql.dialects import dialect_named
 from sqlassay_server.sql.schema_index import SchemaIndex
-from sqlassay_server.sql.text.create_statements import (
-    DIALECTS_WITH_STATEMENTS,
-    statements_query,
-    view_query,
-)
+from sqlassay_server.sql.text.create_statements import statements_query, view_query
 
 _REMEMBERED_QUERIES = 16
 
@@ -49,7 +46,7 @@ class Probe:
 
     def _view_query(self, table: str) -> str | None:
         """None for a table, and where the engine doesn't tell."""
-        if self.dialect not in DIALECTS_WITH_STATEMENTS:
+        if not dialect_named(self.dialect).create_statements:
             return None
         found = self.attempt(statements_query(table, self.dialect), 1)
         statements = found.data.column(0).to_pylist() if found else []

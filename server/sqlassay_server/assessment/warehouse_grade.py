@@ -7,7 +7,6 @@ from functools import partial
 from itertools import count
 
 from sqlassay_server.assessment.grade_rules import Evidence, Grading
-from sqlassay_server.matching.in_warehouse.engines import ENGINES
 from sqlassay_server.matching.in_warehouse.inputs import RunQuery, Source
 from sqlassay_server.matching.matcher import Unsettled
 from sqlassay_server.model.comparison import Comparison
@@ -15,6 +14,7 @@ from sqlassay_server.model.errors import AssayError
 from sqlassay_server.model.grade import Grade, Reason
 from sqlassay_server.model.table import Table
 from sqlassay_server.sql import single_query
+from sqlassay_server.sql.dialects import dialect_named
 from sqlassay_server.sql.text.tokens import tokenize
 from sqlassay_server.workers.protocol import FatalStep, Target
 from sqlassay_server.workers.session import Session
@@ -69,7 +69,7 @@ def settle(
 
     policy, answer = evidence.policy, evidence.generated
     assert isinstance(answer, Table)
-    if dialect not in ENGINES:
+    if not (engine := dialect_named(dialect).in_warehouse):
         raise Unsettled(f"results are not compared in {dialect}")
     if policy.row_order == "require":
         raise Unsettled("SQL does not keep the order of a subquery's rows")
@@ -78,7 +78,7 @@ def settle(
     for index, outcome in enumerate(evidence.expected):
         if isinstance(outcome, Table):
             expected = Source("expected", single_query(queries[index], dialect), outcome)
-            asked = Queries((expected, generated), ENGINES[dialect], policy)
+            asked = Queries((expected, generated), engine, policy)
             matchers[index] = RemoteMatcher(asked, run)
 
     grading = Grading(evidence, matchers)

@@ -11,6 +11,9 @@ from sqlassay_server.jobs.conformance_values import SAMPLES, Sample
 from sqlassay_server.jobs.describe_database import describe
 from sqlassay_server.model.errors import AssayError, InvalidSql, QueryTimeout
 from sqlassay_server.model.table import Limits, Table
+from sqlassay_server.sql.dialects import dialect_named
+from sqlassay_server.sql.dialects.record import Dialect
+from sqlassay_server.sql.text.tokens import backslash_escapes
 from sqlassay_server.workers.protocol import FatalStep, Target
 from sqlassay_server.workers.session import Session
 
@@ -33,6 +36,10 @@ class _Skipped(Exception):
 class _Database:
     session: Session
     target: Target
+
+    @property
+    def record(self) -> Dialect:
+        return dialect_named(self.target.dialect)
 
     def query(self, sql: str, **limits: Any) -> Table:
         return self.session.execute(replace(self.target, limits=Limits(**limits)), sql)
@@ -85,15 +92,31 @@ def _absent_table() -> str:
     return f"sqlassay_absent_{secrets.token_hex(8)}"
 
 
-def _value(sample: Sample, database: _Database) -> None:
-    sql = sample.others.get(database.target.dialect, sample.sql)
-    if sql is None:
+def _value(name: str, sample: Sample, database: _Database) -> None:
+    record = database.record
+    usual = (backslash_escapes(record.name) and sample.with_escapes) or sample.sql
+    if (sql := record.conformance.get(name, usual)) is None:
         raise _Skipped("This engine sends no such type.")
-    table = database.query(f"SELECT {sql} AS v")
+    sql = sql.format(sample.text)
+    if record.is_generic and not sample.with_escapes:
+        table = _translated_value(sql, database)
+    else:
+        table = database.query(f"SELECT {sql} AS v")
     values = [row[0] for row in _rows(table)]
     _expect(table.columns[0].kind.value, sample.kind.value, "the kind")
     if len(values) != 1 or not sample.is_met_by(values[0], table.time_zone):
         _expect(values, [sample.value], "the values")
+
+
+def _translated_value(sql: str, database: _Database) -> Table:
+    """Only sqlglot knows how the dialect writes it, so a refusal says nothing of the engine."""
+    import sqlglot
+
+    query = sqlglot.transpile(f"SELECT {sql} AS v", write=database.target.dialect)[0]
+    try:
+        return database.query(query)
+    except InvalidSql as error:
+        raise _Skipped(f"`{query}` was refused: {error}") from None
 
 
 def _nulls(database: _Database) -> None:
@@ -130,8 +153,7 @@ def _size_limit(database: _Database) -> None:
 
 
 def _deadline(database: _Database) -> str:
-    is_cloud = database.target.dialect in ("snowflake", "bigquery", "databricks")
-    seconds = _CLOUD_DEADLINE_SECONDS if is_cloud else _DEADLINE_SECONDS
+    seconds = _CLOUD_DEADLINE_SECONDS if database.record.is_slow_to_start else _DEADLINE_SECONDS
     total = " + ".join(f"d{place}.n" for place in range(10))
     sql = f"{_DIGITS} SELECT MAX(ABS({total} - 7)) AS a FROM {_digits(10)}"
     warehouse = database.session.warehouse(database.target)
@@ -151,12 +173,10 @@ def _deadline(database: _Database) -> str:
 
 def _wrong_queries(database: _Database) -> None:
     """An outage escapes as the failure that it is here."""
-    fails_as_it_runs = f"{_DIGITS} SELECT (SELECT n FROM d) AS a"
-    if database.target.dialect == "sqlite":
-        fails_as_it_runs = "SELECT abs(-9223372036854775807 - 1) AS a"
+    fails_as_it_runs = database.record.conformance.get("wrong queries are not outages")
     database.refusal(f"SELECT * FROM {_absent_table()}")
     database.refusal(f"{_DIGITS} SELECT absent FROM d")
-    database.refusal(fails_as_it_runs)
+    database.refusal(fails_as_it_runs or f"{_DIGITS} SELECT (SELECT n FROM d) AS a")
     database.check_still_answers()
 
 
@@ -179,14 +199,15 @@ def _schema(database: _Database) -> str:
     tables = describe(database.session, database.target).schema.tables
     if not tables:
         raise _Failed("No table is visible. Check the URI's database and schema, and the role.")
-    columns = database.query(f"SELECT * FROM {tables[0].name} LIMIT 0").columns
+    no_rows = database.record.first_rows.format(columns="*", table=tables[0].name, rows=0)
+    columns = database.query(no_rows).columns
     listed = [column.name for column in tables[0].columns]
     _expect([column.name for column in columns], listed, f"the columns of {tables[0].name}")
     return f"{len(tables):,} table{'s' * (len(tables) > 1)}."
 
 
 CHECKS: dict[str, Callable[[_Database], str | None]] = {
-    **{name: partial(_value, sample) for name, sample in SAMPLES.items()},
+    **{name: partial(_value, name, sample) for name, sample in SAMPLES.items()},
     "nulls": _nulls,
     "duplicate column names": _duplicate_names,
     "empty results": _empty_results,

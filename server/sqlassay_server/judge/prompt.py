@@ -5,7 +5,6 @@ import json
 
 from sqlassay_server.agents import AgentContext
 from sqlassay_server.agents.chat import base_url
-from sqlassay_server.agents.prompt import dialect_name
 from sqlassay_server.agents.schema_text import SchemaText
 from sqlassay_server.agents.scrubber import Scrubber, shortened
 from sqlassay_server.judge.instructions import FINDINGS, system_prompt
@@ -15,6 +14,7 @@ from sqlassay_server.judge.settings import JudgeSettings
 from sqlassay_server.model.answer import Answer, Turn
 from sqlassay_server.model.grade import Grade
 from sqlassay_server.model.policy import Policy
+from sqlassay_server.sql.dialects import dialect_named
 
 _LONGEST_TEXT = 20_000
 _DECIDING_SETTINGS = {
@@ -78,7 +78,7 @@ class Prompter:
         return {
             "description": self._text(product.description),
             "instructions": self._text(product.instructions),
-            "schema": Passage.of(f"-- {dialect_name(schema.dialect)}\n{tables}"),
+            "schema": Passage.of(f"-- {dialect_named(schema.dialect).title}\n{tables}"),
             "question": self._text(case.question),
             "context": self._text(case.context),
             # Only where it is set, so that the keys of stored judgements stay as they are.

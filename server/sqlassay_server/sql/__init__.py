@@ -1,7 +1,7 @@
 """Split, gate, compare and lay out SQL text. `dialect` is always sqlglot's name for one."""
 
+from sqlassay_server.sql.dialects import DIALECTS
 from sqlassay_server.sql.text.clock import clock_readings, pin_clock
-from sqlassay_server.sql.text.lexicons import DIALECTS
 from sqlassay_server.sql.text.read_only import check_fully_understood, check_read_only
 from sqlassay_server.sql.text.side_by_side import align_queries
 from sqlassay_server.sql.text.statements import (

@@ -2,9 +2,10 @@
 
 import threading
 from bisect import bisect_right
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
-from typing import Any, NamedTuple
+from itertools import chain, islice
+from typing import Any
 
 import pyarrow as pa
 from adbc_driver_manager import AdbcConnection, AdbcStatement, Error
@@ -12,18 +13,13 @@ from adbc_driver_manager import AdbcConnection, AdbcStatement, Error
 # pyarrow's own reader drops the SQLSTATE of an error that comes after the first row.
 from adbc_driver_manager._reader import AdbcRecordBatchReader
 
-from sqlassay_server.model.table import Limits
 from sqlassay_server.warehouses.spilling.collector import Collector
-from sqlassay_server.warehouses.values.column import Array, Clean
+from sqlassay_server.warehouses.values.column import Array, Clean, Cleaner
+from sqlassay_server.warehouses.values.from_arrow import cleaner_for
 from sqlassay_server.warehouses.warehouse import Deadline
 
 DRIVER_ERRORS = (Error, OSError, pa.ArrowException)
 _SECONDS_BETWEEN_CANCELS = 0.02
-
-
-class Fetched(NamedTuple):
-    columns: list[Array]
-    truncated: bool
 
 
 @contextmanager
@@ -71,17 +67,28 @@ def rows_of(connection: AdbcConnection, sql: str) -> list[dict[str, Any]]:
         return reader.read_all().to_pylist()
 
 
-def fetch(reader: pa.RecordBatchReader, limits: Limits, deadline: Deadline) -> Fetched:
-    """Into memory, as the driver sends it."""
-    read = list(_within(reader, limits, deadline))
-    columns = _columns([batch for batch, _, _ in read], reader.schema)
-    return Fetched(columns, any(is_cut for _, _, is_cut in read))
+def reader_over(batches: Iterator[pa.RecordBatch], names: Sequence[str]) -> pa.RecordBatchReader:
+    """For a client that yields batches, and may yield none for a result without rows."""
+    first = list(islice(batches, 1))
+    schema = first[0].schema if first else pa.schema([(name, pa.null()) for name in names])
+    return pa.RecordBatchReader.from_batches(schema, chain(first, batches))
+
+
+def collect_any(
+    reader: pa.RecordBatchReader,
+    collector: Collector,
+    deadline: Deadline,
+    json: Container[int] = (),
+) -> None:
+    """`json` has the places of text columns that hold JSON, where their fields do not say so."""
+    cleaners = [cleaner_for(field, place in json) for place, field in enumerate(reader.schema)]
+    collect(reader, reader.schema.names, cleaners, collector, deadline)
 
 
 def collect(
     reader: pa.RecordBatchReader,
     names: Sequence[str],
-    cleaners: Sequence[Callable[[Array], Clean]],
+    cleaners: Sequence[Cleaner],
     collector: Collector,
     deadline: Deadline,
 ) -> None:
@@ -91,29 +98,20 @@ def collect(
         return [how(raw) for how, raw in zip(cleaners, _columns(batches, schema), strict=True)]
 
     collector.start(names, clean, deadline)
-    for batch, size, is_cut in _within(reader, collector.limits, deadline):
-        collector.add(batch, batch.num_rows, size)
-        collector.is_cut |= is_cut
-        if collector.is_cut:
-            return
-
-
-def _within(
-    reader: pa.RecordBatchReader, limits: Limits, deadline: Deadline
-) -> Iterator[tuple[pa.RecordBatch, int, bool]]:
-    """Each batch with its size, and whether it was cut short at a limit."""
-    rows_left, bytes_left = limits.max_rows, limits.max_bytes
+    rows_left, bytes_left = collector.limits.max_rows, collector.limits.max_bytes
     for batch in _batches(reader):
         size = batch.nbytes
         if batch.num_rows > 0 and (batch.num_rows > rows_left or size > bytes_left):
             head = _head(batch, rows_left, bytes_left)
-            yield head, min(head.nbytes, bytes_left), True
-            return
-        if deadline.has_passed():
+            collector.add(head, head.num_rows, min(head.nbytes, bytes_left))
+            collector.is_cut = True
+        elif deadline.has_passed():
             raise deadline.error()
-        if batch.num_rows:
+        elif batch.num_rows:
             rows_left, bytes_left = rows_left - batch.num_rows, bytes_left - size
-            yield batch, size, False
+            collector.add(batch, batch.num_rows, size)
+        if collector.is_cut:
+            return
 
 
 def _batches(reader: pa.RecordBatchReader) -> Iterator[pa.RecordBatch]:

@@ -12,14 +12,13 @@ from google.cloud import bigquery
 
 from sqlassay_server.model.errors import DatabaseUnreachable
 from sqlassay_server.model.schema import Schema, SchemaColumn
+from sqlassay_server.warehouses import adbc
 from sqlassay_server.warehouses.address import parse_address
-from sqlassay_server.warehouses.any_arrow import collect_batches
 from sqlassay_server.warehouses.faults import Fault, fault_of
 from sqlassay_server.warehouses.remote import RemoteWarehouse
-from sqlassay_server.warehouses.schemas.catalogue import CatalogueRow, build_schema
-from sqlassay_server.warehouses.schemas.names import written_name
+from sqlassay_server.warehouses.schemas.listing import ListedColumn, build_schema, written_path
 from sqlassay_server.warehouses.spilling.collector import Collector
-from sqlassay_server.warehouses.warehouse import Deadline, Warehouse
+from sqlassay_server.warehouses.warehouse import Deadline
 
 _FORM = "bigquery://project/dataset?max_bytes_billed=BYTES, with a whole number above 0"
 _DEFAULT_CAP = 10 * 2**30
@@ -86,7 +85,8 @@ class BigQueryWarehouse(RemoteWarehouse):
         rows = job.result(page_size=page_size, job_retry=None, **_PATIENCE)
         json = [place for place, field in enumerate(rows.schema) if field.field_type == "JSON"]
         names = [field.name for field in rows.schema]
-        collect_batches(names, rows.to_arrow_iterable(), collector, deadline, json=json)
+        batches = (batch for batch in rows.to_arrow_iterable() if batch.num_rows)
+        adbc.collect_any(adbc.reader_over(batches, names), collector, deadline, json)
 
     def _await(self, job: Any, deadline: Deadline) -> None:
         try:
@@ -113,9 +113,9 @@ class BigQueryWarehouse(RemoteWarehouse):
             for listed in client.list_tables(dataset, **_PATIENCE):
                 table = client.get_table(listed, **_PATIENCE)
                 path = [project] * (project != client.project) + [table.dataset_id, table.table_id]
-                name = written_name(path[-1:] if self._dataset else path, self.dialect)
+                name = written_path(path[-1:] if self._dataset else path, self.dialect)
                 rows += [
-                    CatalogueRow(name, table.description or "", _column(f)) for f in table.schema
+                    ListedColumn(name, table.description or "", _column(f)) for f in table.schema
                 ]
         return build_schema(self.dialect, rows)
 
@@ -129,10 +129,6 @@ class BigQueryWarehouse(RemoteWarehouse):
         is_over = first.get("reason") == _OVER_THE_CAP
         remedy = " To allow it, raise max_bytes_billed in the URI." if is_over else ""
         return first.get("message", str(error)) + remedy
-
-
-def connect(uri: str, time_zone: str) -> Warehouse:
-    return BigQueryWarehouse(uri, time_zone)
 
 
 def _first_error(error: Exception) -> dict[str, str]:

@@ -15,15 +15,13 @@ from urllib3.exceptions import HTTPError
 
 from sqlassay_server.model.errors import DatabaseUnreachable
 from sqlassay_server.model.schema import Schema, SchemaColumn
-from sqlassay_server.sql.text.spark_gate import refuse_unsafe_spark
+from sqlassay_server.warehouses import adbc
 from sqlassay_server.warehouses.address import parse_address
-from sqlassay_server.warehouses.any_arrow import collect_batches
 from sqlassay_server.warehouses.faults import Fault, fault_of
 from sqlassay_server.warehouses.remote import RemoteWarehouse
-from sqlassay_server.warehouses.schemas.catalogue import CatalogueRow, build_schema
-from sqlassay_server.warehouses.schemas.names import written_name
+from sqlassay_server.warehouses.schemas.listing import ListedColumn, build_schema, written_path
 from sqlassay_server.warehouses.spilling.collector import Collector
-from sqlassay_server.warehouses.warehouse import Deadline, Warehouse
+from sqlassay_server.warehouses.warehouse import Deadline
 
 _FORM = "databricks://token:${DATABRICKS_TOKEN}@host/sql/1.0/warehouses/ID?catalog=NAME&schema=NAME"
 _LONGEST_TIMEOUT = 172_800
@@ -47,10 +45,6 @@ class DatabricksWarehouse(RemoteWarehouse):
         if "ca_file" in address.parameters:
             address.file("ca_file")
         super().__init__(uri, time_zone)
-
-    def _refuse_unsafe(self, statement: str) -> None:
-        super()._refuse_unsafe(statement)
-        refuse_unsafe_spark(statement, self.dialect)
 
     def _open(self) -> None:
         address = self._address
@@ -91,7 +85,7 @@ class DatabricksWarehouse(RemoteWarehouse):
             cursor.get_async_execution_result()
             names, types = zip(*(column[:2] for column in cursor.description), strict=True)
             json = [place for place, name in enumerate(types) if name == "variant"]
-            collect_batches(names, _batches(cursor), collector, deadline, json=json)
+            adbc.collect_any(adbc.reader_over(_batches(cursor), names), collector, deadline, json)
 
     @contextmanager
     def _cursor(self) -> Iterator[Any]:
@@ -130,7 +124,7 @@ class DatabricksWarehouse(RemoteWarehouse):
                     nullable=row["NULLABLE"] != 0,
                     comment=row["REMARKS"] or "",
                 )
-                rows.append(CatalogueRow(written_name(path, self.dialect), "", column))
+                rows.append(ListedColumn(written_path(path, self.dialect), "", column))
         return build_schema(self.dialect, rows)
 
     def _fault(self, error: Exception) -> Fault:
@@ -148,10 +142,6 @@ class DatabricksWarehouse(RemoteWarehouse):
         # The connector's own __str__ fails where the server gave no message.
         text = (error.message or "") if isinstance(error, Error) else str(error)
         return _STACK.sub("", text)
-
-
-def connect(uri: str, time_zone: str) -> Warehouse:
-    return DatabricksWarehouse(uri, time_zone)
 
 
 def _batches(cursor: Any) -> Iterator[pa.RecordBatch]:

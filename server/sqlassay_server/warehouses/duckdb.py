@@ -3,7 +3,7 @@
 import re
 import secrets
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
@@ -14,21 +14,22 @@ from sqlassay_server.model.clock import UTC_ZONE
 from sqlassay_server.model.errors import AssayError, DatabaseUnreachable, InvalidInput, InvalidSql
 from sqlassay_server.model.schema import Schema
 from sqlassay_server.model.table import Limits, Table
+from sqlassay_server.sql.dialects.duckdb import DUCKDB
+from sqlassay_server.sql.text.names import sql_string
 from sqlassay_server.warehouses import adbc
 from sqlassay_server.warehouses.duckdb_results import read_result
-from sqlassay_server.warehouses.schemas.duckdb import read_schema
+from sqlassay_server.warehouses.schemas.from_duckdb import read_schema
 from sqlassay_server.warehouses.spilling.collector import Collector
 from sqlassay_server.warehouses.warehouse import Deadline, OnSpill, Warehouse
 
 _MAGIC_AT_BYTE_8 = b"DUCK"
 _OPTIONS = {
-    "access_mode": "READ_ONLY",
     "autoinstall_known_extensions": "false",
     "autoload_known_extensions": "false",
     "allow_persistent_secrets": "false",
 }
 _LOCK_DOWN = """
-    SET GLOBAL temp_directory = '{spill}';
+    SET GLOBAL temp_directory = {spill};
     SET GLOBAL TimeZone = '{zone}';
     SET GLOBAL Calendar = 'gregorian';
     SET GLOBAL arrow_lossless_conversion = true;
@@ -37,8 +38,6 @@ _LOCK_DOWN = """
 """
 _DRIVER_PREFIX = re.compile(r"\A[A-Z_]+: ")
 _EXCERPT = re.compile(r"\n+(LINE \d+:|Stack Trace:).*", re.DOTALL)
-_OUTAGES = ("IO Error", "FATAL Error", "Connection Error", "Data Corruption Error")
-_NO_SUCH_FILE = "IO Error: No files found"
 
 # A file's size and when it last changed. None if it is missing.
 Version = tuple[int, int] | None
@@ -53,10 +52,7 @@ class DuckDbWarehouse(Warehouse):
         self._database: AdbcDatabase | None = self._load()
         self._at_snapshot: dict[Path, Version] | None = None
 
-    def execute(self, statement: str, limits: Limits) -> Table:
-        return self.execute_spilling(statement, limits.in_memory(), lambda: None)
-
-    def execute_spilling(self, statement: str, limits: Limits, on_spill: OnSpill) -> Table:
+    def _execute(self, statement: str, limits: Limits, on_spill: OnSpill) -> Table:
         with (
             Collector(limits, on_spill) as collector,
             self._session(limits.seconds) as (connection, deadline),
@@ -85,7 +81,7 @@ class DuckDbWarehouse(Warehouse):
 
     def _present_versions(self) -> dict[Path, Version]:
         """The lock is no proof: a process loses it when any of its warehouses closes the file."""
-        return {file: _version(file) for file in (self._path, Path(f"{self._path}.wal"))}
+        return {file: version_of(file) for file in (self._path, Path(f"{self._path}.wal"))}
 
     def _read(
         self, connection: AdbcConnection, statement: str, collector: Collector, deadline: Deadline
@@ -105,13 +101,14 @@ class DuckDbWarehouse(Warehouse):
             with closing(connection), adbc.cancelled_at(deadline, connection):
                 yield connection, deadline
         except adbc.DRIVER_ERRORS as error:
-            raise self._explained(_tidy(error), deadline) from error
+            raise self._explained(tidy_message(error), deadline) from error
 
     def _explained(self, message: str, deadline: Deadline) -> AssayError:
-        if message.startswith((*_OUTAGES, "INTERNAL Error")):
+        is_outage = re.match(DUCKDB.outages.words, message)
+        if is_outage or message.startswith("INTERNAL Error"):
             # After an internal error, DuckDB refuses every query until it is opened again.
             self.close()
-        if message.startswith(_OUTAGES) and not message.startswith(_NO_SUCH_FILE):
+        if is_outage:
             return DatabaseUnreachable(
                 f"Cannot read {self._path}: {message.rstrip('.')}. Check the file and its disk."
             )
@@ -138,18 +135,9 @@ def connect(path: Path, time_zone: str) -> Warehouse:
 
 def _open(path: Path, time_zone: str) -> AdbcDatabase:
     try:
-        with ExitStack() as on_failure:
-            database = AdbcDatabase(
-                driver=adbc_driver_duckdb.driver_path(),
-                entrypoint="duckdb_adbc_init",
-                path=str(path),
-                **_OPTIONS,
-            )
-            on_failure.callback(database.close)
-            _lock_down(database, time_zone)
-            on_failure.pop_all()
+        return locked_down(new_database(path=str(path), access_mode="READ_ONLY"), time_zone)
     except adbc.DRIVER_ERRORS as error:
-        message = _tidy(error)
+        message = tidy_message(error)
         if "Could not set lock" in message:
             raise DatabaseUnreachable(
                 f"{path} is locked by a program that can write to it. Close it there, "
@@ -158,17 +146,29 @@ def _open(path: Path, time_zone: str) -> AdbcDatabase:
         raise DatabaseUnreachable(
             f"Cannot open {path}: {message.rstrip('.')}. Check the file."
         ) from error
-    return database
 
 
-def _lock_down(database: AdbcDatabase, time_zone: str) -> None:
-    """Each warehouse has an instance of its own, so one file may be open in several zones."""
+def new_database(**options: str) -> AdbcDatabase:
+    """In memory, unless a `path` is given."""
+    driver = adbc_driver_duckdb.driver_path()
+    return AdbcDatabase(driver=driver, entrypoint="duckdb_adbc_init", **_OPTIONS, **options)
+
+
+def locked_down(database: AdbcDatabase, time_zone: str, first: Iterable[str] = ()) -> AdbcDatabase:
+    """Runs the statements of `first`, then takes away all else. Closes it if that fails.
+
+    Each warehouse has an instance of its own, so one file may be open in several zones.
+    """
     # The default is beside the user's file, where two processes would collide.
     spill = Path(tempfile.gettempdir(), f"sqlassay-spill-{secrets.token_hex(8)}")
-    script = _LOCK_DOWN.format(spill=str(spill).replace("'", "''"), zone=time_zone)
+    script = _LOCK_DOWN.format(spill=sql_string(spill), zone=time_zone)
     try:
-        with closing(AdbcConnection(database)) as connection:
-            adbc.run(connection, script)
+        with ExitStack() as on_failure:
+            on_failure.callback(database.close)
+            with closing(AdbcConnection(database)) as connection:
+                for statement in (*first, script):
+                    adbc.run(connection, statement)
+            on_failure.pop_all()
     except adbc.DRIVER_ERRORS as error:
         if "Unknown TimeZone" not in str(error):
             raise
@@ -176,9 +176,10 @@ def _lock_down(database: AdbcDatabase, time_zone: str) -> None:
             f"DuckDB does not know the time zone {time_zone}. "
             "Upgrade DuckDB, or name another zone with the same rules."
         ) from error
+    return database
 
 
-def _version(file: Path) -> Version:
+def version_of(file: Path) -> Version:
     try:
         status = file.stat()
     except OSError:
@@ -186,5 +187,5 @@ def _version(file: Path) -> Version:
     return status.st_size, status.st_ctime_ns
 
 
-def _tidy(error: Exception) -> str:
+def tidy_message(error: Exception) -> str:
     return " ".join(_EXCERPT.sub("", _DRIVER_PREFIX.sub("", str(error))).split())

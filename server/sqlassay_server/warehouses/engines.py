@@ -2,13 +2,14 @@
 
 import re
 from dataclasses import dataclass
-from importlib import import_module
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Literal
 from urllib.parse import unquote
 
 from sqlassay_server.model.errors import InvalidInput, MissingDriver
 from sqlassay_server.sql import DIALECTS
+from sqlassay_server.sql.dialects.generic import sqlglot_dialects
 from sqlassay_server.warehouses.address import parse_address
 from sqlassay_server.warehouses.warehouse import Warehouse
 
@@ -17,27 +18,30 @@ from sqlassay_server.warehouses.warehouse import Warehouse
 class _Engine:
     # Empty where the URI has to name it.
     dialect: str
-    # It has `connect(target, time_zone) -> Warehouse`. The target is a path or a server's URI.
-    module: str
+    # As module.name. It takes a path or a server's URI and a time zone, and gives a Warehouse.
+    opener: str
     packages: str
     target: Literal["server", "database file", "folder"] = "server"
 
 
-_POSTGRES = _Engine("postgres", "postgres", "adbc-driver-postgresql pyarrow")
+_POSTGRES = _Engine("postgres", "postgres.PostgresWarehouse", "adbc-driver-postgresql pyarrow")
+_DUCKDB_PACKAGES = "duckdb adbc-driver-manager pyarrow"
 _ENGINES = {
-    "sqlite": _Engine("sqlite", "sqlite", "pyarrow", "database file"),
-    "duckdb": _Engine("duckdb", "duckdb", "duckdb adbc-driver-manager pyarrow", "database file"),
-    "files": _Engine("duckdb", "folder", "duckdb adbc-driver-manager pyarrow", "folder"),
+    "sqlite": _Engine("sqlite", "sqlite.connect", "pyarrow", "database file"),
+    "duckdb": _Engine("duckdb", "duckdb.connect", _DUCKDB_PACKAGES, "database file"),
+    "files": _Engine("duckdb", "folder.FolderWarehouse", _DUCKDB_PACKAGES, "folder"),
     "postgresql": _POSTGRES,
     "postgres": _POSTGRES,
-    "snowflake": _Engine("snowflake", "snowflake", "adbc-driver-snowflake"),
-    "bigquery": _Engine("bigquery", "bigquery", "google-cloud-bigquery"),
-    "databricks": _Engine("databricks", "databricks", "databricks-sql-connector"),
-    "sc": _Engine("spark", "spark", "pyspark-client"),
-    "flightsql": _Engine("", "flight_sql", "adbc-driver-flightsql"),
-    "mysql": _Engine("mysql", "named_driver", "adbc-driver-manager"),
-    "trino": _Engine("trino", "named_driver", "adbc-driver-manager"),
-    "adbc": _Engine("", "named_driver", "adbc-driver-manager"),
+    "snowflake": _Engine("snowflake", "snowflake.SnowflakeWarehouse", "adbc-driver-snowflake"),
+    "bigquery": _Engine("bigquery", "bigquery.BigQueryWarehouse", "google-cloud-bigquery"),
+    "databricks": _Engine(
+        "databricks", "databricks.DatabricksWarehouse", "databricks-sql-connector"
+    ),
+    "sc": _Engine("spark", "spark.SparkWarehouse", "pyspark-client"),
+    "flightsql": _Engine("", "flight_sql.FlightSqlWarehouse", "adbc-driver-flightsql"),
+    "mysql": _Engine("mysql", "named_driver.connect", "adbc-driver-manager"),
+    "trino": _Engine("trino", "named_driver.connect", "adbc-driver-manager"),
+    "adbc": _Engine("", "named_driver.connect", "adbc-driver-manager"),
 }
 _URI = re.compile(r"([A-Za-z][A-Za-z0-9+.-]*)://(.*)", re.DOTALL)
 _FORMS = "sqlite:///shop.db, duckdb:///shop.duckdb or postgresql://user@host/shop"
@@ -50,11 +54,11 @@ _DRIVER_VARIABLE = re.compile(
 
 def dialect_of(uri: str) -> str:
     scheme, _ = _split(uri)
-    dialect = _ENGINES[scheme].dialect or parse_address(uri).parameters.get("dialect")
-    if dialect not in DIALECTS:
+    dialect = _ENGINES[scheme].dialect or parse_address(uri).parameters.get("dialect", "")
+    if dialect not in DIALECTS and dialect not in sqlglot_dialects():
         raise InvalidInput(
             f"A URI that starts with {scheme}:// has to say which SQL its database speaks. "
-            f"Add the parameter dialect=NAME, with one of {', '.join(DIALECTS)}."
+            f"Add the parameter dialect=NAME, with one of {', '.join(sqlglot_dialects())}."
         )
     return dialect
 
@@ -94,8 +98,8 @@ def open_warehouse(uri: str, time_zone: str = "") -> Warehouse:
     engine = _ENGINES[scheme]
     target = f"{scheme}://{rest}" if engine.target == "server" else _existing_path(scheme, rest)
     try:
-        module = import_module(f"{__package__}.{engine.module}")
-        warehouse: Warehouse = module.connect(target, time_zone)
+        module, name = engine.opener.split(".")
+        warehouse: Warehouse = resolve_name(f"{__package__}.{module}:{name}")(target, time_zone)
     except ImportError as error:
         raise MissingDriver(
             f"The driver for {scheme} is not installed. Run `pip install {engine.packages}`."

@@ -7,7 +7,6 @@ from adbc_driver_manager import AdbcDatabase
 from sqlassay_server.warehouses.address import parse_address
 from sqlassay_server.warehouses.engines import dialect_of
 from sqlassay_server.warehouses.remote_adbc import AdbcWarehouse
-from sqlassay_server.warehouses.warehouse import Warehouse
 
 _FORM = "flightsql://user:password@host:port?dialect=NAME, and add &tls=false for a plain port"
 
@@ -40,7 +39,3 @@ class FlightSqlWarehouse(AdbcWarehouse):
     def _load(self) -> AdbcDatabase:
         database: AdbcDatabase = adbc_driver_flightsql.connect(self._location, self._options)
         return database
-
-
-def connect(uri: str, time_zone: str) -> Warehouse:
-    return FlightSqlWarehouse(uri, time_zone)

@@ -2,27 +2,27 @@
 
 import re
 from collections.abc import Iterable
-from contextlib import ExitStack, closing
+from contextlib import closing
 from functools import lru_cache
 from pathlib import Path
 
-import adbc_driver_duckdb
 from adbc_driver_manager import AdbcConnection, AdbcDatabase
 
 from sqlassay_server.model.errors import AssayError, DatabaseUnreachable
+from sqlassay_server.sql.text.names import quoted, sql_string
 from sqlassay_server.warehouses import adbc
 from sqlassay_server.warehouses.duckdb import (
-    _OPTIONS,
     DuckDbWarehouse,
     Version,
-    _lock_down,
-    _tidy,
-    _version,
+    locked_down,
+    new_database,
+    tidy_message,
+    version_of,
 )
 from sqlassay_server.warehouses.folder_csv import csv_source
 from sqlassay_server.warehouses.folder_tables import FolderTable, find_tables
 from sqlassay_server.warehouses.spilling.collector import Collector
-from sqlassay_server.warehouses.warehouse import Deadline, Warehouse
+from sqlassay_server.warehouses.warehouse import Deadline
 
 # The Parquet reader's words for a page that it cannot decode. They name no file.
 _DAMAGED = ("Invalid Error: TProtocol", "Invalid Error: don't know what type")
@@ -39,7 +39,7 @@ class FolderWarehouse(DuckDbWarehouse):
         return self._left_out
 
     def _present_versions(self) -> dict[Path, Version]:
-        return {file: _version(file) for file in self._versions}
+        return {file: version_of(file) for file in self._versions}
 
     def _read(
         self, connection: AdbcConnection, statement: str, collector: Collector, deadline: Deadline
@@ -59,21 +59,16 @@ class FolderWarehouse(DuckDbWarehouse):
     def _load(self) -> AdbcDatabase:
         try:
             tables, self._left_out = find_tables(self._path)
-            self._versions = {file: _version(file) for table in tables for file in table.files}
-            with ExitStack() as on_failure:
-                database = on_failure.enter_context(closing(_in_memory()))
-                with closing(AdbcConnection(database)) as connection:
-                    for table in tables:
-                        name = table.name.replace('"', '""')
-                        adbc.run(connection, f'CREATE VIEW "{name}" AS FROM {_reader(table)}')
-                    # It would read `moment::date` from a CSV file's text, whatever the time zone.
-                    adbc.run(connection, "SET GLOBAL disabled_optimizers = 'type_pushdown'")
-                    adbc.run(connection, f"SET GLOBAL allowed_paths = {_list(self._versions)}")
-                _lock_down(database, self.time_zone)
-                on_failure.pop_all()
+            self._versions = {file: version_of(file) for table in tables for file in table.files}
+            statements = [
+                *(f"CREATE VIEW {quoted(table.name)} AS FROM {_reader(table)}" for table in tables),
+                # It would read `moment::date` from a CSV file's text, whatever the time zone.
+                "SET GLOBAL disabled_optimizers = 'type_pushdown'",
+                f"SET GLOBAL allowed_paths = {_list(self._versions)}",
+            ]
+            return locked_down(new_database(), self.time_zone, statements)
         except adbc.DRIVER_ERRORS as error:
-            raise self._unreadable(_tidy(error)) from error
-        return database
+            raise self._unreadable(tidy_message(error)) from error
 
     def _unreadable(self, message: str) -> DatabaseUnreachable:
         for words, cause in _PLAINER.items():
@@ -84,16 +79,6 @@ class FolderWarehouse(DuckDbWarehouse):
         )
 
 
-def connect(path: Path, time_zone: str) -> Warehouse:
-    return FolderWarehouse(path, time_zone)
-
-
-def _in_memory() -> AdbcDatabase:
-    options = {name: value for name, value in _OPTIONS.items() if name != "access_mode"}
-    driver = adbc_driver_duckdb.driver_path()
-    return AdbcDatabase(driver=driver, entrypoint="duckdb_adbc_init", **options)
-
-
 def _reader(table: FolderTable) -> str:
     by_name = f"union_by_name = {len(table.files) > 1}"
     partitions = f"hive_partitioning = {table.is_partitioned}"
@@ -101,23 +86,21 @@ def _reader(table: FolderTable) -> str:
         return f"read_parquet({_list(table.files)}, {by_name}, {partitions})"
     files, options = csv_source(table)
     source = f"{_list(files)}, {by_name}, {options}"
-    types = _csv_types(source, tuple(map(_version, table.files)))
+    types = _csv_types(source, tuple(map(version_of, table.files)))
     return f"read_csv({source}, {partitions}, types = {types})"
 
 
 @lru_cache(maxsize=1024)
 def _csv_types(source: str, _versions: object) -> str:
     """From every row: with types guessed from a sample, a later 1.5 is read as the integer 2."""
-    with closing(_in_memory()) as database, closing(AdbcConnection(database)) as connection:
+    with closing(new_database()) as database, closing(AdbcConnection(database)) as connection:
         whole = f"DESCRIBE FROM read_csv({source}, hive_partitioning = false, sample_size = -1)"
         columns = adbc.rows_of(connection, whole)
-    pairs = (f"{_text(each['column_name'])}: {_text(each['column_type'])}" for each in columns)
+    pairs = (
+        f"{sql_string(each['column_name'])}: {sql_string(each['column_type'])}" for each in columns
+    )
     return "{" + ", ".join(pairs) + "}"
 
 
 def _list(paths: Iterable[Path]) -> str:
-    return f"[{', '.join(map(_text, paths))}]"
-
-
-def _text(value: object) -> str:
-    return "'" + str(value).replace("'", "''") + "'"
+    return f"[{', '.join(map(sql_string, paths))}]"

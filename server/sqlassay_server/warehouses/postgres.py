@@ -15,9 +15,10 @@ from sqlassay_server.model.table import Limits, Table
 from sqlassay_server.warehouses import adbc
 from sqlassay_server.warehouses.postgres_errors import explain_connect_error, explain_query_error
 from sqlassay_server.warehouses.postgres_session import Session, describe_session, with_defaults
-from sqlassay_server.warehouses.schemas.postgres import read_schema
+from sqlassay_server.warehouses.schemas.from_postgres import read_schema
 from sqlassay_server.warehouses.spilling.collector import Collector
-from sqlassay_server.warehouses.values.from_postgres import AS_JSON, AS_TEXT, FETCHES, Fetch
+from sqlassay_server.warehouses.values.column import Fetch
+from sqlassay_server.warehouses.values.from_postgres import AS_JSON, AS_TEXT, FETCHES
 from sqlassay_server.warehouses.warehouse import Deadline, OnSpill, Warehouse
 
 _BATCH_SIZE = {adbc_driver_postgresql.StatementOptions.BATCH_SIZE_HINT_BYTES.value: str(2**18)}
@@ -49,10 +50,7 @@ class PostgresWarehouse(Warehouse):
         self._session = Session()
         self._connect()
 
-    def execute(self, statement: str, limits: Limits) -> Table:
-        return self.execute_spilling(statement, limits.in_memory(), lambda: None)
-
-    def execute_spilling(self, statement: str, limits: Limits, on_spill: OnSpill) -> Table:
+    def _execute(self, statement: str, limits: Limits, on_spill: OnSpill) -> Table:
         collector = Collector(limits, on_spill)
         with collector, self._transaction(limits.seconds) as (connection, deadline):
             # Describing it takes its locks, and a wait for another's is not the query's time.
@@ -169,10 +167,6 @@ class PostgresWarehouse(Warehouse):
             except adbc.DRIVER_ERRORS:
                 self.close()
         return self._connection is not None
-
-
-def connect(uri: str, time_zone: str) -> Warehouse:
-    return PostgresWarehouse(uri, time_zone)
 
 
 def _describe(connection: AdbcConnection, sql: str) -> pa.Schema:

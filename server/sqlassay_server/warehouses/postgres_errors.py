@@ -10,21 +10,9 @@ from sqlassay_server.model.errors import (
     InvalidSql,
     QueryTimeout,
 )
+from sqlassay_server.sql.dialects.postgres import POSTGRES
 
 _CANCELLED = "57014"
-# SQLSTATEs, by their first characters.
-_OUTAGES = (
-    "08",  # connection exception
-    "40",  # deadlock, or conflict with recovery on a standby
-    "53",  # out of disk, memory or connections
-    "55P03",  # another session holds a lock
-    "57",  # shutdown or cancel
-    "58",  # I/O error
-    "72",  # snapshot too old
-    "F0",  # bad configuration file
-    "XX001",  # corrupt data
-    "XX002",  # corrupt index
-)
 _OVER_TEMP_FILE_LIMIT = "53400"
 _DRIVER_NOISE = re.compile(
     r"\A[A-Z_]+: |\[libpq\] |Failed to [a-z ]+: |could not begin COPY: |(ERROR|FATAL):  "
@@ -42,7 +30,7 @@ def explain_query_error(
     state, message = getattr(error, "sqlstate", None) or "", _message(error)
     if state == _CANCELLED and timeout:
         return timeout
-    is_outage = state.startswith(_OUTAGES) and state != _OVER_TEMP_FILE_LIMIT
+    is_outage = state.startswith(POSTGRES.outages.states) and state != _OVER_TEMP_FILE_LIMIT
     if is_outage or not is_connected:
         return DatabaseUnreachable(
             f"PostgreSQL broke off the query: {message.rstrip('.')}. Check the server, then retry."

@@ -8,6 +8,7 @@ from adbc_driver_manager import AdbcConnection
 
 from sqlassay_server.model.clock import UTC_ZONE
 from sqlassay_server.model.errors import InvalidInput
+from sqlassay_server.sql.text.names import sql_string
 from sqlassay_server.warehouses import adbc
 from sqlassay_server.warehouses.warehouse import Deadline
 from sqlassay_server.warehouses.zones import zone_in
@@ -93,7 +94,7 @@ def describe_session(connection: AdbcConnection, time_zone: str) -> Session:
     if time_zone:
         _refuse_unknown_zone(connection, time_zone)
     zone = time_zone or role["time_zone"]
-    settings, warnings = [*_SETTINGS, f"TimeZone = {_text(zone)}"], []
+    settings, warnings = [*_SETTINGS, f"TimeZone = {sql_string(zone)}"], []
     if role["encoding"] == "SQL_ASCII":
         # Such a database may hold any bytes, and would fail a query rather than send them as UTF-8.
         settings.append("client_encoding = 'SQL_ASCII'")
@@ -118,14 +119,10 @@ def describe_session(connection: AdbcConnection, time_zone: str) -> Session:
 
 def _refuse_unknown_zone(connection: AdbcConnection, zone: str) -> None:
     try:
-        adbc.rows_of(connection, f"SELECT (now() AT TIME ZONE {_text(zone)})::text AS there")
+        adbc.rows_of(connection, f"SELECT (now() AT TIME ZONE {sql_string(zone)})::text AS there")
     except adbc.DRIVER_ERRORS as error:
         if getattr(error, "sqlstate", None) != _INVALID_VALUE:
             raise
         raise InvalidInput(
             f"This PostgreSQL has no time zone {zone}. `pg_timezone_names` lists those it has."
         ) from None
-
-
-def _text(value: str) -> str:
-    return "'" + value.replace("'", "''") + "'"

@@ -10,10 +10,12 @@ from sqlassay_server.model.errors import DatabaseUnreachable, InvalidInput, Inva
 from sqlassay_server.model.schema import Schema
 from sqlassay_server.model.table import Limits, Table
 from sqlassay_server.sql import check_fully_understood
+from sqlassay_server.sql.dialects import dialect_named
+from sqlassay_server.sql.text.tokens import backslash_escapes
 from sqlassay_server.warehouses.faults import Fault
 from sqlassay_server.warehouses.spilling.collector import Collector
 from sqlassay_server.warehouses.warehouse import Deadline, OnSpill, Warehouse
-from sqlassay_server.warehouses.zones import ZONE_SQL, keep_the_same_time, zone_in
+from sqlassay_server.warehouses.zones import keep_the_same_time, zone_in
 
 Value = TypeVar("Value")
 
@@ -37,6 +39,7 @@ class RemoteWarehouse(Warehouse):
 
     def __init__(self, uri: str, time_zone: str) -> None:
         self._uri, self._wanted_zone = uri, time_zone
+        self._record = dialect_named(self.dialect)
         self._knows_its_zone = False
         self._failures: tuple[type[Exception], ...] = (QueryTimeout, *self.driver_errors)
         self._is_connected = False
@@ -68,14 +71,8 @@ class RemoteWarehouse(Warehouse):
     def _message(self, error: Exception) -> str:
         return str(error)
 
-    def _refuse_unsafe(self, statement: str) -> None:
+    def _execute(self, statement: str, limits: Limits, on_spill: OnSpill) -> Table:
         check_fully_understood(statement, self.dialect)
-
-    def execute(self, statement: str, limits: Limits) -> Table:
-        return self.execute_spilling(statement, limits.in_memory(), lambda: None)
-
-    def execute_spilling(self, statement: str, limits: Limits, on_spill: OnSpill) -> Table:
-        self._refuse_unsafe(statement)
 
         def read(deadline: Deadline) -> Table:
             with Collector(limits, on_spill) as collector:
@@ -120,6 +117,8 @@ class RemoteWarehouse(Warehouse):
             self._open()
             # Most drivers do not reach the server until they must.
             self._ask("SELECT 1")
+            if self._record.is_generic:
+                self._check_backslashes()
             self._settle_zone()
         except self._failures as error:
             self.close()
@@ -137,6 +136,17 @@ class RemoteWarehouse(Warehouse):
         self._run(statement, collector, Deadline(CONNECT_SECONDS))
         return collector.table()
 
+    def _check_backslashes(self) -> None:
+        """The gate is sound only if the server ends a string where the lexicon does."""
+        # Whether or not a backslash escapes, this is one string.
+        text = self._ask(r"SELECT '\\' AS a").data.column(0)[0].as_py()
+        if len(text) != (1 if backslash_escapes(self.dialect) else 2):
+            self.close()
+            raise InvalidInput(
+                f"A backslash in a string means something else to {self.title} than in the "
+                f"dialect {self.dialect}, so no query could be checked. Name another dialect."
+            )
+
     def _settle_zone(self) -> None:
         """Believes only the server's own answer, since some accept a zone and ignore it."""
         refusal = self._refusal_of(self._set_zone)
@@ -146,17 +156,18 @@ class RemoteWarehouse(Warehouse):
         if not keep_the_same_time(self.time_zone, self._wanted_zone):
             self.close()
             cause = refusal.rstrip(".") or f"its session stays in {self.time_zone}"
+            if not self._record.zone.ask:
+                cause = f"no way to set it is known in the dialect {self.dialect}"
             raise InvalidInput(
                 f"Cannot give {self.title} the time zone {self._wanted_zone}: {cause}. "
-                + self._zone_remedy()
+                + self._record.zone.remedy
             )
         self.time_zone = self._wanted_zone
 
-    def _zone_remedy(self) -> str:
-        return "Remove `time_zone` from the product, and set the zone on the server."
-
     def _read_zone(self) -> None:
-        table = self._ask(ZONE_SQL[self.dialect].ask)
+        if not self._record.zone.ask:
+            return
+        table = self._ask(self._record.zone.ask)
         names = [column.name for column in table.columns]
         for row in table.data.slice(0, 1).to_pylist():
             if zone := zone_in(dict(zip(names, row.values(), strict=True))):

@@ -9,15 +9,14 @@ from typing import cast
 import pyarrow as pa
 from adbc_driver_manager import AdbcConnection, AdbcDatabase
 
+from sqlassay_server.model.clock import UTC_ZONE
 from sqlassay_server.model.schema import Schema
 from sqlassay_server.warehouses import adbc
-from sqlassay_server.warehouses.any_arrow import collect
 from sqlassay_server.warehouses.faults import Fault, fault_of_adbc
 from sqlassay_server.warehouses.remote import RemoteWarehouse
-from sqlassay_server.warehouses.schemas.any_adbc import read_schema
+from sqlassay_server.warehouses.schemas.from_adbc import read_schema
 from sqlassay_server.warehouses.spilling.collector import Collector
 from sqlassay_server.warehouses.warehouse import Deadline
-from sqlassay_server.warehouses.zones import ZONE_SQL
 
 _STATUS_PREFIX = re.compile(r"\A[A-Z_]+: (\[\w+\] )?(\d{6} \(\w{5}\): (?=\d{6}))?")
 _DETAILS = re.compile(r"\. (SQLSTATE|Vendor code|Details?): .*", re.DOTALL)
@@ -55,8 +54,12 @@ class AdbcWarehouse(RemoteWarehouse):
             self._time_limit = seconds
 
     def _set_zone(self) -> None:
-        if self._wanted_zone and (statement := ZONE_SQL[self.dialect].set):
-            self._send(statement.format(self._wanted_zone))
+        self._put_in_zone(self._wanted_zone)
+
+    def _put_in_zone(self, zone: str) -> None:
+        sql = self._record.zone
+        if zone and sql.set:
+            self._send(sql.set.format(sql.utc if zone == UTC_ZONE else zone))
 
     def _send(self, *statements: str) -> None:
         assert self._connection
@@ -77,7 +80,7 @@ class AdbcWarehouse(RemoteWarehouse):
             adbc.cancelled_at(deadline, cast(AdbcConnection, query)),
             adbc.reader_of(query) as reader,
         ):
-            collect(self._corrected(reader), collector, deadline)
+            adbc.collect_any(self._corrected(reader), collector, deadline)
             if collector.is_cut:
                 with suppress(*adbc.DRIVER_ERRORS):
                     query.cancel()

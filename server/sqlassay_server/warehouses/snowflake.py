@@ -10,7 +10,6 @@ from adbc_driver_snowflake import AuthType, DatabaseOptions
 
 from sqlassay_server.warehouses.address import Address, parse_address
 from sqlassay_server.warehouses.remote_adbc import AdbcWarehouse
-from sqlassay_server.warehouses.warehouse import Warehouse
 
 _FORM = "snowflake://user@account/database/schema?warehouse=NAME&private_key_file=PATH"
 _DEFAULTS = {
@@ -47,10 +46,6 @@ class SnowflakeWarehouse(AdbcWarehouse):
             f"STATEMENT_TIMEOUT_IN_SECONDS = {math.ceil(seconds)}, "
             f"STATEMENT_QUEUED_TIMEOUT_IN_SECONDS = {math.ceil(seconds / 3)}"
         ]
-
-
-def connect(uri: str, time_zone: str) -> Warehouse:
-    return SnowflakeWarehouse(uri, time_zone)
 
 
 def _options(address: Address) -> dict[str, str]:

@@ -2,9 +2,8 @@
 
 import re
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from itertools import chain, islice
 from typing import Any
 
 import grpc
@@ -12,16 +11,15 @@ import pyarrow as pa
 
 from sqlassay_server.model.schema import Schema
 from sqlassay_server.model.table import Limits, Table
-from sqlassay_server.sql.text.spark_gate import refuse_unsafe_spark
 from sqlassay_server.warehouses import adbc
 from sqlassay_server.warehouses.faults import Fault, fault_of
 from sqlassay_server.warehouses.remote import CONNECT_SECONDS, SCHEMA_SECONDS, RemoteWarehouse
-from sqlassay_server.warehouses.schemas.spark import read_schema
+from sqlassay_server.warehouses.schemas.from_spark import read_schema
 from sqlassay_server.warehouses.spark_connect import SparkSession
 from sqlassay_server.warehouses.spark_watchdog import Watchdog
 from sqlassay_server.warehouses.spilling.collector import Collector
 from sqlassay_server.warehouses.values.from_spark import fetch_for
-from sqlassay_server.warehouses.warehouse import Deadline, OnSpill, Warehouse
+from sqlassay_server.warehouses.warehouse import Deadline, OnSpill
 
 _SETTINGS = {
     # These back the gate: Spark then reads a query as the gate did, and no file by its path.
@@ -40,20 +38,17 @@ class SparkWarehouse(RemoteWarehouse):
     driver_errors = (grpc.RpcError, pa.ArrowException)
     _session: SparkSession | None = None
     _watchdog: Watchdog | None = None
+    # Spark's driver would have to hold all the rows on their way here.
+    can_spill = False
 
-    def execute_spilling(self, statement: str, limits: Limits, on_spill: OnSpill) -> Table:
-        """It never spills: Spark's driver would have to hold all the rows on their way here."""
-        table = super().execute_spilling(statement, limits.in_memory(), on_spill)
+    def _execute(self, statement: str, limits: Limits, on_spill: OnSpill) -> Table:
+        table = super()._execute(statement, limits, on_spill)
         if not table.truncated or table.row_count <= _ROWS_KEPT_OF_A_CUT:
             return table
         # Spark compares such a result itself. A slice would keep all the buffers alive.
         table = replace(table, data=table.data.take(list(range(_ROWS_KEPT_OF_A_CUT))))
         pa.default_memory_pool().release_unused()
         return table
-
-    def _refuse_unsafe(self, statement: str) -> None:
-        refuse_unsafe_spark(statement, self.dialect)
-        super()._refuse_unsafe(statement)
 
     def _open(self) -> None:
         # Always a session of its own, since its settings are changed and it is then released.
@@ -83,7 +78,7 @@ class SparkWarehouse(RemoteWarehouse):
         relation = _wrapped(query, expressions, collector.limits.max_rows + 1)
         names = [field.name for field in fields]
         with self._session.batches(relation, deadline) as batches:
-            adbc.collect(_reader(batches, len(names)), names, cleaners, collector, deadline)
+            adbc.collect(adbc.reader_over(batches, names), names, cleaners, collector, deadline)
 
     def _read_schema(self) -> Schema:
         assert self._session
@@ -105,10 +100,6 @@ class SparkWarehouse(RemoteWarehouse):
         return _EXCERPT.split(text)[0]
 
 
-def connect(uri: str, time_zone: str) -> Warehouse:
-    return SparkWarehouse(uri, time_zone)
-
-
 def _wrapped(query: Any, expressions: Sequence[str], rows: int) -> Any:
     """Without the limit, Spark would gather all of a result before the cut could stop it."""
     names = [f"c{index}" for index in range(len(expressions))]
@@ -120,9 +111,3 @@ def _wrapped(query: Any, expressions: Sequence[str], rows: int) -> Any:
         for expression, name in zip(expressions, names, strict=True)
     ]
     return {"project": {"input": renamed, "expressions": columns}}
-
-
-def _reader(batches: Iterator[pa.RecordBatch], width: int) -> pa.RecordBatchReader:
-    first = list(islice(batches, 1))
-    schema = first[0].schema if first else pa.schema([("", pa.null())] * width)
-    return pa.RecordBatchReader.from_batches(schema, chain(first, batches))

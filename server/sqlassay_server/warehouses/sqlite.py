@@ -14,7 +14,7 @@ from sqlassay_server.model.clock import UTC_ZONE
 from sqlassay_server.model.errors import AssayError, DatabaseUnreachable, InvalidInput, InvalidSql
 from sqlassay_server.model.schema import Schema
 from sqlassay_server.model.table import Limits, Table
-from sqlassay_server.warehouses.schemas.sqlite import read_schema
+from sqlassay_server.warehouses.schemas.from_sqlite import read_schema
 from sqlassay_server.warehouses.spilling.collector import Collector
 from sqlassay_server.warehouses.values.column import Clean
 from sqlassay_server.warehouses.values.from_sqlite import clean_column
@@ -53,10 +53,7 @@ class SqliteWarehouse(Warehouse):
         # The next query is the first of a snapshot.
         self._must_begin = False
 
-    def execute(self, statement: str, limits: Limits) -> Table:
-        return self.execute_spilling(statement, limits.in_memory(), lambda: None)
-
-    def execute_spilling(self, statement: str, limits: Limits, on_spill: OnSpill) -> Table:
+    def _execute(self, statement: str, limits: Limits, on_spill: OnSpill) -> Table:
         deadline = Deadline(limits.seconds)
         with (
             process_in(self.time_zone),

@@ -49,6 +49,7 @@ class Warehouse(ABC):
     time_zone: str = UTC_ZONE
     # Whether `end_snapshot` can ever be true.
     has_snapshots = False
+    can_spill = True
     # Is entered around each wait for a connection, which is not a query's own time.
     waiting: Callable[[], AbstractContextManager[object]] = staticmethod(nullcontext)
 
@@ -59,22 +60,18 @@ class Warehouse(ABC):
         """
         started = time.perf_counter()
         statement = single_query(sql, self.dialect)
-        if on_spill:
-            table = self.execute_spilling(statement, limits, on_spill)
-        else:
-            table = self.execute(statement, limits.in_memory())
+        table = self.execute(statement, limits, on_spill)
         return replace(table, seconds=time.perf_counter() - started, time_zone=self.time_zone)
 
+    def execute(self, statement: str, limits: Limits, on_spill: OnSpill | None = None) -> Table:
+        """`query` without the gate, which is therefore the method to call."""
+        if on_spill and self.can_spill:
+            return self._execute(statement, limits, on_spill)
+        return self._execute(statement, limits.in_memory(), lambda: None)
+
     @abstractmethod
-    def execute(self, statement: str, limits: Limits) -> Table:
-        """The engine's part of `query`, which is the method to call."""
-
-    def execute_spilling(self, statement: str, limits: Limits, on_spill: OnSpill) -> Table:
-        """An engine that can spill overrides this, and hands its rows to a `Collector`.
-
-        Its `execute` then calls this, so a subclass's guards belong here.
-        """
-        return self.execute(statement, limits.in_memory())
+    def _execute(self, statement: str, limits: Limits, on_spill: OnSpill) -> Table:
+        """Runs the query, and hands its rows to a `Collector`."""
 
     def begin_snapshot(self) -> None:  # noqa: B027
         """Has the queries that follow see the same data, as far as the engine can."""

@@ -1,4 +1,4 @@
-"""A session's time zone: how each dialect sets it and tells it, and what its answer means."""
+"""A session's time zone: what a server's answer means, and how this process takes one on."""
 
 import os
 import re
@@ -10,7 +10,6 @@ from datetime import UTC, datetime, timedelta
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
-from typing import NamedTuple
 
 from sqlassay_server.model.clock import UTC_ZONE, is_zone, zone_named
 
@@ -18,42 +17,8 @@ _OFFSET = re.compile(r"([+-]?)(\d\d?)(?::(\d\d))?")
 _NAMES_OF_UTC = ("Etc/UTC", "GMT", "Etc/GMT", "UCT", "Universal", "Zulu")
 
 
-class ZoneSql(NamedTuple):
-    # With {} for the zone. Empty where no statement lasts beyond itself.
-    set: str
-    # Gives the zone's name and, where that may be no IANA name, its present offset.
-    ask: str
-
-
-_SPARK = ZoneSql(
-    "SET TIME ZONE '{}'",
-    "SELECT current_timezone() AS name, date_format(current_timestamp(), 'xxx') AS shift",
-)
-ZONE_SQL = {
-    "postgres": ZoneSql(
-        "SET TimeZone = '{}'",
-        "SELECT current_setting('TimeZone') AS name, to_char(now(), 'TZH:TZM') AS shift",
-    ),
-    # The name of the zone SYSTEM is only an abbreviation, which many zones share.
-    "mysql": ZoneSql(
-        "SET time_zone = '{}'",
-        "SELECT @@session.time_zone AS name,"
-        " TIME_FORMAT(TIMEDIFF(NOW(), UTC_TIMESTAMP()), '%H:%i') AS shift",
-    ),
-    "duckdb": ZoneSql("SET SESSION TimeZone = '{}'", "SELECT current_setting('TimeZone') AS name"),
-    "trino": ZoneSql("SET TIME ZONE '{}'", "SELECT current_timezone() AS name"),
-    "snowflake": ZoneSql(
-        "ALTER SESSION SET TIMEZONE = '{}'", "SHOW PARAMETERS LIKE 'TIMEZONE' IN SESSION"
-    ),
-    "bigquery": ZoneSql("", "SELECT @@time_zone AS name"),
-    "spark": _SPARK,
-    "databricks": _SPARK,
-    "sqlite": ZoneSql("", f"SELECT '{UTC_ZONE}' AS name"),
-}
-
-
 def zone_in(answer: Mapping[str, object]) -> str | None:
-    """The zone in the row that `ask` gave: an IANA name, or else an offset such as +05:30."""
+    """The zone in the row that `Zone.ask` gave: an IANA name, or else an offset such as +05:30."""
     cells = {column.lower(): str(cell) for column, cell in answer.items()}
     name = cells.get("name") or cells.get("value", "")
     if is_zone(name):

@@ -7,10 +7,10 @@ from contextlib import contextmanager
 import duckdb
 import sqlglot
 
-from sqlassay_server.warehouses.zones import ZONE_SQL
+from sqlassay_server.sql.dialects import RECORDS, dialect_named
 
 # What a client asks as it connects.
-GREETINGS = {"SELECT 1", *(sql.ask for sql in ZONE_SQL.values())}
+GREETINGS = {"SELECT 1", *(record.zone.ask for record in RECORDS)}
 
 
 class Job(threading.Thread):
@@ -25,7 +25,7 @@ class Job(threading.Thread):
 
     def run(self):
         try:
-            if self.sql == ZONE_SQL[self._dialect].ask:
+            if self.sql == dialect_named(self._dialect).zone.ask:
                 sql = "SELECT 'TIMEZONE' AS key, current_setting('TimeZone') AS value"
             else:
                 sql = sqlglot.transpile(self.sql, self._dialect, "duckdb")[0]

@@ -7,13 +7,13 @@ from sqlglot import exp
 
 from sqlassay_server.matching.equality import Rule
 from sqlassay_server.matching.in_warehouse import numbers
-from sqlassay_server.matching.in_warehouse.engines import Engine
 from sqlassay_server.matching.in_warehouse.inputs import Reading, Source
 from sqlassay_server.matching.in_warehouse.trees import Layers, fill
 from sqlassay_server.matching.matcher import Unsettled
 from sqlassay_server.matching.time_zones import Zoning, zoning_of
 from sqlassay_server.model.policy import Precision
 from sqlassay_server.model.table import Kind
+from sqlassay_server.sql.dialects.record import InWarehouse
 
 _ISO_IN_UTC = (
     "^[0-9]{4}-[0-9]{2}-[0-9]{2}"
@@ -38,7 +38,7 @@ def has_keys(kind: Kind) -> bool:
 class Keys(Layers):
     """The keys of one result, for one query."""
 
-    def __init__(self, source: Source, engine: Engine, precision: Precision) -> None:
+    def __init__(self, source: Source, engine: InWarehouse, precision: Precision) -> None:
         super().__init__(source, engine)
         self._precision = precision
         self._keys: dict[Reading, Key] = {}

@@ -9,11 +9,11 @@ from sqlglot import exp
 from sqlassay_server.matching.closeness import noise_of
 from sqlassay_server.matching.in_warehouse import closeness_sql as closeness
 from sqlassay_server.matching.in_warehouse import numbers
-from sqlassay_server.matching.in_warehouse.engines import Engine
 from sqlassay_server.matching.in_warehouse.inputs import Link, Links, Reading, Source
 from sqlassay_server.matching.in_warehouse.keys import Keys, has_keys
 from sqlassay_server.matching.in_warehouse.trees import Steps, as_sql, fill, flag, named
 from sqlassay_server.model.policy import Policy
+from sqlassay_server.sql.dialects.record import InWarehouse
 
 # Rows are counted in this many buckets, and each bucket offers two of its rows for review.
 BUCKETS = 251
@@ -23,7 +23,7 @@ RowHash = int | str
 
 class Queries(NamedTuple):
     sources: tuple[Source, Source]
-    engine: Engine
+    engine: InWarehouse
     policy: Policy
 
     def columns(self, readings: Sequence[Sequence[Reading]]) -> str:

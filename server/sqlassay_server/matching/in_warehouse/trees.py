@@ -6,9 +6,9 @@ from functools import cache
 import sqlglot
 from sqlglot import exp
 
-from sqlassay_server.matching.in_warehouse.engines import Engine
 from sqlassay_server.matching.in_warehouse.inputs import Source
 from sqlassay_server.matching.matcher import Unsettled
+from sqlassay_server.sql.dialects.record import InWarehouse
 
 Part = exp.Expr | str | int
 
@@ -41,7 +41,7 @@ def flag(conditions: list[exp.Expr]) -> exp.Expr:
 class Layers:
     """A user's query, under layers of SELECT that each add values to its rows."""
 
-    def __init__(self, source: Source, engine: Engine) -> None:
+    def __init__(self, source: Source, engine: InWarehouse) -> None:
         self.source, self.engine = source, engine
         self.columns: list[exp.Expr] = [
             exp.column(f"c{index}") for index in range(len(source.head.columns))
@@ -83,7 +83,7 @@ class Layers:
 class Steps:
     """Queries that each read the one before, as CTEs. SQLite cannot parse them nested as deep."""
 
-    def __init__(self, first: exp.Expr, engine: Engine) -> None:
+    def __init__(self, first: exp.Expr, engine: InWarehouse) -> None:
         self._engine = engine
         self.ctes: list[exp.Expr] = []
         self._keep(first)

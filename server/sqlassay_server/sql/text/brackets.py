@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from sqlassay_server.model.errors import InvalidSql
-from sqlassay_server.sql.text.tokens import Token, tokenize
+from sqlassay_server.sql.text.tokens import Token, respell, tokenize
 
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _DEEPEST = 60
@@ -103,13 +103,7 @@ def walk(nodes: Nodes) -> Iterator[tuple[Nodes, int]]:
 
 def text_of(nodes: Nodes, replaced: dict[Token, str] | None = None) -> str:
     """As written, on one line and without comments."""
-    parts: list[str] = []
-    end = 0
-    for token in flat(nodes):
-        text = replaced.get(token, token.text) if replaced else token.text
-        parts.append(f" {text}" if parts and token.start != end else text)
-        end = token.end
-    return "".join(parts)
+    return respell(list(flat(nodes)), lambda token: (replaced or {}).get(token, token.text))
 
 
 def split_at_commas(nodes: Nodes) -> list[list[Node]]:

@@ -4,24 +4,19 @@ from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
+from sqlassay_server.model.errors import InvalidInput
+from sqlassay_server.sql.dialects import RECORDS, dialect_named
 from sqlassay_server.sql.text.brackets import text_of
-from sqlassay_server.sql.text.clock_functions import (
-    CLOCKS,
-    READS_A_NUMBER,
-    SQLITE_TIME_FUNCTIONS,
-    Clock,
-)
 from sqlassay_server.sql.text.tokens import Token, TokenKind, tokenize
 
 _TIME_TYPES = ("DATE", "TIME", "TIMETZ", "TIMESTAMP", "TIMESTAMPTZ", "ZONE")
 _ENDS_AN_ITEM = (",", ")", ";", "FROM", "WHERE", "ORDER", "LIMIT", "UNION", "EXCEPT", "INTERSECT")
-_DAYS = {"'yesterday'": "'{yesterday}'", "'today'": "'{date}'", "'tomorrow'": "'{tomorrow}'"}
-_POSTGRES_WORDS = _DAYS | {"'now'": "'{local}{offset}'"}
 _BEFORE_A_BOUND = ("<", "<=", ">", ">=", "BETWEEN", "AND")
+_CLOCKS = [record.clock for record in RECORDS]
+# A number between the brackets of these is a time to convert, and no precision.
+_READS_A_NUMBER = {"UNIX_TIMESTAMP", *(name for each in _CLOCKS for name in each.time_functions)}
 # A database's owner may add a function of another engine's, and it will do the same.
-_CALLED_ANYWHERE = {
-    name for clock in CLOCKS.values() for name in (*clock.words, *clock.calls)
-} - set(READS_A_NUMBER)
+_CALLED_ANYWHERE = {n for each in _CLOCKS for n in (*each.words, *each.calls)} - _READS_A_NUMBER
 
 
 class _Edit(NamedTuple):
@@ -39,12 +34,21 @@ class _Call(NamedTuple):
 
 
 def pin_clock(sql: str, dialect: str, now: datetime) -> str:
-    """`now` is in the session's zone. All else stays as written. Raises InvalidSql."""
+    """The SQL with `now`, in the session's zone, for the present. Raises InvalidSql."""
+    refuse_unless_pinnable(dialect)
     spellings, parts, done = _spellings(now), [], 0
     for edit in sorted(_Query(tokenize(sql, dialect), dialect).edits()):
         parts += [sql[done : edit.start], edit.template.format_map(spellings)]
         done = edit.end
     return "".join([*parts, sql[done:]])
+
+
+def refuse_unless_pinnable(dialect: str) -> None:
+    if dialect_named(dialect).is_generic:
+        raise InvalidInput(
+            f"`as_of` cannot be used with the dialect {dialect}, since not all its ways to read "
+            "the clock are known. Remove `as_of`, and write the dates in the questions and the SQL."
+        )
 
 
 def clock_readings(sql: str, dialect: str, *, even_unsure: bool = False) -> list[str]:
@@ -60,40 +64,38 @@ def clock_readings(sql: str, dialect: str, *, even_unsure: bool = False) -> list
 
 class _Query:
     def __init__(self, tokens: Sequence[Token], dialect: str) -> None:
-        self._tokens, self._dialect = tokens, dialect
+        self._tokens, self._clock = tokens, dialect_named(dialect).clock
         self._calls = _calls_in(tokens)
-        self._select_items = _select_items(tokens) if dialect == "postgres" else {}
+        self._select_items = _select_items(tokens) if self._clock.names_columns else {}
 
     def edits(self) -> Iterator[_Edit]:
-        clock = CLOCKS[self._dialect]
+        clock = self._clock
         time_function_ends = -1
         for at, token in enumerate(self._tokens):
             if token.kind is TokenKind.WORD and not self._is_a_name(at):
-                if edits := list(self._of_word(at, clock)):
+                if edits := list(self._of_word(at)):
                     yield from (*edits, *self._name_for(at))
-                if self._key(at) in SQLITE_TIME_FUNCTIONS and (call := self._calls.get(at + 1)):
+                if self._key(at) in clock.time_functions and (call := self._calls.get(at + 1)):
                     time_function_ends = max(time_function_ends, call.closing)
-            elif self._dialect == "sqlite" and at < time_function_ends:
-                yield from self._of_sqlite_argument(at)
-            elif self._dialect == "postgres" and self._is_typed_as_time(at):
-                template = _POSTGRES_WORDS.get(token.text.lower())
-                yield from [_Edit(token.start, token.end, template)] if template else ()
+            elif at < time_function_ends:
+                yield from self._of_time_argument(at)
+            elif (constant := self._typed_string(at)) and self._is_typed_as_time(at):
+                yield _Edit(token.start, token.end, constant)
 
     def readings(self, even_unsure: bool) -> Iterator[tuple[int, int]]:
         """The places of the first and the last token of each."""
-        clock = CLOCKS[self._dialect]
-        strings = {"sqlite": ("'now'", '"now"'), "postgres": _POSTGRES_WORDS}.get(self._dialect, ())
+        clock = self._clock
         time_functions: list[tuple[int, int]] = []
         for at, token in enumerate(self._tokens):
             name, call = self._key(at), self._calls.get(at + 1)
             while time_functions and time_functions[-1][1] < at:
                 time_functions.pop()
-            if token.text.lower() in strings and even_unsure:
+            if token.text.lower() in clock.strings and even_unsure:
                 yield at, at
             elif token.kind is not TokenKind.WORD:
-                if self._dialect == "sqlite" and any(self._of_sqlite_argument(at)):
+                if clock.time_functions and any(self._of_time_argument(at)):
                     yield from time_functions[-1:]
-                elif token.text.lower() not in strings or self._dialect != "postgres":
+                elif not self._typed_string(at):
                     continue
                 elif self._is_typed_as_time(at) or self._key(at - 1) in _BEFORE_A_BOUND:
                     is_argument = self._key(at - 1) == "(" and self._key(at + 1) == ")"
@@ -102,12 +104,13 @@ class _Query:
                 continue
             elif name in clock.words and (call or self._key(at - 1) != "."):
                 yield at, at
-            elif call and (name in _CALLED_ANYWHERE or any(self._of_word(at, clock))):
+            elif call and (name in _CALLED_ANYWHERE or any(self._of_word(at))):
                 yield at, call.closing
-            elif call and name in SQLITE_TIME_FUNCTIONS:
+            elif call and name in clock.time_functions:
                 time_functions.append((at, call.closing))
 
-    def _of_word(self, at: int, clock: Clock) -> Iterator[_Edit]:
+    def _of_word(self, at: int) -> Iterator[_Edit]:
+        clock = self._clock
         tokens, name, call = self._tokens, self._key(at), self._calls.get(at + 1)
         is_qualified = self._key(at - 1) == "."
         start = tokens[at - 2 if is_qualified else at].start
@@ -118,7 +121,7 @@ class _Query:
         closing = tokens[call.closing]
         has_precision = call.closing == at + 3 and tokens[at + 2].kind is TokenKind.NUMBER
         whole = clock.words.get(name) or clock.calls.get(name)
-        if whole and (not call.arguments or (has_precision and name not in READS_A_NUMBER)):
+        if whole and (not call.arguments or (has_precision and name not in _READS_A_NUMBER)):
             yield _Edit(start, closing.end, whole)
         elif call.arguments == 1 and (around := clock.with_one_argument.get(name)):
             before, _, after = around.partition("…")
@@ -135,14 +138,19 @@ class _Query:
             end = self._tokens[last].end
             yield _Edit(end, end, f' AS "{self._key(at).lower()}"')
 
-    def _of_sqlite_argument(self, at: int) -> Iterator[_Edit]:
+    def _of_time_argument(self, at: int) -> Iterator[_Edit]:
         """To SQLite's time functions, and only to them, 'now' is the clock and not a text."""
         token, before = self._tokens[at], self._key(at - 1)
         word = token.text.lower()
-        if word in ("'now'", '"now"') and before in ("(", ",", "THEN", "ELSE"):
-            yield _Edit(token.start, token.end, "'{utc}'")
+        if word in self._clock.strings and before in ("(", ",", "THEN", "ELSE"):
+            yield _Edit(token.start, token.end, self._clock.strings[word])
         elif word in ("'subsec'", "'subsecond'") and before == "(":
             yield _Edit(token.start, token.start, "'{utc}', ")
+
+    def _typed_string(self, at: int) -> str | None:
+        """The constant for a string such as 'today', where its type makes it a time."""
+        strings = {} if self._clock.time_functions else self._clock.strings
+        return strings.get(self._tokens[at].text.lower())
 
     def _is_a_name(self, at: int) -> bool:
         """Whether the word is one that the query gives to something, or another schema's."""

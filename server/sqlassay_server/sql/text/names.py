@@ -1,12 +1,15 @@
-"""The names that tokens spell."""
+"""The names that tokens spell, and how a name or a string is written in SQL."""
 
-import string
+import re
+from collections.abc import Container
 
+from sqlassay_server.sql.dialects import dialect_named
 from sqlassay_server.sql.text.brackets import Node, Nodes, flat
-from sqlassay_server.sql.text.tokens import Token, TokenKind
+from sqlassay_server.sql.text.tokens import Token, TokenKind, fold_case
 
 _NAME_KINDS = (TokenKind.WORD, TokenKind.QUOTED_NAME)
-_ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
+_PLAIN_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
+lower_ascii = fold_case
 
 
 def as_name(node: Node | None) -> Token | None:
@@ -32,7 +35,7 @@ def name_of(token: Token, dialect: str) -> str:
     """Equal for the spellings of one name."""
     if token.kind is TokenKind.QUOTED_NAME:
         return folded(unquoted(token.text), dialect)
-    return lower_ascii(token.text)
+    return fold_case(token.text)
 
 
 def name_if_any(node: Node, dialect: str) -> str | None:
@@ -49,7 +52,7 @@ def path_at(nodes: Nodes, index: int, dialect: str) -> tuple[str, ...]:
 
 def folded(name: str, dialect: str) -> str:
     """A name that was in quotes, or that the schema gives, as `name_of` would give it."""
-    return name if dialect == "postgres" else lower_ascii(name)
+    return name if dialect_named(dialect).quotes_keep_case else fold_case(name)
 
 
 def unquoted(text: str) -> str:
@@ -60,6 +63,17 @@ def quoted(text: str, mark: str = '"') -> str:
     return mark + text.replace(mark, mark * 2) + mark
 
 
-def lower_ascii(name: str) -> str:
-    """To the engines, é and É are different names."""
-    return name.lower() if name.isascii() else name.translate(_ASCII_LOWER)
+def sql_string(value: object) -> str:
+    """A string literal, for an engine in which a backslash is an ordinary character."""
+    return quoted(str(value), "'")
+
+
+def quoted_name(name: str, dialect: str) -> str:
+    marks = dialect_named(dialect).name_quotes
+    return marks[0] + quoted(name, marks[1])[1:]
+
+
+def written_name(name: str, dialect: str, keywords: Container[str]) -> str:
+    """The name as a query has to write it. `keywords` are in lower case."""
+    is_plain = _PLAIN_NAME.fullmatch(name) and dialect_named(dialect).stored_name(name) == name
+    return name if is_plain and name.lower() not in keywords else quoted_name(name, dialect)

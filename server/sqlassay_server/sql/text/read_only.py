@@ -8,9 +8,10 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from sqlassay_server.model.errors import InvalidSql
+from sqlassay_server.sql.dialects import dialect_named
 from sqlassay_server.sql.text.statements import single_query
-from sqlassay_server.sql.text.tokens import Token, TokenKind, tokenize
-from sqlassay_server.sql.text.unsafe_functions import refuse_hidden_effects
+from sqlassay_server.sql.text.token_gate import refusal, refuse_hidden_effects, refuse_unsure_quotes
+from sqlassay_server.sql.text.tokens import Token, TokenKind, respell, tokenize
 
 if TYPE_CHECKING:
     from sqlglot import exp
@@ -20,7 +21,19 @@ _SUSPECT_WORDS = frozenset(
     {"INSERT", "UPDATE", "DELETE", "MERGE", "INTO", "CREATE", "DROP", "ALTER", "TRUNCATE", "COPY"}
     | {"SHARE"}
 )
-_SNOWFLAKE_TABLE_FUNCTIONS = ("FLATTEN", "GENERATOR", "SPLIT_TO_TABLE", "STRTOK_SPLIT_TO_TABLE")
+# T-SQL needs no semicolon before a statement, and sqlglot may take its first word for an alias.
+_STATEMENT_WORD = re.compile(
+    r"EXEC(UTE)?|SHUTDOWN|KILL|DBCC|CHECKPOINT|RECONFIGURE|BEGIN|COMMIT|ROLLBACK|REVERT|SETUSER"
+    r"|DELETE|UPDATE|INSERT|MERGE|RAISERROR|WAITFOR",
+    re.IGNORECASE,
+)
+# Spark reads `format.name` as the file `name`, even if that does not look like a path.
+_FILE_FORMATS = re.compile(
+    r"avro|binaryfile|cloudfiles|csv|delta|excel|hudi|iceberg|image|jdbc|json|kafka|libsvm|orc"
+    r"|parquet|state-metadata|statestore|text|xml|.*\..*",
+    re.DOTALL,
+)
+_IN_A_PATH = re.compile(r"[/\\:.*~]")
 _HARD_TO_DELIMIT = re.compile(r"""['"`\\]|^\$""")
 
 # sqlglot logs the text of whatever it only half understands.
@@ -50,8 +63,10 @@ def check_fully_understood(sql: str, dialect: str) -> None:
     """
     from sqlglot import exp
 
-    tokens = tokenize(single_query(sql, dialect), dialect)
-    refuse_hidden_effects(tokens, dialect)
+    record, tokens = dialect_named(dialect), tokenize(single_query(sql, dialect), dialect)
+    refuse_hidden_effects(sql, tokens, dialect)
+    if record.is_generic:
+        refuse_unsure_quotes(tokens)
     if tokens[0].key == "TABLE":
         # Short for SELECT * FROM, and sqlglot takes it for a column with an alias.
         tokens = (tokens[0]._replace(text="SELECT * FROM "), *tokens[1:])
@@ -65,18 +80,33 @@ def check_fully_understood(sql: str, dialect: str) -> None:
         if isinstance(node, exp.CTE) and not isinstance(node.this, exp.Query | exp.Values):
             raise _not_understood("its WITH holds something other than a query")
         if isinstance(node, exp.NextValueFor):
-            raise InvalidSql("Only a read-only query may run, and this one advances a sequence.")
-        if dialect == "snowflake" and isinstance(node, exp.TableFromRows):
-            _refuse_procedure(node.this)
+            raise refusal("this one advances a sequence")
+        if isinstance(node, exp.Table) and record.gate.has_hive_extensions:
+            _refuse_file(node)
+        if isinstance(node, exp.TableFromRows) and record.gate.table_functions:
+            _refuse_procedure(node.this, record.gate.table_functions)
+        if isinstance(node, exp.Table | exp.Lateral) and record.is_generic:
+            _refuse_procedure(node.this, record.gate.table_functions)
+        is_word = isinstance(node, exp.Identifier) and not node.quoted
+        if record.is_generic and is_word and _STATEMENT_WORD.fullmatch(node.name):
+            raise _not_understood(f"{node.name} may start another statement, unless it is quoted")
 
 
-def _refuse_procedure(source: exp.Expr) -> None:
-    """Snowflake calls a stored procedure just as it does a table function."""
+def _refuse_file(table: exp.Table) -> None:
+    is_format = not table.catalog and _FILE_FORMATS.fullmatch(table.db.lower())
+    if is_format or (table.db and _IN_A_PATH.search(table.name)):
+        raise refusal(
+            f"{table.db[:40]}.`{table.name[:80]}` names a file. Make a table or a view of it"
+        )
+
+
+def _refuse_procedure(source: exp.Expr, table_functions: Sequence[str]) -> None:
+    """Snowflake, for one, calls a stored procedure just as it does a table function."""
     from sqlglot import exp
 
     called = source.expression if isinstance(source, exp.Dot) else source
     if isinstance(called, exp.Anonymous) and (
-        called is not source or called.name.upper() not in _SNOWFLAKE_TABLE_FUNCTIONS
+        called is not source or called.name.upper() not in table_functions
     ):
         raise _not_understood(f"{called.name[:40]}() may be a stored procedure")
 
@@ -84,13 +114,9 @@ def _refuse_procedure(source: exp.Expr) -> None:
 def _parse(tokens: Sequence[Token], dialect: str) -> list[exp.Expr]:
     import sqlglot
 
-    ends = [0, *(token.end for token in tokens)]
     # sqlglot and the engines disagree on where a comment or a quote ends, so it gets no comment,
     # and only quotes that are plain.
-    text = "".join(
-        ("" if token.start == end else " ") + _plainly(token)
-        for end, token in zip(ends, tokens, strict=False)
-    )
+    text = respell(tokens, _plainly)
     try:
         return [root for root in sqlglot.parse(text, read=dialect) if root]
     except Exception as error:
@@ -105,8 +131,11 @@ def _plainly(token: Token) -> str:
     is_quoted = token.kind in (TokenKind.STRING, TokenKind.QUOTED_NAME)
     if not is_quoted or not _HARD_TO_DELIMIT.search(token.text[1:-1]):
         return token.text
-    quote = token.text[-1]
-    return "'1'" if token.kind is TokenKind.STRING else f"{quote.replace(']', '[')}x{quote}"
+    if token.kind is TokenKind.STRING:
+        return "'1'"
+    # A name that is a path has to stay one.
+    quote, name = token.text[-1], token.text[1:-1].replace("\\", "/")
+    return quote.replace("]", "[") + _HARD_TO_DELIMIT.sub("_", name) + quote
 
 
 def _refuse_writes(roots: Iterable[exp.Expr]) -> None:
@@ -122,7 +151,7 @@ def _refuse_writes(roots: Iterable[exp.Expr]) -> None:
             offence = "locks rows"
         else:
             continue
-        raise InvalidSql(f"Only a read-only query may run, and this one {offence}.")
+        raise refusal(f"this one {offence}")
 
 
 def _not_understood(why: str) -> InvalidSql:

@@ -6,25 +6,10 @@ from functools import lru_cache
 from itertools import groupby
 
 from sqlassay_server.model.errors import InvalidSql
-from sqlassay_server.sql.text.letter_case import KEEPS_CASE, where_case_may_count
-from sqlassay_server.sql.text.tokens import Token, tokenize
-from sqlassay_server.sql.text.unsafe_functions import refuse_unsafe_functions
+from sqlassay_server.sql.dialects import dialect_named
+from sqlassay_server.sql.text.token_gate import refuse_other_statements, refuse_unsafe_functions
+from sqlassay_server.sql.text.tokens import Token, places_of, respell, tokenize
 
-_STANDARD_OPENERS = frozenset({"SELECT", "WITH", "VALUES"})
-_OPENERS = {
-    "sqlite": _STANDARD_OPENERS,
-    "postgres": _STANDARD_OPENERS | {"TABLE"},
-    "duckdb": _STANDARD_OPENERS
-    | {"TABLE", "FROM", "PIVOT", "UNPIVOT", "PIVOT_WIDER", "PIVOT_LONGER"}
-    # To DuckDB these are queries like any other, which may stand in a FROM.
-    | {"DESCRIBE", "DESC", "SHOW", "SUMMARIZE"},
-    "spark": _STANDARD_OPENERS | {"TABLE", "FROM"},
-    "databricks": _STANDARD_OPENERS | {"TABLE", "FROM"},
-    "snowflake": _STANDARD_OPENERS,
-    "bigquery": _STANDARD_OPENERS | {"FROM"},
-    "mysql": _STANDARD_OPENERS | {"TABLE"},
-    "trino": _STANDARD_OPENERS | {"TABLE"},
-}
 # A driver would cut the query short at the first, and cannot encode the others.
 _UNSENDABLE = re.compile("[\0\ud800-\udfff]")
 
@@ -46,13 +31,13 @@ def single_query(text: str, dialect: str) -> str:
     statements = _statements(tokens)
     if not statements:
         raise InvalidSql("There is no query here. Write one SELECT.")
-    _check_opener(statements[0], dialect)
+    refuse_other_statements(statements[0], dialect)
     if len(statements) > 1:
         raise InvalidSql(f"Only one query may run, and this is {len(statements)} statements.")
     refuse_unsafe_functions(tokens, dialect)
-    if dialect == "duckdb":
-        _refuse_copy_in_with(tokens)
-    query = _as_written(text, statements[0])
+    # Where a generic record ends a comment is a guess, so the engine is sent none.
+    is_generic = dialect_named(dialect).is_generic
+    query = respell(statements[0]) if is_generic else _as_written(text, statements[0])
     if found := _UNSENDABLE.search(query):
         raise InvalidSql(f"SQL cannot hold the character U+{ord(found[0]):04X}. Remove it.")
     return query
@@ -69,10 +54,10 @@ def same_sql(a: str, b: str, dialect: str) -> bool:
 
 def differ_in_telling_case(a: str, b: str, dialect: str) -> bool:
     """For two texts of the same SQL: whether their letter case may still give them other rows."""
-    if dialect not in KEEPS_CASE:
+    if not (rule := dialect_named(dialect).case_may_count):
         return False
     first, second = (_statements(tokenize(text, dialect))[0] for text in (a, b))
-    return any(first[n].text != second[n].text for n in where_case_may_count(first))
+    return any(first[n].text != second[n].text for n in places_of(rule, first))
 
 
 def _statements(tokens: Sequence[Token]) -> list[list[Token]]:
@@ -87,20 +72,3 @@ def _as_written(text: str, statement: list[Token]) -> str:
 def _keys(text: str, dialect: str) -> list[list[str]]:
     statements = _statements(tokenize(text, dialect))
     return [[token.key for token in statement] for statement in statements]
-
-
-def _refuse_copy_in_with(tokens: Sequence[Token]) -> None:
-    """DuckDB lets COPY write in the folder that it spills to, however it is locked down."""
-    keys = [token.key for token in tokens]
-    for before, bracket, word in zip(keys, keys[1:], keys[2:], strict=False):
-        if (bracket, word) == ("(", "COPY") and before in ("AS", "MATERIALIZED"):
-            raise InvalidSql("Only a read-only query may run, and this one holds COPY.")
-
-
-def _check_opener(statement: list[Token], dialect: str) -> None:
-    opener = next((token for token in statement if token.key != "("), statement[0])
-    if opener.key not in _OPENERS[dialect]:
-        raise InvalidSql(
-            f"Only a read-only query may run, and this starts with `{opener.text[:40]}`. "
-            "Start with SELECT or WITH."
-        )

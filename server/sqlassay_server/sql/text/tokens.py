@@ -5,15 +5,16 @@ how a literal was spelled, and each of those would change a verdict.
 """
 
 import re
-import string
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from enum import StrEnum
 from functools import lru_cache, partial
+from operator import attrgetter
 from typing import NamedTuple
 
 from sqlassay_server.model.errors import InvalidSql
-from sqlassay_server.sql.text.letter_case import WHERE_CASE_COUNTS
-from sqlassay_server.sql.text.lexicons import ESCAPE_STRING, PATTERNS, PLAIN_STRING
+from sqlassay_server.sql.dialects import dialect_named
+from sqlassay_server.sql.dialects.letter_case import STRING_MARK, CaseRule
+from sqlassay_server.sql.dialects.lexicon import ESCAPE_STRING, PLAIN_STRING
 
 
 class TokenKind(StrEnum):
@@ -50,21 +51,23 @@ _GAP_WITH_NEWLINE = r"[ \t\f]*(?:--[^\n\r]*)?[\n\r](?:[ \t\n\r\f]|--[^\n\r]*[\n\
 _MORE_PLAIN = re.compile(_GAP_WITH_NEWLINE + PLAIN_STRING)
 _MORE_ESCAPED = re.compile(_GAP_WITH_NEWLINE + ESCAPE_STRING, re.DOTALL)
 _MAY_END_IN_A_SIGN = re.compile(r"[~!@#%^&|`?]")
-_ASCII_UPPER = str.maketrans(string.ascii_lowercase, string.ascii_uppercase)
+_ASCII_RUN = re.compile(r"[A-Za-z]+")
 
 
 # The gates and the warehouse each read the same query in turn.
 @lru_cache(maxsize=8)
 def tokenize(text: str, dialect: str, *, comments: bool = False) -> tuple[Token, ...]:
     """Raises InvalidSql if a quote or a comment is never closed."""
-    pattern = PATTERNS[dialect]
+    record = dialect_named(dialect)
     tokens: list[Token] = []
     position = 0
-    while match := pattern.match(text, position):
+    while match := record.lexicon.match(text, position):
         rule = str(match.lastgroup)
         start, position = match.span(rule)
         if rule == "word":
-            tokens.append(Token(TokenKind.WORD, match[rule], start, _fold_case(match[rule])))
+            tokens.append(
+                Token(TokenKind.WORD, match[rule], start, fold_case(match[rule], str.upper))
+            )
         elif rule == "operators":
             tokens.extend(_operators(match[rule], start))
         else:
@@ -73,15 +76,34 @@ def tokenize(text: str, dialect: str, *, comments: bool = False) -> tuple[Token,
             if comments or _KINDS[rule] is not TokenKind.COMMENT:
                 written = text[start:position]
                 tokens.append(Token(_KINDS[rule], written, start, written))
-    keep_case = WHERE_CASE_COUNTS.get(dialect)
-    for place in keep_case(tokens) if keep_case else ():
+    for place in places_of(record.case_counts, tokens):
         tokens[place] = tokens[place]._replace(key=tokens[place].text)
     return tuple(tokens)
 
 
-def _fold_case(word: str) -> str:
-    # To the engines, é and É are different names.
-    return word.upper() if word.isascii() else word.translate(_ASCII_UPPER)
+def backslash_escapes(dialect: str) -> bool:
+    """Whether a quote after a backslash leaves a string open."""
+    return len(tokenize(r"'\' -- '", dialect)[0].text) > len(r"'\'")
+
+
+def places_of(rule: CaseRule | None, tokens: Sequence[Token]) -> list[int]:
+    """The places among `tokens` that one of a record's rules of case finds."""
+    if rule is None:
+        return []
+    code = [place for place, token in enumerate(tokens) if token.kind is not TokenKind.COMMENT]
+    keys = [STRING_MARK * (tokens[n].kind is TokenKind.STRING) + tokens[n].key for n in code]
+    return [code[found] for found in rule(keys)]
+
+
+def fold_case(word: str, fold: Callable[[str], str] = str.lower) -> str:
+    """Folds only ASCII letters: to the engines, é and É are different names."""
+    return fold(word) if word.isascii() else _ASCII_RUN.sub(lambda run: fold(run[0]), word)
+
+
+def respell(tokens: Sequence[Token], spell: Callable[[Token], str] = attrgetter("text")) -> str:
+    """The tokens as one text, with a space for each gap or comment between them."""
+    ends = [*(token.start for token in tokens[:1]), *(token.end for token in tokens)]
+    return "".join(" " * (t.start != end) + spell(t) for end, t in zip(ends, tokens, strict=False))
 
 
 def _operators(run: str, start: int) -> Iterator[Token]:

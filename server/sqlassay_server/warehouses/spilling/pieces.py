@@ -9,9 +9,9 @@ from functools import cached_property
 import pyarrow as pa
 
 from sqlassay_server.model.table import MEMORY_BYTES, Spill, Table
+from sqlassay_server.warehouses.spilling.common_form import Form, common_form, convert, form_of
 from sqlassay_server.warehouses.spilling.shelf import FileShelf
 from sqlassay_server.warehouses.values.column import Array, Clean, build_table
-from sqlassay_server.warehouses.values.common import Form, common_form, convert, form_of
 
 # More than a preview shows, or the diagnosis looks at.
 HEAD_ROWS = 16_384

@@ -18,6 +18,17 @@ class Clean(NamedTuple):
     values: Array
 
 
+Cleaner = Callable[[Array], Clean]
+
+
+class Fetch(NamedTuple):
+    """How a type is read where the server has to convert it first."""
+
+    # SQL, with {} for the column.
+    expression: str
+    clean: Cleaner
+
+
 def build_table(names: Sequence[str], columns: Sequence[Clean], *, truncated: bool) -> Table:
     data = pa.Table.from_arrays(
         [column.values for column in columns], names=[f"c{i}" for i in range(len(columns))]
@@ -31,3 +42,11 @@ def spell_each(values: Array, spell: Callable[[Any], str]) -> Array:
     encoded = values.dictionary_encode()
     spelled = pa.array([spell(value) for value in encoded.dictionary.to_pylist()], pa.string())
     return spelled.take(encoded.indices)
+
+
+def kept_as(kind: Kind) -> Cleaner:
+    return lambda values: Clean(kind, values)
+
+
+def spelled_as(kind: Kind, spell: Callable[[Any], str]) -> Cleaner:
+    return lambda values: Clean(kind, spell_each(values, spell))

@@ -9,21 +9,13 @@ from collections.abc import Callable
 from datetime import date
 from decimal import Decimal
 from functools import partial
-from typing import NamedTuple
 
 from sqlassay_server.model.spelling import canonical_json, json_double, json_exact, spell_decimal
 from sqlassay_server.model.table import Kind
-from sqlassay_server.warehouses.values.column import Array, Clean, spell_each
+from sqlassay_server.warehouses.values.column import Clean, Cleaner, Fetch, kept_as, spell_each
 from sqlassay_server.warehouses.values.numbers import clean_decimal_text
 from sqlassay_server.warehouses.values.text import clean_text
 from sqlassay_server.warehouses.values.times import clean_instants, spell_interval
-
-
-class Fetch(NamedTuple):
-    # SQL, with {} for the column.
-    expression: str
-    clean: Callable[[Array], Clean]
-
 
 _INTERVAL = re.compile(
     r"(?:([-+]?\d+) years? ?)?(?:([-+]?\d+) mons? ?)?(?:([-+]?\d+) days? ?)?"
@@ -50,11 +42,7 @@ def _number_range(text: str) -> str:
     return _FRACTION.sub(lambda number: spell_decimal(Decimal(number[0])), text)
 
 
-def _unchanged(kind: Kind) -> Callable[[Array], Clean]:
-    return partial(Clean, kind)
-
-
-def _respelled(kind: Kind, spell: Callable[[str], str]) -> Callable[[Array], Clean]:
+def _respelled(kind: Kind, spell: Callable[[str], str]) -> Cleaner:
     return lambda texts: Clean(kind, spell_each(clean_text(texts).values, spell))
 
 
@@ -66,8 +54,8 @@ AS_TEXT = Fetch("{}::text", clean_text)
 AS_JSON = _json()
 _EXACT_JSON = partial(canonical_json, spell_number=json_exact)
 _BY_TYPE_NAMES = {
-    "bool int2 int4 int8 float4 float8": Fetch("{}", _unchanged(Kind.NUMBER)),
-    "oid": Fetch("{}::int8", _unchanged(Kind.NUMBER)),
+    "bool int2 int4 int8 float4 float8": Fetch("{}", kept_as(Kind.NUMBER)),
+    "oid": Fetch("{}::int8", kept_as(Kind.NUMBER)),
     "numeric": Fetch("{}::text", clean_decimal_text),
     "money": Fetch("{}::numeric::text", clean_decimal_text),
     # The cast drops the padding of char(n), which PostgreSQL ignores when it compares.
@@ -75,12 +63,12 @@ _BY_TYPE_NAMES = {
     # A cast would add "/32" to a host's address.
     "inet": Fetch("pg_catalog.abbrev({})", clean_text),
     "numrange nummultirange": Fetch("{}::text", _respelled(Kind.TEXT, _number_range)),
-    "bytea": Fetch("{}", _unchanged(Kind.BYTES)),
+    "bytea": Fetch("{}", kept_as(Kind.BYTES)),
     "date timestamp timestamptz": Fetch(
         "{}", partial(clean_instants, engine_epoch=date(2000, 1, 1))
     ),
-    "time": Fetch("{}::text", _unchanged(Kind.TIME)),
-    "timetz": Fetch("({} AT TIME ZONE 'UTC')::time::text", _unchanged(Kind.TIME)),
+    "time": Fetch("{}::text", kept_as(Kind.TIME)),
+    "timetz": Fetch("({} AT TIME ZONE 'UTC')::time::text", kept_as(Kind.TIME)),
     "interval": Fetch("{}::text", _respelled(Kind.INTERVAL, _interval)),
     "json jsonb record _record": AS_JSON,
     "_bpchar": _json("{}::text[]"),

@@ -1,32 +1,17 @@
 """How each Spark type is fetched. Spark converts those that Arrow cannot carry whole."""
 
-from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from typing import Any
 
-from sqlassay_server.model.spelling import canonical_json
 from sqlassay_server.model.table import Kind
-from sqlassay_server.warehouses.any_arrow import clean_column
-from sqlassay_server.warehouses.values.column import Array, Clean, spell_each
+from sqlassay_server.warehouses.values.column import Fetch, spelled_as
+from sqlassay_server.warehouses.values.from_arrow import clean_column, clean_json
 from sqlassay_server.warehouses.values.times import spell_interval
 
-
-class Fetch(NamedTuple):
-    # SQL, with {} for the column.
-    expression: str
-    clean: Callable[[Array], Clean]
-
-
-def _json(texts: Array) -> Clean:
-    return Clean(Kind.NESTED, spell_each(clean_column(texts).values, canonical_json))
-
-
-def _months(counts: Array) -> Clean:
-    return Clean(Kind.INTERVAL, spell_each(counts, lambda months: spell_interval(months, 0, 0)))
-
-
-_AS_JSON = Fetch("to_json({}, map('ignoreNullFields', 'false', 'timeZone', 'UTC'))", _json)
+_months = spelled_as(Kind.INTERVAL, lambda months: spell_interval(months, 0, 0))
+_AS_JSON = Fetch("to_json({}, map('ignoreNullFields', 'false', 'timeZone', 'UTC'))", clean_json)
 _SPECIAL = {
-    "variant": Fetch("to_json({}, map('timeZone', 'UTC'))", _json),
+    "variant": Fetch("to_json({}, map('timeZone', 'UTC'))", clean_json),
     "year_month_interval": Fetch("CAST(CAST({} AS INTERVAL MONTH) AS INT)", _months),
 }
 

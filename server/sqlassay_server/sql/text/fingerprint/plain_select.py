@@ -11,7 +11,7 @@ from sqlassay_server.sql.text.brackets import Group, Node, flat, key_at
 from sqlassay_server.sql.text.fingerprint.aliases import Aliases
 from sqlassay_server.sql.text.fingerprint.clauses import Query
 from sqlassay_server.sql.text.names import as_name
-from sqlassay_server.sql.text.tokens import Token
+from sqlassay_server.sql.text.tokens import Token, respell
 
 # PostgreSQL gives a column these names, though the query never spells them.
 IMPLICIT_NAMES = frozenset({"timezone", "btrim", "ltrim", "rtrim"})
@@ -47,12 +47,7 @@ def respelled(
     ):
         return None
     edits = _Respelling(query, tokens, dialect, catalogue).edits
-    ends = [0, *(token.end for token in tokens)]
-    spelled = (
-        ("" if token.start == end else " ") + edits.get(token, token.text)
-        for end, token in zip(ends, tokens, strict=False)
-    )
-    return "".join(spelled) if edits else None
+    return respell(tokens, lambda token: edits.get(token, token.text)) if edits else None
 
 
 class _Respelling:

@@ -7,21 +7,20 @@ from functools import cached_property
 from itertools import pairwise
 
 from sqlassay_server.model.errors import InvalidSql
+from sqlassay_server.sql.dialects import dialect_named
+from sqlassay_server.sql.dialects.record import Dialect
 from sqlassay_server.sql.schema_index import SchemaIndex
 from sqlassay_server.sql.text.brackets import Node, flat, key_at, statement_tokens
 from sqlassay_server.sql.text.fingerprint.aliases import Aliases, Named
 from sqlassay_server.sql.text.fingerprint.clauses import Query, read_query
 from sqlassay_server.sql.text.fingerprint.lists import Item
 from sqlassay_server.sql.text.fingerprint.plain_select import IMPLICIT_NAMES, respelled
-from sqlassay_server.sql.text.letter_case import KEEPS_CASE, WHERE_CASE_COUNTS, where_case_may_count
 from sqlassay_server.sql.text.names import as_name, is_dotted_name, name_of
-from sqlassay_server.sql.text.tokens import Token, TokenKind
+from sqlassay_server.sql.text.tokens import Token, TokenKind, places_of
 
 # With any of these, the names of columns decide what a query returns, or FROM is not plain.
 _NAMES_MATTER = frozenset({"NATURAL", "COLUMNS", "PIVOT", "UNPIVOT", "TABLE", ";"})
 _MAKES_NAMES_VALUES = frozenset({":", ":=", "=>", "STRUCT", "ALIAS", "PIVOT", "UNPIVOT"})
-# The engines on which the tests prove which aliases are arbitrary. Others get fewer liberties.
-_PROVEN_DIALECTS = ("sqlite", "duckdb", "postgres")
 _UNPROVEN_WORDS = frozenset(
     {"STRUCT", "VALUE", "IDENTIFIER", "LATERAL", "MATCH_RECOGNIZE", "CORRESPONDING", ":", "{"}
 )
@@ -40,14 +39,15 @@ def sql_fingerprint(
 ) -> str:
     """`catalogue` is only called where a name may be an alias or a column."""
     content: object
+    record = dialect_named(dialect)
     try:
         tokens, query = statement_tokens(sql, dialect), read_query(sql, dialect)
-        is_proven = dialect in _PROVEN_DIALECTS and len(tokens) <= _MOST_RESPELLED_TOKENS
+        is_proven = record.has_proven_aliases and len(tokens) <= _MOST_RESPELLED_TOKENS
         keys = {token.key for token in tokens}
         if query and is_proven and not (_names_matter(tokens, keys) or keys & _MAKES_NAMES_VALUES):
             sql = respelled(query, dialect, catalogue) or sql
         content = _canonical(statement_tokens(sql, dialect), read_query(sql, dialect), dialect)
-        if dialect in KEEPS_CASE and (places := list(where_case_may_count(tokens))):
+        if places := places_of(record.case_may_count, tokens):
             content = [content, [tokens[place].text for place in places]]
     except InvalidSql:
         content = sql.strip()
@@ -55,20 +55,19 @@ def sql_fingerprint(
 
 
 def _canonical(tokens: Sequence[Token], query: Query | None, dialect: str) -> list[object]:
-    keys = {token.key for token in tokens}
+    record, keys = dialect_named(dialect), {token.key for token in tokens}
     is_plain = query and len(tokens) <= _MOST_TOKENS and not _names_matter(tokens, keys)
-    if dialect not in _PROVEN_DIALECTS:
-        is_plain = is_plain and _has_simple_names(tokens, keys, dialect)
+    if not record.has_proven_aliases:
+        is_plain = is_plain and _has_simple_names(tokens, keys, record)
     needs_marks = query and is_plain and _may_invent_names(query, tokens, keys)
     marking = _Marks(query, dialect) if query and needs_marks else None
-    if marking and dialect not in _PROVEN_DIALECTS and marking.may_drop_a_column:
+    if marking and not record.has_proven_aliases and marking.may_drop_a_column:
         marking = None
     makes_values = marking.has_row_values if marking else not is_plain and "(" in keys
-    if dialect == "duckdb" and (makes_values or keys & _MAKES_NAMES_VALUES):
-        # DuckDB keeps the case of a name that becomes a value, or a key of a struct.
+    if record.values_keep_spelling and (makes_values or keys & _MAKES_NAMES_VALUES):
         return [token.text for token in tokens]
     marks = marking.marks if marking else {}
-    spelled = (marks[token] if token in marks else _spelling(token, dialect) for token in tokens)
+    spelled = (marks[token] if token in marks else _spelling(token, record) for token in tokens)
     return [part for part in spelled if part is not _DROPPED]
 
 
@@ -84,11 +83,11 @@ def _may_invent_names(query: Query, tokens: Sequence[Token], keys: set[str]) -> 
     )
 
 
-def _has_simple_names(tokens: Sequence[Token], keys: set[str], dialect: str) -> bool:
+def _has_simple_names(tokens: Sequence[Token], keys: set[str], record: Dialect) -> bool:
     """Such that neither quoting nor case can tell two of them apart, whatever the engine."""
     words = {token.text for token in tokens if token.kind is TokenKind.WORD}
     is_quoted = any(token.kind is TokenKind.QUOTED_NAME for token in tokens)
-    has_one_case = dialect not in WHERE_CASE_COUNTS or len(words) == len(set(map(str.upper, words)))
+    has_one_case = not record.case_counts or len(words) == len(set(map(str.upper, words)))
     return has_one_case and not is_quoted and keys.isdisjoint(_UNPROVEN_WORDS)
 
 
@@ -102,11 +101,12 @@ def _names_matter(tokens: Sequence[Token], keys: set[str]) -> bool:
     )
 
 
-def _spelling(token: Token, dialect: str) -> str:
-    if token.kind is not TokenKind.QUOTED_NAME or dialect not in _PROVEN_DIALECTS:
+def _spelling(token: Token, record: Dialect) -> str:
+    if token.kind is not TokenKind.QUOTED_NAME or not record.has_proven_aliases:
         return token.key
-    may_be_string = dialect == "sqlite" and token.text[0] == '"'
-    return token.key if may_be_string or token.text[0] in "uU" else f'"{name_of(token, dialect)}"'
+    may_be_string = record.quoted_names_may_be_strings and token.text[0] == '"'
+    is_kept = may_be_string or token.text[0] in "uU"
+    return token.key if is_kept else f'"{name_of(token, record.name)}"'
 
 
 class _Marks:

@@ -5,12 +5,9 @@ from typing import Any
 from adbc_driver_manager import AdbcConnection
 
 from sqlassay_server.model.schema import Schema, SchemaColumn
+from sqlassay_server.sql.text.names import written_name
 from sqlassay_server.warehouses.adbc import rows_of
-from sqlassay_server.warehouses.schemas.catalogue import (
-    CatalogueRow,
-    build_schema,
-    quoted_if_needed,
-)
+from sqlassay_server.warehouses.schemas.listing import ListedColumn, build_schema
 
 _KEYWORDS = """
 SELECT keyword_name FROM duckdb_keywords() WHERE keyword_category IN ('reserved', 'type_function')
@@ -43,13 +40,13 @@ def read_schema(connection: AdbcConnection) -> Schema:
 
     def table_name(row: dict[str, Any]) -> str:
         path = [row["schema_name"]] * (row["schema_name"] != "main") + [row["table_name"]]
-        return ".".join(quoted_if_needed(part, keywords) for part in path)
+        return ".".join(written_name(part, "duckdb", keywords) for part in path)
 
     def target(key: dict[str, Any] | None) -> tuple[str, str] | None:
         row = key and columns.get(_place(key, "referenced_table", "referenced_column"))
         return (table_name(row), row["column_name"]) if row else None
 
-    def described(row: dict[str, Any]) -> CatalogueRow:
+    def described(row: dict[str, Any]) -> ListedColumn:
         column = SchemaColumn(
             row["column_name"],
             row["data_type"],
@@ -58,7 +55,7 @@ def read_schema(connection: AdbcConnection) -> Schema:
             references=target(keys.get((*_place(row), "FOREIGN KEY"))),
             comment=row["comment"] or "",
         )
-        return CatalogueRow(table_name(row), row["table_comment"] or "", column)
+        return ListedColumn(table_name(row), row["table_comment"] or "", column)
 
     return build_schema("duckdb", map(described, columns.values()))
 

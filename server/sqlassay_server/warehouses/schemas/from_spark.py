@@ -7,8 +7,8 @@ from typing import Any
 import grpc
 
 from sqlassay_server.model.schema import Schema, SchemaColumn
-from sqlassay_server.warehouses.schemas.catalogue import CatalogueRow, build_schema
-from sqlassay_server.warehouses.schemas.names import written_name
+from sqlassay_server.sql.text.names import quoted_name
+from sqlassay_server.warehouses.schemas.listing import ListedColumn, build_schema, written_path
 from sqlassay_server.warehouses.spark_connect import SparkSession
 from sqlassay_server.warehouses.warehouse import Deadline
 
@@ -34,7 +34,7 @@ def read_schema(session: SparkSession, deadline: Deadline) -> Schema:
 
     rows = []
     for path in islice(paths(), _MOST_TABLES):
-        quoted = ".".join("`{}`".format(part.replace("`", "``")) for part in path)
+        quoted = ".".join(quoted_name(part, "spark") for part in path)
         try:
             fields = session.fields({"sql": {"query": f"SELECT * FROM {quoted}"}}, deadline)
             described = rows_of(f"DESCRIBE TABLE EXTENDED {quoted}")
@@ -48,5 +48,5 @@ def read_schema(session: SparkSession, deadline: Deadline) -> Schema:
         comment = next((row[1] for row in details[start:] if row[0] == _COMMENT_HEADING), "")
         for field, (_, type_name, remark) in zip(fields, described, strict=False):
             column = SchemaColumn(field.name, type_name, field.nullable, comment=remark or "")
-            rows.append(CatalogueRow(written_name(path, "spark"), comment, column))
+            rows.append(ListedColumn(written_path(path, "spark"), comment, column))
     return build_schema("spark", rows)

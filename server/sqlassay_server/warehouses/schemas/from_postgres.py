@@ -6,7 +6,7 @@ from adbc_driver_manager import AdbcConnection
 
 from sqlassay_server.model.schema import Schema, SchemaColumn
 from sqlassay_server.warehouses.adbc import rows_of
-from sqlassay_server.warehouses.schemas.catalogue import CatalogueRow, build_schema
+from sqlassay_server.warehouses.schemas.listing import ListedColumn, build_schema
 
 # A regclass prints as a query would write it. Partitions and extensions' own tables are left out.
 _COLUMNS = """
@@ -44,7 +44,7 @@ def read_schema(connection: AdbcConnection) -> Schema:
         (key["table_name"], key["name"], key["kind"]): key for key in rows_of(connection, _KEYS)
     }
 
-    def described(row: dict[str, Any]) -> CatalogueRow:
+    def described(row: dict[str, Any]) -> ListedColumn:
         foreign = keys.get((row["table_name"], row["name"], "f"))
         column = SchemaColumn(
             row["name"],
@@ -54,6 +54,6 @@ def read_schema(connection: AdbcConnection) -> Schema:
             references=(foreign["other_table"], foreign["other_name"]) if foreign else None,
             comment=row["comment"] or "",
         )
-        return CatalogueRow(row["table_name"], row["table_comment"] or "", column)
+        return ListedColumn(row["table_name"], row["table_comment"] or "", column)
 
     return build_schema("postgres", map(described, rows_of(connection, _COLUMNS)))

@@ -7,8 +7,7 @@ import pyarrow as pa
 from adbc_driver_manager import AdbcConnection, Error, GetObjectsDepth
 
 from sqlassay_server.model.schema import Schema, SchemaColumn
-from sqlassay_server.warehouses.schemas.catalogue import CatalogueRow, build_schema
-from sqlassay_server.warehouses.schemas.names import written_name
+from sqlassay_server.warehouses.schemas.listing import ListedColumn, build_schema, written_path
 
 _SYSTEM_SCHEMAS = {"information_schema", "pg_catalog", "pg_toast", "performance_schema"}
 
@@ -24,7 +23,7 @@ def read_schema(connection: AdbcConnection, dialect: str) -> Schema:
         path = (
             [in_catalog, in_schema] if not has_one_catalog else [in_schema] * (in_schema != schema)
         )
-        return written_name([*filter(None, path), table], dialect)
+        return written_path([*filter(None, path), table], dialect)
 
     rows = []
     for place, table in tables.items():
@@ -53,7 +52,7 @@ def read_schema(connection: AdbcConnection, dialect: str) -> Schema:
                 references=references.get(found["column_name"]),
                 comment=found["remarks"] or "",
             )
-            rows.append(CatalogueRow(written, "", column))
+            rows.append(ListedColumn(written, "", column))
     return build_schema(dialect, rows)
 
 

@@ -5,11 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from sqlassay_server.model.schema import Schema, SchemaColumn
-from sqlassay_server.warehouses.schemas.catalogue import (
-    CatalogueRow,
-    build_schema,
-    quoted_if_needed,
-)
+from sqlassay_server.sql.text.names import written_name
+from sqlassay_server.warehouses.schemas.listing import ListedColumn, build_schema
 
 _RESERVED_TEXT = """add all alter and as autoincrement between case cast check collate commit
     constraint create cross current_date current_time current_timestamp default deferrable delete
@@ -44,7 +41,7 @@ def _columns(connection: sqlite3.Connection, table: str) -> list[Any]:
         return []
 
 
-def _rows(connection: sqlite3.Connection, tables: _Columns) -> Iterator[CatalogueRow]:
+def _rows(connection: sqlite3.Connection, tables: _Columns) -> Iterator[ListedColumn]:
     declared_as = {name.lower(): name for name in tables}
     for table, columns in tables.items():
         references = {
@@ -57,12 +54,12 @@ def _rows(connection: sqlite3.Connection, tables: _Columns) -> Iterator[Catalogu
             column = SchemaColumn(
                 name, declared_type, not (not_null or is_key), is_key, references.get(name.lower())
             )
-            yield CatalogueRow(quoted_if_needed(table, _RESERVED), "", column)
+            yield ListedColumn(written_name(table, "sqlite", _RESERVED), "", column)
 
 
 def _target(tables: _Columns, table: str, column: str | None, place: int) -> tuple[str, str] | None:
     """A foreign key may spell its target in another case, or leave out a primary key's columns."""
     for name, _, _, key_place in tables[table]:
         if name.lower() == column.lower() if column else key_place == place + 1:
-            return quoted_if_needed(table, _RESERVED), name
+            return written_name(table, "sqlite", _RESERVED), name
     return None
