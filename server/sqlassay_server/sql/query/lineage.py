@@ -254,7 +254,7 @@ def _spell_as_in(root: exp.Expr) -> None:
     for each in list(root.find_all(exp.Any, exp.All)):
         test, is_all = each.parent, isinstance(each, exp.All)
         if isinstance(test, exp.NEQ if is_all else exp.EQ) and isinstance(each.this, exp.Query):
-            among = exp.In(this=test.this, query=each.this.unnest().subquery(copy=False))
+            among = exp.In(this=test.this, query=exp.Subquery(this=each.this.unnest()))
             test.replace(exp.Not(this=among) if is_all else among).meta.update(test.meta)
 
 

@@ -71,7 +71,7 @@ class QueryTree:
         while parent := node.parent:
             clause = parent if isinstance(parent, exp.With) else parent.args.get("with_")
             if clause and clause is not node:
-                is_inside = clause is parent and not clause.recursive
+                is_inside = clause is parent and not clause.args.get("recursive")
                 seen = clause.expressions[: node.index if is_inside else None]
                 if any(cte.alias in needed for cte in seen):
                     needed |= {table.name for cte in seen for table in cte.find_all(exp.Table)}
