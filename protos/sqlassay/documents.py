@@ -32,6 +32,11 @@ from sqlassay.v1.runs_pb2 import (
 
 Document = dict[str, Any]
 
+# The fields up to these numbers have their own place and spelling below, or are left out. Any later
+# one follows them under its own name.
+_ADDED_TO_CASE = [field.name for field in Case.DESCRIPTOR.fields if field.number > 16]
+_ADDED_TO_RESULT = [field.name for field in Result.DESCRIPTOR.fields if field.number > 40]
+
 
 def run_document(run: Run) -> Document:
     return {
@@ -142,8 +147,8 @@ def result_document(result: Result) -> Document:
         "usage": _optional(result, "usage"),
     }
     if result.HasField("judgement"):
-        verdict, cause = _verdict(judgement.verdict), judgement.cause or None
-        document["judgement"] = plain_document(judgement) | {"verdict": verdict, "cause": cause}
+        document["judgement"] = plain_document(judgement) | {"cause": judgement.cause or None}
+    document |= {name: _optional(result, name) for name in _ADDED_TO_RESULT}
     if result.transcript:
         document["transcript"] = [plain_document(turn) for turn in result.transcript]
     return document
@@ -163,6 +168,7 @@ def case_document(case: Case) -> Document:
         "as_of": case.as_of or None,
         "policy": {field.name: value for field, value in case.policy.ListFields()},
         "findings": [plain_document(finding) for finding in case.findings],
+        **{name: _optional(case, name) for name in _ADDED_TO_CASE},
     }
 
 
@@ -216,14 +222,22 @@ def _setting(value: object) -> object:
 
 
 def plain_document(message: Message) -> Document:
-    """Every field of a message without lists or enums, and null for one that is unset."""
+    """Every field of a message without maps, and null for one that is unset."""
     return {field.name: _optional(message, field.name) for field in message.DESCRIPTOR.fields}
 
 
 def _optional(message: Message, name: str) -> Any:
-    if message.DESCRIPTOR.fields_by_name[name].has_presence and not message.HasField(name):
+    field, value = message.DESCRIPTOR.fields_by_name[name], getattr(message, name)
+    if field.has_presence and not message.HasField(name):
         return None
-    value = getattr(message, name)
+    return [_plain(field, each) for each in value] if field.is_repeated else _plain(field, value)
+
+
+def _plain(field: Any, value: Any) -> Any:
+    if enum := field.enum_type:
+        prefix = enum.values[0].name.removesuffix("UNSPECIFIED")
+        known = enum.values_by_number.get(value, enum.values[0])
+        return known.name.removeprefix(prefix) if value else None
     return plain_document(value) if isinstance(value, Message) else value
 
 

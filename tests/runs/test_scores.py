@@ -54,9 +54,9 @@ def judged(question, judgement, label):
 def test_kappa_of_a_known_table():
     pairs = [(GOOD, GOOD)] * 20 + [(GOOD, BAD)] * 5 + [(BAD, GOOD)] * 10 + [(BAD, BAD)] * 15
     found = agreement(judged(str(n), *pair) for n, pair in enumerate(pairs))
-    assert (found.share, found.kappa, len(found.disagreements)) == (0.7, pytest.approx(0.4), 15)
+    assert (found.agreement, found.kappa, len(found.disagreements)) == (0.7, pytest.approx(0.4), 15)
 
 
 def test_a_repeated_answer_counts_once_by_its_latest_label():
     found = agreement([judged("q", GOOD, GOOD), judged("q", GOOD, BAD)])
-    assert (found.compared, found.share, found.kappa) == (1, 1, None)
+    assert (found.compared, found.agreement, found.kappa) == (1, 1, None)

@@ -63,7 +63,8 @@ def deletions(
 
 def _pieces(row: CaseRow) -> Iterator[str]:
     """A row's cells, and those of any row that a stray pair of quotes made part of one."""
-    for cell in (row.id, *(row.sql or ()), *row.fields.get("tags", ()), *row.fields.values()):
+    listed = (item for cell in row.fields.values() if isinstance(cell, tuple) for item in cell)
+    for cell in (row.id, *(row.sql or ()), *listed, *row.fields.values()):
         if isinstance(cell, str):
             yield cell
             if "\n" in cell:

@@ -2,13 +2,12 @@
 
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import asdict
 from typing import IO, Any
 
 from sqlassay_server.formats.case_labels import written_labels
 from sqlassay_server.formats.delimited import escaped, write_delimited
 from sqlassay_server.formats.yaml_text import dump_yaml_list
-from sqlassay_server.model.case import Case
+from sqlassay_server.model.case import PLAIN_FIELDS, Case
 from sqlassay_server.model.errors import InvalidInput
 from sqlassay_server.model.grade import LastingLabel
 from sqlassay_server.model.policy import POLICY_KEYS
@@ -18,26 +17,17 @@ Entry = dict[str, Any]
 Entries = Callable[[], Iterable[Entry]]
 
 _ALWAYS = ("id", "question", "sql")
-_COLUMNS = (
-    *_ALWAYS,
-    "database",
-    "tags",
-    "group",
-    "context",
-    "rubric",
-    "must_pass",
-    "as_of",
-    *POLICY_KEYS,
-    "labels",
-)
+_COLUMNS = tuple(dict.fromkeys((*_ALWAYS, *PLAIN_FIELDS, *POLICY_KEYS, "labels")))
 
 
 def entry_of(case: Case, labels: Iterable[LastingLabel]) -> Entry:
     """Without what is unset, so that a change to one case touches only its own lines."""
     queries = list(case.expected_sql)
-    written = asdict(case) | {
+    cells = {name: getattr(case, name) for name in PLAIN_FIELDS}
+    written = {
+        "id": case.id,
+        **{name: list(cell) if isinstance(cell, tuple) else cell for name, cell in cells.items()},
         "sql": queries if len(queries) > 1 else "".join(queries),
-        "tags": list(case.tags),
         "labels": written_labels(labels),
         **case.policy,
     }

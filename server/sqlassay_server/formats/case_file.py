@@ -15,8 +15,9 @@ from sqlassay_server.formats.reading import document_in, read_rows
 from sqlassay_server.formats.rows import Row
 from sqlassay_server.formats.tools import cortex, defog, genie
 from sqlassay_server.formats.tools.contents import Contents, Guidance
+from sqlassay_server.model.case import PLAIN_FIELDS
 from sqlassay_server.model.errors import InvalidInput
-from sqlassay_server.model.policy import POLICY_KEYS, check_overrides
+from sqlassay_server.model.policy import POLICY_KEYS, Policy, check_overrides
 
 ID_HEADERS = ("id", "case_id", "question_id test_id")
 DATABASE_HEADERS = ("database", "db db_id db_name database_name")
@@ -26,28 +27,25 @@ QUESTION_HEADERS = (
     "prompt utterance natural_language nl nlq nl_query natural_language_query user_query",
     "query input request",
 )
-_LAYOUT = Layout(
-    tiers={
-        "sql": (
-            "sql expected_sql gold_sql golden_sql ground_truth_sql reference_sql correct_sql "
-            "target_sql sql_query sql_answer expected_query expected_sql_query gold_query",
-            "query answer expected_answer ground_truth expected gold reference output",
-        ),
-        "question": QUESTION_HEADERS,
-        "id": ID_HEADERS,
-        "database": DATABASE_HEADERS,
-        "tags": ("tags", "tag", "query_category", "category", "difficulty"),
-        "context": ("context", "evidence", "instructions"),
-        **{name: (name,) for name in ("group", "rubric", "must_pass", "as_of", "labels")},
-        **{name: (name,) for name in POLICY_KEYS},
-    },
-    keys=("question",),
-)
+# The columns that other tools' files name otherwise. Any other goes by its field's name alone.
+_HEADERS = {
+    "sql": (
+        "sql expected_sql gold_sql golden_sql ground_truth_sql reference_sql correct_sql "
+        "target_sql sql_query sql_answer expected_query expected_sql_query gold_query",
+        "query answer expected_answer ground_truth expected gold reference output",
+    ),
+    "question": QUESTION_HEADERS,
+    "id": ID_HEADERS,
+    "database": DATABASE_HEADERS,
+    "tags": ("tags", "tag", "query_category", "category", "difficulty"),
+    "context": ("context", "evidence", "instructions"),
+}
+_COLUMNS = (*_HEADERS, *PLAIN_FIELDS, "labels", *POLICY_KEYS)
+_LAYOUT = Layout({name: _HEADERS.get(name, (name,)) for name in _COLUMNS}, keys=("question",))
 _TOOLS = (
     ("Genie space", genie.is_genie_space, genie.read_genie_space),
     ("Cortex semantic model", cortex.is_cortex_model, cortex.read_cortex_model),
 )
-_TEXT_FIELDS = ("question", "database", "group", "context", "rubric")
 _TRUTHS = {
     **dict.fromkeys(("true", "yes", "y", "1", "1.0", "x"), True),
     **dict.fromkeys(("false", "no", "n", "0", "0.0"), False),
@@ -123,36 +121,32 @@ def _case_row(row: Row) -> CaseRow:
     case_id, fields = "", dict[str, Any]()
     try:
         case_id = row.text("id")
-        fields |= {name: row.text(name) for name in _TEXT_FIELDS if name in row.cells}
-        if "tags" in row.cells:
-            fields["tags"] = tuple(row.texts("tags"))
-        if "must_pass" in row.cells:
-            fields["must_pass"] = _truth("must_pass", row.text("must_pass") or "false")
-        if "as_of" in row.cells:
-            fields["as_of"] = read_as_of(row.text("as_of"))
+        for name in filter(row.cells.__contains__, PLAIN_FIELDS):
+            fields[name] = _field(name, row)
         policy = {key: _setting(key, row.text(key)) for key in POLICY_KEYS if key in row.cells}
         sql = row.texts("sql")
         if row.headers >= defog.HEADERS:
             sql = [each for text in sql for each in defog.expand_braces(text)]
+        queries = tuple(sql) if "sql" in row.cells else None
         labels = read_labels(row.cells.get("labels"))
-        return CaseRow(
-            row.number,
-            case_id,
-            tuple(sql) if "sql" in row.cells else None,
-            fields,
-            policy,
-            labels,
-            row.error,
-        )
+        return CaseRow(row.number, case_id, queries, fields, policy, labels, row.error)
     except InvalidInput as error:
         return CaseRow(row.number, case_id, fields=fields, error=row.error or str(error))
+
+
+def _field(name: str, row: Row) -> object:
+    if PLAIN_FIELDS[name] is bool:
+        return _truth(name, row.text(name) or "false")
+    if PLAIN_FIELDS[name] is not str:
+        return tuple(row.texts(name))
+    return read_as_of(row.text(name)) if name == "as_of" else row.text(name)
 
 
 def _setting(key: str, text: str) -> object:
     if not text:
         return None
     value: object = text.lower()
-    if key in ("expects_empty", "strict", "counter_examples"):
+    if isinstance(getattr(Policy(), key), bool):
         value = _truth(key, text)
     # pandas writes 4.0 for a whole number in a column with gaps.
     elif whole := re.fullmatch(r"([0-9]{1,9})(?:[.,]0+)?", text):

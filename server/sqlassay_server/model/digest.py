@@ -3,24 +3,37 @@
 import hashlib
 import json
 import re
+from dataclasses import fields
 
-from sqlassay_server.model.case import Case
+from sqlassay_server.model.case import Case, Mark, marked
 
 _UNSURE = re.compile(r"--|/[*/]|[\\$#{[]|'''|\"{3}")
 _PART = re.compile(
     r"""(?:'[^']*')+|(?:"[^"]*")+|(?:`[^`]*`)+|(?<!:):\w+|\d[\w.]*|\w+(?:'[^']*')*|\S"""
 )
+# The fields that the first release hashed, each in its own way. A later one counts only where it is
+# set, and under its name, so that no stored hash changes.
+_FIRST_HASHED = ("question", "expected_sql", "database", "context", "policy", "rubric", "as_of")
+_LATER_HASHED = [
+    each for each in fields(Case) if each.name not in (*_FIRST_HASHED, *marked(Mark.UNHASHED))
+]
+_JSON = json.JSONEncoder(sort_keys=True)
 
 
 def digest(content: object) -> str:
-    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
+    return hashlib.sha256(_JSON.encode(content).encode()).hexdigest()
 
 
 def case_hash(case: Case) -> str:
     """Of what a case asks and expects, but not its id, tags or group."""
     expected = sorted(map(_without_layout, case.expected_sql))
     content = [case.question, expected, case.database, case.context, case.policy, case.rubric]
-    return digest([*content, case.as_of] if case.as_of else content)
+    if case.as_of:
+        content.append(case.as_of)
+    for each in _LATER_HASHED:
+        if (value := getattr(case, each.name)) != each.default:
+            content.append({each.name: value})
+    return digest(content)
 
 
 def _without_layout(sql: str) -> str:

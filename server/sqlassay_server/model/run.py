@@ -198,5 +198,5 @@ class Event:
 class Activity:
     case: Case
     stage: str
-    since: datetime
+    start_time: datetime
     detail: str = ""

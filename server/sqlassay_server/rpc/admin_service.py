@@ -5,28 +5,23 @@ from datetime import UTC
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import grpc
+from grpc import ServicerContext as Context
 
 from sqlassay.v1 import admin_pb2 as pb
 from sqlassay.v1.admin_pb2_grpc import AdminServiceServicer
 from sqlassay_server.model.access import Caller, Role, Token
 from sqlassay_server.model.errors import InvalidInput, StoreUnavailable
 from sqlassay_server.rpc import names
-from sqlassay_server.rpc.messages.common import timestamp
+from sqlassay_server.rpc.messages.conversion import message_of
 from sqlassay_server.rpc.paging import chunks_of
-from sqlassay_server.rpc.parts import Parts
+from sqlassay_server.rpc.parts import Service
 
-Context = grpc.ServicerContext
 _ROLES = {pb.ROLE_VIEWER: Role.VIEWER, pb.ROLE_EDITOR: Role.EDITOR, pb.ROLE_ADMIN: Role.ADMIN}
 _LONGEST_USER = 100
 SCRATCH_PREFIX = ".sqlassay-scratch-"
 
 
-class AdminService(AdminServiceServicer):
-    def __init__(self, parts: Parts) -> None:
-        self._parts = parts
-        self._store = parts.store
-
+class AdminService(Service, AdminServiceServicer):
     def CreateToken(self, request: pb.CreateTokenRequest, context: Context) -> pb.Token:
         sent, user = request.token, request.token.user.strip()
         if not (0 < len(user) <= _LONGEST_USER and user.isprintable()):
@@ -74,13 +69,12 @@ class AdminService(AdminServiceServicer):
 
 
 def _token_message(token: Token, secret: str = "") -> pb.Token:
-    return pb.Token(
+    return message_of(
+        pb.Token,
+        *(token, token.caller),
         name=f"tokens/{token.id}",
         user=token.caller.name,
-        role=pb.Role.Value(f"ROLE_{token.caller.role.name}"),
-        products=token.caller.products,
-        expire_time=timestamp(token.expires_at) if token.expires_at else None,
-        create_time=timestamp(token.created_at),
-        revoked=token.revoked,
+        expire_time=token.expires_at,
+        create_time=token.created_at,
         secret=secret,
     )

@@ -2,26 +2,22 @@
 
 import time
 from collections.abc import Iterator
+from dataclasses import asdict
 
-import grpc
+from grpc import ServicerContext as Context
 
 from sqlassay.v1 import audit_pb2 as pb
 from sqlassay.v1.audit_pb2_grpc import AuditServiceServicer
 from sqlassay_server.catalog.audit import Audit
 from sqlassay_server.rpc import paging
-from sqlassay_server.rpc.messages.common import finding_messages
-from sqlassay_server.rpc.parts import Parts
+from sqlassay_server.rpc.parts import Service
 
 _PROGRESS_EVERY_SECONDS = 0.1
 
 
-class AuditService(AuditServiceServicer):
-    def __init__(self, parts: Parts) -> None:
-        self._parts = parts
-        self._store = parts.store
-
+class AuditService(Service, AuditServiceServicer):
     def AuditCases(
-        self, request: pb.AuditCasesRequest, context: grpc.ServicerContext
+        self, request: pb.AuditCasesRequest, context: Context
     ) -> Iterator[pb.AuditCasesResponse]:
         product = self._parts.product(request.parent)
         cases = [self._store.cases.get(product.name, id).case for id in request.case_ids]
@@ -32,7 +28,7 @@ class AuditService(AuditServiceServicer):
             for case, findings in audit.run(cases, accept_drift=request.accept_drift):
                 update.checked_cases += 1
                 if findings:
-                    update.cases.add(case_id=case.id, findings=finding_messages(findings))
+                    update.cases.add(case_id=case.id, findings=map(asdict, findings))
                 is_due = time.monotonic() - sent_at > _PROGRESS_EVERY_SECONDS
                 if is_due or len(update.cases) == paging.MOST_PER_PAGE:
                     yield update

@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterator
 from typing import IO
 
-import grpc
+from grpc import ServicerContext as Context
 
 from sqlassay.v1 import cases_pb2 as pb
 from sqlassay.v1.cases_pb2_grpc import CaseServiceServicer
@@ -19,26 +19,24 @@ from sqlassay_server.rpc import masks, names, paging
 from sqlassay_server.rpc.call import environment_of
 from sqlassay_server.rpc.downloads import chunks_written_by
 from sqlassay_server.rpc.messages.case_messages import (
-    case_message,
     case_record,
+    input_file_of,
     stored_case_message,
 )
-from sqlassay_server.rpc.messages.common import input_file_of
-from sqlassay_server.rpc.parts import Parts
+from sqlassay_server.rpc.messages.conversion import message_of
+from sqlassay_server.rpc.parts import Parts, Service
 from sqlassay_server.runs.labels import lapsed
 from sqlassay_server.runs.phrases import naming
 
-Context = grpc.ServicerContext
 _PROGRESS_EVERY_SECONDS = 0.1
 # Together, they keep a message under gRPC's limit.
 _LONGEST_ERROR = 1000
 _REJECTED_PER_MESSAGE = 1000
 
 
-class CaseService(CaseServiceServicer):
+class CaseService(Service, CaseServiceServicer):
     def __init__(self, parts: Parts) -> None:
-        self._parts = parts
-        self._store = parts.store
+        super().__init__(parts)
         self._catalog = CaseCatalog(parts.store, parts.pool)
 
     def GetCase(self, request: pb.GetCaseRequest, context: Context) -> pb.Case:
@@ -70,14 +68,12 @@ class CaseService(CaseServiceServicer):
 
     def UpdateCase(self, request: pb.UpdateCaseRequest, context: Context) -> pb.Case:
         def change(current: Case) -> Case:
-            message = masks.updated(case_message(current), request.case, request.update_mask)
+            message = masks.updated(message_of(pb.Case, current), request.case, request.update_mask)
             return case_record(current.id, message)
 
         name, case_id = names.case_ids(request.case.name)
-        product, environment = (
-            self._store.products.get(name).product,
-            environment_of(request.environment),
-        )
+        product = self._store.products.get(name).product
+        environment = environment_of(request.environment)
         before = self._store.cases.get(name, case_id).case
         # Its phrasings may get its new SQL.
         affected = self._store.cases.in_group(name, before.group) or [before]
@@ -121,17 +117,8 @@ class CaseService(CaseServiceServicer):
         while len(rejected) > _REJECTED_PER_MESSAGE:
             first, rejected = rejected[:_REJECTED_PER_MESSAGE], rejected[_REJECTED_PER_MESSAGE:]
             yield pb.ImportCasesResponse(checked_rows=total, total_rows=total, rejected=first)
-        summary = pb.ImportSummary(
-            added=done.added,
-            updated=done.updated,
-            unchanged=done.unchanged,
-            rejected=rejected,
-            rejected_count=len(done.rejected),
-            skipped=done.skipped,
-            labels=done.labels,
-            notes=done.notes,
-            deleted=done.deleted,
-        )
+        count = len(done.rejected)
+        summary = message_of(pb.ImportSummary, done, rejected=rejected, rejected_count=count)
         yield pb.ImportCasesResponse(checked_rows=total, total_rows=total, summary=summary)
 
     def ExportCases(

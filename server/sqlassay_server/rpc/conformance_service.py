@@ -3,13 +3,13 @@
 import threading
 from collections.abc import Iterator
 
-import grpc
+from grpc import ServicerContext as Context
 
 from sqlassay.v1 import conformance_pb2 as pb
 from sqlassay.v1.conformance_pb2_grpc import ConformanceServiceServicer
 from sqlassay_server.jobs import conformance
 from sqlassay_server.model.product import DEFAULT_DATABASE, Product
-from sqlassay_server.rpc.parts import Parts
+from sqlassay_server.rpc.parts import Service
 
 _OUTCOMES = {
     True: pb.ConformanceCheck.OUTCOME_PASSED,
@@ -18,12 +18,9 @@ _OUTCOMES = {
 }
 
 
-class ConformanceService(ConformanceServiceServicer):
-    def __init__(self, parts: Parts) -> None:
-        self._parts = parts
-
+class ConformanceService(Service, ConformanceServiceServicer):
     def CheckDatabase(
-        self, request: pb.CheckDatabaseRequest, context: grpc.ServicerContext
+        self, request: pb.CheckDatabaseRequest, context: Context
     ) -> Iterator[pb.CheckDatabaseResponse]:
         uris = {DEFAULT_DATABASE: request.database_uri}
         product = Product("conformance", uris, directory=request.directory)

@@ -49,3 +49,11 @@ class Parts:
             if not context.add_callback(subscription.close):
                 subscription.close()
             yield subscription
+
+
+class Service:
+    """What every service begins with."""
+
+    def __init__(self, parts: Parts) -> None:
+        self._parts = parts
+        self._store = parts.store

@@ -5,7 +5,6 @@ from functools import partial
 
 from sqlassay.v1 import results_pb2, runs_pb2
 from sqlassay_server.model.run import Result, Run
-from sqlassay_server.rpc.messages.common import turn_messages
 from sqlassay_server.rpc.messages.result_messages import result_message
 from sqlassay_server.rpc.messages.run_messages import run_message
 from sqlassay_server.runs.views import RunViews
@@ -32,10 +31,10 @@ class Presenter:
 
         def with_transcript(result: Result) -> results_pb2.Result:
             message = present(result)
-            message.transcript.extend(turn_messages(self._results.transcript(result, "agent")))
-            if result.judging:
-                turns = self._results.transcript(result, "judge")
-                message.transcript.extend(turn_messages(turns, "judge "))
+            for turn in self._results.transcript(result, "agent"):
+                message.transcript.add(role=turn.role, content=turn.content)
+            for turn in self._results.transcript(result, "judge") if result.judging else ():
+                message.transcript.add(role=f"judge {turn.role}", content=turn.content)
             return message
 
         return with_transcript

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 
-import grpc
 from google.protobuf.empty_pb2 import Empty
+from grpc import ServicerContext as Context
 
 from sqlassay.v1 import products_pb2 as pb
 from sqlassay.v1.common_pb2 import File, TablePage
@@ -22,26 +22,24 @@ from sqlassay_server.model.product import Product
 from sqlassay_server.rpc import masks, names, paging
 from sqlassay_server.rpc.access import permit_change
 from sqlassay_server.rpc.call import current_caller, environment_of
-from sqlassay_server.rpc.messages.common import turn_messages, usage_message
+from sqlassay_server.rpc.messages.conversion import message_of
 from sqlassay_server.rpc.messages.product_messages import (
     product_message,
     product_record,
     schema_message,
 )
 from sqlassay_server.rpc.messages.table_pages import preview_page
-from sqlassay_server.rpc.parts import Parts
+from sqlassay_server.rpc.parts import Parts, Service
 from sqlassay_server.runs.trial import try_agent
 from sqlassay_server.store.product_store import StoredProduct
 
-Context = grpc.ServicerContext
 _PREVIEW_ROWS = 100
 _MOST_PREVIEW_ROWS = 10_000
 
 
-class ProductService(ProductServiceServicer):
+class ProductService(Service, ProductServiceServicer):
     def __init__(self, parts: Parts) -> None:
-        self._parts = parts
-        self._store = parts.store
+        super().__init__(parts)
         self._catalog = ProductCatalog(parts.store, parts.pool)
         self._demo_lock = threading.Lock()
 
@@ -62,7 +60,7 @@ class ProductService(ProductServiceServicer):
         self._catalog.refuse_if_taken(product.name)
         warnings = self._catalog.check(product, environment_of(request.environment))
         if request.validate_only:
-            return _draft_message(product, warnings)
+            return product_message(product, warnings=warnings)
         return self._message(self._catalog.create(product), warnings)
 
     def UpdateProduct(self, request: pb.UpdateProductRequest, context: Context) -> pb.Product:
@@ -73,10 +71,8 @@ class ProductService(ProductServiceServicer):
             permit_change(current_caller(), current, changed)
             return changed
 
-        name, environment = (
-            names.product_id(request.product.name),
-            environment_of(request.environment),
-        )
+        name = names.product_id(request.product.name)
+        environment = environment_of(request.environment)
         return self._message(*self._catalog.update(name, request.product.etag, change, environment))
 
     def DeleteProduct(self, request: pb.DeleteProductRequest, context: Context) -> Empty:
@@ -90,7 +86,7 @@ class ProductService(ProductServiceServicer):
         warnings = self._catalog.check(product, environment)
         warnings += self._catalog.losses(stored.product, product) if stored else []
         if request.validate_only:
-            message = _draft_message(product, warnings)
+            message = product_message(product, warnings=warnings)
         else:
             with self._store.writing():
                 # An admin may have changed it while its databases were being reached.
@@ -139,13 +135,7 @@ class ProductService(ProductServiceServicer):
         question = Question(request.question, request.database)
         with self._parts.databases(product, request.environment, context) as databases:
             answer = try_agent(product, request.agent, question, databases)
-        return pb.TryAgentResponse(
-            sql=answer.sql,
-            reply=answer.reply,
-            transcript=turn_messages(answer.transcript),
-            seconds=answer.seconds or 0.0,
-            usage=usage_message(answer.usage),
-        )
+        return message_of(pb.TryAgentResponse, answer)
 
     def WatchProduct(
         self, request: pb.WatchProductRequest, context: Context
@@ -173,14 +163,6 @@ class ProductService(ProductServiceServicer):
         return product if file.filename else replace(product, file=""), stored
 
     def _message(self, stored: StoredProduct, warnings: Sequence[str] = ()) -> pb.Product:
-        message = _draft_message(stored.product, warnings)
-        message.etag = stored.etag
-        message.update_time.FromDatetime(stored.updated_at)
-        message.case_count = self._store.cases.count(stored.product.name)
-        return message
-
-
-def _draft_message(product: Product, warnings: Sequence[str]) -> pb.Product:
-    message = product_message(product)
-    message.warnings.extend(warnings)
-    return message
+        count = self._store.cases.count(stored.product.name)
+        stamps = {"etag": stored.etag, "update_time": stored.updated_at}
+        return product_message(stored.product, warnings=warnings, case_count=count, **stamps)

@@ -1,40 +1,36 @@
 """ResultService."""
 
-from dataclasses import asdict, replace
-
-import grpc
+from grpc import ServicerContext as Context
 
 from sqlassay.v1 import common_pb2
 from sqlassay.v1 import results_pb2 as pb
 from sqlassay.v1.results_pb2_grpc import ResultServiceServicer
 from sqlassay_server.catalog.products import check_limits
-from sqlassay_server.model.clock import check_time_zone, tidied_as_of
+from sqlassay_server.model.clock import check_time_zone
 from sqlassay_server.model.errors import InvalidInput
 from sqlassay_server.model.grade import Verdict
 from sqlassay_server.model.policy import check_overrides
-from sqlassay_server.model.product import DEFAULT_DATABASE, Product
+from sqlassay_server.model.product import DEFAULT_DATABASE
 from sqlassay_server.model.run import Result, Run
-from sqlassay_server.model.table import Limits
 from sqlassay_server.rpc import names, paging
 from sqlassay_server.rpc.call import current_caller, environment_of
-from sqlassay_server.rpc.messages.common import policy_overrides
+from sqlassay_server.rpc.messages.conversion import message_of, overrides_in
+from sqlassay_server.rpc.messages.product_messages import product_record
 from sqlassay_server.rpc.messages.result_messages import label_message, result_message
 from sqlassay_server.rpc.messages.table_pages import comparison_page
-from sqlassay_server.rpc.parts import Parts
+from sqlassay_server.rpc.parts import Parts, Service
 from sqlassay_server.runs.agreement import agreement
 from sqlassay_server.runs.review import Review
 from sqlassay_server.runs.trial import check_pair
 
-Context = grpc.ServicerContext
 _LABELS = {common_pb2.VERDICT_GOOD: Verdict.GOOD, common_pb2.VERDICT_BAD: Verdict.BAD}
 _ROWS_PER_PAGE = 100
 _MOST_DISAGREEMENTS = 200
 
 
-class ResultService(ResultServiceServicer):
+class ResultService(Service, ResultServiceServicer):
     def __init__(self, parts: Parts) -> None:
-        self._parts = parts
-        self._store = parts.store
+        super().__init__(parts)
         self._review = Review(parts.store, parts.pool, parts.views)
         self._presenter = parts.presenter
 
@@ -99,16 +95,8 @@ class ResultService(ResultServiceServicer):
         return self._presenter.results_of(run)(result)
 
     def CheckSql(self, request: pb.CheckSqlRequest, context: Context) -> pb.Result:
-        product = Product(
-            "check",
-            {DEFAULT_DATABASE: request.database_uri},
-            grading=policy_overrides(request.policy),
-            directory=request.directory,
-            time_zone=request.time_zone,
-            as_of=tidied_as_of(request.as_of),
-        )
-        if request.HasField("query_timeout"):
-            product = replace(product, limits=Limits(seconds=request.query_timeout))
+        uris, policy = {DEFAULT_DATABASE: request.database_uri}, overrides_in(request.policy)
+        product = product_record("check", request, databases=uris, grading=policy)
         check_limits(product)
         check_overrides(product.grading)
         check_time_zone(product.time_zone)
@@ -121,14 +109,9 @@ class ResultService(ResultServiceServicer):
     ) -> pb.JudgeAgreement:
         product = self._parts.product(request.product)
         found = agreement(self._store.results.judged_and_labelled(product.name))
-        disagreements = found.disagreements[:_MOST_DISAGREEMENTS]
-        return pb.JudgeAgreement(
-            compared=found.compared,
-            agreed=found.agreed,
-            agreement=found.share,
-            kappa=found.kappa,
-            disagreements=paging.fitting(result_message(r, has_judge=True) for r in disagreements),
-        )
+        listed = found.disagreements[:_MOST_DISAGREEMENTS]
+        page = paging.fitting(result_message(result, has_judge=True) for result in listed)
+        return message_of(pb.JudgeAgreement, found, disagreements=page)
 
     def _graded(self, name: str) -> tuple[Run, Result]:
         run_id, case_id, attempt = names.result_ids(name)
@@ -151,6 +134,5 @@ class ResultService(ResultServiceServicer):
         return message
 
     def _sql_lines(self, run: Run, result: Result, other_sql: str) -> list[pb.SqlLine]:
-        return [
-            pb.SqlLine(**asdict(line)) for line in self._review.sql_lines(run, result, other_sql)
-        ]
+        lines = self._review.sql_lines(run, result, other_sql)
+        return [message_of(pb.SqlLine, line) for line in lines]

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from functools import partial
 
-import grpc
+from grpc import ServicerContext as Context
 
+from sqlassay.v1 import results_pb2
 from sqlassay.v1 import runs_pb2 as pb
 from sqlassay.v1.runs_pb2_grpc import RunServiceServicer
 from sqlassay_server.model.clock import tidied_as_of
@@ -16,26 +17,21 @@ from sqlassay_server.rpc import names, paging
 from sqlassay_server.rpc.call import current_caller, environment_of
 from sqlassay_server.rpc.downloads import chunks_written_by
 from sqlassay_server.rpc.exporting import export_run
-from sqlassay_server.rpc.messages.common import input_file_of
-from sqlassay_server.rpc.messages.result_messages import change_message
-from sqlassay_server.rpc.messages.run_messages import (
-    breakdown_message,
-    comparison_message,
-)
-from sqlassay_server.rpc.parts import Parts
+from sqlassay_server.rpc.messages.case_messages import input_file_of
+from sqlassay_server.rpc.messages.conversion import record_of
+from sqlassay_server.rpc.messages.run_messages import breakdown_message, comparison_message
+from sqlassay_server.rpc.parts import Parts, Service
 from sqlassay_server.rpc.watching import Watches
 from sqlassay_server.runs.baseline_report import read_baseline
 from sqlassay_server.runs.breakdown import break_down
-from sqlassay_server.runs.options import DEFAULT_CONCURRENCY, RunOptions, Selection
+from sqlassay_server.runs.options import RunOptions, Selection
 
-Context = grpc.ServicerContext
 _RUNS_PER_PAGE = 50
 
 
-class RunService(RunServiceServicer):
+class RunService(Service, RunServiceServicer):
     def __init__(self, parts: Parts) -> None:
-        self._parts = parts
-        self._store = parts.store
+        super().__init__(parts)
         self._runs = parts.runs
         self._views = parts.views
         self._message = parts.presenter.run
@@ -43,23 +39,15 @@ class RunService(RunServiceServicer):
 
     def CreateRun(self, request: pb.CreateRunRequest, context: Context) -> pb.Run:
         agent = input_file_of(request.answers) if request.HasField("answers") else request.agent
-        fail_under = request.gate.fail_under if request.gate.HasField("fail_under") else None
-        options = RunOptions(
+        baseline, forgiven = self._baseline(request), _forgiven(request.gate)
+        options = record_of(
+            RunOptions,
+            request,
             created_by=current_caller().name,
-            selection=Selection(
-                request.case_ids,
-                request.tags,
-                request.only_failed,
-                request.sample,
-                request.sample_seed,
-            ),
-            concurrency=request.concurrency or DEFAULT_CONCURRENCY,
-            repeat=request.repeat or 1,
+            selection=record_of(Selection, request),
             policy=_forced_policy(request),
-            gate=Gate(fail_under, self._baseline(request), _forgiven(request.gate)),
+            gate=record_of(Gate, request.gate, baseline=baseline, forgive=forgiven),
             as_of=tidied_as_of(request.as_of),
-            note=request.note,
-            git_commit=request.git_commit,
         )
         run = self._runs.start(
             names.product_id(request.parent),
@@ -164,7 +152,7 @@ def _forced_policy(request: pb.CreateRunRequest | pb.RegradeRunRequest) -> Polic
 
 
 def _forgiven(gate: pb.Gate) -> tuple[Change, ...]:
-    changes = {change_message(change): change for change in Change}
+    changes = {results_pb2.Change.Value(f"CHANGE_{change.name}"): change for change in Change}
     return tuple(changes.get(each, Change.UNKNOWN) for each in gate.forgive)
 
 

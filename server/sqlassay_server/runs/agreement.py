@@ -11,7 +11,7 @@ from sqlassay_server.model.run import Result
 class Agreement:
     compared: int
     agreed: int
-    share: float | None
+    agreement: float | None
     kappa: float | None
     disagreements: tuple[Result, ...]
 

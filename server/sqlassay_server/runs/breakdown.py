@@ -11,8 +11,8 @@ from sqlassay_server.runs.scores import Scores, score
 
 
 @dataclass(frozen=True, slots=True)
-class Group:
-    name: str
+class PhrasingGroup:
+    group: str
     case_count: int
     failing: tuple[str, ...]
 
@@ -24,7 +24,7 @@ class Breakdown:
     reasons: Counter[str]
     causes: Counter[str]
     deciders: Counter[str]
-    groups: tuple[Group, ...]
+    groups: tuple[PhrasingGroup, ...]
     flaky: tuple[str, ...]
 
 
@@ -46,12 +46,12 @@ def break_down(run: Run, results: Iterable[Result]) -> Breakdown:
         if standing.verdict is Verdict.GOOD:
             passed.add(case.id)
             continue
-        causes[counted_cause(result)] += 1
+        causes[counted_cause(result, standing.verdict)] += 1
         if standing.verdict_on_agent:
             missed[case.id] = None
     tags = {tag: _scores(run, standings) for tag, standings in sorted(by_tag.items())}
     groups = (
-        Group(name, len(ids), tuple(id for id in ids if id in missed or id not in passed))
+        PhrasingGroup(name, len(ids), tuple(id for id in ids if id in missed or id not in passed))
         for name, ids in members.items()
     )
     return Breakdown(
@@ -64,9 +64,9 @@ def break_down(run: Run, results: Iterable[Result]) -> Breakdown:
     )
 
 
-def counted_cause(result: Result) -> str:
+def counted_cause(result: Result, verdict: Verdict | None) -> str:
     """Empty unless it is a miss. The judge's comes first, since it may blame the expected SQL."""
-    if result.grade is None or result.standing.verdict is Verdict.GOOD:
+    if result.grade is None or verdict is Verdict.GOOD:
         return ""
     judged = result.judgement.cause if result.judgement else ""
     overruled = "overruled" if result.grade.verdict is Verdict.GOOD else ""

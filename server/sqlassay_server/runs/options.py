@@ -13,7 +13,6 @@ from sqlassay_server.runs.phrases import some_of
 from sqlassay_server.store import Store
 from sqlassay_server.store.spool import Spool
 
-DEFAULT_CONCURRENCY = 4
 _MOST_CONCURRENCY = 256
 _MOST_REPEATS = 100
 _LONGEST_NOTE = 2000
@@ -57,7 +56,7 @@ class Selection:
 class RunOptions:
     created_by: str
     selection: Selection = field(default_factory=Selection)
-    concurrency: int = DEFAULT_CONCURRENCY
+    concurrency: int = 4
     repeat: int = 1
     # These win over the product's and the cases' own.
     policy: PolicyOverrides = field(default_factory=dict)

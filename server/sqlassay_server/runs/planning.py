@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import cycle
+from operator import attrgetter
 from pathlib import Path
 
 from sqlassay_server.agents import identity_of, leaked_cases, model_of
@@ -14,7 +15,7 @@ from sqlassay_server.formats.text import LARGEST_FILE
 from sqlassay_server.jobs.databases import Databases
 from sqlassay_server.judge import judge_identity
 from sqlassay_server.model.answer import Answer
-from sqlassay_server.model.case import Case
+from sqlassay_server.model.case import Case, Mark, marked
 from sqlassay_server.model.digest import digest
 from sqlassay_server.model.errors import InvalidInput, WrongState
 from sqlassay_server.model.gate import Baseline, Gate
@@ -27,6 +28,8 @@ from sqlassay_server.runs.participants import Participants
 from sqlassay_server.runs.phrases import naming
 from sqlassay_server.store import Store
 from sqlassay_server.store.spool import Spool
+
+_ASKED = attrgetter(*marked(Mark.ASKED))
 
 
 @dataclass(frozen=True, slots=True)
@@ -190,8 +193,7 @@ def agent_named(product: Product, name: str) -> tuple[str, Settings]:
 
 
 def _asks_the_same(then: Case, now: Case | None) -> bool:
-    asked = (then.question, then.context, then.database)
-    return now is not None and asked == (now.question, now.context, now.database)
+    return now is not None and _ASKED(then) == _ASKED(now)
 
 
 def _refuse_unrelated(baseline: Baseline | None, cases: Iterable[Case]) -> None:

@@ -17,7 +17,8 @@ class RunView:
     scores: Scores
     gate: GateOutcome | None
     pinned: bool
-    baseline_name: str
+    # The name of what its results are shown against.
+    baseline: str
 
 
 class RunViews:

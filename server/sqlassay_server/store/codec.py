@@ -1,6 +1,7 @@
 """Records to and from what the columns hold."""
 
 import secrets
+from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Generic, TypeVar
 
@@ -12,12 +13,11 @@ Record = TypeVar("Record")
 class Codec(Generic[Record]):
     def __init__(self, record_type: type[Record]) -> None:
         self._adapter = TypeAdapter(record_type)
+        # The adapter's own method adds a call with many options, for each record of a listing.
+        self.load: Callable[[str], Record] = self._adapter.validator.validate_json
 
     def dump(self, record: Record) -> str:
         return self._adapter.dump_json(record).decode()
-
-    def load(self, text: str) -> Record:
-        return self._adapter.validate_json(text)
 
     def dump_optional(self, record: Record | None) -> str | None:
         return None if record is None else self.dump(record)

@@ -21,6 +21,9 @@ JUDGING = Codec(Judging)
 LABEL = Codec(Label)
 _ANSWER = Codec(Answer)
 _GRADE = Codec(Grade)
+# Only what `result_in` reads. Fetching every column would slow down the listing of a run.
+RESULT_COLUMNS = """key, position, attempt, confirmation,
+    case_json, answer_json, grade_json, judging_json, label_json, suggestion_json"""
 
 
 def case_cells(result: Result) -> Cells:

@@ -14,6 +14,7 @@ from sqlassay_server.store.database import StorePart
 from sqlassay_server.store.events import append_event
 from sqlassay_server.store.result_rows import (
     LABEL,
+    RESULT_COLUMNS,
     Cells,
     answer_cells,
     case_cells,
@@ -93,9 +94,9 @@ class ResultStore(StorePart):
         return [LABEL.load(row[0]) for row in self._database.rows(query, result.key)]
 
     def events(self, run: Run, after: int, size: int) -> list[Event]:
-        query = """SELECT sequence, at, kind, status, results.*, ? AS run_id
-                   FROM events LEFT JOIN results ON key = result
-                   WHERE events.run = ? AND sequence > ? ORDER BY sequence LIMIT ?"""
+        query = f"""SELECT {RESULT_COLUMNS}, ? AS run_id, sequence, at, kind, status
+                    FROM events LEFT JOIN results ON key = result
+                    WHERE events.run = ? AND sequence > ? ORDER BY sequence LIMIT ?"""
         return list(map(_event, self._database.rows(query, run.id, run.number, after, size)))
 
     def add(self, run: Run, results: Iterable[Result]) -> None:
@@ -163,8 +164,8 @@ class ResultStore(StorePart):
         return self._select(condition, run.number, after, size)
 
     def _select(self, condition: str, *parameters: object) -> list[Result]:
-        query = f"""SELECT results.*, runs.id AS run_id FROM results JOIN runs ON number = run
-                    WHERE {condition}"""
+        query = f"""SELECT {RESULT_COLUMNS}, runs.id AS run_id
+                    FROM results JOIN runs ON number = run WHERE {condition}"""
         return list(map(result_in, self._database.rows(query, *parameters)))
 
 

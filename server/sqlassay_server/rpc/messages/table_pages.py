@@ -8,6 +8,7 @@ from sqlassay.v1 import common_pb2, results_pb2
 from sqlassay_server.model.comparison import Comparison, ComparisonSummary, Side
 from sqlassay_server.model.packed import to_ipc
 from sqlassay_server.model.table import Table
+from sqlassay_server.rpc.messages.conversion import message_of
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -29,7 +30,9 @@ def comparison_page(comparison: Comparison, start: int, size: int) -> results_pb
     rows = _fitting(comparison.rows.slice(start, size))
     end = start + rows.num_rows
     pairs = rows.select(["generated_row", "expected_row", "differing_columns"])
-    return results_pb2.Comparison(
+    return message_of(
+        results_pb2.Comparison,
+        summary,
         generated=_side_page(summary.generated, rows, "g"),
         expected=_side_page(summary.expected, rows, "e"),
         generated_error=summary.generated.error,
@@ -39,10 +42,6 @@ def comparison_page(comparison: Comparison, start: int, size: int) -> results_pb
             results_pb2.RowPair(generated=generated, expected=expected, differing_columns=differing)
             for generated, expected, differing in zip(*pairs.to_pydict().values(), strict=True)
         ],
-        same_rows=summary.same_rows,
-        changed_rows=summary.changed_rows,
-        missing_rows=summary.missing_rows,
-        extra_rows=summary.extra_rows,
         kept_rows=comparison.rows.num_rows,
         next_page_token=str(end) if end < comparison.rows.num_rows else "",
     )
@@ -64,13 +63,8 @@ def _side_page(side: Side, rows: pa.Table, prefix: str) -> common_pb2.TablePage 
 
 
 def _table_page(side: Side, rows: pa.Table) -> common_pb2.TablePage:
-    return common_pb2.TablePage(
-        columns=[common_pb2.Column(name=each.name, kind=each.kind.value) for each in side.columns],
-        arrow_ipc=to_ipc(rows.rename_columns([f"c{at}" for at in range(len(side.columns))])),
-        row_count=side.row_count,
-        truncated=side.truncated,
-        seconds=side.seconds,
-    )
+    ipc = to_ipc(rows.rename_columns([f"c{at}" for at in range(len(side.columns))]))
+    return message_of(common_pb2.TablePage, side, arrow_ipc=ipc)
 
 
 def _fitting(rows: pa.Table) -> pa.Table:
