@@ -2,26 +2,21 @@
 
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import sqlglot
 from sqlglot import exp
-from sqlglot.optimizer.qualify_columns import qualify_columns
-from sqlglot.optimizer.qualify_tables import qualify_tables
 from sqlglot.optimizer.scope import Scope, traverse_scope
 
 from sqlassay_server.model.schema import SchemaTable
 from sqlassay_server.sql.dialects import dialect_named
 from sqlassay_server.sql.query.parsing import span_of
+from sqlassay_server.sql.query.qualifying import qualified, schema_table
 from sqlassay_server.sql.query.tree import Edit, QueryTree
 from sqlassay_server.sql.schema_index import SchemaIndex
 from sqlassay_server.sql.text.names import unquoted
 
-# Aliases that refer to aliases double the tree at each step.
-_MOST_NODES = 50_000
 _LONGEST_KEY = 200
 _DEEPEST_SPELLED_OUT = 2
 _DIRECTION = re.compile(r"( ASC| DESC)?( NULLS FIRST| NULLS LAST)?$", re.IGNORECASE)
@@ -73,22 +68,10 @@ class Term:
 
 
 class Lineage:
-    """A qualified copy of a query's tree, whose nodes keep their places in the text.
-
-    In it `*`, USING, aliases, positions in GROUP BY and named windows are spelled out. Raises
-    whatever sqlglot does if it cannot tell the query's scopes.
-    """
+    """The terms of a qualified query. Raises what sqlglot does if it cannot tell the scopes."""
 
     def __init__(self, tree: QueryTree, schema: SchemaIndex) -> None:
-        self.tree, self._schema, self.root = tree, schema, tree.root.copy()
-        _spell_out_windows(self.root)
-        _spell_as_in(self.root)
-        # It stops at a name that it cannot resolve. What it has qualified by then still holds.
-        with suppress(sqlglot.errors.OptimizeError):
-            qualify_tables(self.root, dialect=_as_folded(tree.dialect))
-            qualify_columns(
-                self.root, _Columns(schema), allow_partial_qualification=True, max_nodes=_MOST_NODES
-            )
+        self.tree, self._schema, self.root = tree, schema, qualified(tree, schema)
         self._scopes = {id(scope.expression): scope for scope in traverse_scope(self.root)}
         self._terms: dict[int, Term] = {}
         if dialect_named(tree.dialect).quoted_names_may_be_strings:
@@ -99,7 +82,7 @@ class Lineage:
 
     def table(self, source: object) -> SchemaTable | None:
         """The schema's table that a scope's source names."""
-        return _table(source, self._schema) if isinstance(source, exp.Table) else None
+        return schema_table(source, self._schema) if isinstance(source, exp.Table) else None
 
     def text(self, term: Term, depth: int = _DEEPEST_SPELLED_OUT) -> str:
         """As written where it is defined, with what a CTE computes in place of its name for it."""
@@ -235,58 +218,3 @@ def _either(one: Term, other: Term) -> Term:
     """A column of a UNION."""
     is_known = one.is_known and other.is_known and one.key == other.key
     return replace(one, fields=one.fields | other.fields, is_known=is_known)
-
-
-def _spell_out_windows(root: exp.Expr) -> None:
-    """Gives each window the parts of the named one on which it builds."""
-    for select in root.find_all(exp.Select):
-        named = {each.name: each for each in select.args.pop("windows", None) or ()}
-        for window in [*named.values(), *select.find_all(exp.Window)] if named else ():
-            if base := named.get(window.alias):
-                window.set("alias", None)
-                for part, value in base.copy().args.items():
-                    if part in ("partition_by", "order", "spec") and not window.args.get(part):
-                        window.set(part, value)
-
-
-def _spell_as_in(root: exp.Expr) -> None:
-    """`= ANY (query)` is IN. `<> ALL` is NOT IN, and is what sqlglot makes of Snowflake's."""
-    for each in list(root.find_all(exp.Any, exp.All)):
-        test, is_all = each.parent, isinstance(each, exp.All)
-        if isinstance(test, exp.NEQ if is_all else exp.EQ) and isinstance(each.this, exp.Query):
-            among = exp.In(this=test.this, query=exp.Subquery(this=each.this.unnest()))
-            test.replace(exp.Not(this=among) if is_all else among).meta.update(test.meta)
-
-
-def _table(table: exp.Table, schema: SchemaIndex) -> SchemaTable | None:
-    is_named = isinstance(table.this, exp.Identifier | exp.Dot)
-    return schema.likely_table([part.name for part in table.parts]) if is_named else None
-
-
-@cache
-def _as_folded(dialect: str) -> sqlglot.Dialect:
-    """The tree's names are folded already, in the way of the schema's."""
-    return sqlglot.Dialect.get_or_raise(f"{dialect}, normalization_strategy=case_sensitive")
-
-
-class _Columns(sqlglot.Schema):
-    """Tells sqlglot the names of a table's columns, which is all that it needs to qualify them."""
-
-    supported_table_args = exp.TABLE_PARTS
-
-    def __init__(self, schema: SchemaIndex) -> None:
-        self._schema = schema
-
-    @property
-    def dialect(self) -> sqlglot.Dialect:
-        return _as_folded(self._schema.dialect)
-
-    def column_names(self, table: Any, *_: Any, **__: Any) -> list[str]:
-        found = _table(table, self._schema)
-        return list(self._schema.columns(found)) if found else []
-
-    def get_column_type(self, *_: Any, **__: Any) -> exp.DataType:
-        return exp.DataType.build("unknown")
-
-    def add_table(self, *_: Any, **__: Any) -> None:
-        raise NotImplementedError("The schema is the database's.")
