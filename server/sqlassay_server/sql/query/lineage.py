@@ -74,7 +74,7 @@ class Lineage:
         self.tree, self._schema, self.root = tree, schema, qualified(tree, schema)
         self._scopes = {id(scope.expression): scope for scope in traverse_scope(self.root)}
         self._terms: dict[int, Term] = {}
-        if dialect_named(tree.dialect).quoted_names_may_be_strings:
+        if '"' in tree.sql and dialect_named(tree.dialect).quoted_names_may_be_strings:
             self._read_strings()
 
     def scope_of(self, query: exp.Expr) -> Scope | None:

@@ -23,8 +23,8 @@ def qualified(tree: QueryTree, schema: SchemaIndex) -> exp.Expr:
     In it `*`, USING, aliases, positions in GROUP BY and named windows are spelled out.
     """
     root = tree.root.copy()
-    _spell_out_windows(root)
-    _spell_as_in(root)
+    for node in list(root.find_all(exp.Select, exp.Any, exp.All)):
+        (_spell_out_windows if isinstance(node, exp.Select) else _spell_as_in)(node)
     # It stops at a name that it cannot resolve. What it has qualified by then still holds.
     with suppress(sqlglot.errors.OptimizeError):
         qualify_tables(root, dialect=_as_folded(tree.dialect))
@@ -33,25 +33,23 @@ def qualified(tree: QueryTree, schema: SchemaIndex) -> exp.Expr:
     return root
 
 
-def _spell_out_windows(root: exp.Expr) -> None:
+def _spell_out_windows(select: exp.Expr) -> None:
     """Gives each window the parts of the named one on which it builds."""
-    for select in root.find_all(exp.Select):
-        named = {each.name: each for each in select.args.pop("windows", None) or ()}
-        for window in [*named.values(), *select.find_all(exp.Window)] if named else ():
-            if base := named.get(window.alias):
-                window.set("alias", None)
-                for part, value in base.copy().args.items():
-                    if part in ("partition_by", "order", "spec") and not window.args.get(part):
-                        window.set(part, value)
+    named = {each.name: each for each in select.args.pop("windows", None) or ()}
+    for window in [*named.values(), *select.find_all(exp.Window)] if named else ():
+        if base := named.get(window.alias):
+            window.set("alias", None)
+            for part, value in base.copy().args.items():
+                if part in ("partition_by", "order", "spec") and not window.args.get(part):
+                    window.set(part, value)
 
 
-def _spell_as_in(root: exp.Expr) -> None:
+def _spell_as_in(quantified: exp.Expr) -> None:
     """`= ANY (query)` is IN. `<> ALL` is NOT IN, and is what sqlglot makes of Snowflake's."""
-    for each in list(root.find_all(exp.Any, exp.All)):
-        test, is_all = each.parent, isinstance(each, exp.All)
-        if isinstance(test, exp.NEQ if is_all else exp.EQ) and isinstance(each.this, exp.Query):
-            among = exp.In(this=test.this, query=exp.Subquery(this=each.this.unnest()))
-            test.replace(exp.Not(this=among) if is_all else among).meta.update(test.meta)
+    test, query, is_all = quantified.parent, quantified.this, isinstance(quantified, exp.All)
+    if isinstance(test, exp.NEQ if is_all else exp.EQ) and isinstance(query, exp.Query):
+        among = exp.In(this=test.this, query=exp.Subquery(this=query.unnest()))
+        test.replace(exp.Not(this=among) if is_all else among).meta.update(test.meta)
 
 
 def schema_table(table: exp.Table, schema: SchemaIndex) -> SchemaTable | None:
