@@ -1,4 +1,4 @@
-"""Asks agents questions. Each kind is one file in `kinds`, loaded only when it is opened."""
+"""Asks agents questions. Each kind is one file in `kinds`, loaded only when it is named."""
 
 from sqlassay_server.agents.context import AgentContext
 from sqlassay_server.agents.identity import identity_of

@@ -17,7 +17,7 @@ class Reply:
 
 
 class Agent(ABC):
-    """Its constructor takes the kind's settings and an AgentContext, and uses no network."""
+    """What a kind's settings open."""
 
     @abstractmethod
     async def answer(self, question: Question, exchange: Exchange) -> Reply:

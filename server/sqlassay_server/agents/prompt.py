@@ -1,10 +1,10 @@
 """The built-in agent's system prompt."""
 
 from sqlassay_server.agents.context import AgentContext
+from sqlassay_server.agents.kinds.openai import OpenAISettings
 from sqlassay_server.agents.relevance import words
 from sqlassay_server.agents.samples import Sampler
 from sqlassay_server.agents.schema_text import SchemaText
-from sqlassay_server.agents.settings import OpenAISettings
 from sqlassay_server.agents.templates import fill, present_of, with_context
 from sqlassay_server.model.answer import Question
 from sqlassay_server.sql.dialects import dialect_named

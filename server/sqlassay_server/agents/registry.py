@@ -4,10 +4,12 @@ from collections.abc import Mapping
 from importlib import import_module
 from importlib.metadata import entry_points
 
-from sqlassay_server.agents import settings as keys
+from sqlassay_server.agents import kinds
 from sqlassay_server.agents.checking import checked, expanded, suggestion
 from sqlassay_server.agents.context import AgentContext
+from sqlassay_server.agents.kinds.plugin import PluginAgent, PluginSettings
 from sqlassay_server.agents.respondent import Respondent
+from sqlassay_server.agents.settings import AnswersSettings, CallSettings
 from sqlassay_server.model.errors import InvalidInput, MissingDriver
 from sqlassay_server.model.product import Settings
 
@@ -15,15 +17,23 @@ DEFAULT_KIND = "openai"
 ANSWERS_KIND = "answers"
 PLUGIN_GROUP = "sqlassay.agents"
 
-# Each kind's settings, and its class in the module of its name.
-_KINDS: dict[str, tuple[type[keys.CallSettings], str]] = {
-    "openai": (keys.OpenAISettings, "OpenAIAgent"),
-    "http": (keys.HttpSettings, "HttpAgent"),
-    "command": (keys.CommandSettings, "CommandAgent"),
-    "genie": (keys.GenieSettings, "GenieAgent"),
-    "cortex": (keys.CortexSettings, "CortexAgent"),
-    "mcp": (keys.McpSettings, "McpAgent"),
+# Each built-in kind, with the class of its settings in the module of its name in `kinds`.
+_KINDS = {
+    "openai": "OpenAISettings",
+    "http": "HttpSettings",
+    "command": "CommandSettings",
+    "genie": "GenieSettings",
+    "cortex": "CortexSettings",
+    "mcp": "McpSettings",
 }
+
+
+def settings_of_kind(kind: str) -> type[CallSettings]:
+    """Any kind that is not built in is taken for a plug-in's."""
+    if kind not in _KINDS:
+        return PluginSettings
+    found: type[CallSettings] = getattr(import_module(f"{kinds.__name__}.{kind}"), _KINDS[kind])
+    return found
 
 
 def check_agent(name: str, settings: Settings) -> None:
@@ -33,12 +43,12 @@ def check_agent(name: str, settings: Settings) -> None:
         raise InvalidInput(f"`{where}` must be a mapping of settings.")
     kind, rest = _split(settings)
     if kind == ANSWERS_KIND:
-        checked(keys.AnswersSettings, rest, where)
+        checked(AnswersSettings, rest, where)
     elif kind in _KINDS:
         _check_kind_was_meant(settings, where)
-        checked(_KINDS[kind][0], rest, where)
+        checked(settings_of_kind(kind), rest, where)
     elif kind in (plugins := entry_points(group=PLUGIN_GROUP).names):
-        checked(keys.PluginSettings, rest, where)
+        checked(PluginSettings, rest, where)
     else:
         advice = suggestion(kind, [*_KINDS, ANSWERS_KIND, *plugins])
         raise InvalidInput(f"`{where}.kind` is no built-in kind or installed plug-in. {advice}")
@@ -51,17 +61,8 @@ def open_agent(settings: Settings, context: AgentContext) -> Respondent:
         raise InvalidInput("A file of answers cannot be asked a question. Name another agent.")
     if kind not in _KINDS:
         return _open_plugin(kind, rest, context)
-    settings_class, class_name = _KINDS[kind]
-    ready = expanded(checked(settings_class, rest, "agent"), context.environment)
-    try:
-        module = import_module(f"sqlassay_server.agents.kinds.{kind}")
-    except ImportError as error:
-        if (error.name or "").partition(".")[0] != "mcp":
-            raise
-        raise MissingDriver(
-            "MCP agents need the MCP SDK. Run `pip install 'sqlassay[mcp]'`."
-        ) from None
-    return Respondent(getattr(module, class_name)(ready, context), ready, context.environment)
+    ready = expanded(checked(settings_of_kind(kind), rest, "agent"), context.environment)
+    return Respondent(ready.open(context), ready, context.environment)
 
 
 def model_of(settings: Settings) -> str:
@@ -82,9 +83,7 @@ def _check_kind_was_meant(settings: Settings, where: str) -> None:
 
 
 def _open_plugin(kind: str, settings: Settings, context: AgentContext) -> Respondent:
-    from sqlassay_server.agents.kinds.plugin import PluginAgent
-
     for entry_point in entry_points(group=PLUGIN_GROUP, name=kind):
-        ready = expanded(checked(keys.PluginSettings, settings, "agent"), context.environment)
+        ready = expanded(checked(PluginSettings, settings, "agent"), context.environment)
         return Respondent(PluginAgent(entry_point, ready, context), ready, context.environment)
     raise MissingDriver(f"No plug-in gives the kind `{kind}`. Install its package beside sqlassay.")

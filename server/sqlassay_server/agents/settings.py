@@ -1,9 +1,9 @@
-"""The keys of each kind in a product file. They live apart so that checking loads no SDK."""
+"""The keys that several kinds of agent share in a product file, and the types of their values."""
 
 import re
 import shlex
 from datetime import date
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Self
 
 import jmespath
 from pydantic import (
@@ -16,8 +16,10 @@ from pydantic import (
     model_validator,
 )
 
+from sqlassay_server.agents.agent import Agent
+from sqlassay_server.agents.context import AgentContext
 from sqlassay_server.agents.secrets import check_variable_name
-from sqlassay_server.agents.templates import PROMPT_FIELDS, REQUEST_FIELDS, placeholders
+from sqlassay_server.agents.templates import REQUEST_FIELDS, placeholders
 from sqlassay_server.model.environment import VARIABLE
 
 
@@ -47,20 +49,15 @@ def _words(command: Any) -> Any:
         raise ValueError("has a quotation mark that is never closed") from None
 
 
-def _known_placeholders(template: Any, known: tuple[str, ...]) -> None:
+def check_placeholders(template: Any, known: tuple[str, ...]) -> None:
     for name in sorted(placeholders(template) - set(known)):
         raise ValueError(f"has no use for {{{{{name}}}}}. It can fill in: {', '.join(known)}")
 
 
 def _request(template: dict[str, JsonValue]) -> dict[str, JsonValue]:
-    _known_placeholders(template, REQUEST_FIELDS)
+    check_placeholders(template, REQUEST_FIELDS)
     if "question" not in placeholders(template):
         raise ValueError('must hold "{{question}}" somewhere, in quotes')
-    return template
-
-
-def _prompt(template: str) -> str:
-    _known_placeholders(template, PROMPT_FIELDS)
     return template
 
 
@@ -105,6 +102,16 @@ class CallSettings(Keys):
     input_price: float | None = Field(None, ge=0)
     output_price: float | None = Field(None, ge=0)
 
+    # A kind's own keys that, like those above, change no answer and so stay out of its hash.
+    only_how_it_is_called: ClassVar[tuple[str, ...]] = ()
+    # The keys whose variables are expanded for the hash. Elsewhere a variable stands for a secret
+    # or for this machine, so it stays as it is written.
+    names_of_what_answers: ClassVar[tuple[str, ...]] = ("model",)
+
+    def open(self, context: AgentContext) -> Agent:
+        """The agent of a built-in kind. It uses no network, and may load its SDK only now."""
+        raise NotImplementedError
+
 
 class ChatSettings(CallSettings):
     model: Text
@@ -120,18 +127,14 @@ class ChatSettings(CallSettings):
     # In characters.
     schema_budget: int = Field(40_000, ge=500)
 
+    only_how_it_is_called = ("api_key_env",)
+    names_of_what_answers = ("model", "api_version")
+
     @model_validator(mode="after")
     def _azure_has_an_endpoint(self) -> Self:
         if self.api_version and not self.base_url:
             raise ValueError("has an `api_version`, so it needs the Azure resource as `base_url`")
         return self
-
-
-class OpenAISettings(ChatSettings):
-    prompt: Annotated[Text, AfterValidator(_prompt)] | None = None
-    sample_values: int = Field(0, ge=0, le=20)
-    max_examples: int = Field(50, ge=0)
-    repairs: int = Field(0, ge=0, le=5)
 
 
 class OwnAgentSettings(CallSettings):
@@ -141,73 +144,3 @@ class OwnAgentSettings(CallSettings):
     model: str = ""
     sql_path: JsonPath = "sql"
     reply_path: JsonPath | None = None
-
-
-class HttpSettings(OwnAgentSettings):
-    url: Url
-    headers: dict[str, str] = {}
-    request: RequestTemplate | None = None
-
-
-class CommandSettings(OwnAgentSettings):
-    command: Command
-    env: dict[str, str] = {}
-
-
-class PluginSettings(OwnAgentSettings):
-    options: dict[str, JsonValue] = {}
-    env: dict[str, str] = {}
-
-
-class McpSettings(OwnAgentSettings):
-    tool: Text
-    command: Command | None = None
-    env: dict[str, str] = {}
-    url: Url | None = None
-    headers: dict[str, str] = {}
-    arguments: RequestTemplate | None = None
-
-    @model_validator(mode="after")
-    def _has_one_server(self) -> Self:
-        if (self.command is None) == (self.url is None):
-            raise ValueError("needs either a `command` or a `url`")
-        if (self.command and self.headers) or (self.url and self.env):
-            raise ValueError("takes `env` only with a `command`, and `headers` only with a `url`")
-        return self
-
-
-class GenieSettings(CallSettings):
-    host: Host
-    space_id: Text
-    token_env: VariableName = "DATABRICKS_TOKEN"
-    poll_seconds: float = Field(1, gt=0)
-    # A stopped warehouse takes minutes to start.
-    timeout: float = Field(600, gt=0, le=86_400)
-
-
-class CortexSettings(CallSettings):
-    host: Host
-    token_env: VariableName = "SNOWFLAKE_TOKEN"
-    token_type: Literal["PROGRAMMATIC_ACCESS_TOKEN", "OAUTH", "KEYPAIR_JWT"] = (
-        "PROGRAMMATIC_ACCESS_TOKEN"
-    )
-    semantic_view: Text | None = None
-    semantic_model_file: Text | None = None
-    semantic_model: Text | None = None
-    semantic_models: (
-        list[dict[Literal["semantic_view", "semantic_model_file", "inline_semantic_model"], Text]]
-        | None
-    ) = None
-
-    @property
-    def semantics(self) -> dict[str, Any]:
-        return {key: value for key, value in self if key.startswith("semantic_") and value}
-
-    @model_validator(mode="after")
-    def _has_one_source_of_semantics(self) -> Self:
-        if len(self.semantics) != 1:
-            raise ValueError(
-                "needs exactly one of `semantic_view`, `semantic_model_file`, `semantic_model` "
-                "and `semantic_models`"
-            )
-        return self

@@ -1,1 +1,1 @@
-"""One file per kind of agent. Each has a subclass of `Agent`, named in the registry."""
+"""One file per kind of agent: its settings, which the registry names, and the agent they open."""

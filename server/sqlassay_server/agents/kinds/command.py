@@ -2,15 +2,25 @@
 
 import json
 
+from pydantic import Field
+
 from sqlassay_server.agents.agent import Agent, Reply
 from sqlassay_server.agents.context import AgentContext
 from sqlassay_server.agents.exchange import Exchange
 from sqlassay_server.agents.outage import Outage
 from sqlassay_server.agents.process import Program
 from sqlassay_server.agents.replies import read_output, to_json
-from sqlassay_server.agents.settings import CommandSettings
+from sqlassay_server.agents.settings import Command, OwnAgentSettings
 from sqlassay_server.agents.templates import request_for
 from sqlassay_server.model.answer import Question
+
+
+class CommandSettings(OwnAgentSettings):
+    command: Command
+    env: dict[str, str] = Field({})
+
+    def open(self, context: AgentContext) -> Agent:
+        return CommandAgent(self, context)
 
 
 class CommandAgent(Agent):

@@ -1,20 +1,55 @@
 """Snowflake Cortex Analyst, through its REST API."""
 
-from typing import Any
+from typing import Any, Literal, Self
 
 import jmespath
+from pydantic import model_validator
 
 from sqlassay_server.agents.agent import Agent, Reply
 from sqlassay_server.agents.context import AgentContext
 from sqlassay_server.agents.exchange import Exchange
 from sqlassay_server.agents.outage import Outage
 from sqlassay_server.agents.replies import parse_json, to_json
-from sqlassay_server.agents.settings import CortexSettings
+from sqlassay_server.agents.settings import CallSettings, Host, Text, VariableName
 from sqlassay_server.agents.templates import with_context
 from sqlassay_server.agents.web import Endpoint, with_scheme
 from sqlassay_server.model.answer import Question
 
 _PATH = "/api/v2/cortex/analyst/message"
+
+
+class CortexSettings(CallSettings):
+    host: Host
+    token_env: VariableName = "SNOWFLAKE_TOKEN"
+    token_type: Literal["PROGRAMMATIC_ACCESS_TOKEN", "OAUTH", "KEYPAIR_JWT"] = (
+        "PROGRAMMATIC_ACCESS_TOKEN"
+    )
+    semantic_view: Text | None = None
+    semantic_model_file: Text | None = None
+    semantic_model: Text | None = None
+    semantic_models: (
+        list[dict[Literal["semantic_view", "semantic_model_file", "inline_semantic_model"], Text]]
+        | None
+    ) = None
+
+    only_how_it_is_called = ("token_env", "token_type")
+    names_of_what_answers = ("semantic_view", "semantic_model_file")
+
+    @property
+    def semantics(self) -> dict[str, Any]:
+        return {key: value for key, value in self if key.startswith("semantic_") and value}
+
+    @model_validator(mode="after")
+    def _has_one_source_of_semantics(self) -> Self:
+        if len(self.semantics) != 1:
+            raise ValueError(
+                "needs exactly one of `semantic_view`, `semantic_model_file`, `semantic_model` "
+                "and `semantic_models`"
+            )
+        return self
+
+    def open(self, context: AgentContext) -> Agent:
+        return CortexAgent(self, context)
 
 
 class CortexAgent(Agent):

@@ -6,14 +6,14 @@ from typing import Any
 from urllib.parse import quote
 
 import jmespath
-from sqlglot import exp
+from pydantic import Field
 
 from sqlassay_server.agents.agent import Agent, Reply
 from sqlassay_server.agents.context import AgentContext
 from sqlassay_server.agents.exchange import Exchange
 from sqlassay_server.agents.outage import RATE_LIMITED, Outage
 from sqlassay_server.agents.replies import parse_json, to_json
-from sqlassay_server.agents.settings import GenieSettings
+from sqlassay_server.agents.settings import CallSettings, Host, Text, VariableName
 from sqlassay_server.agents.templates import with_context
 from sqlassay_server.agents.web import Endpoint, with_scheme
 from sqlassay_server.model.answer import Question
@@ -41,6 +41,21 @@ _FAULTS_OF_THE_SPACE = (
 )
 _MOST_FAILED_POLLS = 5
 _PARAMETER = re.compile(r"""'(?:\\.|[^'\\])*'|"[^"]*"|`[^`]*`|--[^\n]*|(?<![:\w]):(\w+)""")
+
+
+class GenieSettings(CallSettings):
+    host: Host
+    space_id: Text
+    token_env: VariableName = "DATABRICKS_TOKEN"
+    poll_seconds: float = Field(1, gt=0)
+    # A stopped warehouse takes minutes to start.
+    timeout: float = Field(600, gt=0, le=86_400)
+
+    only_how_it_is_called = ("token_env", "poll_seconds")
+    names_of_what_answers = ("space_id",)
+
+    def open(self, context: AgentContext) -> Agent:
+        return GenieAgent(self, context)
 
 
 class GenieAgent(Agent):
@@ -131,6 +146,9 @@ def _with_parameters(query: dict[str, Any], dialect: str) -> str:
 
 
 def _literal(parameter: dict[str, Any], dialect: str) -> str:
+    # Not at the top, since checking a product's settings loads this module.
+    from sqlglot import exp
+
     value, sql_type = parameter.get("value"), str(parameter.get("sql_type") or "STRING").upper()
     if value is None:
         return "NULL"

@@ -1,16 +1,27 @@
 """An agent behind a URL, asked by POST."""
 
+from pydantic import Field
+
 from sqlassay_server.agents.agent import Agent, Reply
 from sqlassay_server.agents.context import AgentContext
 from sqlassay_server.agents.exchange import Exchange
 from sqlassay_server.agents.extraction import extract_sql
 from sqlassay_server.agents.replies import parse_json, read_document, to_json
 from sqlassay_server.agents.secrets import with_variables
-from sqlassay_server.agents.settings import HttpSettings
+from sqlassay_server.agents.settings import OwnAgentSettings, RequestTemplate, Url
 from sqlassay_server.agents.sql_or_prose import is_statement
 from sqlassay_server.agents.templates import request_for
 from sqlassay_server.agents.web import Endpoint
 from sqlassay_server.model.answer import Question
+
+
+class HttpSettings(OwnAgentSettings):
+    url: Url
+    headers: dict[str, str] = Field({})
+    request: RequestTemplate | None = None
+
+    def open(self, context: AgentContext) -> Agent:
+        return HttpAgent(self, context)
 
 
 class HttpAgent(Agent):

@@ -1,192 +1,39 @@
-"""A tool of an MCP server, over stdio or Streamable HTTP.
+"""A tool of an MCP server. Its settings can be checked without the SDK, which is an extra."""
 
-Each try has a session of its own, so that no question is answered in the light of another, and
-one that crashes or hangs the server takes no other with it.
-"""
+from typing import Self
 
-import os
-import tempfile
-from collections.abc import AsyncIterator
-from contextlib import AbstractAsyncContextManager, asynccontextmanager
-from typing import Any
+from pydantic import Field, model_validator
 
-import httpx2
-from mcp import Client, StdioServerParameters, Tool, stdio_client
-from mcp.client.streamable_http import streamable_http_client
-from mcp.types import CallToolResult, EmbeddedResource, TextContent, TextResourceContents
-
-from sqlassay_server.agents import web
-from sqlassay_server.agents.agent import MAX_REPLY_BYTES, Agent, Reply
-from sqlassay_server.agents.checking import suggestion
+from sqlassay_server.agents.agent import Agent
 from sqlassay_server.agents.context import AgentContext
-from sqlassay_server.agents.exchange import Exchange
-from sqlassay_server.agents.outage import CutOff, Outage
-from sqlassay_server.agents.process import STDERR_BYTES, Program, start_failure, tail_text
-from sqlassay_server.agents.replies import read_document, read_output, to_json
-from sqlassay_server.agents.secrets import with_variables
-from sqlassay_server.agents.settings import McpSettings
-from sqlassay_server.agents.templates import request_for
-from sqlassay_server.model.answer import Question
-from sqlassay_server.model.errors import AgentMisconfigured
+from sqlassay_server.agents.settings import Command, OwnAgentSettings, RequestTemplate, Text, Url
+from sqlassay_server.model.errors import MissingDriver
 
 
-class McpAgent(Agent):
-    def __init__(self, settings: McpSettings, context: AgentContext) -> None:
-        self._settings = settings
-        self._product = context.product
-        self._template = with_variables(settings.arguments, context.environment)
-        self._server: Program | web.Endpoint = (
-            Program(settings.command, settings.env, context)
-            if settings.command
-            else web.Endpoint(settings.url or "", settings.headers, context.environment)
-        )
+class McpSettings(OwnAgentSettings):
+    tool: Text
+    command: Command | None = None
+    env: dict[str, str] = Field({})
+    url: Url | None = None
+    headers: dict[str, str] = Field({})
+    arguments: RequestTemplate | None = None
 
-    async def answer(self, question: Question, exchange: Exchange) -> Reply:
-        async with self._session(exchange) as client:
-            tool = await self._find_tool(client)
-            template = self._template_of(tool, question)
-            written = request_for(question, self._product, template)
-            exchange.record_request("request", f"{tool.name} {to_json(written)}")
-            arguments = request_for(question, self._product, self._template or template)
-            exchange.restart_stopwatch()
-            result = await client.call_tool(tool.name, arguments)
-        return self._read(result, exchange)
+    names_of_what_answers = ("model", "tool")
 
-    async def close(self) -> None:
-        if isinstance(self._server, web.Endpoint):
-            await self._server.close()
+    @model_validator(mode="after")
+    def _has_one_server(self) -> Self:
+        if (self.command is None) == (self.url is None):
+            raise ValueError("needs either a `command` or a `url`")
+        if (self.command and self.headers) or (self.url and self.env):
+            raise ValueError("takes `env` only with a `command`, and `headers` only with a `url`")
+        return self
 
-    def _session(self, exchange: Exchange) -> AbstractAsyncContextManager[Client]:
-        if isinstance(self._server, Program):
-            return _over_stdio(self._server, exchange)
-        return _over_http(self._server)
-
-    async def _find_tool(self, client: Client) -> Tool:
-        names, cursor = [], None
-        while True:
-            page = await client.list_tools(cursor=cursor)
-            for tool in page.tools:
-                if tool.name == self._settings.tool:
-                    return tool
-                names.append(tool.name)
-            if not (cursor := page.next_cursor):
-                advice = suggestion(self._settings.tool, names) if names else "It has none."
-                raise AgentMisconfigured(
-                    f"The MCP server has no tool `{self._settings.tool}`. {advice}"
-                )
-
-    def _template_of(self, tool: Tool, question: Question) -> dict[str, Any]:
-        takes = tool.input_schema.get("properties") or {}
-        needs = tool.input_schema.get("required") or []
-        known = ["context", "database", *["now"] * bool(question.now or "now" in needs)]
-        template = self._settings.arguments or _template_for(list(takes), needs, known)
-        if missing := [name for name in needs if name not in template]:
-            raise AgentMisconfigured(
-                f"The tool `{tool.name}` needs {', '.join(missing)}. Set `arguments`, "
-                'with "{{question}}" where the question goes.'
-            )
-        return template
-
-    def _read(self, result: CallToolResult, exchange: Exchange) -> Reply:
-        text = _text_in(result)
-        document = result.structured_content
-        said = text or to_json(document)
-        if len(said) > MAX_REPLY_BYTES:
-            raise CutOff(f"it is longer than {MAX_REPLY_BYTES:,} bytes")
-        exchange.record("response", said)
-        if result.is_error:
-            raise Outage("the tool failed", said)
-        # Servers wrap a tool's plain return value like this.
-        if isinstance(document, dict) and list(document) == ["result"]:
-            is_meant = self._settings.sql_path.startswith("result")
-            document = document if is_meant else document["result"]
-        if document is None or isinstance(document, str):
-            return read_output(document or text, self._settings, exchange)
-        return read_document(document, self._settings, exchange)
-
-
-def _text_in(result: CallToolResult) -> str:
-    parts = (
-        each.resource if isinstance(each, EmbeddedResource) else each for each in result.content
-    )
-    texts = [part.text for part in parts if isinstance(part, TextContent | TextResourceContents)]
-    if result.content and not texts and result.structured_content is None:
-        raise Outage("unexpected reply", f"it is {result.content[0].type}, not text", retry=False)
-    return "\n".join(texts)
-
-
-def _template_for(takes: list[str], needs: list[str], known: list[str]) -> dict[str, Any]:
-    """Puts the question in `question`, or else in the one argument that the tool needs."""
-    template = {name: f"{{{{{name}}}}}" for name in takes if name in known}
-    others = [name for name in needs or takes if name not in template]
-    place = others[0] if len(others) == 1 and "question" not in takes else "question"
-    return {place: "{{question}}", **template}
-
-
-@asynccontextmanager
-async def _over_stdio(program: Program, exchange: Exchange) -> AsyncIterator[Client]:
-    command, *arguments = program.command
-    server = StdioServerParameters(
-        command=command, args=arguments, env=program.variables, cwd=program.directory
-    )
-    with tempfile.TemporaryFile("a+") as stderr:
+    def open(self, context: AgentContext) -> Agent:
         try:
-            async with Client(stdio_client(server, stderr)) as client:
-                yield client
-        except OSError as error:
-            raise start_failure(error, command) from None
-        except Exception as error:
-            raise _failure(_root(error), _tail(stderr.fileno())) from None
-        finally:
-            if text := _tail(stderr.fileno()):
-                exchange.record("stderr", text)
-
-
-@asynccontextmanager
-async def _over_http(endpoint: web.Endpoint) -> AsyncIterator[Client]:
-    # The SDK reports every HTTP error alike, and a wrong key must be told from an outage.
-    refusals: list[Outage | AgentMisconfigured] = []
-
-    async def watch(response: httpx2.Response) -> None:
-        if response.request.method != "POST":
-            return
-        refusals.clear()
-        if not response.is_success:
-            await response.aread()
-            lost_session = (
-                response.status_code == 404 and "mcp-session-id" in response.request.headers
-            )
-            refusals.append(
-                Outage("session lost") if lost_session else web.status_failure(response)
-            )
-
-    try:
-        async with endpoint.new_client() as http:
-            http.event_hooks["response"].append(watch)
-            async with Client(
-                streamable_http_client(str(endpoint.url), http_client=http)
-            ) as client:
-                yield client
-    except Exception as error:
-        root = _root(error)
-        if isinstance(root, httpx2.RequestError):
-            raise web.connection_failure(root, endpoint.url) from None
-        raise (refusals[0] if refusals else _failure(root)) from None
-
-
-def _root(error: BaseException) -> BaseException:
-    while isinstance(error, BaseExceptionGroup):
-        error = error.exceptions[0]
-    return error
-
-
-def _failure(error: BaseException, stderr: str = "") -> Outage | AgentMisconfigured:
-    if isinstance(error, Outage | AgentMisconfigured):
-        return error
-    last_words = stderr.strip().rpartition("\n")[2]
-    return Outage("the MCP server failed", f"{str(error) or type(error).__name__}. {last_words}")
-
-
-def _tail(descriptor: int) -> str:
-    start = max(0, os.fstat(descriptor).st_size - STDERR_BYTES - 1)
-    return tail_text(os.pread(descriptor, STDERR_BYTES + 1, start))
+            from sqlassay_server.agents.mcp_tool import McpAgent
+        except ImportError as error:
+            if (error.name or "").partition(".")[0] != "mcp":
+                raise
+            remedy = "Run `pip install 'sqlassay[mcp]'`."
+            raise MissingDriver(f"MCP agents need the MCP SDK. {remedy}") from None
+        return McpAgent(self, context)

@@ -1,23 +1,44 @@
 """The built-in agent: a model behind any OpenAI-compatible endpoint, given the product."""
 
+from typing import Annotated
+
+from pydantic import AfterValidator, Field
+
 from sqlassay_server.agents.agent import Agent, Reply
-from sqlassay_server.agents.chat import Chat
 from sqlassay_server.agents.context import AgentContext
 from sqlassay_server.agents.exchange import Exchange
 from sqlassay_server.agents.extraction import extract_sql
 from sqlassay_server.agents.outage import Outage
-from sqlassay_server.agents.prompt import Prompter
 from sqlassay_server.agents.scrubber import Scrubber
-from sqlassay_server.agents.settings import OpenAISettings
-from sqlassay_server.agents.templates import with_context
+from sqlassay_server.agents.settings import ChatSettings, Text, check_placeholders
+from sqlassay_server.agents.templates import PROMPT_FIELDS, with_context
 from sqlassay_server.model.answer import Question, Turn
 from sqlassay_server.model.errors import DatabaseUnreachable, InvalidSql
 
 _REPAIR = "That query failed:\n{error}\n\nReply with a corrected query in a ```sql block."
 
 
+def _prompt(template: str) -> str:
+    check_placeholders(template, PROMPT_FIELDS)
+    return template
+
+
+class OpenAISettings(ChatSettings):
+    prompt: Annotated[Text, AfterValidator(_prompt)] | None = None
+    sample_values: int = Field(0, ge=0, le=20)
+    max_examples: int = Field(50, ge=0)
+    repairs: int = Field(0, ge=0, le=5)
+
+    def open(self, context: AgentContext) -> Agent:
+        return OpenAIAgent(self, context)
+
+
 class OpenAIAgent(Agent):
     def __init__(self, settings: OpenAISettings, context: AgentContext) -> None:
+        # Imported here so that checking a product's settings never loads the SDK.
+        from sqlassay_server.agents.chat import Chat
+        from sqlassay_server.agents.prompt import Prompter
+
         self._repairs = settings.repairs
         self._context = context
         self._scrubber = Scrubber(context.environment)

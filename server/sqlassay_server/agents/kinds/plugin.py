@@ -8,16 +8,23 @@ import json
 import sys
 from importlib.metadata import EntryPoint
 
+from pydantic import Field, JsonValue
+
 from sqlassay_server.agents import plugin_host
 from sqlassay_server.agents.agent import Agent, Reply
 from sqlassay_server.agents.context import AgentContext
 from sqlassay_server.agents.exchange import Exchange
 from sqlassay_server.agents.process import Program
 from sqlassay_server.agents.replies import parse_json, read_document, to_json
-from sqlassay_server.agents.settings import PluginSettings
+from sqlassay_server.agents.settings import OwnAgentSettings
 from sqlassay_server.agents.templates import request_for
 from sqlassay_server.model.answer import Question
 from sqlassay_server.model.errors import AgentMisconfigured
+
+
+class PluginSettings(OwnAgentSettings):
+    options: dict[str, JsonValue] = Field({})
+    env: dict[str, str] = Field({})
 
 
 class PluginAgent(Agent):
