@@ -12,26 +12,26 @@ from sqlassay_server.model.case import Case, Query
 from sqlassay_server.model.digest import case_hash, digest
 from sqlassay_server.model.errors import InvalidSql, StaleEtag
 from sqlassay_server.model.grade import Label, LastingLabel
+from sqlassay_server.model.phrases import naming
 from sqlassay_server.model.product import Product
 from sqlassay_server.store import Store
 from sqlassay_server.store.import_orders import ImportOrder
 from sqlassay_server.store.spool import Spool
 
-_NAMED = 10
 # Restoring a case takes its id.
 _DELETED_NAMED = 1000
 
 
 @dataclass(frozen=True, slots=True)
 class ImportSummary:
-    added: int
-    updated: int
-    unchanged: int
     rejected: Mapping[int, str]
+    notes: Sequence[str]
     skipped: int
     labels: int
-    notes: Sequence[str]
     deleted: int
+    added: int = 0
+    updated: int = 0
+    unchanged: int = 0
 
 
 class CaseImport:
@@ -101,6 +101,7 @@ class CaseImport:
                 changed.append(row.case)
             labels = self._new_labels(labelled)
             deleted = self._to_delete(ids, rejected, dry_run) if self._sync else []
+            counts.update(labels=len(labels), deleted=len(deleted))
             if product != stored and not dry_run:
                 store.products.put(product)
             if not dry_run:
@@ -109,22 +110,12 @@ class CaseImport:
                 store.audits.save_fingerprints(name, self._fingerprints(changed))
                 store.lasting_labels.put(name, labels)
                 self._remember_order(ids)
-        added, updated, unchanged = (counts[key] for key in ("added", "updated", "unchanged"))
-        self._note("Rows with no SQL, for a person or a rubric", without_sql)
-        self._note("Cases whose labels lapse with this change", unlabelled)
-        if added and not self._sync:
+        self._notes += naming("Rows with no SQL, for a person or a rubric", without_sql)
+        self._notes += naming("Cases whose labels lapse with this change", unlabelled)
+        if counts["added"] and not self._sync:
             # A row whose id, or else whose question, was edited leaves its old case behind.
-            self._note("Stored cases that the file lacks, and that stay", plan.absent)
-        return ImportSummary(
-            added,
-            updated,
-            unchanged,
-            rejected,
-            plan.skipped,
-            len(labels),
-            self._notes,
-            len(deleted),
-        )
+            self._notes += naming("Stored cases that the file lacks, and that stay", plan.absent)
+        return ImportSummary(rejected, self._notes, plan.skipped, **counts)
 
     def _to_delete(self, ids: list[str], rejected: Mapping[int, str], dry_run: bool) -> list[str]:
         """`ids` has the case of each of the file's rows, or is empty where none is stored."""
@@ -132,19 +123,15 @@ class CaseImport:
         others = () if all(ids) else (r for r, id in zip(self._file, ids, strict=True) if not id)
         stored, taken = self._store.cases.each(product.name), set(ids) - {""}
         found = deletions(product, stored, taken, others, rejected, self._only_databases)
-        self._note(
+        self._notes += naming(
             "Nothing is deleted until these rows are corrected, since they may be meant for cases "
             "that the file lacks",
             found.unclear_rows,
         )
         restorable = f"Deleted, until `sqlassay cases restore {product.name} CASE`"
-        self._note("Would be deleted" if dry_run else restorable, found.case_ids, _DELETED_NAMED)
+        what = "Would be deleted" if dry_run else restorable
+        self._notes += naming(what, found.case_ids, _DELETED_NAMED)
         return found.case_ids
-
-    def _note(self, what: str, names: Sequence[object], most: int = _NAMED) -> None:
-        if names:
-            more = f" and {len(names) - most:,} more" if len(names) > most else ""
-            self._notes.append(f"{what}: {', '.join(map(str, names[:most]))}{more}.")
 
     def _ends_labels(self, row: PlannedRow) -> bool:
         if row.before is None or (key := case_hash(row.before)) == case_hash(row.case):

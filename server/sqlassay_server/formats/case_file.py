@@ -82,7 +82,7 @@ class CaseFile:
     @property
     def notes(self) -> tuple[str, ...]:
         """What the user should know of the file. Complete once its rows have been read."""
-        return (*self._notes, *filter(None, [self._columns.unused_note()]))
+        return (*self._notes, *self._columns.unused_note())
 
     def __iter__(self) -> Iterator[CaseRow]:
         if self._kept is None:

@@ -8,10 +8,10 @@ from itertools import chain
 
 from sqlassay_server.formats.input_file import InputFile
 from sqlassay_server.model.errors import InvalidInput
+from sqlassay_server.model.phrases import naming
 
 _LIKE_SQL = re.compile(r"[\s(]*(--|/\*|(select|with\s.+\sas|values)\b)", re.IGNORECASE | re.DOTALL)
 _MOST_UNUSED = 1000
-_UNUSED_NAMED = 10
 # High enough that `history` is not taken for a misspelt `category`.
 _NEARNESS = 0.75
 
@@ -99,15 +99,14 @@ class Columns:
             if len(self._unused) < _MOST_UNUSED and (shown := str(header).strip()[:60]):
                 self._unused[shown] = None
 
-    def unused_note(self) -> str:
+    def unused_note(self) -> tuple[str, ...]:
         """Names what was left out so far, first whatever seems misspelt. Empty if nothing was."""
         meant = {header: self._meant(header) for header in self._unused}
         named = [
             f"`{header}`" + (f" (did you mean `{meant[header]}`?)" if meant[header] else "")
-            for header in sorted(meant, key=lambda header: not meant[header])[:_UNUSED_NAMED]
+            for header in sorted(meant, key=lambda header: not meant[header])
         ]
-        more = f" and {len(meant) - len(named):,} more" if len(meant) > len(named) else ""
-        return f"Ignored in {self._source.name}: {', '.join(named)}{more}." if named else ""
+        return naming(f"Ignored in {self._source.name}", named)
 
     def _meant(self, header: str) -> str:
         name = plain(header.rpartition(".")[2])

@@ -1,6 +1,7 @@
 """A product from its YAML file."""
 
 import difflib
+from dataclasses import fields, replace
 from pathlib import PurePath
 from typing import Any, Self
 
@@ -72,20 +73,14 @@ def read_product(content: bytes, filename: str, directory: str) -> Product:
         # A misspelt key also makes its proper one missing, and is the better thing to say.
         problem = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
         raise InvalidInput(f"{filename}: {_describe(problem)}") from None
-    return Product(
-        name=file.name,
+    # A key that a product has under the same name needs no more than its line in `_ProductFile`.
+    product = Product(**file.model_dump(include={field.name for field in fields(Product)}))
+    return replace(
+        product,
         databases={DEFAULT_DATABASE: file.database} if file.database else file.databases,
-        description=file.description,
-        instructions=file.instructions,
         examples=tuple(Example(each.question, each.sql) for each in file.examples),
         limits=Limits(file.query_timeout, file.max_rows, file.max_bytes),
-        grading=file.grading,
-        agents=file.agents,
-        judge=file.judge,
         directory=directory,
-        keep_tables_days=file.keep_tables_days,
-        time_zone=file.time_zone,
-        carry_labels=file.carry_labels,
         as_of=tidied_as_of(file.as_of),
         file=str(PurePath(directory, filename)) if directory else "",
         # Without the defaults, so that a release with one more key gives the same.

@@ -16,11 +16,10 @@ from sqlassay_server.judge.settings import JudgeSettings
 from sqlassay_server.judge.verdicts import RESPONSE_FORMATS, NoJudgement, read_judgement
 from sqlassay_server.model.answer import Answer
 from sqlassay_server.model.case import Case
-from sqlassay_server.model.grade import Grade, Reason
+from sqlassay_server.model.grade import MATCHES, Grade, Reason
 from sqlassay_server.model.product import Settings
 
 _UNSETTLED = (Reason.DIFFERENT_RESULT, Reason.DIFFERENT_VALUE, Reason.BOTH_EMPTY, Reason.DOUBTED)
-_MATCHES = (Reason.SAME_SQL, Reason.SAME_RESULT)
 _NOTHING_TO_SHOW = "The answer has no SQL, and no prose that the judge may be shown."
 _LONGEST_REASONING = 8000
 
@@ -52,7 +51,7 @@ class Judge:
         """Without `answer`, one that has no SQL is taken to have prose."""
         if grade.reason in _UNSETTLED:
             return True
-        if grade.reason in _MATCHES:
+        if grade.reason in MATCHES:
             return self._settings.audit_matches
         has_rubric = bool(case.rubric.strip() or self._settings.rubric.strip())
         if not has_rubric or grade.reason not in (Reason.NO_EXPECTED_SQL, Reason.NO_SQL):

@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 
-from sqlassay_server.model.answer import Answer, Turn, Usage
+from sqlassay_server.model.answer import Answer, Turn
 from sqlassay_server.model.case import Case
 from sqlassay_server.model.comparison import Comparison
-from sqlassay_server.model.grade import Grade, Judgement
+from sqlassay_server.model.grade import Grade
+from sqlassay_server.model.run import Judging
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,11 +31,5 @@ class JudgeRequest:
 
 
 @dataclass(frozen=True, slots=True)
-class JudgeReply:
-    judgement: Judgement | None = None
-    # Why there is no judgement.
-    error: str = ""
-    # The error was an outage, so asking again later may give one.
-    unreachable: bool = False
+class JudgeReply(Judging):
     transcript: tuple[Turn, ...] = ()
-    usage: Usage | None = None

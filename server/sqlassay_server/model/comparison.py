@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from sqlassay_server.model.table import Column
 
 if TYPE_CHECKING:
     import pyarrow as pa
+
+SideName = Literal["generated", "expected"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +45,12 @@ class Comparison:
     #   differing_columns             list<int32> of expected columns, for a changed row
     #   g0, g1, ... and e0, e1, ...   each side's values, in their own types
     rows: pa.Table
+
+    def rows_of(self, side: SideName) -> pa.Table:
+        """One side's own columns, in those of the pairs where it has a row."""
+        width = len(getattr(self.summary, side).columns)
+        present = self.rows.filter(self.rows[f"{side}_row"].is_valid())
+        return present.select([f"{side[0]}{at}" for at in range(width)])
 
 
 @dataclass(frozen=True, slots=True)

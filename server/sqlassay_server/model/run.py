@@ -104,6 +104,7 @@ class Judging:
 
     judgement: Judgement | None = None
     error: str = ""
+    # The error was an outage, so asking again later may give one.
     unreachable: bool = False
     usage: Usage | None = None
 

@@ -15,6 +15,7 @@ from sqlassay_server.formats.case_export import Entry, entry_of, write_cases
 from sqlassay_server.formats.case_file import CaseFile
 from sqlassay_server.model.case import Case
 from sqlassay_server.model.digest import case_hash
+from sqlassay_server.model.phrases import naming
 from sqlassay_server.rpc import masks, names, paging
 from sqlassay_server.rpc.call import environment_of
 from sqlassay_server.rpc.downloads import chunks_written_by
@@ -26,7 +27,6 @@ from sqlassay_server.rpc.messages.case_messages import (
 from sqlassay_server.rpc.messages.conversion import message_of
 from sqlassay_server.rpc.parts import Parts, Service
 from sqlassay_server.runs.labels import lapsed
-from sqlassay_server.runs.phrases import naming
 
 _PROGRESS_EVERY_SECONDS = 0.1
 # Together, they keep a message under gRPC's limit.

@@ -1,13 +1,14 @@
 """Gathers what a report needs, from the same messages that the other calls return."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import IO
 from urllib.parse import urlencode
 
 from sqlassay.documents import Document, breakdown_document, result_document, run_document
 from sqlassay.v1.runs_pb2 import ExportRunRequest
 from sqlassay_server.formats.reports import Report, write_report
-from sqlassay_server.model.comparison import Comparison, Side
+from sqlassay_server.model.comparison import Comparison, SideName
 from sqlassay_server.model.run import Run, RunStatus
 from sqlassay_server.rpc.messages.run_messages import breakdown_message
 from sqlassay_server.rpc.parts import Parts
@@ -55,24 +56,19 @@ def export_run(parts: Parts, run: Run, request: ExportRunRequest, out: IO[bytes]
 
 
 def _both_sides(comparison: Comparison) -> Document:
-    summary = comparison.summary
-    pairs = comparison.rows.slice(0, 2 * _ROWS_SHOWN).to_pylist()
+    first = replace(comparison, rows=comparison.rows.slice(0, 2 * _ROWS_SHOWN))
 
-    def table(name: str, side: Side) -> Document | None:
-        if not side.columns:
+    def table(name: SideName) -> Document | None:
+        if not (side := getattr(comparison.summary, name)).columns:
             return None
-        fields = [f"{name[0]}{at}" for at in range(len(side.columns))]
-        present = [pair for pair in pairs if pair[f"{name}_row"] is not None][:_ROWS_SHOWN]
+        rows = first.rows_of(name).to_pylist()[:_ROWS_SHOWN]
         return {
             "columns": [column.name for column in side.columns],
-            "rows": [[_text(pair[field]) for field in fields] for pair in present],
+            "rows": [list(map(_text, row.values())) for row in rows],
             "row_count": side.row_count,
         }
 
-    return {
-        "expected": table("expected", summary.expected),
-        "generated": table("generated", summary.generated),
-    }
+    return {"expected": table("expected"), "generated": table("generated")}
 
 
 def _text(value: object) -> str | None:

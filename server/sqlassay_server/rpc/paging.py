@@ -9,7 +9,7 @@ from google.protobuf.message import Message
 from sqlassay_server.model.errors import InvalidInput
 
 Item = TypeVar("Item")
-Sent = TypeVar("Sent", bound=Message)
+Sent = TypeVar("Sent", bound=Message | bytes)
 
 MOST_PER_PAGE = 1000
 PAGE_BYTES = 3_000_000
@@ -29,11 +29,11 @@ def number_in(token: str) -> int:
 
 
 def fitting(messages: Iterable[Sent]) -> list[Sent]:
-    """As many of the first messages as fit in a page, and at least one."""
+    """As many of the first messages as fit in a page, and at least one. They may be encoded."""
     page: list[Sent] = []
     size = 0
     for message in messages:
-        size += message.ByteSize()
+        size += message.ByteSize() if isinstance(message, Message) else len(message)
         if page and size > PAGE_BYTES:
             break
         page.append(message)

@@ -146,14 +146,7 @@ class _Feed:
 
     def _events(self, after: int) -> list[bytes]:
         last = min(self.released, after + paging.MOST_PER_PAGE)
-        page: list[bytes] = []
-        size = 0
-        for event in self._encoded(range(after + 1, last + 1)):
-            size += len(event)
-            if page and size > paging.PAGE_BYTES:
-                break
-            page.append(event)
-        return page
+        return paging.fitting(self._encoded(range(after + 1, last + 1)))
 
     def _encoded(self, sequences: range) -> Iterator[bytes]:
         kept = [self._kept[each] for each in takewhile(self._kept.__contains__, sequences)]

@@ -10,9 +10,9 @@ from sqlassay_server.formats.answer_file import AnswerRow
 from sqlassay_server.model.answer import Answer, Turn
 from sqlassay_server.model.case import Case
 from sqlassay_server.model.errors import InvalidInput
+from sqlassay_server.model.phrases import naming
 from sqlassay_server.store.import_orders import ImportOrder
 
-_ROWS_NAMED = 10
 # No agent writes the expected text this often, unless the questions are very few.
 _COPIED_SHARE = 0.9
 _FEWEST_COPIES = 3
@@ -165,11 +165,5 @@ def _refuse_crossed(reworded: list[AnswerRow], questions: Mapping[str, str], fil
             )
 
 
-def _about(rows: list[AnswerRow], problem: str) -> list[str]:
-    if not rows:
-        return []
-    named = ", ".join(
-        f"row {row.number} ({(row.id or row.question)[:40]})" for row in rows[:_ROWS_NAMED]
-    )
-    more = f" and {len(rows) - _ROWS_NAMED:,} more" if len(rows) > _ROWS_NAMED else ""
-    return [f"{problem}: {named}{more}."]
+def _about(rows: list[AnswerRow], problem: str) -> tuple[str, ...]:
+    return naming(problem, [f"row {row.number} ({(row.id or row.question)[:40]})" for row in rows])

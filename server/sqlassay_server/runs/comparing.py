@@ -7,8 +7,8 @@ from itertools import groupby
 from sqlassay_server.model.digest import case_hash
 from sqlassay_server.model.gate import CaseOutcome, Change
 from sqlassay_server.model.grade import Verdict
+from sqlassay_server.model.phrases import naming
 from sqlassay_server.model.run import Result, Run, RunStatus
-from sqlassay_server.runs.phrases import naming
 
 Outcomes = Mapping[str, CaseOutcome]
 

@@ -14,9 +14,9 @@ from sqlassay_server.model.gate import (
     GateStatus,
 )
 from sqlassay_server.model.grade import Verdict
+from sqlassay_server.model.phrases import naming
 from sqlassay_server.model.run import Result, Run, RunStatus
 from sqlassay_server.runs.comparing import attempt_outcome, change_between
-from sqlassay_server.runs.phrases import naming
 from sqlassay_server.runs.scores import Scores
 
 # The first miss and 8 more. A case that is a coin flip gets this far once in 512 times.

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from sqlassay_server.model.comparison import Comparison, Side
+from sqlassay_server.model.comparison import Comparison, SideName
 from sqlassay_server.model.digest import case_hash
 from sqlassay_server.model.grade import MATCHES
 from sqlassay_server.model.manner import Manner
@@ -36,15 +36,14 @@ def _manner_of(store: Store, result: Result) -> Manner | None:
     comparisons = [each.packed.unpack() for each in stored if each and not each.refreshed]
     if not comparisons or len(comparisons) < len(stored):
         return None
-    answer = _table(comparisons[0], "generated", comparisons[0].summary.generated)
-    expected = [_table(each, "expected", each.summary.expected) for each in comparisons]
+    answer = _table(comparisons[0], "generated")
+    expected = [_table(each, "expected") for each in comparisons]
     whole = [each for each in expected if each]
     return manner_of(result.grade.reason, whole, answer) if len(whole) == len(expected) else None
 
 
-def _table(comparison: Comparison, name: str, side: Side) -> Table | None:
+def _table(comparison: Comparison, name: SideName) -> Table | None:
     """None unless the comparison kept all of that side's rows."""
-    rows = comparison.rows.filter(comparison.rows[f"{name}_row"].is_valid())
-    if not side.columns or side.truncated or rows.num_rows != side.row_count:
-        return None
-    return Table(side.columns, rows.select([f"{name[0]}{at}" for at in range(len(side.columns))]))
+    side, rows = getattr(comparison.summary, name), comparison.rows_of(name)
+    is_whole = side.columns and not side.truncated and rows.num_rows == side.row_count
+    return Table(side.columns, rows) if is_whole else None

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from sqlassay_server.model.case import Case
 from sqlassay_server.model.errors import InvalidInput, NotFound, WrongState
 from sqlassay_server.model.gate import FORGIVABLE, Gate
+from sqlassay_server.model.phrases import some_of
 from sqlassay_server.model.policy import PolicyOverrides
 from sqlassay_server.model.run import RunStatus
-from sqlassay_server.runs.phrases import some_of
 from sqlassay_server.store import Store
 from sqlassay_server.store.spool import Spool
 

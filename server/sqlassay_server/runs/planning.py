@@ -19,13 +19,13 @@ from sqlassay_server.model.case import Case, Mark, marked
 from sqlassay_server.model.digest import digest
 from sqlassay_server.model.errors import InvalidInput, WrongState
 from sqlassay_server.model.gate import Baseline, Gate
+from sqlassay_server.model.phrases import naming
 from sqlassay_server.model.product import Product, Settings
 from sqlassay_server.model.run import Hashes, Result, Run, RunFacts, Snapshot
 from sqlassay_server.runs import hashes
 from sqlassay_server.runs.answer_pairing import pair_answers
 from sqlassay_server.runs.options import RunOptions
 from sqlassay_server.runs.participants import Participants
-from sqlassay_server.runs.phrases import naming
 from sqlassay_server.store import Store
 from sqlassay_server.store.spool import Spool
 
