@@ -9,7 +9,7 @@ from sqlassay_server.assessment.grade_explanations import is_single_cell
 from sqlassay_server.matching.cell_wording import one_line
 from sqlassay_server.matching.diff import compare
 from sqlassay_server.matching.local_matcher import LocalMatcher
-from sqlassay_server.matching.matcher import Agreement, Matcher, Unsettled
+from sqlassay_server.matching.matcher import FoundMatch, Matcher, Unsettled
 from sqlassay_server.model.comparison import Comparison
 from sqlassay_server.model.grade import MATCHES, Grade, Reason, Verdict
 from sqlassay_server.model.policy import Policy
@@ -67,12 +67,12 @@ class Grading:
         }
 
     @cached_property
-    def match(self) -> tuple[int, Agreement] | None:
+    def match(self) -> tuple[int, FoundMatch] | None:
         """The first undoubted match, else the first doubted one."""
         doubted = None
         for index, matcher in self.matchers.items():
             try:
-                match = matcher.agreement()
+                match = matcher.match()
             except Unsettled as why:
                 self.unsettled[index] = str(why)
                 continue

@@ -8,6 +8,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from sqlassay_server.matching.columns import widened
 from sqlassay_server.matching.small_vectors import python_values
 from sqlassay_server.model.table import Kind, Table
 
@@ -24,7 +25,7 @@ def result_fingerprint(table: Table) -> str:
     if table.truncated or table.data.num_rows > MOST_ROWS:
         return ""
     columns = [
-        _spelled_column(column.kind, values)
+        _spelled_column(column.kind, widened(values))
         for column, values in zip(table.columns, table.data.columns, strict=True)
     ]
     rows = sorted(zip(*columns, strict=True))
@@ -32,8 +33,6 @@ def result_fingerprint(table: Table) -> str:
 
 
 def _spelled_column(kind: Kind, values: "pa.ChunkedArray[Any]") -> list[str]:
-    if pa.types.is_float32(values.type):
-        values = values.cast(pa.string()).cast(pa.float64())
     if kind is Kind.TEXT:
         return ["" if text is None else f"t{text}" for text in values.to_pylist()]
     return ["" if value is None else _spelled(kind, value) for value in python_values(values)]

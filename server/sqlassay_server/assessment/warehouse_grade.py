@@ -7,7 +7,7 @@ from functools import partial
 from itertools import count
 
 from sqlassay_server.assessment.grade_rules import Evidence, Grading
-from sqlassay_server.matching.in_warehouse.inputs import RunQuery, Source
+from sqlassay_server.matching.in_warehouse.inputs import EmbeddedQuery, RunQuery
 from sqlassay_server.matching.matcher import Unsettled
 from sqlassay_server.model.comparison import Comparison
 from sqlassay_server.model.errors import AssayError
@@ -73,11 +73,11 @@ def settle(
         raise Unsettled(f"results are not compared in {dialect}")
     if policy.row_order == "require":
         raise Unsettled("SQL does not keep the order of a subquery's rows")
-    generated = Source("generated", single_query(sql, dialect), answer)
+    generated = EmbeddedQuery("generated", single_query(sql, dialect), answer)
     matchers = {}
     for index, outcome in enumerate(evidence.expected):
         if isinstance(outcome, Table):
-            expected = Source("expected", single_query(queries[index], dialect), outcome)
+            expected = EmbeddedQuery("expected", single_query(queries[index], dialect), outcome)
             asked = Queries((expected, generated), engine, policy)
             matchers[index] = RemoteMatcher(asked, run)
 

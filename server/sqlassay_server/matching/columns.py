@@ -30,7 +30,7 @@ class KeyedColumn:
         self.table, self.index = table, index
         self.name = table.columns[index].name
         # Of a spilled result, only the first values.
-        self.array = array = _widened(table.data.column(index))
+        self.array = array = widened(table.data.column(index))
         self.is_double = pa.types.is_floating(array.type)
         # NULL equals NULL whatever its type, so a column of nothing else has no kind.
         only_nulls = len(array) == array.null_count and table.row_count > 0
@@ -54,7 +54,7 @@ class KeyedColumn:
         end = min(start + count, self.table.row_count)
         if end <= len(self.array):
             return self.array.slice(start, count)
-        return _widened(rows.values_at(self.table, self.index, range(start, end), lambda v: v))
+        return widened(rows.values_at(self.table, self.index, range(start, end), lambda v: v))
 
     def keys(self, rule: Rule) -> Vector:
         if rule is Rule.WALL_CLOCK and self.zoning is not Zoning.ZONED:
@@ -219,10 +219,10 @@ def _cells_for(expected: Table, generated: Table) -> MakeCells:
 
 
 def _pieces(table: Table, index: int, read: Values) -> Iterator[pa.ChunkedArray[Any]]:
-    return (read(_widened(piece)) for piece in rows.pieces(table, index))
+    return (read(widened(piece)) for piece in rows.pieces(table, index))
 
 
-def _widened(array: pa.ChunkedArray[Any]) -> pa.ChunkedArray[Any]:
+def widened(array: pa.ChunkedArray[Any]) -> pa.ChunkedArray[Any]:
     """A float32 stands for its shortest decimal: 100.35, not 100.3499984741211."""
     if pa.types.is_float32(array.type):
         return array.cast(pa.string()).cast(pa.float64())

@@ -111,10 +111,14 @@ def _sample(pairs: list[_Pair], expected: Outcome | None, generated: Outcome | N
 
 
 def _columns_at(table: Table, rows: Any) -> list[Any]:
-    if not table.whole:
-        return [_with_long_cells_cut(values) for values in table.data.take(rows).columns]
     places = rows.to_pylist()
-    return [values_at(table, n, places, _with_long_cells_cut) for n in range(len(table.columns))]
+    if table.whole:
+        width = len(table.columns)
+        return [values_at(table, index, places, _with_long_cells_cut) for index in range(width)]
+    # Most results are shown whole and in their order, and `take` costs more than matching them.
+    is_as_read = len(places) == len(table.data) and places == list(range(len(places)))
+    data = table.data if is_as_read else table.data.take(rows)
+    return [_with_long_cells_cut(values) for values in data.columns]
 
 
 def _with_long_cells_cut(values: Any) -> Any:

@@ -12,7 +12,7 @@ from sqlassay_server.matching.columns import KeyedColumn, Link, Results
 from sqlassay_server.matching.diff import compare_results, side_of, summary_of
 from sqlassay_server.matching.equality import Rule
 from sqlassay_server.matching.match import find_match
-from sqlassay_server.matching.matcher import Agreement, Matcher, OutOfBudget, Pairing, shapes_fit
+from sqlassay_server.matching.matcher import FoundMatch, Matcher, OutOfBudget, Pairing, shapes_fit
 from sqlassay_server.matching.rows import first_rows
 from sqlassay_server.matching.vectors import Vector, distinct
 from sqlassay_server.model.comparison import Comparison, ComparisonSummary, Side
@@ -38,7 +38,7 @@ class LocalMatcher(Matcher):
     def sides(self) -> tuple[Side, Side]:
         return side_of(self.expected), side_of(self.generated)
 
-    def agreement(self) -> Agreement | None:
+    def match(self) -> FoundMatch | None:
         if self._is_cut or not (match := find_match(self._results)):
             return None
         expected, generated = match.rows
@@ -52,7 +52,7 @@ class LocalMatcher(Matcher):
             retyped=_count_retyped(match.links) > 0,
             repeated=repeated,
         )
-        return Agreement(match.pairing, needed, match.doubts)
+        return FoundMatch(match.pairing, needed, match.doubts)
 
     def difference(self) -> ComparisonSummary:
         return summary_of(self._results, align(self._results))

@@ -23,7 +23,7 @@ class OutOfBudget(Unsettled):
         super().__init__("too many columns look alike to try every pairing")
 
 
-class Agreement(NamedTuple):
+class FoundMatch(NamedTuple):
     """How two results match."""
 
     pairing: Pairing
@@ -42,7 +42,7 @@ class Matcher(ABC):
         """The size of the expected result and of the generated one, as far as it is known."""
 
     @abstractmethod
-    def agreement(self) -> Agreement | None:
+    def match(self) -> FoundMatch | None:
         """One without a doubt if there is one. None if they differ, or if `is_open`."""
 
     @abstractmethod
@@ -51,7 +51,7 @@ class Matcher(ABC):
 
     @abstractmethod
     def comparison(self, pairing: Pairing) -> Comparison:
-        """What review shows. `pairing` is the agreement's, or empty."""
+        """What review shows. `pairing` is the match's, or empty."""
 
     def is_open(self) -> bool:
         """Whether rows that were not read could still make the results agree."""

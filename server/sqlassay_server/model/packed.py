@@ -37,7 +37,8 @@ class PackedComparison:
     @classmethod
     def of(cls, comparison: Comparison) -> PackedComparison:
         rows = comparison.rows
-        return cls(comparison.summary, to_ipc(rows, compress=rows.nbytes > _COMPRESS_FROM_BYTES))
+        compress = rows.get_total_buffer_size() > _COMPRESS_FROM_BYTES
+        return cls(comparison.summary, to_ipc(rows, compress=compress))
 
     def unpack(self) -> Comparison:
         return Comparison(self.summary, from_ipc(self.ipc))

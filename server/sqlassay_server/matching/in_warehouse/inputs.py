@@ -9,7 +9,7 @@ from sqlassay_server.model.table import Table
 RunQuery = Callable[[str], Table]
 
 
-class Source(NamedTuple):
+class EmbeddedQuery(NamedTuple):
     role: Literal["expected", "generated"]
     sql: str
     # The first rows of its result, which give the columns' kinds and types.

@@ -7,7 +7,7 @@ from sqlglot import exp
 
 from sqlassay_server.matching.equality import Rule
 from sqlassay_server.matching.in_warehouse import numbers
-from sqlassay_server.matching.in_warehouse.inputs import Reading, Source
+from sqlassay_server.matching.in_warehouse.inputs import EmbeddedQuery, Reading
 from sqlassay_server.matching.in_warehouse.trees import Layers, fill
 from sqlassay_server.matching.matcher import Unsettled
 from sqlassay_server.matching.time_zones import Zoning, zoning_of
@@ -35,10 +35,10 @@ def has_keys(kind: Kind) -> bool:
     return kind not in (Kind.NESTED, Kind.INTERVAL)
 
 
-class Keys(Layers):
+class KeyLayers(Layers):
     """The keys of one result, for one query."""
 
-    def __init__(self, source: Source, engine: InWarehouse, precision: Precision) -> None:
+    def __init__(self, source: EmbeddedQuery, engine: InWarehouse, precision: Precision) -> None:
         super().__init__(source, engine)
         self._precision = precision
         self._keys: dict[Reading, Key] = {}

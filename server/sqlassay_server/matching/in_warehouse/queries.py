@@ -9,8 +9,8 @@ from sqlglot import exp
 from sqlassay_server.matching.closeness import noise_of
 from sqlassay_server.matching.in_warehouse import closeness_sql as closeness
 from sqlassay_server.matching.in_warehouse import numbers
-from sqlassay_server.matching.in_warehouse.inputs import Link, Links, Reading, Source
-from sqlassay_server.matching.in_warehouse.keys import Keys, has_keys
+from sqlassay_server.matching.in_warehouse.inputs import EmbeddedQuery, Link, Links, Reading
+from sqlassay_server.matching.in_warehouse.keys import KeyLayers, has_keys
 from sqlassay_server.matching.in_warehouse.trees import Steps, as_sql, fill, flag, named
 from sqlassay_server.model.policy import Policy
 from sqlassay_server.sql.dialects.record import InWarehouse
@@ -22,7 +22,7 @@ RowHash = int | str
 
 
 class Queries(NamedTuple):
-    sources: tuple[Source, Source]
+    sources: tuple[EmbeddedQuery, EmbeddedQuery]
     engine: InWarehouse
     policy: Policy
 
@@ -132,7 +132,7 @@ class Queries(NamedTuple):
         template = f"SELECT {names} FROM picked WHERE n = 1 ORDER BY h"
         return as_sql(fill(template, picked=picked), side)
 
-    def _tagged(self, links: Links) -> tuple[list[Keys], exp.Expr]:
+    def _tagged(self, links: Links) -> tuple[list[KeyLayers], exp.Expr]:
         """The rows of both sides: each one's hash, whether it is unsure, and which side has it."""
         sides = self._sides()
         tagged = [
@@ -145,13 +145,13 @@ class Queries(NamedTuple):
         spread = "h" if self.engine.has_hash else "ROW_NUMBER() OVER ()"
         return fill(f"ABS({spread} % {BUCKETS})")
 
-    def _sides(self) -> list[Keys]:
-        return [Keys(s, self.engine, self.policy.precision) for s in self.sources]
+    def _sides(self) -> list[KeyLayers]:
+        return [KeyLayers(s, self.engine, self.policy.precision) for s in self.sources]
 
-    def _readings(self, side: Keys, links: Links) -> list[Reading]:
+    def _readings(self, side: KeyLayers, links: Links) -> list[Reading]:
         return [link.readings[side.source.role == "generated"] for link in links]
 
-    def _row_hash(self, side: Keys, links: Links) -> exp.Expr:
+    def _row_hash(self, side: KeyLayers, links: Links) -> exp.Expr:
         """Each key comes after its length, so that no two rows make one text."""
         cells = [
             fill(
@@ -164,7 +164,7 @@ class Queries(NamedTuple):
         row = reduce(lambda left, right: exp.DPipe(this=left, expression=right), cells)
         return side.let(side.own(self.engine.row_hash, x=row))
 
-    def _unsure(self, side: Keys, links: Links) -> exp.Expr:
+    def _unsure(self, side: KeyLayers, links: Links) -> exp.Expr:
         keys = map(side.key, self._readings(side, links))
         return flag([condition for key in keys for condition in key.unsure])
 

@@ -8,8 +8,8 @@ from sqlassay_server.matching.equality import Rule
 from sqlassay_server.matching.in_warehouse.inputs import Links, RunQuery
 from sqlassay_server.matching.in_warehouse.queries import Queries
 from sqlassay_server.matching.in_warehouse.remote_match import find_match
-from sqlassay_server.matching.in_warehouse.remote_results import RemoteResults, Tally
-from sqlassay_server.matching.matcher import Agreement, Matcher, Pairing, Unsettled, shapes_fit
+from sqlassay_server.matching.in_warehouse.remote_results import RemoteResults, RowTally
+from sqlassay_server.matching.matcher import FoundMatch, Matcher, Pairing, Unsettled, shapes_fit
 from sqlassay_server.model.comparison import Comparison, ComparisonSummary, Side
 from sqlassay_server.model.table import Table
 
@@ -29,7 +29,7 @@ class RemoteMatcher(Matcher):
         expected, generated = (Side(h.columns, rows, seconds=h.seconds) for h, rows in heads)
         return expected, generated
 
-    def agreement(self) -> Agreement | None:
+    def match(self) -> FoundMatch | None:
         """It sees another order, or other repeats, only in the first rows and the counts."""
         if not (match := find_match(self._results)):
             return None
@@ -43,7 +43,7 @@ class RemoteMatcher(Matcher):
             retyped=any(one is not other for one, other in kinds),
             repeated=len(set(self._results.row_counts)) > 1,
         )
-        return Agreement(pairing, needed, match.doubts)
+        return FoundMatch(pairing, needed, match.doubts)
 
     def difference(self) -> ComparisonSummary:
         return self._likeliest_comparison.summary
@@ -65,7 +65,7 @@ class RemoteMatcher(Matcher):
 
     def _comparison_under(self, links: Links) -> Comparison:
         results = self._results
-        tally = results.tally(links) if links else Tally(0, *results.row_counts)
+        tally = results.tally(links) if links else RowTally(0, *results.row_counts)
         partners = {link.expected: link.generated for link in links}
         expected, generated = _samples(results, links, tally)
         shown = compare(expected, generated, self.policy, tuple(partners.values()))
@@ -106,7 +106,7 @@ def _head(table: Table, count: int = _HEAD_ROWS) -> Table:
     return replace(table, data=table.data.slice(0, count), truncated=False)
 
 
-def _samples(results: RemoteResults, links: Links, tally: Tally) -> list[Table]:
+def _samples(results: RemoteResults, links: Links, tally: RowTally) -> list[Table]:
     heads = results.expected, results.generated
     if not links:
         return [_head(head) for head in heads]

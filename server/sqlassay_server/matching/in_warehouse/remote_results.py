@@ -19,7 +19,7 @@ _GLANCE_ROWS = 8
 
 
 @dataclass(slots=True)
-class Tally:
+class RowTally:
     same: int = 0
     missing: int = 0
     extra: int = 0
@@ -103,14 +103,14 @@ class RemoteResults:
         tally = self.tally(links)
         return not (tally.missing or tally.extra)
 
-    def tally(self, links: Links) -> Tally:
+    def tally(self, links: Links) -> RowTally:
         """Only the buckets whose sums differ are counted row by row."""
         summed = self._groups(self.queries.sums, links) if self.queries.can_sum_rows else []
         groups = [group._replace(label=0) for group in summed if group.label is None]
         differing = tuple(sorted(group.label for group in summed if group.label is not None))
         if differing or not summed:
             groups += self._groups(self.queries.rows, links, differing)
-        tally = Tally()
+        tally = RowTally()
         for surplus, expected, generated, _, *hashes in groups:
             tally.same += int(min(expected, generated))
             tally.missing += int(max(expected - generated, 0))

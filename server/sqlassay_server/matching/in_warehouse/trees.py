@@ -6,7 +6,7 @@ from functools import cache
 import sqlglot
 from sqlglot import exp
 
-from sqlassay_server.matching.in_warehouse.inputs import Source
+from sqlassay_server.matching.in_warehouse.inputs import EmbeddedQuery
 from sqlassay_server.matching.matcher import Unsettled
 from sqlassay_server.sql.dialects.record import InWarehouse
 
@@ -41,7 +41,7 @@ def flag(conditions: list[exp.Expr]) -> exp.Expr:
 class Layers:
     """A user's query, under layers of SELECT that each add values to its rows."""
 
-    def __init__(self, source: Source, engine: InWarehouse) -> None:
+    def __init__(self, source: EmbeddedQuery, engine: InWarehouse) -> None:
         self.source, self.engine = source, engine
         self.columns: list[exp.Expr] = [
             exp.column(f"c{index}") for index in range(len(source.head.columns))
