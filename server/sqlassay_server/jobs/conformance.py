@@ -112,7 +112,8 @@ def _translated_value(sql: str, database: _Database) -> Table:
     """Only sqlglot knows how the dialect writes it, so a refusal says nothing of the engine."""
     import sqlglot
 
-    query = sqlglot.transpile(f"SELECT {sql} AS v", write=database.target.dialect)[0]
+    # The samples are valid in that dialect.
+    query = sqlglot.transpile(f"SELECT {sql} AS v", "trino", database.target.dialect)[0]
     try:
         return database.query(query)
     except InvalidSql as error:

@@ -55,6 +55,9 @@ def generic_record(name: str, known: Sequence[record.Dialect]) -> record.Dialect
         first_rows=first_rows.replace("7", "{rows}")
         .replace("c0", "{columns}")
         .replace("t0", "{table}"),
+        system_schemas=("system", "sys"),
+        # sqlglot takes X'00FF' for a number in some.
+        conformance={"bytes": "from_hex('00FF')"},
         text_type=sqlglot.exp.DataType.build("text").sql(dialect),
     )
 

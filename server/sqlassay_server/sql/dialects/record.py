@@ -175,6 +175,8 @@ class Dialect:
     # SQL for the CREATE statement of a table or a view, and then those of its indexes. Its strings
     # are {schema}, {name}, and {written} for the two as a query has them.
     create_statements: str = ""
+    # Schemas that are not listed, beside information_schema and its like.
+    system_schemas: tuple[str, ...] = ()
     zone: Zone = field(default_factory=Zone)
     guards: Guards = field(default_factory=Guards)
     outages: Outages = field(default_factory=Outages)

@@ -7,6 +7,7 @@ import pyarrow as pa
 from adbc_driver_manager import AdbcConnection, Error, GetObjectsDepth
 
 from sqlassay_server.model.schema import Schema, SchemaColumn
+from sqlassay_server.sql.dialects import dialect_named
 from sqlassay_server.warehouses.schemas.listing import ListedColumn, build_schema, written_path
 
 _SYSTEM_SCHEMAS = {"information_schema", "pg_catalog", "pg_toast", "performance_schema"}
@@ -14,9 +15,10 @@ _SYSTEM_SCHEMAS = {"information_schema", "pg_catalog", "pg_toast", "performance_
 
 def read_schema(connection: AdbcConnection, dialect: str) -> Schema:
     catalog, schema = (_current(connection, part) for part in ("catalog", "db_schema"))
+    hidden = _SYSTEM_SCHEMAS.union(dialect_named(dialect).system_schemas)
     stream = connection.get_objects(GetObjectsDepth.ALL, catalog=catalog)
     with pa.RecordBatchReader.from_stream(stream) as reader:
-        tables = dict(_tables(reader.read_all().to_pylist(), catalog))
+        tables = dict(_tables(reader.read_all().to_pylist(), catalog, hidden))
     has_one_catalog = len({place[0] for place in tables}) == 1
 
     def name(in_catalog: str, in_schema: str, table: str) -> str:
@@ -64,13 +66,13 @@ def _current(connection: AdbcConnection, part: str) -> str | None:
 
 
 def _tables(
-    catalogs: list[dict[str, Any]], current: str | None
+    catalogs: list[dict[str, Any]], current: str | None, hidden: set[str]
 ) -> Iterator[tuple[tuple[str, str, str], dict[str, Any]]]:
     # The driver took the current catalog's name for a LIKE pattern.
     exact = [catalog for catalog in catalogs if catalog["catalog_name"] == current]
     for catalog in exact or catalogs:
         for schema in catalog["catalog_db_schemas"] or ():
             place = catalog["catalog_name"] or "", schema["db_schema_name"] or ""
-            if _SYSTEM_SCHEMAS.isdisjoint(part.lower() for part in place):
+            if hidden.isdisjoint(part.lower() for part in place):
                 for table in schema["db_schema_tables"] or ():
                     yield (*place, table["table_name"]), table
