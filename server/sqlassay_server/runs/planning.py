@@ -26,6 +26,7 @@ from sqlassay_server.runs import hashes
 from sqlassay_server.runs.answer_pairing import pair_answers
 from sqlassay_server.runs.options import RunOptions
 from sqlassay_server.runs.participants import Participants
+from sqlassay_server.sql.text.clock import refuse_unless_pinnable
 from sqlassay_server.store import Store
 from sqlassay_server.store.spool import Spool
 
@@ -115,6 +116,8 @@ class Planner:
         snapshot = Snapshot(
             product, schemas, origin.settings, options.policy, options.gate, options.as_of
         )
+        for name in {self._database_of(case) for case in cases if snapshot.as_of_for(case)}:
+            refuse_unless_pinnable(schemas[name].dialect)
         participants = Participants(snapshot, self._databases)
         leaks = leaked_cases(product, cases, schemas) if origin.settings is not None else []
         judge = product.judge and judge_identity(product.judge, self._environment)

@@ -13,7 +13,8 @@ from sqlassay_server.sql.dialects import lexicon, record
 from sqlassay_server.sql.dialects.clocks import STANDARD_WORDS, Clock
 
 # Of ClickHouse and SQL Server. They need not stand in FROM, where any unknown one is refused.
-_REACH_OUT = r"file url s3\w* hdfs\w* remote\w* executable open(rowset|query|datasource) fn_\w+"
+_REACH_OUT = r"""file url s3\w* hdfs\w* remote\w* executable open(rowset|query|datasource)
+    fn_(xe_file|get_audit_file|trace_get|dump_)\w+"""
 
 
 def sqlglot_dialects() -> list[str]:
@@ -41,7 +42,6 @@ def generic_record(name: str, known: Sequence[record.Dialect]) -> record.Dialect
         record.Gate(
             unsafe_functions=unsafe,
             unsafe_symbols={":=": "sets a variable"},
-            dot_calls_functions=True,
             double_quotes_may_name=True,
             table_functions=("NUMBERS", "STRING_SPLIT"),
             has_hive_extensions=isinstance(dialect, type(sqlglot.Dialect.get_or_raise("hive"))),

@@ -87,9 +87,10 @@ def check_fully_understood(sql: str, dialect: str) -> None:
             _refuse_procedure(node.this, record.gate.table_functions)
         if isinstance(node, exp.Table | exp.Lateral) and record.is_generic:
             _refuse_procedure(node.this, record.gate.table_functions)
-        is_word = isinstance(node, exp.Identifier) and not node.quoted
-        if record.is_generic and is_word and _STATEMENT_WORD.fullmatch(node.name):
-            raise _not_understood(f"{node.name} may start another statement, unless it is quoted")
+        if isinstance(node, exp.Identifier) and record.is_generic and not node.quoted:
+            is_column = isinstance(node.parent, exp.Column)
+            if _STATEMENT_WORD.fullmatch(node.name) and not is_column:
+                raise _not_understood(f"{node.name} may start another statement, unless quoted")
 
 
 def _refuse_file(table: exp.Table) -> None:
