@@ -14,7 +14,11 @@ from sqlassay_server.model.schema import Schema
 from sqlassay_server.model.table import Limits, Table
 from sqlassay_server.warehouses import adbc
 from sqlassay_server.warehouses.postgres_errors import explain_connect_error, explain_query_error
-from sqlassay_server.warehouses.postgres_session import Session, describe_session, with_defaults
+from sqlassay_server.warehouses.postgres_session import (
+    PostgresSession,
+    describe_session,
+    with_defaults,
+)
 from sqlassay_server.warehouses.schemas.from_postgres import read_schema
 from sqlassay_server.warehouses.spilling.collector import Collector
 from sqlassay_server.warehouses.values.column import Fetch
@@ -47,7 +51,7 @@ class PostgresWarehouse(Warehouse):
         self._transactions = 0
         self._database: AdbcDatabase | None = None
         self._connection: AdbcConnection | None = None
-        self._session = Session()
+        self._session = PostgresSession()
         self._connect()
 
     def _execute(self, statement: str, limits: Limits, on_spill: OnSpill) -> Table:

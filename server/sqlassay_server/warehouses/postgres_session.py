@@ -59,7 +59,7 @@ _REMEDY = "Connect as a role that can only SELECT (docs/databases.md shows how).
 
 
 @dataclass(frozen=True, slots=True)
-class Session:
+class PostgresSession:
     settings: tuple[str, ...] = _SETTINGS
     warnings: tuple[str, ...] = ()
     time_zone: str = UTC_ZONE
@@ -88,7 +88,7 @@ def with_defaults(uri: str) -> str:
     return f"{parts[1]}?{defaults}" + (f"&{parts[2]}" if parts[2] else "")
 
 
-def describe_session(connection: AdbcConnection, time_zone: str) -> Session:
+def describe_session(connection: AdbcConnection, time_zone: str) -> PostgresSession:
     """Without a `time_zone`, queries keep the one of the database, the role or the URI."""
     role = adbc.rows_of(connection, _ABOUT_THE_ROLE)[0]
     if time_zone:
@@ -114,7 +114,7 @@ def describe_session(connection: AdbcConnection, time_zone: str) -> Session:
         )
     # PostgreSQL also takes POSIX rules, such as 'UTC+3', for which today's offset has to do.
     known = zone_in({"name": zone, "shift": role["utc_offset"]}) or UTC_ZONE
-    return Session(tuple(settings), tuple(warnings), known)
+    return PostgresSession(tuple(settings), tuple(warnings), known)
 
 
 def _refuse_unknown_zone(connection: AdbcConnection, zone: str) -> None:

@@ -18,7 +18,7 @@ _NAMES_OF_UTC = ("Etc/UTC", "GMT", "Etc/GMT", "UCT", "Universal", "Zulu")
 
 
 def zone_in(answer: Mapping[str, object]) -> str | None:
-    """The zone in the row that `Zone.ask` gave: an IANA name, or else an offset such as +05:30."""
+    """The zone in the row that `ZoneSql.ask` gave: an IANA name, or an offset such as +05:30."""
     cells = {column.lower(): str(cell) for column, cell in answer.items()}
     name = cells.get("name") or cells.get("value", "")
     if is_zone(name):

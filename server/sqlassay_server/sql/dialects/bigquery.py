@@ -30,13 +30,13 @@ BIGQUERY = record.Dialect(
             f"CURRENT_{part}": f"{part}({INSTANT}, …)" for part in ("DATE", "TIME", "DATETIME")
         },
     ),
-    record.Gate(openers="FROM", unsafe_functions={record.RUNS_TEXT: "external_query"}),
+    record.GateRules(openers="FROM", unsafe_functions={record.RUNS_TEXT: "external_query"}),
     case_counts=letter_case.table_names,
     case_may_count=letter_case.names_as_values,
     name_quotes="``",
     text_type="STRING",
     # No statement lasts beyond itself, so none sets it.
-    zone=record.Zone(ask="SELECT @@time_zone AS name"),
+    zone=record.ZoneSql(ask="SELECT @@time_zone AS name"),
     outages=record.Outages(
         words="Quota exceeded: |Exceeded rate limits: |Billing has not been enabled"
         "|Job execution was cancelled|Retrying the job may solve"

@@ -21,7 +21,7 @@ DUCKDB = record.Dialect(
             "AGO": f"({ZONED} - CAST(… AS INTERVAL))",
         },
     ),
-    record.Gate(
+    record.GateRules(
         # To DuckDB the last four are queries like any other, which may stand in a FROM.
         openers="TABLE FROM PIVOT UNPIVOT PIVOT_WIDER PIVOT_LONGER DESCRIBE DESC SHOW SUMMARIZE",
         unsafe_functions={
@@ -42,7 +42,9 @@ DUCKDB = record.Dialect(
           UNION ALL SELECT database_name, schema_name, table_name, sql, 1 FROM duckdb_indexes())
         WHERE database_name = current_database() AND lower(schema_name) = lower({schema})
           AND lower(table_name) = lower({name}) ORDER BY place""",
-    zone=record.Zone("SET SESSION TimeZone = '{}'", "SELECT current_setting('TimeZone') AS name"),
+    zone=record.ZoneSql(
+        "SET SESSION TimeZone = '{}'", "SELECT current_setting('TimeZone') AS name"
+    ),
     guards=record.Guards(("SET enable_external_access = false",)),
     outages=record.Outages(
         words=r"\b(IO|FATAL|Connection|Data Corruption) Error: (?!No files found)"

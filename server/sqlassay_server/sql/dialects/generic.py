@@ -39,7 +39,7 @@ def generic_record(name: str, known: Sequence[record.Dialect]) -> record.Dialect
         _lexicon(dialect.tokenizer_class),
         # Enough to tell that a query reads the clock, and too little to pin it.
         Clock(words=dict.fromkeys((*STANDARD_WORDS, "SYSDATE", "SYSTIMESTAMP"), "")),
-        record.Gate(
+        record.GateRules(
             unsafe_functions=unsafe,
             unsafe_symbols={":=": "sets a variable"},
             double_quotes_may_name=True,

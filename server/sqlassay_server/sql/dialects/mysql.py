@@ -34,7 +34,7 @@ MYSQL = record.Dialect(
             "UNIX_TIMESTAMP": "CAST({epoch} AS SIGNED)",
         },
     ),
-    record.Gate(
+    record.GateRules(
         openers="TABLE",
         unsafe_functions={
             record.REACHES_FILES: "load_file",
@@ -50,7 +50,7 @@ MYSQL = record.Dialect(
     case_counts=letter_case.table_names,
     name_quotes="``",
     text_type="CHAR",
-    zone=record.Zone(
+    zone=record.ZoneSql(
         "SET time_zone = '{}'",
         # The name of the zone SYSTEM is only an abbreviation, which many zones share.
         "SELECT @@session.time_zone AS name,"

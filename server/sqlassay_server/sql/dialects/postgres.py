@@ -22,7 +22,7 @@ POSTGRES = record.Dialect(
         },
         names_columns=True,
     ),
-    record.Gate(
+    record.GateRules(
         openers="TABLE",
         unsafe_functions={
             record.REACHES_FILES: r"""pg_read_(binary_)?file(_old)? pg_stat_file pg_ls_\w+
@@ -60,7 +60,7 @@ POSTGRES = record.Dialect(
           END, 0 AS place FROM pg_class c WHERE c.oid = {written}::regclass
         UNION ALL SELECT pg_get_indexdef(indexrelid), 1 FROM pg_index
         WHERE indrelid = {written}::regclass ORDER BY 2, 1""",
-    zone=record.Zone(
+    zone=record.ZoneSql(
         "SET TimeZone = '{}'",
         "SELECT current_setting('TimeZone') AS name, to_char(now(), 'TZH:TZM') AS shift",
     ),

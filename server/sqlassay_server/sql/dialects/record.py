@@ -14,7 +14,7 @@ _NOTHING = "(?!)"
 
 
 @dataclass(frozen=True, slots=True)
-class Gate:
+class GateRules:
     """What the read-only gate has to know. No list can be complete: it backs the engine."""
 
     # The words that start a query, beside SELECT, WITH and VALUES, with spaces between them.
@@ -34,7 +34,7 @@ class Gate:
 
 
 @dataclass(frozen=True, slots=True)
-class Zone:
+class ZoneSql:
     """How a session's time zone is set and told. SQL is empty where there is no way."""
 
     # With {} for the zone.
@@ -133,7 +133,7 @@ class Dialect:
     # Matches the next token. See `lexicon.any_of`.
     lexicon: re.Pattern[str]
     clock: Clock
-    gate: Gate
+    gate: GateRules
     # All of it was derived from sqlglot and none tested, so nothing may rest on its being right.
     is_generic: bool = False
 
@@ -177,7 +177,7 @@ class Dialect:
     create_statements: str = ""
     # Schemas that are not listed, beside information_schema and its like.
     system_schemas: tuple[str, ...] = ()
-    zone: Zone = field(default_factory=Zone)
+    zone: ZoneSql = field(default_factory=ZoneSql)
     guards: Guards = field(default_factory=Guards)
     outages: Outages = field(default_factory=Outages)
     # It is a service in the cloud, which takes seconds to start a query.

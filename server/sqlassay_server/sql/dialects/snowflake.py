@@ -25,7 +25,7 @@ SNOWFLAKE = record.Dialect(
         },
         calls={"GETDATE": _NOW, "SYSTIMESTAMP": _NOW, "SYSDATE": "CAST('{utc}' AS TIMESTAMP_NTZ)"},
     ),
-    record.Gate(
+    record.GateRules(
         unsafe_functions={
             record.REACHES_FILES: "get_presigned_url build_scoped_file_url",
             record.CHANGES_STATE: r"system\$(?!(typeof|wait)\Z)\w+ getnextval",
@@ -37,7 +37,7 @@ SNOWFLAKE = record.Dialect(
     ),
     case_counts=letter_case.path_steps,
     stored_name=str.upper,
-    zone=record.Zone(
+    zone=record.ZoneSql(
         "ALTER SESSION SET TIMEZONE = '{}'", "SHOW PARAMETERS LIKE 'TIMEZONE' IN SESSION"
     ),
     outages=record.Outages(

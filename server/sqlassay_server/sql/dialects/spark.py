@@ -46,7 +46,7 @@ SPARK = record.Dialect(
             "UNIX_TIMESTAMP": "CAST({epoch} AS BIGINT)",
         },
     ),
-    record.Gate(
+    record.GateRules(
         openers="TABLE FROM",
         unsafe_functions={
             "calls Java code": "reflect try_reflect java_method",
@@ -61,7 +61,7 @@ SPARK = record.Dialect(
     case_may_count=letter_case.names_as_values,
     name_quotes="``",
     text_type="STRING",
-    zone=record.Zone(
+    zone=record.ZoneSql(
         "SET TIME ZONE '{}'",
         "SELECT current_timezone() AS name, date_format(current_timestamp(), 'xxx') AS shift",
     ),

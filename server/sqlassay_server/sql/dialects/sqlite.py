@@ -29,7 +29,9 @@ SQLITE = record.Dialect(
         strings={"'now'": "'{utc}'", '"now"': "'{utc}'"},
         time_functions=(*_CONVERSIONS, "STRFTIME", "TIMEDIFF"),
     ),
-    record.Gate(unsafe_functions={record.REACHES_FILES: "load_extension readfile writefile fsdir"}),
+    record.GateRules(
+        unsafe_functions={record.REACHES_FILES: "load_extension readfile writefile fsdir"}
+    ),
     has_proven_aliases=True,
     is_loosely_typed=True,
     quoted_names_may_be_strings=True,
@@ -38,7 +40,7 @@ SQLITE = record.Dialect(
     create_statements="""
         SELECT sql FROM sqlite_master WHERE lower(tbl_name) = lower({name})
           AND type <> 'trigger' AND sql IS NOT NULL ORDER BY type = 'index'""",
-    zone=record.Zone(ask="SELECT 'UTC' AS name"),
+    zone=record.ZoneSql(ask="SELECT 'UTC' AS name"),
     guards=record.Guards(("PRAGMA query_only = ON",)),
     outages=record.Outages(
         words="database is locked|database disk image is malformed|disk I/O error"

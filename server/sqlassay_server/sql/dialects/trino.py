@@ -19,11 +19,11 @@ TRINO = record.Dialect(
         words=STANDARD_WORDS | {"CURRENT_TIME": "TIME '{time}{offset}'", "CURRENT_TIMESTAMP": _NOW},
         calls={"NOW": _NOW},
     ),
-    record.Gate(
+    record.GateRules(
         openers="TABLE",
         unsafe_functions={record.RUNS_TEXT: "query native_query raw_query procedure"},
     ),
-    zone=record.Zone("SET TIME ZONE '{}'", "SELECT current_timezone() AS name"),
+    zone=record.ZoneSql("SET TIME ZONE '{}'", "SELECT current_timezone() AS name"),
     outages=record.Outages(
         codes=(
             (17, 20, 22),  # the transaction was lost

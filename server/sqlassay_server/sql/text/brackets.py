@@ -8,8 +8,7 @@ from dataclasses import dataclass
 from sqlassay_server.model.errors import InvalidSql
 from sqlassay_server.sql.text.tokens import Token, respell, tokenize
 
-_CLOSERS = {"(": ")", "[": "]", "{": "}"}
-_DEEPEST = 60
+CLOSERS = {"(": ")", "[": "]", "{": "}"}
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -36,8 +35,11 @@ Nodes = Sequence[Node]
 
 
 def statement_tokens(sql: str, dialect: str) -> Sequence[Token]:
-    """Without the semicolons at its end. Raises InvalidSql."""
-    tokens = tokenize(sql, dialect)
+    """The tokens of one statement. Raises InvalidSql."""
+    return without_last_semicolons(tokenize(sql, dialect))
+
+
+def without_last_semicolons(tokens: Sequence[Token]) -> Sequence[Token]:
     end = len(tokens)
     while end and tokens[end - 1].key == ";":
         end -= 1
@@ -45,16 +47,20 @@ def statement_tokens(sql: str, dialect: str) -> Sequence[Token]:
 
 
 def tree_of(sql: str, dialect: str) -> list[Node]:
-    """Raises InvalidSql if the brackets don't pair up, or are too deep to follow."""
+    return nest(statement_tokens(sql, dialect))
+
+
+def nest(tokens: Sequence[Token], deepest: int = 60) -> list[Node]:
+    """The tokens as a tree. Raises InvalidSql if the brackets don't pair up, or are too deep."""
     nodes: list[Node] = []
     outer: list[tuple[Token, list[Node]]] = []
-    for token in statement_tokens(sql, dialect):
-        if token.key in _CLOSERS:
-            if len(outer) == _DEEPEST:
+    for token in tokens:
+        if token.key in CLOSERS:
+            if len(outer) == deepest:
                 raise InvalidSql("The brackets are nested too deeply.")
             outer.append((token, nodes))
             nodes = []
-        elif outer and token.key == _CLOSERS[outer[-1][0].key]:
+        elif outer and token.key == CLOSERS[outer[-1][0].key]:
             opening, around = outer.pop()
             around.append(Group(opening, nodes, token))
             nodes = around

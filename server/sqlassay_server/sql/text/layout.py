@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from sqlassay_server.sql.text.phrases import Phrase, phrases_of
+from sqlassay_server.sql.text.layout_phrases import Phrase, phrases_of
 from sqlassay_server.sql.text.tokens import TokenKind
 
 WIDTH = 46
@@ -28,7 +28,7 @@ class Line:
     key: tuple[str, ...]
 
 
-class Layout:
+class SqlLayout:
     """Remembers the clauses that it had to break, and breaks their like in the next query too."""
 
     def __init__(self, dialect: str) -> None:

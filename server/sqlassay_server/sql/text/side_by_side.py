@@ -7,7 +7,7 @@ from itertools import zip_longest
 
 from sqlassay_server.model.comparison import SqlLine
 from sqlassay_server.model.errors import InvalidSql
-from sqlassay_server.sql.text.layout import Layout, Line
+from sqlassay_server.sql.text.layout import Line, SqlLayout
 from sqlassay_server.sql.text.statements import same_sql
 
 # Matching takes cubic time at worst, so longer queries are paired by line number.
@@ -31,7 +31,7 @@ def align_queries(
 
 
 def _alike(queries: tuple[str, str], dialect: str) -> list[list[Line]]:
-    layout = Layout(dialect)
+    layout = SqlLayout(dialect)
     # The first round only finds the clauses that either query needs broken.
     for sql in queries:
         with suppress(InvalidSql):
@@ -39,7 +39,7 @@ def _alike(queries: tuple[str, str], dialect: str) -> list[list[Line]]:
     return [_formatted(sql, layout, dialect) for sql in queries]
 
 
-def _formatted(sql: str, layout: Layout, dialect: str) -> list[Line]:
+def _formatted(sql: str, layout: SqlLayout, dialect: str) -> list[Line]:
     try:
         lines = layout.lines(sql)
     except InvalidSql:

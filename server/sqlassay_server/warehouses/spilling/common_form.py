@@ -1,21 +1,15 @@
 """The type that a column would have had if its pieces, each cleaned by itself, had been one."""
 
 from collections.abc import Sequence
-from decimal import Decimal
 from typing import Any, NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from sqlassay_server.model.spelling import spell_decimal
 from sqlassay_server.model.table import Kind
 from sqlassay_server.warehouses.values.column import Array, Clean, spell_each
-from sqlassay_server.warehouses.values.numbers import (
-    DECIMAL_DIGITS,
-    spell_number,
-    spell_without_noise,
-)
-from sqlassay_server.warehouses.values.text import spell_bytes
+from sqlassay_server.warehouses.values.numbers import DECIMAL_DIGITS, spell_without_noise
+from sqlassay_server.warehouses.values.text import spell_amid_text
 from sqlassay_server.warehouses.values.times import instants_as_text
 
 _LARGEST_EXACT_DOUBLE = 2**53
@@ -64,10 +58,4 @@ def convert(values: Array, own: Form, common: Form) -> Array:
         return instants_as_text(values)
     if common.kind is Kind.NUMBER and pa.types.is_floating(own.type):
         return spell_each(values, spell_without_noise)
-    return spell_each(values, _spell)
-
-
-def _spell(value: bytes | Decimal | float) -> str:
-    if isinstance(value, bytes):
-        return spell_bytes(value)
-    return spell_decimal(value) if isinstance(value, Decimal) else spell_number(value)
+    return spell_each(values, spell_amid_text)

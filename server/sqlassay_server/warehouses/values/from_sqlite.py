@@ -9,8 +9,8 @@ import pyarrow as pa
 
 from sqlassay_server.model.table import Kind
 from sqlassay_server.warehouses.values.column import Clean
-from sqlassay_server.warehouses.values.numbers import spell_number, spell_without_noise
-from sqlassay_server.warehouses.values.text import spell_bytes
+from sqlassay_server.warehouses.values.numbers import spell_without_noise
+from sqlassay_server.warehouses.values.text import spell_amid_text
 
 _UNIFORM: dict[frozenset[type], tuple[Kind, pa.DataType]] = {
     frozenset(): (Kind.NULL, pa.null()),
@@ -32,10 +32,5 @@ def clean_column(values: Sequence[Any]) -> Clean:
             return Clean(Kind.NUMBER, pa.array(values, pa.float64()))
         spelled = [None if value is None else spell_without_noise(value) for value in values]
         return Clean(Kind.NUMBER, pa.array(spelled, pa.string()))
-    return Clean(Kind.TEXT, pa.array([_spell(value) for value in values], pa.string()))
-
-
-def _spell(value: str | bytes | float | None) -> str | None:
-    if value is None or isinstance(value, str):
-        return value
-    return spell_bytes(value) if isinstance(value, bytes) else spell_number(value)
+    spelled = [None if value is None else spell_amid_text(value) for value in values]
+    return Clean(Kind.TEXT, pa.array(spelled, pa.string()))

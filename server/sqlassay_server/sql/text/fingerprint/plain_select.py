@@ -29,7 +29,7 @@ _COLUMN_FIRST = ("SELECT", "FROM", "WHERE", "GROUP")
 
 
 def respelled(
-    query: Query, dialect: str, catalogue: Callable[[], SchemaIndex] | None
+    query: Query, dialect: str, schema_index: Callable[[], SchemaIndex] | None
 ) -> str | None:
     """With aliases numbered, and a lone table's columns bare. None if nothing would change."""
     select, tokens = query.arms[0], list(flat(query.nodes))
@@ -46,7 +46,7 @@ def respelled(
         )
     ):
         return None
-    edits = _Respelling(query, tokens, dialect, catalogue).edits
+    edits = _Respelling(query, tokens, dialect, schema_index).edits
     return respell(tokens, lambda token: edits.get(token, token.text)) if edits else None
 
 
@@ -56,10 +56,10 @@ class _Respelling:
         query: Query,
         tokens: Sequence[Token],
         dialect: str,
-        catalogue: Callable[[], SchemaIndex] | None,
+        schema_index: Callable[[], SchemaIndex] | None,
     ) -> None:
         self._query, self._select, self._tokens = query, query.arms[0], tokens
-        self._catalogue = catalogue
+        self._schema_index = schema_index
         self._aliases = Aliases(query, dialect)
         self._name = self._aliases.name
         self.edits: dict[Token, str] = {}
@@ -97,11 +97,15 @@ class _Respelling:
     def _is_column(self, name: str) -> bool | None:
         """None if that is not known, or the name may be something else."""
         sources = self._aliases.sources
-        if not self._catalogue or _BUILT_IN.fullmatch(name) or any(s.name == name for s in sources):
+        if (
+            not self._schema_index
+            or _BUILT_IN.fullmatch(name)
+            or any(s.name == name for s in sources)
+        ):
             return None
-        catalogue = self._catalogue()
-        tables = [catalogue.table(list(map(self._name, each.source.table))) for each in sources]
-        return any(name in catalogue.columns(t) for t in tables if t) if all(tables) else None
+        schema_index = self._schema_index()
+        tables = [schema_index.table(list(map(self._name, each.source.table))) for each in sources]
+        return any(name in schema_index.columns(t) for t in tables if t) if all(tables) else None
 
     def _where_columns_win(self) -> set[Token]:
         return {t for word in _COLUMN_FIRST for t in flat(self._select.clauses.get(word, ()))}

@@ -35,9 +35,9 @@ _DROPPED: _Mark = []
 
 
 def sql_fingerprint(
-    sql: str, dialect: str, catalogue: Callable[[], SchemaIndex] | None = None
+    sql: str, dialect: str, schema_index: Callable[[], SchemaIndex] | None = None
 ) -> str:
-    """`catalogue` is only called where a name may be an alias or a column."""
+    """`schema_index` is only called where a name may be an alias or a column."""
     content: object
     record = dialect_named(dialect)
     try:
@@ -45,7 +45,7 @@ def sql_fingerprint(
         is_proven = record.has_proven_aliases and len(tokens) <= _MOST_RESPELLED_TOKENS
         keys = {token.key for token in tokens}
         if query and is_proven and not (_names_matter(tokens, keys) or keys & _MAKES_NAMES_VALUES):
-            sql = respelled(query, dialect, catalogue) or sql
+            sql = respelled(query, dialect, schema_index) or sql
         content = _canonical(statement_tokens(sql, dialect), read_query(sql, dialect), dialect)
         if places := places_of(record.case_may_count, tokens):
             content = [content, [tokens[place].text for place in places]]

@@ -2,14 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from sqlassay_server.model.errors import InvalidSql
+from sqlassay_server.sql.text.brackets import (
+    CLOSERS,
+    Group,
+    Node,
+    key_at,
+    nest,
+    without_last_semicolons,
+)
 from sqlassay_server.sql.text.tokens import Token, TokenKind, tokenize
 
 # Each level costs a copy of its text and two columns of the pane.
-_DEEPEST = 24
-_CLOSERS = {"(": ")", "[": "]", "{": "}"}
+_DEEPEST = 23
 _KEYWORD_TEXT = """ALL AND AS ASC BETWEEN BY CASE CROSS DESC DISTINCT ELSE END EXCEPT EXISTS FALSE
     FETCH FILTER FROM FULL GROUP HAVING ILIKE IN INNER INTERSECT INTERVAL IS JOIN LATERAL LIKE LIMIT
     NATURAL NOT NULL NULLS OFFSET ON OR ORDER OUTER OVER PARTITION QUALIFY RECURSIVE SELECT THEN
@@ -52,22 +59,15 @@ class Phrase:
 
 
 def phrases_of(sql: str, dialect: str) -> list[Phrase]:
-    tokens = list(tokenize(sql, dialect, comments=True))
-    while tokens and tokens[-1].key == ";":
-        tokens.pop()
-    levels: list[list[Phrase]] = [[]]
-    for index, token in enumerate(tokens):
-        if token.key in _CLOSERS:
-            levels.append([])
-        levels[-1].append(_phrase(tokens, index))
-        if len(levels) > _DEEPEST:
-            raise InvalidSql("The brackets are nested too deeply.")
-        if len(levels) > 1 and token.key == _CLOSERS[levels[-1][0].key]:
-            closed = levels.pop()
-            levels[-1].append(_bracketed(closed))
-    if len(levels) > 1:
-        raise InvalidSql("A bracket is never closed.")
-    return levels[0]
+    tokens = without_last_semicolons(tokenize(sql, dialect, comments=True))
+    settled = {token: _phrase(tokens, index) for index, token in enumerate(tokens)}
+
+    def phrase_of(node: Node) -> Phrase:
+        if isinstance(node, Group):
+            return _bracketed(list(map(phrase_of, (node.opening, *node.inner, node.closing))))
+        return settled[node]
+
+    return list(map(phrase_of, nest(tokens, _DEEPEST)))
 
 
 def _bracketed(phrases: list[Phrase]) -> Phrase:
@@ -82,10 +82,9 @@ def _bracketed(phrases: list[Phrase]) -> Phrase:
     )
 
 
-def _phrase(tokens: list[Token], index: int) -> Phrase:
+def _phrase(tokens: Sequence[Token], index: int) -> Phrase:
     token = tokens[index]
-    before = tokens[index - 1].key if index else ""
-    after = tokens[index + 1].key if index + 1 < len(tokens) else ""
+    before, after = key_at(tokens, index - 1), key_at(tokens, index + 1)
     is_keyword = token.key in _KEYWORDS or (
         token.key in _FUNCTIONS and after in ("(", "JOIN", "OUTER")
     )
@@ -94,7 +93,7 @@ def _phrase(tokens: list[Token], index: int) -> Phrase:
     return Phrase(token.kind, text, keys, spaced=index > 0 and _is_spaced(tokens, index))
 
 
-def _is_spaced(tokens: list[Token], index: int) -> bool:
+def _is_spaced(tokens: Sequence[Token], index: int) -> bool:
     before, token = tokens[index - 1], tokens[index]
     was_spaced = before.end < token.start
     if token.kind is TokenKind.COMMENT:
@@ -112,5 +111,5 @@ def _is_spaced(tokens: list[Token], index: int) -> bool:
 
 def _ends_a_value(token: Token) -> bool:
     if token.kind is TokenKind.SYMBOL:
-        return token.key in _CLOSERS.values()
+        return token.key in CLOSERS.values()
     return token.key not in _KEYWORDS
