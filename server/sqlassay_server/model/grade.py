@@ -1,4 +1,4 @@
-"""The three layers of a verdict: grade, judgement and label."""
+"""What each layer of a verdict holds. `sqlassay.verdicts` has their order."""
 
 from dataclasses import dataclass, replace
 from datetime import datetime
