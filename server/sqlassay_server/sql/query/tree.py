@@ -11,8 +11,8 @@ from sqlassay_server.model.errors import InvalidSql
 from sqlassay_server.sql.dialects import dialect_named
 from sqlassay_server.sql.query.parsing import Span, parse, span_of
 from sqlassay_server.sql.text.brackets import text_of
-from sqlassay_server.sql.text.names import folded, lower_ascii
-from sqlassay_server.sql.text.tokens import TokenKind, tokenize
+from sqlassay_server.sql.text.names import folded
+from sqlassay_server.sql.text.tokens import TokenKind, fold_case, tokenize
 
 Part = exp.Expr | Span | None
 
@@ -98,7 +98,7 @@ def tree_of_query(sql: str, dialect: str) -> QueryTree | None:
         root = root.this.pop()
     for node in root.walk():
         if isinstance(node, exp.Identifier):
-            node.set("this", folded(node.name, dialect) if node.quoted else lower_ascii(node.name))
+            node.set("this", folded(node.name, dialect) if node.quoted else fold_case(node.name))
         elif isinstance(node, exp.With) and dialect_named(dialect).ctes_see_each_other:
             node.set("recursive", True)
     return QueryTree(text, dialect, root)

@@ -9,7 +9,6 @@ from sqlassay_server.sql.text.tokens import Token, TokenKind, fold_case
 
 _NAME_KINDS = (TokenKind.WORD, TokenKind.QUOTED_NAME)
 _PLAIN_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
-lower_ascii = fold_case
 
 
 def as_name(node: Node | None) -> Token | None:

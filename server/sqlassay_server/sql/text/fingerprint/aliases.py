@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 
 from sqlassay_server.sql.text.brackets import Group, Node, flat, key_at
 from sqlassay_server.sql.text.fingerprint.clauses import Cte, Query, Select, is_query, query_of
-from sqlassay_server.sql.text.fingerprint.lists import Item, Source, sort_keys_of
+from sqlassay_server.sql.text.fingerprint.list_entries import FromItem, SelectItem, lone_sort_names
 from sqlassay_server.sql.text.names import as_name, is_dotted_name, name_of
 from sqlassay_server.sql.text.tokens import Token
 
@@ -29,10 +29,10 @@ class _Exports:
 
 
 @dataclass(frozen=True, slots=True)
-class Named:
+class NamedSource:
     """A source in FROM, under the name by which its columns are qualified."""
 
-    source: Source
+    source: FromItem
     name: str
     number: int
     exports: _Exports
@@ -42,8 +42,8 @@ class Named:
 class _Scope:
     ctes: dict[str, _Exports] = field(default_factory=dict)
     # Those of the innermost SELECT, and of all around it.
-    own: tuple[Named, ...] = ()
-    visible: tuple[Named, ...] = ()
+    own: tuple[NamedSource, ...] = ()
+    visible: tuple[NamedSource, ...] = ()
 
 
 class Aliases:
@@ -51,12 +51,12 @@ class Aliases:
 
     def __init__(self, query: Query, dialect: str) -> None:
         self._dialect = dialect
-        self.sources: list[Named] = []
+        self.sources: list[NamedSource] = []
         # The sources that a qualifier may mean. SQLite looks outwards if the inner lacks a column.
         self.qualifiers: dict[Token, tuple[int, ...]] = {}
         self.cte_names: set[Token] = set()
         self.table_names: set[Token] = set()
-        self.items: list[Item] = []
+        self.items: list[SelectItem] = []
         self.column_aliases: set[Token] = set()
         # A whole sort key that is an alias, with the place of its item.
         self.sort_aliases: dict[Token, int] = {}
@@ -97,7 +97,7 @@ class Aliases:
         self._read(select.nodes, scope)
         return scope
 
-    def _named(self, source: Source, scope: _Scope) -> Named:
+    def _named(self, source: FromItem, scope: _Scope) -> NamedSource:
         exports = _Exports()
         if source.subquery and is_query(source.subquery):
             exports = self._exports(source.subquery)
@@ -110,7 +110,7 @@ class Aliases:
         token = source.alias or (source.table[-1] if source.table else None)
         name = self.name(token) if token else ""
         exports = _Exports() if source.is_reshaped else exports
-        self.sources.append(Named(source, name, len(self.sources), exports))
+        self.sources.append(NamedSource(source, name, len(self.sources), exports))
         return self.sources[-1]
 
     def _of_cte(self, cte: Cte) -> _Exports:
@@ -129,15 +129,14 @@ class Aliases:
     def _read_sort_aliases(self, query: Query) -> None:
         items = query.arms[0].items
         names = [item.alias and self.name(item.alias) for item in items]
-        for key in sort_keys_of(query.order):
-            token = as_name(key.expression[0]) if len(key.expression) == 1 else None
-            if token is None or key.has("COLLATE") or names.count(self.name(token)) != 1:
+        for token in lone_sort_names(query.order):
+            if names.count(self.name(token)) != 1:
                 continue
             if not any(self._may_be_named(item, self.name(token)) for item in items):
                 self.sort_aliases[token] = names.index(self.name(token))
                 self._settled.add(token)
 
-    def _may_be_named(self, item: Item, name: str) -> bool:
+    def _may_be_named(self, item: SelectItem, name: str) -> bool:
         """Whether an item without an alias may give a column of that name."""
         if item.alias:
             return False

@@ -1,14 +1,18 @@
-"""A query's clauses, found from its tokens in linear time. Its own text is never rewritten."""
+"""A query's clauses as the fingerprint reads them, which must therefore never change."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import lru_cache
 
 from sqlassay_server.model.errors import InvalidSql
 from sqlassay_server.sql.text.brackets import Group, Node, key_at, split_at_commas, tree_of
-from sqlassay_server.sql.text.fingerprint.lists import Item, Source, items_of, sources_of
+from sqlassay_server.sql.text.fingerprint.list_entries import (
+    FromItem,
+    SelectItem,
+    items_of,
+    sources_of,
+)
 from sqlassay_server.sql.text.names import as_name
 from sqlassay_server.sql.text.tokens import Token
 
@@ -34,10 +38,9 @@ class Select:
     """One arm of a query. An arm in brackets has only `nodes`."""
 
     nodes: list[Node]
-    # "DISTINCT", "DISTINCT ON" or nothing.
-    distinct: str = ""
-    items: list[Item] = field(default_factory=list)
-    sources: list[Source] = field(default_factory=list)
+    is_distinct_on: bool = False
+    items: list[SelectItem] = field(default_factory=list)
+    sources: list[FromItem] = field(default_factory=list)
     # Each clause by its first word, without that word.
     clauses: dict[str, list[Node]] = field(default_factory=dict)
 
@@ -48,8 +51,6 @@ class Query:
     with_clause: list[Node]
     ctes: list[Cte]
     arms: list[Select] = field(default_factory=list)
-    # UNION, INTERSECT or EXCEPT, before each arm but the first.
-    operators: list[str] = field(default_factory=list)
     # What follows ORDER BY.
     order: list[Node] = field(default_factory=list)
     # LIMIT, OFFSET and FETCH, with their arguments.
@@ -59,13 +60,7 @@ class Query:
     def is_recursive(self) -> bool:
         return key_at(self.with_clause, 1) == "RECURSIVE"
 
-    @property
-    def uncut(self) -> list[Node]:
-        return self.nodes[: len(self.nodes) - len(self.cut)]
 
-
-# The fingerprint, the doubts and the hint each read the same queries in turn.
-@lru_cache(maxsize=8)
 def read_query(sql: str, dialect: str) -> Query | None:
     try:
         return query_of(tree_of(sql, dialect))
@@ -86,7 +81,6 @@ def query_of(nodes: list[Node]) -> Query:
             query.order = clause[2:]
         elif word in _SET_OPERATORS:
             query.arms.append(_select(arm))
-            query.operators.append(word)
             arm = [("", clause[1:])]
         else:
             arm.append((word, clause))
@@ -100,16 +94,6 @@ def is_query(group: Group) -> bool:
         after = key_at(group.inner, 1)
         return (not after or after in _CLAUSE_WORDS) and is_query(first)
     return first is not None and first.key in _OPENERS
-
-
-def subqueries(nodes: Sequence[Node]) -> Iterator[tuple[str, Group]]:
-    """The outermost ones, each with the word before it."""
-    for index, node in enumerate(nodes):
-        if isinstance(node, Group):
-            if is_query(node):
-                yield key_at(nodes, index - 1), node
-            else:
-                yield from subqueries(node.inner)
 
 
 def _ctes(nodes: list[Node]) -> tuple[list[Cte], int]:
@@ -164,16 +148,11 @@ def _select(clauses: list[tuple[str, list[Node]]]) -> Select:
     for word, clause in clauses:
         select.clauses[word] = clause[1:] if word else clause
         if word == "SELECT":
-            select.distinct, listed = _after_distinct(clause[1:])
-            select.items = items_of(listed)
+            select.is_distinct_on = (key_at(clause, 1), key_at(clause, 2)) == ("DISTINCT", "ON")
+            start = 4 if select.is_distinct_on else 1 + (key_at(clause, 1) in ("DISTINCT", "ALL"))
+            select.items = items_of(clause[start:])
         elif word == "FROM":
             select.sources = sources_of(clause[1:])
         elif key_at(clause, 0) in ("TABLE", "PIVOT", "UNPIVOT"):
             select.sources = sources_of(split_at_commas(clause)[0][1:])
     return select
-
-
-def _after_distinct(nodes: list[Node]) -> tuple[str, list[Node]]:
-    if key_at(nodes, 0) != "DISTINCT":
-        return "", nodes[1:] if key_at(nodes, 0) == "ALL" else nodes
-    return ("DISTINCT ON", nodes[3:]) if key_at(nodes, 1) == "ON" else ("DISTINCT", nodes[1:])

@@ -36,7 +36,8 @@ def respelled(
     keys = [token.key for token in tokens]
     if (
         len(query.arms) > 1
-        or (keys.count("SELECT"), select.distinct == "DISTINCT ON") != (1, False)
+        or keys.count("SELECT") != 1
+        or select.is_distinct_on
         or not _BINDERS.isdisjoint(keys)
         or not select.sources
         or any(not source.table or source.is_reshaped for source in select.sources)

@@ -11,9 +11,9 @@ from sqlassay_server.sql.dialects import dialect_named
 from sqlassay_server.sql.dialects.record import Dialect
 from sqlassay_server.sql.schema_index import SchemaIndex
 from sqlassay_server.sql.text.brackets import Node, flat, key_at, statement_tokens
-from sqlassay_server.sql.text.fingerprint.aliases import Aliases, Named
+from sqlassay_server.sql.text.fingerprint.aliases import Aliases, NamedSource
 from sqlassay_server.sql.text.fingerprint.clauses import Query, read_query
-from sqlassay_server.sql.text.fingerprint.lists import Item
+from sqlassay_server.sql.text.fingerprint.list_entries import SelectItem
 from sqlassay_server.sql.text.fingerprint.plain_select import IMPLICIT_NAMES, respelled
 from sqlassay_server.sql.text.names import as_name, is_dotted_name, name_of
 from sqlassay_server.sql.text.tokens import Token, TokenKind, places_of
@@ -37,16 +37,17 @@ _DROPPED: _Mark = []
 def sql_fingerprint(
     sql: str, dialect: str, schema_index: Callable[[], SchemaIndex] | None = None
 ) -> str:
-    """`schema_index` is only called where a name may be an alias or a column."""
+    """The hash. `schema_index` is only called where a name may be an alias or a column."""
     content: object
     record = dialect_named(dialect)
     try:
         tokens, query = statement_tokens(sql, dialect), read_query(sql, dialect)
         is_proven = record.has_proven_aliases and len(tokens) <= _MOST_RESPELLED_TOKENS
         keys = {token.key for token in tokens}
-        if query and is_proven and not (_names_matter(tokens, keys) or keys & _MAKES_NAMES_VALUES):
-            sql = respelled(query, dialect, schema_index) or sql
-        content = _canonical(statement_tokens(sql, dialect), read_query(sql, dialect), dialect)
+        is_plain = is_proven and not (_names_matter(tokens, keys) or keys & _MAKES_NAMES_VALUES)
+        if query and is_plain and (plainer := respelled(query, dialect, schema_index)):
+            sql, query = plainer, read_query(plainer, dialect)
+        content = _canonical(statement_tokens(sql, dialect), query, dialect)
         if places := places_of(record.case_may_count, tokens):
             content = [content, [tokens[place].text for place in places]]
     except InvalidSql:
@@ -133,7 +134,7 @@ class _Marks:
         taken = aliases.unproven | set(map(aliases.name, aliases.table_names))
         self._number("cte", aliases.cte_names, taken)
 
-    def _mark_source(self, named: Named) -> None:
+    def _mark_source(self, named: NamedSource) -> None:
         """An alias goes, unless it may be read as a value: `SELECT o FROM orders o`."""
         source = named.source
         self.marks.update(dict.fromkeys(flat(source.naming), _DROPPED))
@@ -183,7 +184,7 @@ class _Marks:
             for index, token in enumerate(tokens)
         )
 
-    def _hides_a_name(self, item: Item) -> bool:
+    def _hides_a_name(self, item: SelectItem) -> bool:
         """Without its alias, `x::text` would be named x, and `ORDER BY x` would sort by it."""
         if len(item.expression) == 1:
             return False
@@ -201,7 +202,7 @@ class _Marks:
                 self.marks[token] = [role, numbers.setdefault(name, len(numbers))]
 
 
-def _is_whole(item: Item) -> bool:
+def _is_whole(item: SelectItem) -> bool:
     """Its expression is a qualified column or a call, which no further word can belong to."""
     first, *rest = item.expression
     is_call = [node.key for node in rest] == ["("] and first.key != "TOP"

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from sqlassay_server.sql.text.brackets import Group, Node, key_at, split_at_commas
+from sqlassay_server.sql.text.brackets import Group, Node, find, key_at, split_at_commas
 from sqlassay_server.sql.text.names import as_name, dotted_name, is_dotted_name
 from sqlassay_server.sql.text.tokens import Token
 
@@ -19,7 +19,7 @@ _SORT_MODIFIERS = frozenset({"ASC", "DESC", "NULLS", "USING"})
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Item:
+class SelectItem:
     expression: list[Node]
     # With its AS, if there is one.
     naming: list[Node]
@@ -39,7 +39,7 @@ class Item:
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Source:
+class FromItem:
     # Empty for a subquery or a function.
     table: list[Token]
     subquery: Group | None
@@ -52,21 +52,11 @@ class Source:
         return as_name(self.naming[-1]) if self.naming else None
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class SortKey:
-    expression: list[Node]
-    # The collation, the direction and the place of NULLs.
-    modifiers: list[Node]
-
-    def has(self, word: str) -> bool:
-        return any(node.key == word for node in self.modifiers)
-
-
-def items_of(nodes: list[Node]) -> list[Item]:
+def items_of(nodes: list[Node]) -> list[SelectItem]:
     return [_item(part) for part in split_at_commas(nodes)]
 
 
-def sources_of(nodes: list[Node]) -> list[Source]:
+def sources_of(nodes: list[Node]) -> list[FromItem]:
     starts = [0, *(index + 1 for index, node in enumerate(nodes) if node.key in (",", "JOIN"))]
     ends = [*starts[1:], len(nodes)]
     return [
@@ -76,17 +66,21 @@ def sources_of(nodes: list[Node]) -> list[Source]:
     ]
 
 
-def sort_keys_of(nodes: list[Node]) -> list[SortKey]:
-    return [_sort_key(part) for part in split_at_commas(nodes)]
+def lone_sort_names(nodes: list[Node]) -> Iterator[Token]:
+    """The keys of an ORDER BY that are one name, with no collation."""
+    for first, *rest in split_at_commas(nodes):
+        is_alone = not rest or rest[0].key in _SORT_MODIFIERS
+        if is_alone and find(rest, "COLLATE") is None and (name := as_name(first)):
+            yield name
 
 
-def _item(nodes: list[Node]) -> Item:
+def _item(nodes: list[Node]) -> SelectItem:
     if len(nodes) > 1 and as_name(nodes[-1]):
         if len(nodes) > 2 and nodes[-2].key == "AS":
-            return Item(nodes[:-2], nodes[-2:])
+            return SelectItem(nodes[:-2], nodes[-2:])
         if _ends_in_bare_alias(nodes):
-            return Item(nodes[:-1], nodes[-1:])
-    return Item(nodes, [])
+            return SelectItem(nodes[:-1], nodes[-1:])
+    return SelectItem(nodes, [])
 
 
 def _ends_in_bare_alias(nodes: list[Node]) -> bool:
@@ -95,7 +89,7 @@ def _ends_in_bare_alias(nodes: list[Node]) -> bool:
     return nodes[-2].key in ("(", "END") or nodes[-2].key.isdigit() or is_dotted_name(nodes[:-1])
 
 
-def _sources_at(nodes: list[Node]) -> Iterator[Source]:
+def _sources_at(nodes: list[Node]) -> Iterator[FromItem]:
     if key_at(nodes, 0) in ("LATERAL", "ONLY") and len(nodes) > 1:
         nodes = nodes[1:]
     table = dotted_name(nodes)
@@ -108,7 +102,7 @@ def _sources_at(nodes: list[Node]) -> Iterator[Source]:
         subquery, table, length = None if table else group, [], length + 1
     naming = _naming(nodes[length:]) if length else []
     is_reshaped = key_at(nodes, length + len(naming)) in ("(", "PIVOT", "UNPIVOT")
-    yield Source(table, subquery, naming, is_reshaped)
+    yield FromItem(table, subquery, naming, is_reshaped)
 
 
 def _is_join(group: Group) -> bool:
@@ -120,15 +114,3 @@ def _naming(nodes: list[Node]) -> list[Node]:
         return nodes[:2] if len(nodes) > 1 and as_name(nodes[1]) else []
     is_alias = nodes and as_name(nodes[0]) and nodes[0].key not in _NEVER_A_TABLE_ALIAS
     return nodes[:1] if is_alias else []
-
-
-def _sort_key(nodes: list[Node]) -> SortKey:
-    modifiers = (
-        index
-        for index, node in enumerate(nodes)
-        if index and node.key in _SORT_MODIFIERS and nodes[index - 1].key != "."
-    )
-    end = next(modifiers, len(nodes))
-    if end > 2 and nodes[end - 2].key == "COLLATE":
-        end -= 2
-    return SortKey(nodes[:end], nodes[end:])
