@@ -1,9 +1,8 @@
 """Asks agents questions. Each kind is one file in `kinds`, loaded only when it is named."""
 
-from sqlassay_server.agents.context import AgentContext
-from sqlassay_server.agents.identity import identity_of
+from sqlassay_server.agents.agent import AgentContext
 from sqlassay_server.agents.leaks import leaked_cases
-from sqlassay_server.agents.registry import check_agent, model_of, open_agent
+from sqlassay_server.agents.registry import check_agent, identity_of, model_of, open_agent
 from sqlassay_server.agents.respondent import Respondent
 
 __all__ = [

@@ -1,12 +1,25 @@
-"""The interface that each kind of agent implements."""
+"""The interface that each kind of agent implements, and what it is opened with."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 
 from sqlassay_server.agents.exchange import Exchange
 from sqlassay_server.model.answer import Question
+from sqlassay_server.model.environment import Environment
+from sqlassay_server.model.product import Product
+from sqlassay_server.model.schema import Schema
+from sqlassay_server.model.table import Table
 
-MAX_REPLY_BYTES = 2 * 1024 * 1024
+
+@dataclass(frozen=True, slots=True)
+class AgentContext:
+    product: Product
+    # By database name.
+    schemas: Mapping[str, Schema]
+    environment: Environment
+    # (database name, SQL, most rows). Read-only; raises InvalidSql or DatabaseUnreachable.
+    query: Callable[[str, str, int], Awaitable[Table]]
 
 
 @dataclass(frozen=True, slots=True)

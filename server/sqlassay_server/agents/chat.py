@@ -75,9 +75,8 @@ class Chat:
             timeout=web.TIMEOUT,
             max_retries=0,
         )
-        has_key = any(name.lower() == "authorization" for name in headers)
         self._headers: dict[str, str | openai.Omit] = dict(headers)
-        if not has_key:
+        if "authorization" not in map(str.lower, headers):
             self._headers["Authorization"] = openai.omit
         options = {
             "temperature": settings.temperature,

@@ -17,8 +17,6 @@ Checked = TypeVar("Checked", bound=Keys)
 
 def checked(keys: type[Checked], settings: Settings, where: str) -> Checked:
     """No message quotes a value, since any of them may be a secret in the wrong place."""
-    if not isinstance(settings, Mapping):
-        raise InvalidInput(f"`{where}` must be a mapping of settings.")
     try:
         parsed = keys.model_validate(dict(settings))
     except ValidationError as error:
@@ -62,9 +60,7 @@ def _describe(problem: Mapping[str, Any], keys: type[Keys], where: str) -> str:
 def _describe_unknown(key: str, path: str, keys: type[Keys]) -> str:
     if not is_secret_name(key) or difflib.get_close_matches(key, ["max_tokens"], cutoff=0.8):
         return f"`{path}` is not a setting. {suggestion(key, keys.model_fields)}"
-    home = next(
-        (name for name in ("api_key_env", "token_env", "headers") if name in keys.model_fields),
-        "env",
-    )
+    homes = [name for name in ("api_key_env", "token_env", "headers") if name in keys.model_fields]
+    home = homes[0] if homes else "env"
     how = f"name it in `{home}`" if home.endswith("_env") else f"write ${{NAME}} under `{home}`"
     return f"`{path}` would store a secret. Export it as a variable and {how}."

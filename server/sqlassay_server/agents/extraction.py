@@ -35,7 +35,7 @@ _TAGGED = re.compile(r"<(sql|query|answer)>(.*?)(?:</\1>|\Z)", re.IGNORECASE | r
 _INLINE = re.compile(r"`([^`]+)`")
 _MISSPELT = re.compile(r"[A-Z]{4,}\b[^\n.]*\bFROM\b|(?i:sel[a-z]{1,4}\s[^\n.]*\bfrom\b)")
 _WRAPPED = re.compile(r'(\*\*|")(.*)\1', re.DOTALL)
-_OBJECT_AT_MARGIN = re.compile(r'^\{\s*"', re.MULTILINE)
+OBJECT_AT_MARGIN = re.compile(r'^\{\s*"', re.MULTILINE)
 _SQL_KEY = re.compile(r"(?:final|generated)?_?sql_?(?:query|statement)?", re.IGNORECASE)
 # Where a query outside a fence may start: a line, after a label, or in mid-sentence.
 _OPENING = re.compile(
@@ -144,7 +144,7 @@ def _in_json(text: str) -> str | None:
 
 
 def _in_closing_json(text: str) -> str:
-    opening = _OBJECT_AT_MARGIN.search(text)
+    opening = OBJECT_AT_MARGIN.search(text)
     return (opening and _in_json(text[opening.start() :])) or ""
 
 

@@ -16,16 +16,14 @@ from mcp.client.streamable_http import streamable_http_client
 from mcp.types import CallToolResult, EmbeddedResource, TextContent, TextResourceContents
 
 from sqlassay_server.agents import web
-from sqlassay_server.agents.agent import MAX_REPLY_BYTES, Agent, Reply
+from sqlassay_server.agents.agent import Agent, AgentContext, Reply
 from sqlassay_server.agents.checking import suggestion
-from sqlassay_server.agents.context import AgentContext
 from sqlassay_server.agents.exchange import Exchange
 from sqlassay_server.agents.kinds.mcp import McpSettings
-from sqlassay_server.agents.outage import CutOff, Outage
+from sqlassay_server.agents.outage import Outage, refuse_if_too_long
 from sqlassay_server.agents.process import STDERR_BYTES, Program, start_failure, tail_text
 from sqlassay_server.agents.replies import read_document, read_output, to_json
-from sqlassay_server.agents.secrets import with_variables
-from sqlassay_server.agents.templates import request_for
+from sqlassay_server.agents.templates import request_for, with_texts
 from sqlassay_server.model.answer import Question
 from sqlassay_server.model.errors import AgentMisconfigured
 
@@ -34,7 +32,7 @@ class McpAgent(Agent):
     def __init__(self, settings: McpSettings, context: AgentContext) -> None:
         self._settings = settings
         self._product = context.product
-        self._template = with_variables(settings.arguments, context.environment)
+        self._template = with_texts(settings.arguments, context.environment.expand)
         self._server: Program | web.Endpoint = (
             Program(settings.command, settings.env, context)
             if settings.command
@@ -62,18 +60,16 @@ class McpAgent(Agent):
         return _over_http(self._server)
 
     async def _find_tool(self, client: Client) -> Tool:
-        names, cursor = [], None
+        wanted, names, cursor = self._settings.tool, [], None
         while True:
             page = await client.list_tools(cursor=cursor)
             for tool in page.tools:
-                if tool.name == self._settings.tool:
+                if tool.name == wanted:
                     return tool
                 names.append(tool.name)
             if not (cursor := page.next_cursor):
-                advice = suggestion(self._settings.tool, names) if names else "It has none."
-                raise AgentMisconfigured(
-                    f"The MCP server has no tool `{self._settings.tool}`. {advice}"
-                )
+                advice = suggestion(wanted, names) if names else "It has none."
+                raise AgentMisconfigured(f"The MCP server has no tool `{wanted}`. {advice}")
 
     def _template_of(self, tool: Tool, question: Question) -> dict[str, Any]:
         takes = tool.input_schema.get("properties") or {}
@@ -91,8 +87,7 @@ class McpAgent(Agent):
         text = _text_in(result)
         document = result.structured_content
         said = text or to_json(document)
-        if len(said) > MAX_REPLY_BYTES:
-            raise CutOff(f"it is longer than {MAX_REPLY_BYTES:,} bytes")
+        refuse_if_too_long(len(said))
         exchange.record("response", said)
         if result.is_error:
             raise Outage("the tool failed", said)
@@ -153,19 +148,14 @@ async def _over_http(endpoint: web.Endpoint) -> AsyncIterator[Client]:
         refusals.clear()
         if not response.is_success:
             await response.aread()
-            lost_session = (
-                response.status_code == 404 and "mcp-session-id" in response.request.headers
-            )
-            refusals.append(
-                Outage("session lost") if lost_session else web.status_failure(response)
-            )
+            is_lost = response.status_code == 404 and "mcp-session-id" in response.request.headers
+            refusals.append(Outage("session lost") if is_lost else web.status_failure(response))
 
     try:
         async with endpoint.new_client() as http:
             http.event_hooks["response"].append(watch)
-            async with Client(
-                streamable_http_client(str(endpoint.url), http_client=http)
-            ) as client:
+            transport = streamable_http_client(str(endpoint.url), http_client=http)
+            async with Client(transport) as client:
                 yield client
     except Exception as error:
         root = _root(error)

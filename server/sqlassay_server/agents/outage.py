@@ -1,6 +1,7 @@
 """A try that ended without an answer."""
 
 RATE_LIMITED = "rate limited"
+MAX_REPLY_BYTES = 2 * 1024 * 1024
 
 
 class Outage(Exception):
@@ -16,7 +17,6 @@ class Outage(Exception):
     ) -> None:
         super().__init__(f"{summary}: {detail}" if detail else summary)
         self.summary = summary
-        self.detail = detail
         self.retry = retry
         self.retry_after = retry_after
 
@@ -26,3 +26,8 @@ class CutOff(Outage):
 
     def __init__(self, detail: str) -> None:
         super().__init__("reply cut off", detail, retry=False)
+
+
+def refuse_if_too_long(reply_size: int) -> None:
+    if reply_size > MAX_REPLY_BYTES:
+        raise CutOff(f"it is longer than {MAX_REPLY_BYTES:,} bytes")

@@ -14,10 +14,9 @@ from typing import cast
 
 import psutil
 
-from sqlassay_server.agents.agent import MAX_REPLY_BYTES
-from sqlassay_server.agents.context import AgentContext
+from sqlassay_server.agents.agent import AgentContext
 from sqlassay_server.agents.exchange import Exchange
-from sqlassay_server.agents.outage import CutOff, Outage
+from sqlassay_server.agents.outage import MAX_REPLY_BYTES, Outage, refuse_if_too_long
 from sqlassay_server.model.errors import AgentMisconfigured
 
 STDERR_BYTES = 32 * 1024
@@ -52,9 +51,8 @@ class Program:
             raise AgentMisconfigured(
                 f"The agent's folder {self.directory} is gone. Apply the product file again."
             )
-        if "\0" in "".join([*command, *variables, *variables.values()]) or "=" in "".join(
-            variables
-        ):
+        names = "".join(variables)
+        if "=" in names or "\0" in "".join([*command, names, *variables.values()]):
             raise AgentMisconfigured("`command` or `env` holds a character that cannot be passed.")
         executable = self._find(command[0])
         if executable is None:
@@ -81,8 +79,7 @@ class Program:
             await _end(transport, output)
             if stderr := tail_text(output.stderr):
                 exchange.record("stderr", stderr)
-        if len(output.stdout) > MAX_REPLY_BYTES:
-            raise CutOff(f"it is longer than {MAX_REPLY_BYTES:,} bytes")
+        refuse_if_too_long(len(output.stdout))
         status = transport.get_returncode()
         assert status is not None, "only an exit or too much output ends the wait"
         return Finished(status, output.stdout.decode(errors="replace"), stderr)

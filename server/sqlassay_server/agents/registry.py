@@ -3,13 +3,16 @@
 from collections.abc import Mapping
 from importlib import import_module
 from importlib.metadata import entry_points
+from typing import Any
 
 from sqlassay_server.agents import kinds
+from sqlassay_server.agents.agent import AgentContext
 from sqlassay_server.agents.checking import checked, expanded, suggestion
-from sqlassay_server.agents.context import AgentContext
 from sqlassay_server.agents.kinds.plugin import PluginAgent, PluginSettings
 from sqlassay_server.agents.respondent import Respondent
+from sqlassay_server.agents.secrets import is_secret_name
 from sqlassay_server.agents.settings import AnswersSettings, CallSettings
+from sqlassay_server.model.environment import Environment
 from sqlassay_server.model.errors import InvalidInput, MissingDriver
 from sqlassay_server.model.product import Settings
 
@@ -28,7 +31,7 @@ _KINDS = {
 }
 
 
-def settings_of_kind(kind: str) -> type[CallSettings]:
+def _settings_of(kind: str) -> type[CallSettings]:
     """Any kind that is not built in is taken for a plug-in's."""
     if kind not in _KINDS:
         return PluginSettings
@@ -44,11 +47,9 @@ def check_agent(name: str, settings: Settings) -> None:
     kind, rest = _split(settings)
     if kind == ANSWERS_KIND:
         checked(AnswersSettings, rest, where)
-    elif kind in _KINDS:
+    elif kind in _KINDS or kind in (plugins := entry_points(group=PLUGIN_GROUP).names):
         _check_kind_was_meant(settings, where)
-        checked(settings_of_kind(kind), rest, where)
-    elif kind in (plugins := entry_points(group=PLUGIN_GROUP).names):
-        checked(PluginSettings, rest, where)
+        checked(_settings_of(kind), rest, where)
     else:
         advice = suggestion(kind, [*_KINDS, ANSWERS_KIND, *plugins])
         raise InvalidInput(f"`{where}.kind` is no built-in kind or installed plug-in. {advice}")
@@ -61,8 +62,27 @@ def open_agent(settings: Settings, context: AgentContext) -> Respondent:
         raise InvalidInput("A file of answers cannot be asked a question. Name another agent.")
     if kind not in _KINDS:
         return _open_plugin(kind, rest, context)
-    ready = expanded(checked(settings_of_kind(kind), rest, "agent"), context.environment)
+    ready = expanded(checked(_settings_of(kind), rest, "agent"), context.environment)
     return Respondent(ready.open(context), ready, context.environment)
+
+
+def identity_of(settings: Settings, environment: Environment) -> dict[str, Any]:
+    """The settings that decide an agent's answers, for the hashes of a run.
+
+    Free of secrets, and of keys such as `retries`. Raises MissingVariable.
+    """
+    identity: dict[str, Any] = {"kind": DEFAULT_KIND, **settings}
+    keys = _settings_of(identity["kind"])
+    for key in (*CallSettings.model_fields, *keys.only_how_it_is_called):
+        identity.pop(key, None)
+    for key in keys.names_of_what_answers:
+        if isinstance(identity.get(key), str):
+            identity[key] = environment.expand(identity[key])
+    for key in ("headers", "env"):
+        named = identity.pop(key, {})
+        if kept := {name: value for name, value in named.items() if not is_secret_name(name)}:
+            identity[key] = kept
+    return identity
 
 
 def model_of(settings: Settings) -> str:

@@ -8,7 +8,12 @@ import jmespath
 
 from sqlassay_server.agents.agent import Reply
 from sqlassay_server.agents.exchange import Exchange
-from sqlassay_server.agents.extraction import declared_sql, extract_sql, shows_query
+from sqlassay_server.agents.extraction import (
+    OBJECT_AT_MARGIN,
+    declared_sql,
+    extract_sql,
+    shows_query,
+)
 from sqlassay_server.agents.outage import Outage
 from sqlassay_server.agents.settings import OwnAgentSettings
 from sqlassay_server.agents.sql_or_prose import is_statement
@@ -20,7 +25,6 @@ _PROSE_PATH = "reply || answer || text || message || response || content"
 _HTML = re.compile(r"\s*(?:<!doctype\s+html|<html|<head|<body|<\?xml)", re.IGNORECASE)
 # Not any bracket: "[INFO] ready" opens a log line.
 _JSON = re.compile(r"""\s*(?:\{|\[\s*(?:[{"\]]|\Z))""")
-_OBJECT_AT_MARGIN = re.compile(r'^\{\s*"', re.MULTILINE)
 # What a program says when it caught an outage and went on. A mere "Error:" may as well be its way
 # to decline, or the database's word on its SQL, and asking again would give it a second chance.
 _CAUGHT_OUTAGE = re.compile(
@@ -107,7 +111,7 @@ def _refuse_caught_outage(text: str) -> None:
 
 def _without_log_lines(text: str, sql_path: str) -> str:
     """The last answer among lines of JSON, if there are any and the text is not SQL or Markdown."""
-    starts = [found.start() for found in _OBJECT_AT_MARGIN.finditer(text)][-_MOST_LOG_LINES:]
+    starts = [found.start() for found in OBJECT_AT_MARGIN.finditer(text)][-_MOST_LOG_LINES:]
     if not starts or is_statement(text) or "```" in text[: starts[-1]]:
         return text
     objects: list[str] = []

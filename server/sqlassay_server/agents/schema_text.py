@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import accumulate
 
 from sqlglot.dialects.duckdb import DuckDB
 
@@ -35,8 +36,10 @@ class SchemaText:
     def write(self, topic: str, samples: Samples | None = None) -> str:
         """All of the schema if it fits, else the tables that bear most on the topic."""
         samples = samples or {}
-        if self._whole_fits and len(whole := self._whole(samples)) <= self._budget:
-            return whole
+        if self._whole_fits:
+            whole = "\n".join(self._define(table, samples) for table in self._schema.tables)
+            if len(whole) <= self._budget:
+                return whole
         ranked = self._index.ranked(topic)
         chosen = self._chosen(ranked, topic, samples)
         text = "\n".join(definition for _, definition in chosen)
@@ -50,15 +53,8 @@ class SchemaText:
 
     @cached_property
     def _whole_fits(self) -> bool:
-        size = 0
-        for table in self._schema.tables:
-            size += len(self._define(table, {})) + 1
-            if size > self._budget:
-                return False
-        return True
-
-    def _whole(self, samples: Samples) -> str:
-        return "\n".join(self._define(table, samples) for table in self._schema.tables)
+        sizes = (len(self._define(table, {})) + 1 for table in self._schema.tables)
+        return all(size <= self._budget for size in accumulate(sizes))
 
     def _chosen(
         self, ranked: Iterable[SchemaTable], topic: str, samples: Samples

@@ -1,7 +1,7 @@
 """Makes text from outside fit to store: valid UTF-8, free of secrets, and bounded."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from sqlassay_server.model.answer import Turn
 from sqlassay_server.model.environment import Environment
@@ -29,8 +29,7 @@ class Scrubber:
         line = " ".join(self.text(text).split())
         return line if len(line) <= LONGEST_LINE else line[: LONGEST_LINE - 1] + "…"
 
-    def transcript(self, turns: Iterable[Turn]) -> tuple[Turn, ...]:
-        turns = list(turns)
+    def transcript(self, turns: Sequence[Turn]) -> tuple[Turn, ...]:
         longest = LONGEST_TEXT
         while sum(min(len(turn.content), longest) for turn in turns) > LONGEST_TRANSCRIPT:
             longest //= 2

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from sqlassay_server.agents.templates import with_texts
 from sqlassay_server.model.environment import VARIABLE, Environment, has_written_password
 
 # Free text, in which `${...}` means nothing and a URL is only words.
@@ -51,17 +52,9 @@ def expand(settings: Mapping[str, Any], environment: Environment) -> dict[str, A
         for part in _secret_parts(name, text):
             environment.expand(part, secret=True)
     return {
-        key: value if key in PROSE_KEYS + _TEMPLATE_KEYS else with_variables(value, environment)
+        key: value if key in PROSE_KEYS + _TEMPLATE_KEYS else with_texts(value, environment.expand)
         for key, value in settings.items()
     }
-
-
-def with_variables(value: Any, environment: Environment) -> Any:
-    if isinstance(value, Mapping):
-        return {key: with_variables(item, environment) for key, item in value.items()}
-    if isinstance(value, list):
-        return [with_variables(item, environment) for item in value]
-    return environment.expand(value) if isinstance(value, str) else value
 
 
 def _secret_parts(name: str, text: str) -> list[str]:

@@ -16,8 +16,7 @@ from pydantic import (
     model_validator,
 )
 
-from sqlassay_server.agents.agent import Agent
-from sqlassay_server.agents.context import AgentContext
+from sqlassay_server.agents.agent import Agent, AgentContext
 from sqlassay_server.agents.secrets import check_variable_name
 from sqlassay_server.agents.templates import REQUEST_FIELDS, placeholders
 from sqlassay_server.model.environment import VARIABLE

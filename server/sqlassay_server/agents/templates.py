@@ -1,7 +1,7 @@
 """`{{name}}` placeholders, in prompts and in the JSON sent to an agent."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from datetime import datetime
 from typing import Any
 
@@ -24,15 +24,22 @@ def placeholders(template: Any) -> set[str]:
     return set()
 
 
+def with_texts(value: Any, change: Callable[[str], str]) -> Any:
+    """A copy of a JSON value, with each string in it changed. Keys stay as they are."""
+    if isinstance(value, Mapping):
+        return {key: with_texts(item, change) for key, item in value.items()}
+    if isinstance(value, list):
+        return [with_texts(item, change) for item in value]
+    return change(value) if isinstance(value, str) else value
+
+
 def fill(template: Any, values: Mapping[str, str]) -> Any:
     """In one pass, so that braces inside a value are never taken for a placeholder."""
-    if isinstance(template, str):
-        return _PLACEHOLDER.sub(lambda match: values.get(match[1], match[0]), template)
-    if isinstance(template, Mapping):
-        return {key: fill(value, values) for key, value in template.items()}
-    if isinstance(template, list):
-        return [fill(item, values) for item in template]
-    return template
+
+    def value_for(placeholder: re.Match[str]) -> str:
+        return values.get(placeholder[1], placeholder[0])
+
+    return with_texts(template, lambda text: _PLACEHOLDER.sub(value_for, text))
 
 
 def request_for(

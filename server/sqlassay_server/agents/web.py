@@ -15,8 +15,7 @@ from typing import Any
 
 import httpx2
 
-from sqlassay_server.agents.agent import MAX_REPLY_BYTES
-from sqlassay_server.agents.outage import RATE_LIMITED, CutOff, Outage
+from sqlassay_server.agents.outage import RATE_LIMITED, Outage, refuse_if_too_long
 from sqlassay_server.model.environment import Environment
 from sqlassay_server.model.errors import AgentMisconfigured
 
@@ -153,8 +152,7 @@ class _Bounded(httpx2.AsyncByteStream):
         size = 0
         async for chunk in self._stream:
             size += len(chunk)
-            if size > MAX_REPLY_BYTES:
-                raise CutOff(f"it is longer than {MAX_REPLY_BYTES:,} bytes")
+            refuse_if_too_long(size)
             yield chunk
 
     async def aclose(self) -> None:

@@ -1,15 +1,7 @@
 """A model that settles what the grading rules cannot."""
 
 from sqlassay_server.judge.judge import Judge, open_judge
-from sqlassay_server.judge.records import JudgeCase, JudgeReply, JudgeRequest
+from sqlassay_server.judge.records import JudgeCase
 from sqlassay_server.judge.settings import check_judge, judge_identity
 
-__all__ = [
-    "Judge",
-    "JudgeCase",
-    "JudgeReply",
-    "JudgeRequest",
-    "check_judge",
-    "judge_identity",
-    "open_judge",
-]
+__all__ = ["Judge", "JudgeCase", "check_judge", "judge_identity", "open_judge"]

@@ -51,24 +51,20 @@ def system_prompt(policy: Policy, product_rubric: str, case_rubric: str) -> str:
 
 
 def _policy_text(policy: Policy) -> str:
-    numbers = (
+    sentences = [
         f"Numbers must agree to {policy.significant_digits} significant digits, unless one "
         "query merely rounds where the other does not."
         if policy.decimals is None
         else f"Numbers must agree at {policy.decimals} decimal places, however large they are. "
-        "Rounding does matter where it changes those places."
-    )
-    return " ".join(
-        [
-            numbers,
-            "Extra columns make an answer BAD."
-            if policy.extra_columns == "forbid"
-            else "Extra columns do no harm.",
-            "Rows must come in the expected order."
-            if policy.row_order == "require"
-            else "Row order matters only if the question asks for one.",
-            "Repeated rows do not matter."
-            if policy.duplicates == "ignore"
-            else "Repeated rows matter where they change the meaning.",
-        ]
-    )
+        "Rounding does matter where it changes those places.",
+        "Extra columns make an answer BAD."
+        if policy.extra_columns == "forbid"
+        else "Extra columns do no harm.",
+        "Rows must come in the expected order."
+        if policy.row_order == "require"
+        else "Row order matters only if the question asks for one.",
+        "Repeated rows do not matter."
+        if policy.duplicates == "ignore"
+        else "Repeated rows matter where they change the meaning.",
+    ]
+    return " ".join(sentences)

@@ -16,7 +16,7 @@ from sqlassay_server.judge.settings import JudgeSettings
 from sqlassay_server.judge.verdicts import RESPONSE_FORMATS, NoJudgement, read_judgement
 from sqlassay_server.model.answer import Answer
 from sqlassay_server.model.case import Case
-from sqlassay_server.model.grade import MATCHES, Grade, Reason
+from sqlassay_server.model.grade import MATCHES, Grade, Judgement, Reason
 from sqlassay_server.model.product import Settings
 
 _UNSETTLED = (Reason.DIFFERENT_RESULT, Reason.DIFFERENT_VALUE, Reason.BOTH_EMPTY, Reason.DOUBTED)
@@ -70,7 +70,7 @@ class Judge:
         exchange = self._caller.begin(on_progress)
         exchange.turns += request.messages
         try:
-            reply = await self._judge(request, exchange)
+            reply = JudgeReply(await self._judge(request, exchange))
         except Outage as outage:
             error = self._caller.describe(outage, exchange)
             reply = JudgeReply(error=error, unreachable=not isinstance(outage, CutOff))
@@ -79,18 +79,16 @@ class Judge:
         transcript = self._scrubber.transcript(exchange.turns)
         return replace(reply, transcript=transcript, usage=self._caller.usage(exchange))
 
-    async def _judge(self, request: JudgeRequest, exchange: Exchange) -> JudgeReply:
+    async def _judge(self, request: JudgeRequest, exchange: Exchange) -> Judgement:
         completion = await self._caller.call(
             lambda: self._chat.complete(request.messages, exchange), exchange
         )
         if completion.refused:
             raise NoJudgement(f"The judge refused: {completion.text}")
         judgement = read_judgement(completion.text)
-        return JudgeReply(
-            replace(
-                judgement,
-                reasoning=self._scrubber.text(judgement.reasoning, _LONGEST_REASONING),
-                model=self._scrubber.line(self._settings.model),
-                usage=self._caller.usage(exchange),
-            )
+        return replace(
+            judgement,
+            reasoning=self._scrubber.text(judgement.reasoning, _LONGEST_REASONING),
+            model=self._scrubber.line(self._settings.model),
+            usage=self._caller.usage(exchange),
         )

@@ -38,7 +38,8 @@ class Prompter:
         self._scrubber = Scrubber(context.environment)
         rows = settings.sample_rows if settings.send_rows else 0
         self._results = ResultWriter(rows, self._scrubber)
-        self._schemas: dict[str, SchemaText] = {}
+        budget = settings.schema_budget
+        self._schemas = {name: SchemaText(each, budget) for name, each in context.schemas.items()}
 
     def can_show(self, answer: Answer) -> bool:
         # Prose may quote values from the database, and nothing could tell which words they are.
@@ -71,8 +72,6 @@ class Prompter:
     def _background(self, judge_case: JudgeCase) -> Sections:
         product, case, database = self._context.product, judge_case.case, judge_case.database
         schema = self._context.schemas[database]
-        if database not in self._schemas:
-            self._schemas[database] = SchemaText(schema, self._settings.schema_budget)
         topic = "\n".join([case.question, *case.expected_sql, judge_case.answer.sql])
         tables = self._schemas[database].write(topic)
         return {

@@ -54,9 +54,8 @@ class ResultWriter:
         ]
         rows = f"more than {side.row_count}" if side.truncated else side.row_count
         more = ", …" if len(side.columns) > _MOST_COLUMNS else ""
-        return Passage.of(
-            f"Rows: {rows}. Columns ({len(side.columns)}): {', '.join(columns)}{more}"
-        )
+        listed = ", ".join(columns) + more
+        return Passage.of(f"Rows: {rows}. Columns ({len(side.columns)}): {listed}")
 
     def rows(self, comparison: Comparison) -> Passage:
         summary = comparison.summary
@@ -97,9 +96,8 @@ class ResultWriter:
         if is_cut:
             return Passage(text, title)
         # When only some rows were kept, the engine's order decided which.
-        return Passage(
-            text, "\n".join([heading, *sorted(lines)]) if len(lines) >= count else heading
-        )
+        stable = [heading, *sorted(lines)] if len(lines) >= count else [heading]
+        return Passage(text, "\n".join(stable))
 
     def _lines(self, pairs: list[dict[str, Any]], side: Side, prefix: str) -> list[str]:
         place = "generated_row" if prefix == "g" else "expected_row"
@@ -128,7 +126,5 @@ def _is_same(pair: dict[str, Any]) -> bool:
 
 
 def _unpaired(pairing: tuple[int | None, ...]) -> str:
-    places = [str(place) for place, partner in enumerate(pairing, 1) if partner is None]
-    return (
-        f"Expected columns with no counterpart, by position: {', '.join(places)}" if places else ""
-    )
+    places = ", ".join(str(place) for place, partner in enumerate(pairing, 1) if partner is None)
+    return f"Expected columns with no counterpart, by position: {places}" if places else ""

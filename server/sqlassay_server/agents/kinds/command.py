@@ -4,8 +4,7 @@ import json
 
 from pydantic import Field
 
-from sqlassay_server.agents.agent import Agent, Reply
-from sqlassay_server.agents.context import AgentContext
+from sqlassay_server.agents.agent import Agent, AgentContext, Reply
 from sqlassay_server.agents.exchange import Exchange
 from sqlassay_server.agents.outage import Outage
 from sqlassay_server.agents.process import Program

@@ -5,8 +5,7 @@ from typing import Any, Literal, Self
 import jmespath
 from pydantic import model_validator
 
-from sqlassay_server.agents.agent import Agent, Reply
-from sqlassay_server.agents.context import AgentContext
+from sqlassay_server.agents.agent import Agent, AgentContext, Reply
 from sqlassay_server.agents.exchange import Exchange
 from sqlassay_server.agents.outage import Outage
 from sqlassay_server.agents.replies import parse_json, to_json

@@ -8,8 +8,7 @@ from urllib.parse import quote
 import jmespath
 from pydantic import Field
 
-from sqlassay_server.agents.agent import Agent, Reply
-from sqlassay_server.agents.context import AgentContext
+from sqlassay_server.agents.agent import Agent, AgentContext, Reply
 from sqlassay_server.agents.exchange import Exchange
 from sqlassay_server.agents.outage import RATE_LIMITED, Outage
 from sqlassay_server.agents.replies import parse_json, to_json
@@ -62,8 +61,7 @@ class GenieAgent(Agent):
     def __init__(self, settings: GenieSettings, context: AgentContext) -> None:
         headers = {"Authorization": f"Bearer {context.environment.secret(settings.token_env)}"}
         self._endpoint = Endpoint(with_scheme(settings.host), headers, context.environment)
-        self._space = f"/api/2.0/genie/spaces/{quote(settings.space_id, safe='')}"
-        self._poll_seconds = settings.poll_seconds
+        self._settings = settings
         self._schemas = context.schemas
 
     async def answer(self, question: Question, exchange: Exchange) -> Reply:
@@ -78,12 +76,11 @@ class GenieAgent(Agent):
 
     async def _start(self, content: str) -> str:
         """The path of the new conversation's message."""
-        path = f"{self._space}/start-conversation"
+        space = f"/api/2.0/genie/spaces/{quote(self._settings.space_id, safe='')}"
+        path = f"{space}/start-conversation"
         match parse_json(await self._endpoint.request("POST", path, {"content": content})):
             case {"conversation_id": str(conversation), "message_id": str(message)}:
-                return (
-                    f"{self._space}/conversations/{quote(conversation)}/messages/{quote(message)}"
-                )
+                return f"{space}/conversations/{quote(conversation)}/messages/{quote(message)}"
             case other:
                 raise Outage("unexpected reply", to_json(other))
 
@@ -93,7 +90,7 @@ class GenieAgent(Agent):
             if message["status"] != status:
                 status = message["status"]
                 exchange.report(status.lower().replace("_", " "))
-            await asyncio.sleep(self._poll_seconds)
+            await asyncio.sleep(self._settings.poll_seconds)
         return message
 
     async def _poll(self, path: str) -> dict[str, Any]:
@@ -104,7 +101,7 @@ class GenieAgent(Agent):
             except Outage as outage:
                 if not outage.retry:
                     raise
-                await asyncio.sleep(max(outage.retry_after or 0, self._poll_seconds))
+                await asyncio.sleep(max(outage.retry_after or 0, self._settings.poll_seconds))
         return await self._fetch(path)
 
     async def _fetch(self, path: str) -> dict[str, Any]:

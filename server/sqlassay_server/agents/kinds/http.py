@@ -2,15 +2,13 @@
 
 from pydantic import Field
 
-from sqlassay_server.agents.agent import Agent, Reply
-from sqlassay_server.agents.context import AgentContext
+from sqlassay_server.agents.agent import Agent, AgentContext, Reply
 from sqlassay_server.agents.exchange import Exchange
 from sqlassay_server.agents.extraction import extract_sql
 from sqlassay_server.agents.replies import parse_json, read_document, to_json
-from sqlassay_server.agents.secrets import with_variables
 from sqlassay_server.agents.settings import OwnAgentSettings, RequestTemplate, Url
 from sqlassay_server.agents.sql_or_prose import is_statement
-from sqlassay_server.agents.templates import request_for
+from sqlassay_server.agents.templates import request_for, with_texts
 from sqlassay_server.agents.web import Endpoint
 from sqlassay_server.model.answer import Question
 
@@ -29,7 +27,7 @@ class HttpAgent(Agent):
         self._settings = settings
         self._product = context.product
         self._endpoint = Endpoint(settings.url, settings.headers, context.environment)
-        self._template = with_variables(settings.request, context.environment)
+        self._template = with_texts(settings.request, context.environment.expand)
 
     async def answer(self, question: Question, exchange: Exchange) -> Reply:
         written = request_for(question, self._product, self._settings.request)

@@ -4,8 +4,7 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from sqlassay_server.agents.agent import Agent
-from sqlassay_server.agents.context import AgentContext
+from sqlassay_server.agents.agent import Agent, AgentContext
 from sqlassay_server.agents.settings import Command, OwnAgentSettings, RequestTemplate, Text, Url
 from sqlassay_server.model.errors import MissingDriver
 

@@ -11,8 +11,7 @@ from importlib.metadata import EntryPoint
 from pydantic import Field, JsonValue
 
 from sqlassay_server.agents import plugin_host
-from sqlassay_server.agents.agent import Agent, Reply
-from sqlassay_server.agents.context import AgentContext
+from sqlassay_server.agents.agent import Agent, AgentContext, Reply
 from sqlassay_server.agents.exchange import Exchange
 from sqlassay_server.agents.process import Program
 from sqlassay_server.agents.replies import parse_json, read_document, to_json
