@@ -3,6 +3,7 @@
 from sqlassay_server.assessment.grade_rules import Evidence
 from sqlassay_server.assessment.probe import Probe
 from sqlassay_server.assessment.result_fingerprint import result_fingerprint
+from sqlassay_server.matching.rows import have_identical_rows
 from sqlassay_server.model.digest import digest
 from sqlassay_server.model.grade import Fingerprints
 from sqlassay_server.model.table import Failure, Table
@@ -14,9 +15,9 @@ def fingerprints_of(sql: str, reply: str, probe: Probe, evidence: Evidence) -> F
     expected = [result_fingerprint(x) if isinstance(x, Table) else "" for x in evidence.expected]
     of_result = ""
     if isinstance(generated, Table) and generated.data.num_rows:
-        # An answer that repeats an expected query shares its table.
+        pairs = zip(evidence.expected, expected, strict=True)
         shared = (
-            each for x, each in zip(evidence.expected, expected, strict=True) if x is generated
+            each for x, each in pairs if isinstance(x, Table) and have_identical_rows(x, generated)
         )
         of_result = next(shared, "") or result_fingerprint(generated)
     of_sql = digest(" ".join(reply.split()))[:24]

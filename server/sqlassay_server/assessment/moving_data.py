@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from sqlassay_server.assessment.examination import Compared, Examination, Expected
+from sqlassay_server.matching.rows import have_identical_rows
 from sqlassay_server.model.grade import MISSES, Reason, Verdict
 from sqlassay_server.model.table import Failure, Outcome, Table
 
@@ -70,6 +71,5 @@ def _stood_still(exam: Examination, before: Expected, after: Expected) -> bool:
 
 def _are_identical(one: Outcome | None, other: Outcome | None) -> bool:
     if isinstance(one, Table) and isinstance(other, Table):
-        is_whole = not (one.truncated or other.truncated)
-        return is_whole and one.columns == other.columns and bool(one.data.equals(other.data))
+        return one.columns == other.columns and have_identical_rows(one, other)
     return one == other

@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 
 from sqlassay_server.matching.alignment import Alignment, align, differing_columns
 from sqlassay_server.matching.columns import Results
-from sqlassay_server.matching.rows import values_at
+from sqlassay_server.matching.rows import have_identical_rows, values_at
 from sqlassay_server.model.comparison import Comparison, ComparisonSummary, Side
 from sqlassay_server.model.policy import Policy
 from sqlassay_server.model.table import Failure, Outcome, Table
@@ -42,8 +42,11 @@ def compare(
 
 def compare_results(results: Results, pairing: tuple[int, ...]) -> Comparison:
     expected, generated = results.expected_table, results.generated_table
-    if expected is generated and pairing and not expected.truncated:
-        return _beside_itself(expected, pairing)
+    # Most right answers give the very rows that are expected, and those need no pairing.
+    is_row_for_row = expected is generated or results.policy.duplicates == "count"
+    is_in_place = bool(pairing) and pairing == tuple(range(len(expected.columns)))
+    if is_row_for_row and is_in_place and have_identical_rows(expected, generated):
+        return _row_for_row(expected, generated, pairing)
     found = align(results, pairing, MAX_ROW_PAIRS)
     rows = _sample(_differing_first(found), expected, generated)
     return Comparison(summary_of(results, found), rows)
@@ -55,10 +58,10 @@ def summary_of(results: Results, found: Alignment) -> ComparisonSummary:
     return ComparisonSummary(*sides, found.pairing, *counts)
 
 
-def _beside_itself(table: Table, pairing: tuple[int, ...]) -> Comparison:
-    pairs = [_Pair(place, place, []) for place in range(min(table.row_count, MAX_ROW_PAIRS))]
-    summary = ComparisonSummary(side_of(table), side_of(table), pairing, table.row_count)
-    return Comparison(summary, _sample(pairs, table, table))
+def _row_for_row(expected: Table, generated: Table, pairing: tuple[int, ...]) -> Comparison:
+    pairs = [_Pair(place, place, []) for place in range(min(expected.row_count, MAX_ROW_PAIRS))]
+    summary = ComparisonSummary(side_of(generated), side_of(expected), pairing, expected.row_count)
+    return Comparison(summary, _sample(pairs, expected, generated))
 
 
 def side_of(outcome: Outcome | None) -> Side:

@@ -46,3 +46,11 @@ def first_rows(table: Table, count: int) -> Table:
     if table.whole and count > table.data.num_rows:
         return replace(table, spill=replace(table.whole, row_count=count))
     return replace(table, data=table.data.slice(0, count))
+
+
+def have_identical_rows(one: Table, other: Table) -> bool:
+    """Whether both are wholly in memory, with the same values in the same types and order."""
+    if one.truncated or other.truncated:
+        return False
+    kinds = [[column.kind for column in table.columns] for table in (one, other)]
+    return one is other or (kinds[0] == kinds[1] and bool(one.data.equals(other.data)))
