@@ -40,7 +40,7 @@ def contents(connection):
 
 
 def test_another_process_writes_the_same_database(shop, tmp_path):
-    script = "import pathlib, sqlassay_server.demo as demo; demo.write_demo(pathlib.Path())"
+    script = "import pathlib, sqlassay_server.demo.folder as demo; demo.write_demo(pathlib.Path())"
     elsewhere = {**os.environ, "PYTHONHASHSEED": "7", "TZ": "Pacific/Auckland", "LC_ALL": "C"}
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, env=elsewhere, check=True)
 

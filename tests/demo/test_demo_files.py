@@ -7,7 +7,7 @@ import duckdb
 import pytest
 from ruamel.yaml import YAML
 
-from sqlassay_server.demo import write_demo
+from sqlassay_server.demo.folder import write_demo
 
 FILE_NAMES = {"shop.duckdb", "product.yaml", "cases.csv", "sample_answers.csv"}
 
@@ -19,7 +19,7 @@ def read_rows(path):
 
 @pytest.fixture(scope="module")
 def cases(demo):
-    return read_rows(demo.cases_file)
+    return read_rows(demo / "cases.csv")
 
 
 @pytest.fixture(scope="module")
@@ -28,14 +28,14 @@ def expected_queries(cases):
 
 
 def test_writing_again_restores_the_files_and_leaves_others_alone(demo, tmp_path):
-    first = write_demo(tmp_path)
-    first.cases_file.write_text("edited")
+    write_demo(tmp_path)
+    (tmp_path / "cases.csv").write_text("edited")
     (tmp_path / "shop.duckdb").write_text("broken")
     (tmp_path / "mine.yaml").write_text("name: mine")
 
-    assert write_demo(tmp_path) == first
+    write_demo(tmp_path)
     assert {path.name for path in tmp_path.iterdir()} == FILE_NAMES | {"mine.yaml"}
-    assert first.cases_file.read_bytes() == demo.cases_file.read_bytes()
+    assert (tmp_path / "cases.csv").read_bytes() == (demo / "cases.csv").read_bytes()
     with duckdb.connect(tmp_path / "shop.duckdb", read_only=True) as shop:
         assert shop.execute("SELECT * FROM orders").fetchone()
 
@@ -43,19 +43,19 @@ def test_writing_again_restores_the_files_and_leaves_others_alone(demo, tmp_path
 def test_writing_again_does_not_disturb_a_reader(demo, shop):
     query = "SELECT * FROM order_items ORDER BY ALL"
     before = shop.execute(query).fetchall()
-    write_demo(demo.product_file.parent)
+    write_demo(demo)
     assert shop.execute(query).fetchall() == before
 
 
-def test_importing_the_package_does_not_import_duckdb():
-    script = "import sys, sqlassay_server.demo; print('duckdb' in sys.modules)"
+def test_importing_the_writer_does_not_import_duckdb():
+    script = "import sys, sqlassay_server.demo.folder; print('duckdb' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "False"
 
 
 def test_every_case_has_one_sample_answer(demo, cases):
     ids = [case["id"] for case in cases]
     assert len(set(ids)) == len(ids)
-    assert [answer["id"] for answer in read_rows(demo.answers_file)] == ids
+    assert [answer["id"] for answer in read_rows(demo / "sample_answers.csv")] == ids
 
 
 def test_phrasings_share_their_sql(cases):
@@ -80,7 +80,7 @@ def test_no_expected_query_has_a_tie_at_its_limit(shop, expected_queries):
 
 def test_queries_run_and_no_example_gives_a_case_away(demo, shop, expected_queries):
     expected_results = [shop.execute(sql).fetchall() for sql in expected_queries]
-    for example in YAML(typ="safe").load(demo.product_file)["examples"]:
+    for example in YAML(typ="safe").load(demo / "product.yaml")["examples"]:
         rows = shop.execute(example["sql"]).fetchall()
         assert rows
         assert rows not in expected_results

@@ -7,9 +7,9 @@ import openpyxl
 import pytest
 
 from sqlassay_server.formats.case_export import entry_of, write_cases
-from sqlassay_server.formats.case_file import read_cases
 from sqlassay_server.model.case import Case
 from sqlassay_server.model.grade import Label, LastingLabel, Verdict
+from tests.formats.reading import read_cases
 
 PIECES = [*"a \n\t\x1b\x85\u2028\ufeff😀é'\"=-~\\,|1", "\r\n", ": ", " #1", "...", "null", "<<"]
 

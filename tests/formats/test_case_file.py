@@ -7,9 +7,10 @@ import openpyxl
 import pytest
 from openpyxl.worksheet.cell_range import CellRange
 
-from sqlassay_server.formats.case_file import CaseFile, read_cases
+from sqlassay_server.formats.case_file import CaseFile
 from sqlassay_server.formats.input_file import InputFile, ReadOptions
 from sqlassay_server.model.errors import InvalidInput
+from tests.formats.reading import read_cases
 
 ROWS = [
     ["question", "sql"],

@@ -4,9 +4,10 @@ import duckdb
 import pytest
 
 from sqlassay_server.formats.answer_file import read_answers
-from sqlassay_server.formats.case_file import CaseFile, read_cases
+from sqlassay_server.formats.case_file import CaseFile
 from sqlassay_server.formats.input_file import InputFile
 from sqlassay_server.model.errors import InvalidInput
+from tests.formats.reading import read_cases
 
 
 def file_of(document):

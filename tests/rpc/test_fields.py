@@ -10,7 +10,6 @@ from sqlassay.documents import case_document, result_document
 from sqlassay.v1 import cases_pb2, products_pb2, results_pb2
 from sqlassay_server.catalog.case_rules import tidied
 from sqlassay_server.formats.case_export import entry_of, write_cases
-from sqlassay_server.formats.case_file import read_cases
 from sqlassay_server.model.answer import Answer
 from sqlassay_server.model.case import PLAIN_FIELDS, Case, Mark, marked
 from sqlassay_server.model.digest import case_hash
@@ -21,6 +20,7 @@ from sqlassay_server.rpc.messages.case_messages import case_record
 from sqlassay_server.rpc.messages.conversion import message_of
 from sqlassay_server.rpc.messages.product_messages import product_message, product_record
 from sqlassay_server.rpc.messages.result_messages import label_message, result_message
+from tests.formats.reading import read_cases
 
 BARE = Case("a", "Why?")
 # A text that every field takes, `as_of` too.

@@ -16,10 +16,10 @@ from sqlassay.client import SqlassayError
 from sqlassay.v1.products_pb2 import PreviewSqlRequest
 from sqlassay_server import sql as gate
 from sqlassay_server.formats.answer_file import read_answers
-from sqlassay_server.formats.case_file import read_cases
 from sqlassay_server.formats.input_file import InputFile
 from sqlassay_server.formats.product_file import read_product
 from sqlassay_server.model.errors import InvalidInput
+from tests.formats.reading import read_cases
 from tests.soak.figures import report, setting
 from tests.soak.mutations import a_file, a_query
 from tests.team import TeamServer

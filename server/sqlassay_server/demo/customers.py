@@ -3,7 +3,7 @@
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from sqlassay_server.demo.dice import Dice, Odds
+from sqlassay_server.demo.dice import Dice
 
 
 class Customer(NamedTuple):
@@ -21,16 +21,16 @@ _LAST_SIGN_UP = date(2025, 12, 10)
 
 _FIRST_WORDS = "Amber Birch Cedar Copper Juniper Linden Maple Misty Saffron Silver Slate Willow"
 _SECOND_WORDS = "Bay Bridge Court Field Gate Grove Harbour Hill Lane Mill Quay Yard"
-_PLACES = Odds({f"{a} {b}": 1 for a in _FIRST_WORDS.split() for b in _SECOND_WORDS.split()})
+_PLACES = {f"{a} {b}": 1 for a in _FIRST_WORDS.split() for b in _SECOND_WORDS.split()}
 _TRADES = {
-    "cafe": Odds({"Café": 3, "Coffee Bar": 2, "Bakery": 1}),
-    "office": Odds({"Studios": 1, "Labs": 1, "Logistics": 1, "Consulting": 1}),
-    "restaurant": Odds({"Kitchen": 2, "Bistro": 2, "Brasserie": 1}),
-    "hotel": Odds({"Hotel": 3, "Inn": 1}),
+    "cafe": {"Café": 3, "Coffee Bar": 2, "Bakery": 1},
+    "office": {"Studios": 1, "Labs": 1, "Logistics": 1, "Consulting": 1},
+    "restaurant": {"Kitchen": 2, "Bistro": 2, "Brasserie": 1},
+    "hotel": {"Hotel": 3, "Inn": 1},
 }
-_SEGMENTS = Odds({"cafe": 42, "office": 28, "restaurant": 18, "hotel": 12})
-_COUNTRIES = Odds({"Germany": 36, "Netherlands": 24, "France": 20, "Belgium": 12, "Austria": 8})
-_LEAD_SOURCES: Odds[str | None] = Odds({"search": 35, "referral": 25, "trade fair": 15, None: 25})
+_SEGMENTS = {"cafe": 42, "office": 28, "restaurant": 18, "hotel": 12}
+_COUNTRIES = {"Germany": 36, "Netherlands": 24, "France": 20, "Belgium": 12, "Austria": 8}
+_LEAD_SOURCES = {"search": 35, "referral": 25, "trade fair": 15, None: 25}
 
 
 def generate_customers(dice: Dice) -> list[Customer]:
@@ -41,9 +41,7 @@ def generate_customers(dice: Dice) -> list[Customer]:
         segment = dice.pick(_SEGMENTS)
         name = f"{dice.pick(_PLACES)} {dice.pick(_TRADES[segment])}"
         if name not in by_name:
-            place = len(by_name)
+            number, day = len(by_name) + 1, sign_ups[len(by_name)]
             country, lead_source = dice.pick(_COUNTRIES), dice.pick(_LEAD_SOURCES)
-            by_name[name] = Customer(
-                place + 1, name, segment, country, sign_ups[place], lead_source
-            )
+            by_name[name] = Customer(number, name, segment, country, day, lead_source)
     return list(by_name.values())

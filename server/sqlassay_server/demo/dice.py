@@ -4,17 +4,9 @@ from bisect import bisect
 from collections.abc import Mapping
 from itertools import accumulate
 from random import Random
-from typing import Generic, TypeVar
+from typing import TypeVar
 
 T = TypeVar("T")
-
-
-class Odds(Generic[T]):
-    """Values with whole-number weights."""
-
-    def __init__(self, weights: Mapping[T, int]) -> None:
-        self.values = tuple(weights)
-        self.running_totals = tuple(accumulate(weights.values()))
 
 
 class Dice:
@@ -29,6 +21,7 @@ class Dice:
     def chance(self, percent: int) -> bool:
         return self.between(1, 100) <= percent
 
-    def pick(self, odds: Odds[T]) -> T:
-        ticket = self.between(0, odds.running_totals[-1] - 1)
-        return odds.values[bisect(odds.running_totals, ticket)]
+    def pick(self, weights: Mapping[T, int]) -> T:
+        running_totals = list(accumulate(weights.values()))
+        ticket = self.between(0, running_totals[-1] - 1)
+        return list(weights)[bisect(running_totals, ticket)]

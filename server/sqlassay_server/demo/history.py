@@ -6,19 +6,8 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from sqlassay_server.demo.customers import Customer, generate_customers
-from sqlassay_server.demo.dice import Dice, Odds
+from sqlassay_server.demo.dice import Dice
 from sqlassay_server.demo.products import CATEGORIES, POPULARITY, SOLD_SINGLY
-
-
-class Order(NamedTuple):
-    order_id: int
-    customer_id: int
-    ordered_on: date
-    shipped_on: date | None
-    status: str
-    channel: str
-    coupon_code: str | None
-    shipping_fee: Decimal
 
 
 class OrderItem(NamedTuple):
@@ -26,13 +15,6 @@ class OrderItem(NamedTuple):
     product_id: int
     quantity: int
     unit_price: Decimal
-
-
-class Refund(NamedTuple):
-    order_id: int
-    refunded_on: date
-    reason: str
-    amount: Decimal
 
 
 # The sample answers' grades rest on these very rows, so any change here needs them checked again.
@@ -45,17 +27,16 @@ _FIRST_ORDER_ID = 100_001
 _DEMAND_BY_MONTH = (85, 90, 100, 100, 95, 85, 70, 60, 105, 120, 150, 135)
 _DEMAND_BY_WEEKDAY = (140, 125, 115, 110, 95, 30, 20)
 # Orders in 1,000 days: a few accounts bring much of the revenue, and some never order.
-_APPETITES = Odds({0: 5, 8: 35, 20: 32, 45: 20, 110: 6, 220: 2})
+_APPETITES = {0: 5, 8: 35, 20: 32, 45: 20, 110: 6, 220: 2}
 _LEAVING_PERCENT = 18
 
-_PRODUCTS = Odds(POPULARITY)
-_LINES = Odds({1: 25, 2: 32, 3: 24, 4: 12, 5: 7})
-_QUANTITIES = Odds({1: 14, 2: 22, 3: 16, 4: 14, 6: 16, 10: 10, 12: 5, 24: 3})
-_CHANNELS = Odds({"web": 62, "app": 26, "phone": 12})
-_COUPONS: Odds[str | None] = Odds({None: 86, "LOYAL5": 8, "NEWS10": 4, "FAIR15": 2})
+_LINES = {1: 25, 2: 32, 3: 24, 4: 12, 5: 7}
+_QUANTITIES = {1: 14, 2: 22, 3: 16, 4: 14, 6: 16, 10: 10, 12: 5, 24: 3}
+_CHANNELS = {"web": 62, "app": 26, "phone": 12}
+_COUPONS = {None: 86, "LOYAL5": 8, "NEWS10": 4, "FAIR15": 2}
 _PERCENT_OFF = {None: 0, "LOYAL5": 5, "NEWS10": 10, "FAIR15": 15}
-_DAYS_TO_SHIP = Odds({0: 12, 1: 42, 2: 24, 3: 12, 5: 7, 9: 3})
-_REFUND_REASONS = Odds({"damaged": 40, "late delivery": 27, "wrong item": 21, "quality": 12})
+_DAYS_TO_SHIP = {0: 12, 1: 42, 2: 24, 3: 12, 5: 7, 9: 3}
+_REFUND_REASONS = {"damaged": 40, "late delivery": 27, "wrong item": 21, "quality": 12}
 _CANCELLED_PERCENT = 3
 _REFUNDED_PERCENT = 5
 _FREE_SHIPPING_FROM = 150
@@ -63,25 +44,21 @@ _SHIPPING_FEE = Decimal("7.90")
 
 
 def generate_tables() -> dict[str, Sequence[tuple[object, ...]]]:
-    """Rows by table, each table after those that it refers to."""
+    """Rows by table, as schema.sql has them. Each table follows those that it refers to."""
     dice = Dice(_SEED)
     customers = generate_customers(dice)
-    orders: list[Order] = []
-    order_items: list[OrderItem] = []
-    refunds: list[Refund] = []
-    for order_id, (day, customer) in enumerate(_visits(dice, customers), start=_FIRST_ORDER_ID):
+    orders, order_items, refunds = [], [], []
+    for order_id, (day, buyer) in enumerate(_visits(dice, customers), start=_FIRST_ORDER_ID):
         coupon = dice.pick(_COUPONS)
         items = _basket(dice, order_id, day, _PERCENT_OFF[coupon])
         value = sum((item.quantity * item.unit_price for item in items), Decimal(0))
         fee = Decimal(0) if value >= _FREE_SHIPPING_FROM else _SHIPPING_FEE
         status, shipped_on, refunded_on = _fate(dice, day)
         channel = dice.pick(_CHANNELS)
-        orders.append(
-            Order(order_id, customer.customer_id, day, shipped_on, status, channel, coupon, fee)
-        )
+        orders.append((order_id, buyer, day, shipped_on, status, channel, coupon, fee))
         order_items.extend(items)
         if refunded_on:
-            refunds.append(Refund(order_id, refunded_on, dice.pick(_REFUND_REASONS), value + fee))
+            refunds.append((order_id, refunded_on, dice.pick(_REFUND_REASONS), value + fee))
     return {
         "categories": CATEGORIES,
         "products": tuple(POPULARITY),
@@ -92,38 +69,36 @@ def generate_tables() -> dict[str, Sequence[tuple[object, ...]]]:
     }
 
 
-def _visits(dice: Dice, customers: Sequence[Customer]) -> Iterator[tuple[date, Customer]]:
-    """Who orders on which day, oldest first."""
+def _visits(dice: Dice, customers: Sequence[Customer]) -> Iterator[tuple[date, int]]:
+    """The day and the customer's id of each order, oldest first."""
     appetites = {customer: dice.pick(_APPETITES) for customer in customers}
     leaves_on = {
         customer: max(customer.signed_up_on, _FIRST_DAY) + timedelta(dice.between(60, 420))
         for customer in customers
         if dice.chance(_LEAVING_PERCENT)
     }
-    buyers = Odds(appetites)
     orders_in_1000_days = sum(appetites.values())
     for offset in range((_LAST_DAY - _FIRST_DAY).days + 1):
         day = _FIRST_DAY + timedelta(offset)
         demand = _DEMAND_BY_MONTH[day.month - 1] * _DEMAND_BY_WEEKDAY[day.weekday()]
         usual = orders_in_1000_days * demand // (1000 * 100 * 100)
         for _ in range(dice.between(usual // 2, usual * 3 // 2 + 1)):
-            customer = dice.pick(buyers)
+            customer = dice.pick(appetites)
             if customer.signed_up_on <= day <= leaves_on.get(customer, _LAST_DAY):
-                yield day, customer
+                yield day, customer.customer_id
 
 
 def _basket(dice: Dice, order_id: int, day: date, percent_off: int) -> list[OrderItem]:
     lines = dice.pick(_LINES)
     items: dict[int, OrderItem] = {}
     while len(items) < lines:
-        product = dice.pick(_PRODUCTS)
+        product = dice.pick(POPULARITY)
         if product.discontinued_on and product.discontinued_on <= day:
             continue
         quantity = 1 if product.category_id in SOLD_SINGLY else dice.pick(_QUANTITIES)
         cents = int(product.list_price * (100 - percent_off))
-        items[product.product_id] = OrderItem(
-            order_id, product.product_id, quantity, Decimal(cents).scaleb(-2)
-        )
+        price = Decimal(cents).scaleb(-2)
+        items[product.product_id] = OrderItem(order_id, product.product_id, quantity, price)
     return list(items.values())
 
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from sqlassay_server.catalog.case_import import CaseImport
-from sqlassay_server.demo.folder import write_demo
+from sqlassay_server.demo.folder import CASES_FILE, PRODUCT_FILE, write_demo
 from sqlassay_server.formats.case_file import CaseFile
 from sqlassay_server.formats.input_file import InputFile
 from sqlassay_server.formats.product_file import read_product
@@ -17,8 +17,8 @@ from sqlassay_server.workers.pool import WorkerPool
 
 def install_demo(store: Store, pool: WorkerPool, folder: Path) -> StoredProduct:
     """A demo that is already there keeps its edits, runs and labels."""
-    files = write_demo(folder)
-    product = read_product(files.product_file.read_bytes(), files.product_file.name, str(folder))
+    write_demo(folder)
+    product = read_product((folder / PRODUCT_FILE).read_bytes(), PRODUCT_FILE, str(folder))
     stored = store.products.find(product.name) or store.products.put(product)
     if "sample_answers" not in stored.product.agents:
         raise AlreadyExists(
@@ -26,7 +26,7 @@ def install_demo(store: Store, pool: WorkerPool, folder: Path) -> StoredProduct:
             "Set SQLASSAY_HOME to an empty folder to try the demo there."
         )
     if not store.cases.count(product.name):
-        cases = CaseFile(InputFile(files.cases_file.read_bytes(), files.cases_file.name))
+        cases = CaseFile(InputFile((folder / CASES_FILE).read_bytes(), CASES_FILE))
         with Databases(pool, product, Environment({})) as databases:
             importing = CaseImport(store, product, databases, cases)
             for _ in importing.check():

@@ -5,11 +5,6 @@ from decimal import Decimal
 from typing import NamedTuple
 
 
-class Category(NamedTuple):
-    category_id: int
-    name: str
-
-
 class Product(NamedTuple):
     product_id: int
     category_id: int
@@ -71,17 +66,10 @@ _DISCONTINUED = {
     "Pumpkin Spice Syrup 1 l": date(2025, 1, 15),
 }
 
-CATEGORIES = tuple(Category(number, name) for number, name in enumerate(_RANGE, start=1))
-SOLD_SINGLY = frozenset(c.category_id for c in CATEGORIES if c.name in ("Equipment", "Training"))
+CATEGORIES = tuple(enumerate(_RANGE, start=1))
+SOLD_SINGLY = {number for number, name in CATEGORIES if name in ("Equipment", "Training")}
 POPULARITY = {
-    Product(
-        category.category_id * 100 + number,
-        category.category_id,
-        name,
-        Decimal(price),
-        Decimal(cost),
-        _DISCONTINUED.get(name),
-    ): popularity
-    for category in CATEGORIES
-    for number, (name, price, cost, popularity) in enumerate(_RANGE[category.name], start=1)
+    Product(number, category, name, Decimal(price), Decimal(cost), _DISCONTINUED.get(name)): weight
+    for category, title in CATEGORIES
+    for number, (name, price, cost, weight) in enumerate(_RANGE[title], start=category * 100 + 1)
 }

@@ -12,7 +12,7 @@ from sqlassay_server.agents.extraction import extract_sql
 from sqlassay_server.agents.sql_or_prose import is_statement
 from sqlassay_server.formats.answer_headers import PREDICTIONS, REPLIES, Role, likeness, outer, role
 from sqlassay_server.formats.case_file import DATABASE_HEADERS, ID_HEADERS, QUESTION_HEADERS
-from sqlassay_server.formats.columns import Columns, Layout, Records, looks_like_sql, plain
+from sqlassay_server.formats.columns import Columns, Records, looks_like_sql, plain
 from sqlassay_server.formats.input_file import InputFile
 from sqlassay_server.model.errors import InvalidInput
 
@@ -23,10 +23,7 @@ _OWN_NAMES = ("sql", "sqlquery")
 _USUAL = (_OWN_NAMES, ("query", "answer", "response", "output"), REPLIES)
 _OTHER_COLUMNS = {"question": QUESTION_HEADERS, "id": ID_HEADERS, "database": DATABASE_HEADERS}
 _OTHER_NAMES = {plain(name) for each in _OTHER_COLUMNS.values() for name in " ".join(each).split()}
-_LAYOUT = Layout(
-    tiers={"sql": tuple(map(" ".join, (PREDICTIONS, *_USUAL))), **_OTHER_COLUMNS},
-    keys=("id", "question"),
-)
+_LAYOUT = {"sql": tuple(map(" ".join, (PREDICTIONS, *_USUAL))), **_OTHER_COLUMNS}
 # A query's result: a number, or rows.
 _VALUE = re.compile(r"""-?\d[\d.,]*\Z|[\[(]{2}|\[['"]?-?\d|\{['"](rows|values?)['"]""")
 _MENTIONS_A_QUERY = re.compile(r"\bselect\s", re.IGNORECASE)
@@ -40,7 +37,7 @@ _GLANCE = 20_000
 
 class AnswerColumns(Columns):
     def __init__(self, source: InputFile) -> None:
-        super().__init__(_LAYOUT, source)
+        super().__init__(source, _LAYOUT, keys=("id", "question"))
         self._records: Records = tuple
         self._holding: set[str] = set()
         self._repeating: dict[tuple[str, str], bool] = {}

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 from sqlassay_server.formats.answer_columns import AnswerColumns, answers_within
 from sqlassay_server.formats.columns import Columns, looks_like_sql
+from sqlassay_server.formats.documents import document_in
 from sqlassay_server.formats.input_file import InputFile
-from sqlassay_server.formats.reading import document_in, read_rows
+from sqlassay_server.formats.reading import read_rows
 from sqlassay_server.formats.rows import MOST_ROWS, Row, too_many_rows
 from sqlassay_server.model.errors import InvalidInput
 

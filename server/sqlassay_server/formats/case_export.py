@@ -1,7 +1,7 @@
 """Cases to a file that reads back unchanged."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import IO, Any
 
 from sqlassay_server.formats.case_labels import written_labels
@@ -35,13 +35,20 @@ def entry_of(case: Case, labels: Iterable[LastingLabel]) -> Entry:
 
 
 def write_cases(file_format: str, entries: Entries, out: IO[bytes]) -> None:
-    if file_format not in _WRITERS:
-        raise InvalidInput(f"Cases export as {', '.join(_WRITERS)}; not as `{file_format}`.")
-    _WRITERS[file_format](entries, out)
-
-
-def _yaml(entries: Entries, out: IO[bytes]) -> None:
-    dump_yaml_list(entries(), out)
+    match file_format:
+        case "yaml":
+            dump_yaml_list(entries(), out)
+        case "csv":
+            write_delimited(_grid(entries), out)
+        case "json":
+            _json(entries, out)
+        case "jsonl":
+            for entry in entries():
+                out.write(f"{json.dumps(entry, ensure_ascii=False)}\n".encode())
+        case "xlsx":
+            _xlsx(entries, out)
+        case other:
+            raise InvalidInput(f"Cases export as yaml, csv, json, jsonl, xlsx; not as `{other}`.")
 
 
 def _json(entries: Entries, out: IO[bytes]) -> None:
@@ -50,14 +57,6 @@ def _json(entries: Entries, out: IO[bytes]) -> None:
         text = json.dumps([entry], indent=2, ensure_ascii=False)[1:-2]
         out.write(f"{',' if index else ''}{text}".encode())
     out.write(b"\n]\n")
-
-
-def _jsonl(entries: Entries, out: IO[bytes]) -> None:
-    out.writelines(f"{json.dumps(entry, ensure_ascii=False)}\n".encode() for entry in entries())
-
-
-def _csv(entries: Entries, out: IO[bytes]) -> None:
-    write_delimited(_grid(entries), out)
 
 
 def _xlsx(entries: Entries, out: IO[bytes]) -> None:
@@ -88,12 +87,3 @@ def _cell(column: str, value: Any) -> object:
     if column == "labels":
         return json.dumps(value, ensure_ascii=False)
     return (";\n" if column == "sql" else ", ").join(value)
-
-
-_WRITERS: Mapping[str, Callable[[Entries, IO[bytes]], None]] = {
-    "yaml": _yaml,
-    "csv": _csv,
-    "json": _json,
-    "jsonl": _jsonl,
-    "xlsx": _xlsx,
-}

@@ -8,13 +8,14 @@ from typing import Any
 from pydantic import ValidationError
 
 from sqlassay_server.formats.case_labels import WrittenLabel, read_labels
-from sqlassay_server.formats.columns import Columns, Layout
+from sqlassay_server.formats.columns import Columns
+from sqlassay_server.formats.documents import document_in
 from sqlassay_server.formats.input_file import InputFile
 from sqlassay_server.formats.moments import read_as_of
-from sqlassay_server.formats.reading import document_in, read_rows
+from sqlassay_server.formats.reading import read_rows
 from sqlassay_server.formats.rows import Row
 from sqlassay_server.formats.tools import cortex, defog, genie
-from sqlassay_server.formats.tools.contents import Contents, Guidance
+from sqlassay_server.formats.tools.contents import Contents
 from sqlassay_server.model.case import PLAIN_FIELDS
 from sqlassay_server.model.errors import InvalidInput
 from sqlassay_server.model.policy import POLICY_KEYS, Policy, check_overrides
@@ -41,7 +42,7 @@ _HEADERS = {
     "context": ("context", "evidence", "instructions"),
 }
 _COLUMNS = (*_HEADERS, *PLAIN_FIELDS, "labels", *POLICY_KEYS)
-_LAYOUT = Layout({name: _HEADERS.get(name, (name,)) for name in _COLUMNS}, keys=("question",))
+_LAYOUT = {name: _HEADERS.get(name, (name,)) for name in _COLUMNS}
 _TOOLS = (
     ("Genie space", genie.is_genie_space, genie.read_genie_space),
     ("Cortex semantic model", cortex.is_cortex_model, cortex.read_cortex_model),
@@ -72,17 +73,18 @@ class CaseFile:
     def __init__(self, source: InputFile) -> None:
         self.source = source
         self._document = document_in(source)
-        self._columns = Columns(_LAYOUT, source)
-        self.guidance, self._notes = Guidance(), tuple[str, ...]()
+        self._columns = Columns(source, _LAYOUT, keys=("question",))
         self._kept: list[CaseRow] | None = None
+        # Another tool's file may also hold instructions and examples for the product.
+        self.guidance = Contents([])
         if contents := _tools_contents(self._document, source):
-            self.guidance, self._notes = contents.guidance, contents.notes
+            self.guidance = contents
             self._document, self._kept = contents.cases, None if contents.cases else []
 
     @property
     def notes(self) -> tuple[str, ...]:
         """What the user should know of the file. Complete once its rows have been read."""
-        return (*self._notes, *self._columns.unused_note())
+        return (*self.guidance.notes, *self._columns.unused_note())
 
     def __iter__(self) -> Iterator[CaseRow]:
         if self._kept is None:
@@ -99,10 +101,6 @@ class CaseFile:
         return read
 
 
-def read_cases(content: bytes, filename: str) -> list[CaseRow]:
-    return list(CaseFile(InputFile(content, filename)))
-
-
 def _tools_contents(document: object, source: InputFile) -> Contents | None:
     for name, recognises, read in _TOOLS:
         if isinstance(document, dict) and recognises(document):
@@ -110,10 +108,8 @@ def _tools_contents(document: object, source: InputFile) -> Contents | None:
                 return read(document)
             except ValidationError as error:
                 problem = error.errors()[0]
-                where = ".".join(map(str, problem["loc"]))
-                raise source.error(
-                    f"looks like a {name}, but at `{where}`: {problem['msg']}."
-                ) from None
+                where, why = ".".join(map(str, problem["loc"])), problem["msg"]
+                raise source.error(f"looks like a {name}, but at `{where}`: {why}.") from None
     return None
 
 

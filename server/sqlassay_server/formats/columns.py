@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from difflib import get_close_matches
 from itertools import chain
 
@@ -15,6 +14,7 @@ _MOST_UNUSED = 1000
 # High enough that `history` is not taken for a misspelt `category`.
 _NEARNESS = 0.75
 
+Layout = Mapping[str, Sequence[str]]
 # Each call goes through a file's rows anew, giving their cells by header.
 Records = Callable[[], Iterable[Mapping[object, object]]]
 
@@ -28,35 +28,26 @@ def looks_like_sql(cell: object) -> bool:
     return isinstance(first, str) and bool(_LIKE_SQL.match(first[:2000]))
 
 
-@dataclass(frozen=True)
-class Layout:
-    # For each column, its headers in tiers: a later tier counts only where no earlier one does.
-    # Columns choose in this order, and a header stands for one of them at most.
-    tiers: Mapping[str, Sequence[str]]
-    # Besides `sql`, a file needs one of these.
-    keys: Sequence[str]
-
-    @property
-    def needs(self) -> str:
-        return f"`sql`, and {' or '.join(f'`{key}`' for key in self.keys)}"
-
-
 class Columns:
-    """A layout, as the options of one file change it."""
+    """The columns that a kind of file may have, as the options of one file change them.
 
-    def __init__(self, layout: Layout, source: InputFile) -> None:
-        self._layout, self._source = layout, source
+    `layout` has each column's headers in tiers: a later tier counts only where no earlier one does.
+    Columns choose in its order, and a header stands for one of them at most. Besides `sql`, a file
+    needs one of `keys`.
+    """
+
+    def __init__(self, source: InputFile, layout: Layout, keys: Sequence[str]) -> None:
+        self._source, self._layout, self._keys = source, layout, keys
         self._unused: dict[str, None] = {}
         chosen = source.options.columns
-        if unknown := chosen.keys() - layout.tiers.keys():
-            known = ", ".join(layout.tiers)
-            raise InvalidInput(f"--column takes one of {known}; not `{min(unknown)}`.")
+        if unknown := chosen.keys() - layout.keys():
+            raise InvalidInput(f"--column takes one of {', '.join(layout)}; not `{min(unknown)}`.")
         self._chosen = {plain(header) for header in chosen.values()}
         self._tiers = {
             column: [{plain(chosen[column])}]
             if column in chosen
             else [set(map(plain, tier.split())) - self._chosen for tier in tiers]
-            for column, tiers in layout.tiers.items()
+            for column, tiers in layout.items()
         }
 
     def unfolded(self, record: dict[object, object]) -> dict[object, object]:
@@ -69,12 +60,13 @@ class Columns:
     def suffice(self, headers: Collection[object]) -> bool:
         names = set(map(plain, headers))
         for_sql = names.intersection(chain(*self._tiers["sql"]))
-        for_key = names.intersection(chain(*(t for k in self._layout.keys for t in self._tiers[k])))
+        for_key = names.intersection(chain(*(t for k in self._keys for t in self._tiers[k])))
         return bool(for_sql and for_key and len(for_sql | for_key) > 1) and self._chosen <= names
 
     def missing(self, found: str) -> InvalidInput:
+        keys = " or ".join(f"`{key}`" for key in self._keys)
         return self._source.error(
-            f"needs the columns {self._layout.needs}. {found} If they go by other names, say so, "
+            f"needs the columns `sql`, and {keys}. {found} If they go by other names, say so, "
             "as in --column sql=HEADER."
         )
 
@@ -110,8 +102,7 @@ class Columns:
 
     def _meant(self, header: str) -> str:
         name = plain(header.rpartition(".")[2])
-        tiers = self._layout.tiers
-        known = {plain(each): each for column in tiers for each in " ".join(tiers[column]).split()}
+        known = {plain(each): each for each in " ".join(chain(*self._layout.values())).split()}
         if name in known:
             return ""
         # Two swapped letters leave too little alike in a short word.

@@ -83,10 +83,9 @@ def _grid(source: InputFile, delimiter: str, header_at: int) -> Grid:
 def _with_bare_quotes(line: str, delimiter: str) -> list[str]:
     """A line that someone typed, where a quote in the middle of a cell can only be text."""
     inner = f'[^"\r\n{delimiter}]'
+    mended = re.sub(f'(?<={inner})"(?={inner})', '""', line)
     try:
-        return next(
-            _reader([re.sub(f'(?<={inner})"(?={inner})', '""', line)], delimiter, strict=True)
-        )
+        return next(_reader([mended], delimiter, strict=True))
     except csv.Error:
         return []
 

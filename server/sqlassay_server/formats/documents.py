@@ -31,8 +31,10 @@ _JSON = json.JSONDecoder(
 )
 
 
-def load_document(source: InputFile) -> object:
-    """A file of several documents is the list of them, with None for each blank line."""
+def document_in(source: InputFile) -> object:
+    """None for a grid of cells. Several documents are a list, with None for each blank line."""
+    if source.format not in ("json", "jsonl", "yaml"):
+        return None
     if source.format == "yaml":
         if source.text.count("\n- ") > MOST_ROWS:
             raise too_many_rows(source)
@@ -42,14 +44,14 @@ def load_document(source: InputFile) -> object:
     if any(source.text.count(mark) > most for mark, most in _MOST_MARKS.items()):
         raise source.error("has too many entries. Split it.")
     try:
-        return load_json(source.text) if source.text.strip() else []
+        return _load_json(source.text) if source.text.strip() else []
     except json.JSONDecodeError as error:
         if error.msg != "Extra data" and source.format != "jsonl":
             raise source.error(_not_json(error, error.lineno)) from None
     return _load_lines(source)
 
 
-def load_json(text: str) -> object:
+def _load_json(text: str) -> object:
     try:
         return _JSON.decode(text)
     except RecursionError:
@@ -91,11 +93,10 @@ def _load_lines(source: InputFile) -> list[object]:
         raise too_many_rows(source)
     records: list[object] = []
     # Not splitlines, which also splits at characters that a JSON string may hold.
-    for number, line in enumerate(
-        source.text.replace("\r\n", "\n").replace("\r", "\n").split("\n"), start=1
-    ):
+    lines = source.text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    for number, line in enumerate(lines, start=1):
         try:
-            records.append(load_json(line) if line.strip() else None)
+            records.append(_load_json(line) if line.strip() else None)
         except json.JSONDecodeError as error:
             raise source.error(_not_json(error, number)) from None
     return records

@@ -66,6 +66,5 @@ class InputFile:
         vars(self).pop("text", None)
 
     def error(self, problem: str, row: int | None = None) -> InvalidInput:
-        return InvalidInput(
-            f"{self.name}, row {row}: {problem}" if row else f"{self.name} {problem}"
-        )
+        where = f"{self.name}, row {row}:" if row else self.name
+        return InvalidInput(f"{where} {problem}")

@@ -4,14 +4,9 @@ from collections.abc import Iterator
 
 from sqlassay_server.formats.columns import Columns
 from sqlassay_server.formats.delimited import read_delimited
-from sqlassay_server.formats.documents import load_document, records_in
+from sqlassay_server.formats.documents import records_in
 from sqlassay_server.formats.input_file import InputFile
 from sqlassay_server.formats.rows import Row, rows_of_records, within_limits
-
-
-def document_in(source: InputFile) -> object:
-    """None for a format that is a grid of cells."""
-    return load_document(source) if source.format in ("json", "jsonl", "yaml") else None
 
 
 def read_rows(source: InputFile, columns: Columns, document: object) -> Iterator[Row]:

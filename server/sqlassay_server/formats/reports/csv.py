@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from typing import IO
 
 from sqlassay.documents import Document
+from sqlassay.verdicts import decider_of
 from sqlassay_server.formats.delimited import write_delimited
-from sqlassay_server.formats.reports.report import Report, decider, printable
+from sqlassay_server.formats.reports.report import Report, printable
 
 COLUMNS = (
     *("case_id", "attempt", "question", "verdict", "decided_by", "grade", "reason", "explanation"),
@@ -30,7 +31,7 @@ def grid(report: Report) -> Iterator[list[object]]:
 def _flattened(result: Document) -> Document:
     judgement, label = result["judgement"] or {}, result["label"] or {}
     return {
-        "decided_by": decider(result),
+        "decided_by": decider_of(result.get),
         "expected_sql": ";\n".join(result["expected_sql"]),
         "tags": ", ".join(result["tags"]),
         "doubts": "\n".join(f"{each['kind']}: {each['detail']}" for each in result["doubts"]),

@@ -1,6 +1,5 @@
 """One page that needs nothing else: no script, no font, no request."""
 
-from dataclasses import dataclass
 from typing import IO
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -8,18 +7,12 @@ from markupsafe import Markup
 
 from sqlassay import figures
 from sqlassay.documents import Document
-from sqlassay_server.formats.reports.report import (
-    Report,
-    case_name,
-    decider,
-    printable,
-    standing,
-    why,
-)
+from sqlassay_server.formats.reports.report import Report, case_name, printable, standing, why
 
 # The plot's area, in the units of its viewBox.
 _LEFT, _RIGHT, _TOP, _BOTTOM = 70, 610, 12, 172
 _MOST_LABELS = 12
+_COMPARABLE_BY = ("eval_set_hash", "grading_hash")
 
 _PAGES = Environment(
     loader=PackageLoader(__package__, "page"),
@@ -29,24 +22,7 @@ _PAGES = Environment(
     lstrip_blocks=True,
     finalize=lambda value: value if isinstance(value, Markup) else printable(value),
 )
-_PAGES.globals |= {
-    "figures": figures,
-    "standing": standing,
-    "decider": decider,
-    "why": why,
-    "case_name": case_name,
-}
-
-
-@dataclass(frozen=True, slots=True)
-class _Point:
-    run: Document
-    x: float
-    # Of the accuracy if every open case were Bad, and if it were Good.
-    low: float
-    high: float
-    comparable: bool
-    labelled: bool
+_PAGES.globals.update(figures=figures, standing=standing, why=why, case_name=case_name)
 
 
 def write(report: Report, out: IO[bytes]) -> None:
@@ -57,20 +33,19 @@ def write(report: Report, out: IO[bytes]) -> None:
     out.writelines(piece.encode() for piece in page)
 
 
-def _points(report: Report) -> list[_Point]:
+def _points(report: Report) -> list[Document]:
     runs = [run for run in report.trend if run["scores"]["accuracy_low"] is not None]
     step = (_RIGHT - _LEFT) / max(len(runs) - 1, 1)
     return [
-        _Point(
-            run,
-            x=round(_LEFT + step * at, 1),
-            low=_height(run["scores"]["accuracy_low"]),
-            high=_height(run["scores"]["accuracy_high"]),
-            comparable=all(
-                run[key] == report.run[key] for key in ("eval_set_hash", "grading_hash")
-            ),
-            labelled=(len(runs) - 1 - at) % (len(runs) // _MOST_LABELS + 1) == 0,
-        )
+        {
+            "run": run,
+            "x": round(_LEFT + step * at, 1),
+            # Of the accuracy if every open case were Bad, and if it were Good.
+            "low": _height(run["scores"]["accuracy_low"]),
+            "high": _height(run["scores"]["accuracy_high"]),
+            "comparable": all(run[key] == report.run[key] for key in _COMPARABLE_BY),
+            "labelled": (len(runs) - 1 - at) % (len(runs) // _MOST_LABELS + 1) == 0,
+        }
         for at, run in enumerate(runs)
     ]
 

@@ -9,7 +9,6 @@ from functools import cached_property
 
 from sqlassay import figures
 from sqlassay.documents import Document
-from sqlassay.verdicts import decider_of
 
 # No XML can hold the first few, and the others drive a terminal or reorder the text around them.
 _UNPRINTABLE = re.compile(
@@ -40,9 +39,8 @@ class Report:
         """A link where the server has one, and else the command that shows it."""
         attempt = f" --attempt {result['attempt']}" if result["attempt"] > 1 else ""
         case = ("-- " if result["case_id"].startswith("-") else "") + shlex.quote(result["case_id"])
-        return (
-            result.get("transcript_url") or f"sqlassay runs show {self.run['id']}{attempt} {case}"
-        )
+        command = f"sqlassay runs show {self.run['id']}{attempt} {case}"
+        return result.get("transcript_url") or command
 
     def scores(self) -> list[tuple[str, str]]:
         scores = self.run["scores"]
@@ -102,10 +100,6 @@ def standing(result: Document) -> str:
     if result["reason"] == "expected_failed":
         return "broken"
     return {"GOOD": "good", "BAD": "bad"}.get(result["verdict"], "review")
-
-
-def decider(result: Document) -> str:
-    return decider_of(result.get)
 
 
 def why(result: Document) -> str:

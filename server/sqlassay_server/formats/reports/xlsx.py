@@ -13,21 +13,14 @@ _COUNTS = ("result_count", "good", "bad", "needs_review", "expected_failed")
 def write(report: Report, out: IO[bytes]) -> None:
     gate = report.run["gate"]
     verdict = [("Gate", " ".join([gate["status"], *gate["reasons"]]))] if gate else []
-    summary = [
-        (name, printable(text)) for name, text in (*report.scores(), *verdict, *report.facts())
-    ]
+    summary = [*report.scores(), *verdict, *report.facts()]
     tags = [
-        [
-            printable(tag),
-            figures.accuracy(scores),
-            figures.interval(scores),
-            *map(scores.get, _COUNTS),
-        ]
-        for tag, scores in report.breakdown["tags"].items()
+        [printable(tag), figures.accuracy(each), figures.interval(each), *map(each.get, _COUNTS)]
+        for tag, each in report.breakdown["tags"].items()
     ]
     sheets = {
         "Results": grid(report),
-        "Scores": [(report.title, "value"), *summary],
+        "Scores": [(report.title, "value"), *((name, printable(text)) for name, text in summary)],
         "Tags": [["tag", "accuracy", "95% interval", *_COUNTS], *tags],
     }
     write_workbook(sheets, out)

@@ -6,14 +6,9 @@ from sqlassay_server.model.product import Example
 
 
 @dataclass(frozen=True, slots=True)
-class Guidance:
-    instructions: str = ""
-    examples: tuple[Example, ...] = ()
-
-
-@dataclass(frozen=True, slots=True)
 class Contents:
     # As a JSON file of cases would have them.
     cases: list[dict[str, object]]
-    guidance: Guidance
+    instructions: str = ""
+    examples: tuple[Example, ...] = ()
     notes: tuple[str, ...] = ()

@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
-from sqlassay_server.formats.tools.contents import Contents, Guidance
+from sqlassay_server.formats.tools.contents import Contents
 from sqlassay_server.model.errors import InvalidSql
 from sqlassay_server.model.product import Example
 from sqlassay_server.sql.text.tokens import tokenize
@@ -23,10 +23,8 @@ class _Column(BaseModel):
 
 class _Base(BaseModel):
     database: str = ""
-    schema_: str = ""
+    schema_: str = Field("", alias="schema")
     table: str
-
-    model_config = {"alias_generator": lambda name: name.rstrip("_")}
 
     def __str__(self) -> str:
         return ".".join(filter(None, (self.database, self.schema_, self.table)))
@@ -72,10 +70,9 @@ class _Model(BaseModel):
 
 
 def is_cortex_model(document: dict[object, object]) -> bool:
-    tables = document.get("tables")
-    return isinstance(tables, list) and any(
-        isinstance(t, dict) and "base_table" in t for t in tables
-    )
+    if not isinstance(tables := document.get("tables"), list):
+        return False
+    return any(isinstance(table, dict) and "base_table" in table for table in tables)
 
 
 def read_cortex_model(document: dict[object, object]) -> Contents:
@@ -93,8 +90,9 @@ def read_cortex_model(document: dict[object, object]) -> Contents:
     )
     return Contents(
         [{"question": each.question, "sql": each.sql} for each in verified],
-        Guidance("\n\n".join(part.strip() for part in parts if part), verified),
-        (_LEAK if verified else "The model has no verified queries.",),
+        instructions="\n\n".join(part.strip() for part in parts if part),
+        examples=verified,
+        notes=(_LEAK if verified else "The model has no verified queries.",),
     )
 
 

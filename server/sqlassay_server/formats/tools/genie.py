@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, BeforeValidator
 
-from sqlassay_server.formats.tools.contents import Contents, Guidance
+from sqlassay_server.formats.tools.contents import Contents
 from sqlassay_server.model.product import Example
 
 
@@ -49,19 +49,16 @@ class _Space(BaseModel):
 
 
 def is_genie_space(document: dict[object, object]) -> bool:
-    sections = ("benchmarks", "data_sources")
-    return "serialized_space" in document or any(
-        isinstance(document.get(k), dict) for k in sections
-    )
+    sections = map(document.get, ("benchmarks", "data_sources"))
+    return "serialized_space" in document or any(isinstance(each, dict) for each in sections)
 
 
 def read_genie_space(document: dict[object, object]) -> Contents:
     inner = document.get("serialized_space", document)
-    space = (
-        _Space.model_validate_json(inner)
-        if isinstance(inner, str)
-        else _Space.model_validate(inner)
-    )
+    if isinstance(inner, str):
+        space = _Space.model_validate_json(inner)
+    else:
+        space = _Space.model_validate(inner)
     cases: list[dict[str, object]] = [
         {
             "id": each.id,
@@ -70,10 +67,10 @@ def read_genie_space(document: dict[object, object]) -> Contents:
         }
         for each in space.benchmarks.questions
     ]
-    guidance = Guidance(
-        "\n\n".join(each.content for each in space.instructions.text_instructions),
-        tuple(
-            Example(each.question, each.sql) for each in space.instructions.example_question_sqls
-        ),
+    given = space.instructions
+    return Contents(
+        cases,
+        instructions="\n\n".join(each.content for each in given.text_instructions),
+        examples=tuple(Example(each.question, each.sql) for each in given.example_question_sqls),
+        notes=() if cases else ("The space has no benchmark questions.",),
     )
-    return Contents(cases, guidance, () if cases else ("The space has no benchmark questions.",))
