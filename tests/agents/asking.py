@@ -5,7 +5,8 @@ import os
 import sys
 from pathlib import Path
 
-from sqlassay_server.agents import AgentContext, check_agent, open_agent
+from sqlassay_server.agents.agent import AgentContext
+from sqlassay_server.agents.registry import check_agent, open_agent
 from sqlassay_server.model.answer import Question
 from sqlassay_server.model.environment import Environment
 from sqlassay_server.model.product import Product

@@ -7,8 +7,9 @@ from email.utils import format_datetime
 
 import pytest
 
-from sqlassay_server.agents import caller, open_agent
+from sqlassay_server.agents import caller
 from sqlassay_server.agents.outage import Outage
+from sqlassay_server.agents.registry import open_agent
 from sqlassay_server.agents.web import retry_after
 from sqlassay_server.model.answer import Question, Usage
 from sqlassay_server.model.errors import AgentMisconfigured

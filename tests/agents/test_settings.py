@@ -5,7 +5,8 @@ import sys
 import pytest
 from ruamel.yaml import YAML
 
-from sqlassay_server.agents import check_agent, identity_of, leaked_cases, model_of, open_agent
+from sqlassay_server.agents.leaks import leaked_cases
+from sqlassay_server.agents.registry import check_agent, identity_of, model_of, open_agent
 from sqlassay_server.judge import check_judge
 from sqlassay_server.model.case import Case
 from sqlassay_server.model.environment import Environment
@@ -123,8 +124,9 @@ def test_a_missing_mcp_sdk_is_answered_with_its_install_line(monkeypatch):
 
 def test_checking_settings_loads_no_sdk():
     script = (
-        "import sys; from sqlassay_server import agents, judge;"
-        "agents.check_agent('a', {'model': 'm'}); judge.check_judge({'model': 'm'});"
+        "import sys; from sqlassay_server import judge;"
+        "from sqlassay_server.agents import leaks, registry;"
+        "registry.check_agent('a', {'model': 'm'}); judge.check_judge({'model': 'm'});"
         "print({'openai', 'httpx2', 'mcp', 'sqlglot', 'pyarrow'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"

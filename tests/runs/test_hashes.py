@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from sqlassay_server.agents import identity_of
+from sqlassay_server.agents.registry import identity_of
 from sqlassay_server.judge import judge_identity
 from sqlassay_server.model.case import Case
 from sqlassay_server.model.digest import case_hash, digest

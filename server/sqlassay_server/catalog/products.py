@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
-from sqlassay_server.agents import check_agent
+from sqlassay_server.agents.registry import check_agent
 from sqlassay_server.jobs.databases import Databases
 from sqlassay_server.judge import check_judge
 from sqlassay_server.model.clock import check_time_zone

@@ -9,9 +9,8 @@ from itertools import count
 from typing import IO
 
 from sqlassay_server.formats.columns import Columns
-from sqlassay_server.formats.input_file import InputFile
+from sqlassay_server.formats.input_file import LARGEST_FILE, InputFile
 from sqlassay_server.formats.rows import Grid, Row, header_number, rows_of_grid, too_many_rows
-from sqlassay_server.formats.text import LARGEST_FILE
 
 _DELIMITERS = ",;\t|"
 _HEADER_WITHIN_CHARACTERS = 100_000

@@ -8,7 +8,7 @@ from typing import Any, Self
 from pydantic import BaseModel, ConfigDict, JsonValue, ValidationError, model_validator
 from pydantic_core import ErrorDetails
 
-from sqlassay_server.formats.text import decode
+from sqlassay_server.formats.input_file import decode
 from sqlassay_server.formats.yaml_text import load_yaml
 from sqlassay_server.model.clock import tidied_as_of
 from sqlassay_server.model.digest import digest

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from itertools import chain, islice
 
 from sqlassay_server.formats.columns import Columns, looks_like_sql, plain
-from sqlassay_server.formats.input_file import InputFile
-from sqlassay_server.formats.text import LARGEST_FILE
+from sqlassay_server.formats.input_file import LARGEST_FILE, InputFile
 from sqlassay_server.model.errors import InvalidInput
 
 MOST_ROWS = 250_000

@@ -14,10 +14,9 @@ from openpyxl.utils.escape import unescape
 
 from sqlassay_server.formats.columns import Columns
 from sqlassay_server.formats.delimited import unescaped
-from sqlassay_server.formats.input_file import InputFile
+from sqlassay_server.formats.input_file import LARGEST_FILE, InputFile
 from sqlassay_server.formats.merged_cells import filled_down, joined, merges_in
 from sqlassay_server.formats.rows import Grid, Row, header_number, rows_of_grid
-from sqlassay_server.formats.text import LARGEST_FILE
 from sqlassay_server.model.errors import InvalidInput
 
 LONGEST_CELL = 32_767

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Self
 
-from sqlassay_server.agents import AgentContext
+from sqlassay_server.agents.agent import AgentContext
 from sqlassay_server.agents.caller import Caller
 from sqlassay_server.agents.checking import checked, expanded
 from sqlassay_server.agents.exchange import Exchange

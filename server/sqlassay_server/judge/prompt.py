@@ -3,7 +3,7 @@
 import hashlib
 import json
 
-from sqlassay_server.agents import AgentContext
+from sqlassay_server.agents.agent import AgentContext
 from sqlassay_server.agents.chat import base_url
 from sqlassay_server.agents.schema_text import SchemaText
 from sqlassay_server.agents.scrubber import Scrubber, shortened

@@ -4,8 +4,8 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from sqlassay_server.agents import identity_of
 from sqlassay_server.agents.checking import checked
+from sqlassay_server.agents.registry import identity_of
 from sqlassay_server.agents.settings import ChatSettings
 from sqlassay_server.model.environment import Environment
 from sqlassay_server.model.product import Settings

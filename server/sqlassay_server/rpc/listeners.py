@@ -21,7 +21,7 @@ from sqlassay.v1 import (
     results_pb2_grpc,
     runs_pb2_grpc,
 )
-from sqlassay_server.formats.text import LARGEST_FILE
+from sqlassay_server.formats.input_file import LARGEST_FILE
 from sqlassay_server.model.errors import InvalidInput
 from sqlassay_server.model.uploads import MOST_CALLS
 from sqlassay_server.rpc.admin_service import AdminService

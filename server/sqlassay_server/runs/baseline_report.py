@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from pydantic import BaseModel, ValidationError
 
-from sqlassay_server.formats.text import decode
+from sqlassay_server.formats.input_file import decode
 from sqlassay_server.model.errors import InvalidInput
 from sqlassay_server.model.gate import Baseline, CaseOutcome
 from sqlassay_server.model.grade import NOT_ON_THE_AGENT, Verdict

@@ -7,7 +7,8 @@ from typing import TypeVar
 
 from tenacity import AsyncRetrying, retry_if_exception_type, stop_after_attempt, wait_exponential
 
-from sqlassay_server.agents import AgentContext, open_agent
+from sqlassay_server.agents.agent import AgentContext
+from sqlassay_server.agents.registry import open_agent
 from sqlassay_server.jobs.databases import Databases
 from sqlassay_server.judge import open_judge
 from sqlassay_server.model.errors import DatabaseUnreachable

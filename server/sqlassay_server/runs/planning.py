@@ -7,11 +7,10 @@ from itertools import cycle
 from operator import attrgetter
 from pathlib import Path
 
-from sqlassay_server.agents import identity_of, leaked_cases, model_of
-from sqlassay_server.agents.registry import ANSWERS_KIND
+from sqlassay_server.agents.leaks import leaked_cases
+from sqlassay_server.agents.registry import ANSWERS_KIND, identity_of, model_of
 from sqlassay_server.formats.answer_file import read_answers
-from sqlassay_server.formats.input_file import InputFile
-from sqlassay_server.formats.text import LARGEST_FILE
+from sqlassay_server.formats.input_file import LARGEST_FILE, InputFile
 from sqlassay_server.jobs.databases import Databases
 from sqlassay_server.judge import judge_identity
 from sqlassay_server.model.answer import Answer

@@ -3,7 +3,7 @@
 import asyncio
 from dataclasses import replace
 
-from sqlassay_server.agents import Respondent
+from sqlassay_server.agents.respondent import Respondent
 from sqlassay_server.assessment.submission import Submission
 from sqlassay_server.jobs.databases import Databases
 from sqlassay_server.model.answer import Answer, Question
