@@ -104,6 +104,9 @@ duckdb:
     a tie in arg_max:
       - SELECT arg_max(amount, n) FROM (SELECT amount, count(*) AS n FROM deals GROUP BY ALL)
       - SELECT amount FROM deals GROUP BY ALL ORDER BY count(*) DESC, amount DESC LIMIT 1
+    a tie in any_value:
+      - SELECT any_value(amount) FROM (SELECT amount FROM deals WHERE id < 3 GROUP BY ALL)
+      - SELECT max(amount) FROM deals WHERE id < 3
     a tie in QUALIFY:
       - SELECT id FROM deals QUALIFY row_number() OVER (ORDER BY amount DESC) = 1
       - SELECT id FROM deals QUALIFY rank() OVER (ORDER BY amount DESC) = 1
@@ -115,6 +118,9 @@ duckdb:
     every type: [FROM sales.deals WHERE won, SELECT * FROM sales.deals WHERE seen < '2024-01-15']
     an enum value that no row has:
       [SELECT id FROM sales.deals WHERE feel = 'ok', SELECT id FROM sales.deals WHERE amount > 99]
+    a LIMIT after ORDER BY ALL:
+      - SELECT amount, id FROM deals ORDER BY ALL LIMIT 1
+      - SELECT amount, id FROM deals ORDER BY id LIMIT 1
     an ordered list:
       - SELECT list(id ORDER BY amount) FROM deals WHERE id > 1
       - SELECT list(id ORDER BY id) FROM deals WHERE id > 1
@@ -124,6 +130,12 @@ duckdb:
     a pivot: [PIVOT deals ON amount USING sum(id), the tables that PIVOT reads cannot be replaced]
     a sample: [SELECT id FROM deals USING SAMPLE 9, USING SAMPLE is left to chance]
     the clock: [SELECT id FROM sales.deals WHERE seen < current_date, current_date reads the clock]
+    the clock in quotes: ['SELECT id FROM sales.deals WHERE seen < "now"()', '"now" reads the clock']
+    a function after LATERAL:
+      ["SELECT 1 FROM deals, LATERAL query_table('deals')", query_table() may read the real tables]
+    a pivot under WITH:
+      - WITH a AS (FROM deals) PIVOT a ON amount USING sum(id)
+      - the tables that WITH reads cannot be replaced
     a recursive name:
       - WITH RECURSIVE deals AS (SELECT 1 AS id) SELECT id FROM deals
       - a recursive WITH reuses the name of a table
@@ -168,6 +180,9 @@ postgresql:
     a tie at FETCH:
       - SELECT id FROM deals ORDER BY amount DESC FETCH FIRST ROW ONLY
       - SELECT id FROM deals ORDER BY amount DESC FETCH FIRST ROW WITH TIES
+    a tie at a LIMIT after brackets:
+      - SELECT id FROM ((SELECT id, amount FROM deals) ORDER BY amount DESC LIMIT 1) t
+      - SELECT id FROM deals WHERE amount = (SELECT max(amount) FROM deals)
     the order of an array:
       - SELECT ARRAY(SELECT id FROM deals WHERE amount > 20 GROUP BY id)
       - SELECT coalesce(array_agg(id ORDER BY id DESC), '{}') FROM deals WHERE amount > 20
@@ -194,5 +209,9 @@ postgresql:
     a function: [SELECT total() FROM deals, total() may read the real tables]
     a partition:
       [SELECT day FROM events_rest, events_rest is not among the tables whose rows can be replaced]
+    ONLY: [SELECT id FROM ONLY deals, ONLY deals is not among the tables whose rows can be replaced]
+    syntax that sqlglot lacks:
+      - SELECT id FROM deals ORDER BY amount USING >
+      - a query or one of its views has syntax that sqlassay cannot parse
     TABLE: [TABLE deals, the tables that TABLE reads cannot be replaced]
     the clock: [SELECT id FROM sales."Deals" WHERE seen < now(), now() reads the clock]

@@ -165,6 +165,12 @@ equivalent:
   a tie in a running total:
     - SELECT id, sum(amount) OVER (ORDER BY shipped, customer_id ROWS UNBOUNDED PRECEDING) FROM orders
     - SELECT id, sum(amount) OVER (ORDER BY shipped, customer_id) FROM orders
+  a tie at a LIMIT in a chain of CTEs:
+    - WITH paid AS (SELECT * FROM orders WHERE status = 'paid'), top AS (SELECT id FROM paid ORDER BY amount DESC LIMIT 1) SELECT id FROM top
+    - WITH ranked AS (SELECT id, rank() OVER (ORDER BY amount DESC) AS n FROM paid_orders) SELECT id FROM ranked WHERE n = 1
+  two windows of one name:
+    - WITH a AS (SELECT id, row_number() OVER w AS n FROM orders WINDOW w AS (ORDER BY amount DESC)) SELECT id, row_number() OVER w FROM a WHERE n = 1 WINDOW w AS (ORDER BY id)
+    - SELECT id, 1 FROM orders ORDER BY amount DESC, id DESC LIMIT 1
 
 # The same only on the rows above.
 lucky:
@@ -288,6 +294,12 @@ lucky:
   a window without its partition:
     - SELECT id FROM (SELECT id, row_number() OVER (PARTITION BY status ORDER BY amount DESC) AS n FROM orders WHERE amount > 30) t WHERE n = 1
     - SELECT id FROM (SELECT id, row_number() OVER (ORDER BY amount DESC) AS n FROM orders WHERE amount > 30) t WHERE n = 1
+  a bound on a column that CTEs rename:
+    - WITH a AS (SELECT id, amount AS cost FROM orders), b (id, due) AS (SELECT * FROM a) SELECT id FROM b WHERE due > 117
+    - WITH a AS (SELECT id, amount AS cost FROM orders) SELECT id FROM a WHERE cost >= 117
+  a filter in a running total:
+    - SELECT id, sum(amount) FILTER (WHERE amount > 117) OVER (ORDER BY id ROWS 1 PRECEDING) FROM orders
+    - SELECT id, sum(amount) FILTER (WHERE amount >= 117) OVER (ORDER BY id ROWS 1 PRECEDING) FROM orders
   two empty results:
     - SELECT id FROM customers WHERE city = 'Paris'
     - SELECT id FROM customers WHERE name = 'Paris'

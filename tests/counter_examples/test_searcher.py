@@ -6,11 +6,11 @@ from random import Random
 import pytest
 
 from sqlassay_server.counter_examples import Searcher
-from sqlassay_server.counter_examples.catalogue import Catalogue
-from sqlassay_server.counter_examples.data.generator import Generator
-from sqlassay_server.counter_examples.data.layout import Layout
-from sqlassay_server.counter_examples.data.profiles import Profile
-from sqlassay_server.counter_examples.refusal import NoSearch
+from sqlassay_server.counter_examples.data.database_generator import DatabaseGenerator
+from sqlassay_server.counter_examples.data.database_plan import DatabasePlan
+from sqlassay_server.counter_examples.data.table_profiles import TableProfile
+from sqlassay_server.counter_examples.live_schema import LiveSchema
+from sqlassay_server.counter_examples.refusal import NoSearch, whole_tree
 from sqlassay_server.counter_examples.shadowing import shadowed
 from sqlassay_server.model.counter_example import Rows
 from sqlassay_server.model.policy import Policy
@@ -104,6 +104,11 @@ def test_another_engine_is_not_searched_or_even_asked():
     assert search.summary.startswith("no search was made: there is none on this engine")
 
 
+def test_a_tree_that_lacks_a_subquery_is_not_trusted():
+    with pytest.raises(NoSearch, match="the tables that SELECT reads cannot be replaced"):
+        whole_tree("SELECT encode(name, (SELECT code FROM main.codes)) FROM pets", "duckdb")
+
+
 def test_drawn_databases_are_accepted_by_the_real_schema(subject_of):
     tables = """
         CREATE TABLE regions (code TEXT, land TEXT, PRIMARY KEY (code, land));
@@ -115,10 +120,10 @@ def test_drawn_databases_are_accepted_by_the_real_schema(subject_of):
           REFERENCES shops (id), FOREIGN KEY (source, land) REFERENCES regions (code, land),
           FOREIGN KEY (target, land) REFERENCES regions (code, land));"""
     subject = subject_of("sqlite", tables)
-    catalogue = Catalogue(subject.schema, subject.query)
+    schema = LiveSchema(subject.schema, subject.query)
     sql = "SELECT * FROM trips, shops WHERE name = 'Ab' AND source = 'x' AND door > 1"
-    layout = Layout([shadowed(sql, catalogue)], lambda table: Profile(table, catalogue), "sqlite")
-    generator, trips = Generator(layout, Random(0)), 0
+    plan = DatabasePlan([shadowed(sql, schema)], lambda table: TableProfile(table, schema))
+    generator, trips = DatabaseGenerator(plan, Random(0)), 0
     for trial in range(100):
         database = generator.draw(trial, untidy=trial % 2)
         trips += len(database["trips"])

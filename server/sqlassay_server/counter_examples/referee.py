@@ -8,8 +8,9 @@ from itertools import islice, permutations, product
 from math import factorial, prod
 from random import Random
 
-from sqlassay_server.counter_examples.data.layout import Database, Layout
-from sqlassay_server.counter_examples.sandbox_results import Result, differ, is_miss
+from sqlassay_server.counter_examples.data.database_plan import Database, DatabasePlan
+from sqlassay_server.counter_examples.live_schema import LiveSchema
+from sqlassay_server.counter_examples.sandbox_results import SandboxResult, differ, is_miss
 from sqlassay_server.counter_examples.sandboxes import Ctes, Sandbox
 from sqlassay_server.counter_examples.stand_ins import Content
 from sqlassay_server.counter_examples.tie_probes import Probes, probes_of
@@ -17,12 +18,13 @@ from sqlassay_server.model.errors import InvalidSql, QueryTimeout
 from sqlassay_server.model.policy import Policy
 from sqlassay_server.sql.text.names import quoted
 
-# Only SQLite has bare columns, whose dependence on order no probe shows.
-_ORDERS_TRIED = {"sqlite": 72, "duckdb": 3, "postgres": 3}
+_ORDERS_TRIED = 3
+# No probe shows that a bare column depends on the order of rows.
+_ORDERS_TRIED_WITH_BARE_COLUMNS = 72
 _MOST_RUN_ALONE = 40
 
 # A database, with the queries' results on it if they are known yet.
-Trial = tuple[Database, list[Result] | None]
+Trial = tuple[Database, list[SandboxResult] | None]
 
 
 class Referee:
@@ -31,17 +33,18 @@ class Referee:
     def __init__(
         self,
         queries: Sequence[str],
-        layout: Layout,
+        plan: DatabasePlan,
         sandbox: Sandbox,
-        dialect: str,
+        schema: LiveSchema,
         policy: Policy,
         pairing: Sequence[int],
     ) -> None:
-        self._queries, self._layout, self._sandbox = queries, layout, sandbox
-        self._dialect, self._policy, self._pairing = dialect, policy, pairing
+        self._queries, self._plan, self._sandbox = queries, plan, sandbox
+        self._schema, self._policy, self._pairing = schema, policy, pairing
+        self._has_bare_columns = schema.traits.takes_first_row
         self._probes = cache(self._find_probes)
 
-    def results(self, database: Database) -> list[Result]:
+    def results(self, database: Database) -> list[SandboxResult]:
         self._load(database)
         return [self._sandbox.run(sql) for sql in self._queries]
 
@@ -57,7 +60,9 @@ class Referee:
                 left -= not is_cleared
                 yield database, results
 
-    def _at_once(self, sandbox: Ctes, databases: list[Database]) -> Sequence[list[Result] | None]:
+    def _at_once(
+        self, sandbox: Ctes, databases: list[Database]
+    ) -> Sequence[list[SandboxResult] | None]:
         """It loses the order of rows, and one database's error is that of all."""
         if databases and self._policy.row_order != "require":
             contents = [self._contents(database) for database in databases]
@@ -66,7 +71,7 @@ class Referee:
                 return [list(results) for results in zip(*by_query, strict=True)]
         return [None] * len(databases)
 
-    def differ(self, results: list[Result], policy: Policy | None = None) -> bool:
+    def differ(self, results: list[SandboxResult], policy: Policy | None = None) -> bool:
         *expected, generated = results
         return all(
             differ(each, generated, policy or self._policy, self._pairing) for each in expected
@@ -76,7 +81,7 @@ class Referee:
         """A quick test, for a search and for shrinking. `confirms` has the last word."""
         try:
             results = self.results(database)
-            orders = int(self._dialect == "sqlite")
+            orders = int(self._has_bare_columns)
             return self.differ(results) and self._is_settled(database, results, orders)
         except QueryTimeout:
             raise
@@ -88,10 +93,11 @@ class Referee:
             *expected, generated = results = self.results(database)
             if not all(is_miss(each, generated, self._policy) for each in expected):
                 return False
-            if not self._is_settled(database, results, _ORDERS_TRIED[self._dialect]):
+            orders = _ORDERS_TRIED_WITH_BARE_COLUMNS if self._has_bare_columns else _ORDERS_TRIED
+            if not self._is_settled(database, results, orders):
                 return False
             # The columns that are left out must make no difference.
-            whole = self._layout.widened(database)
+            whole = self._plan.widened(database)
             self._load(whole, every_column=True)
             return self._repeats(results, False) and self.lawful(database) == database
         except InvalidSql:
@@ -100,7 +106,7 @@ class Referee:
     def lawful(self, database: Database) -> Database:
         """Without the rows that break a CHECK, nor those that refer to them."""
         kept = dict(database)
-        for name, part in self._layout.parts.items():
+        for name, part in self._plan.parts.items():
             if (checks := part.profile.definition.checks) and database[name]:
                 self._sandbox.load([Content(part.profile, part.drawn, database[name])])
                 broken = " OR ".join(f"NOT ({check})" for check in checks)
@@ -110,7 +116,7 @@ class Referee:
                 kept[name] = [
                     row for row, (bad,) in zip(kept[name], faults, strict=True) if not bad
                 ]
-        return self._layout.without_orphans(kept)
+        return self._plan.without_orphans(kept)
 
     def _load(self, database: Database, *, every_column: bool = False) -> None:
         self._sandbox.load(self._contents(database, every_column=every_column))
@@ -122,10 +128,10 @@ class Referee:
                 tuple(part.profile.fields) if every_column else part.shown,
                 database[part.profile.name],
             )
-            for part in self._layout.read
+            for part in self._plan.read
         ]
 
-    def _is_settled(self, database: Database, results: list[Result], orders: int) -> bool:
+    def _is_settled(self, database: Database, results: list[SandboxResult], orders: int) -> bool:
         in_order = self._policy.row_order == "require" and not self.differ(
             results, replace(self._policy, row_order="ignore")
         )
@@ -147,7 +153,7 @@ class Referee:
                 return False
         return True
 
-    def _repeats(self, results: list[Result], in_order: bool) -> bool:
+    def _repeats(self, results: list[SandboxResult], in_order: bool) -> bool:
         return all(
             self._sandbox.run(sql).equals(result, in_order=in_order)
             for sql, result in zip(self._queries, results, strict=True)
@@ -155,7 +161,7 @@ class Referee:
 
     def _reordered(self, database: Database, wanted: int) -> Iterator[Database]:
         """Backwards, then in every order if there are few, else in random ones."""
-        tables = {part.profile.name: database[part.profile.name] for part in self._layout.read}
+        tables = {part.profile.name: database[part.profile.name] for part in self._plan.read}
         yield {name: rows[::-1] for name, rows in tables.items()}
         if prod(factorial(len(rows)) for rows in tables.values()) <= wanted:
             for orders in islice(product(*map(permutations, tables.values())), 1, None):
@@ -166,10 +172,9 @@ class Referee:
             yield {name: random.sample(rows, len(rows)) for name, rows in tables.items()}
 
     def _find_probes(self, in_order: bool) -> list[Probes]:
-        self._load({name: [] for name in self._layout.parts})
+        self._load({name: [] for name in self._plan.parts})
         return [
-            probes_of(sql, self._dialect, self._width_of, in_order=in_order)
-            for sql in self._queries
+            probes_of(sql, self._schema, self._width_of, in_order=in_order) for sql in self._queries
         ]
 
     def _width_of(self, sql: str) -> int | None:

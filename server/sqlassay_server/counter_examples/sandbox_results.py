@@ -5,15 +5,16 @@ from collections.abc import Callable, Sequence
 from decimal import Decimal
 from functools import cached_property
 
-from sqlassay_server.counter_examples.catalogue import Row
-from sqlassay_server.counter_examples.data.values import NULL, text_cell
+from sqlassay_server.counter_examples.data.domains import NULL, text_cell
+from sqlassay_server.counter_examples.live_schema import Row
 from sqlassay_server.matching import tables_differ
 from sqlassay_server.model.counter_example import Rows
 from sqlassay_server.model.policy import Policy
 from sqlassay_server.model.table import Table
+from sqlassay_server.sql.dialects.record import Search
 
 
-class Result:
+class SandboxResult:
     """Most results are never graded, so the Arrow table is made only on demand."""
 
     def __init__(self, names: Sequence[str], rows: list[Row], table: Callable[[], Table]) -> None:
@@ -31,18 +32,20 @@ class Result:
             cell is None or cell != cell for row in self.rows for cell in row
         )
 
-    def equals(self, other: "Result", *, in_order: bool = False) -> bool:
+    def equals(self, other: "SandboxResult", *, in_order: bool = False) -> bool:
         return self.rows == other.rows or _same(self.steady, other.steady, in_order)
 
-    def has_all_copies_in(self, whole: "Result") -> bool:
+    def has_all_copies_in(self, whole: "SandboxResult") -> bool:
         return not (Counter(whole.steady) - Counter(self.steady)).keys() & set(self.steady)
 
-    def as_literals(self, dialect: str) -> Rows:
-        cells = tuple(tuple(_literal(cell, dialect) for cell in row) for row in self.rows)
+    def as_literals(self, search: Search) -> Rows:
+        cells = tuple(tuple(_literal(cell, search) for cell in row) for row in self.rows)
         return Rows("", self.names, cells)
 
 
-def differ(expected: Result, generated: Result, policy: Policy, pairing: Sequence[int]) -> bool:
+def differ(
+    expected: SandboxResult, generated: SandboxResult, policy: Policy, pairing: Sequence[int]
+) -> bool:
     """Whether grading would call it a miss. The pairing only spares it the plain matches."""
     in_order = policy.row_order == "require"
     if expected.equals(generated, in_order=in_order):
@@ -58,7 +61,7 @@ def differ(expected: Result, generated: Result, policy: Policy, pairing: Sequenc
     return is_miss(expected, generated, policy)
 
 
-def is_miss(expected: Result, generated: Result, policy: Policy) -> bool:
+def is_miss(expected: SandboxResult, generated: SandboxResult, policy: Policy) -> bool:
     return tables_differ(expected.table(), generated.table(), policy)
 
 
@@ -72,15 +75,14 @@ def _without_noise(cell: object) -> object:
     return float(f"{round(cell, 9):.12g}") if cell == cell else "NaN"
 
 
-def _literal(cell: object, dialect: str) -> str:
+def _literal(cell: object, search: Search) -> str:
     if cell is None:
         return NULL
     if isinstance(cell, bool):
         return str(cell).upper()
     if isinstance(cell, bytes):
         escaped = "".join(f"\\x{byte:02X}" for byte in cell)
-        forms = {"sqlite": f"X'{cell.hex()}'", "postgres": f"'\\x{cell.hex()}'"}
-        return forms.get(dialect, f"'{escaped}'")
+        return search.bytes_literal.format(hex=cell.hex(), escaped=escaped)
     if isinstance(cell, int | float | Decimal) and Decimal(cell).is_finite():
         return f"{cell:f}" if isinstance(cell, Decimal) else repr(cell)
     return text_cell(str(cell))

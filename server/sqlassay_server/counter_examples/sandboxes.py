@@ -9,11 +9,11 @@ from dataclasses import replace
 from functools import lru_cache
 from itertools import pairwise, starmap
 
-from sqlassay_server.counter_examples.catalogue import Catalogue, Row, rows_of
-from sqlassay_server.counter_examples.data.profiles import Profile
-from sqlassay_server.counter_examples.data.values import NULL, plain
-from sqlassay_server.counter_examples.reading.edits import with_ctes
-from sqlassay_server.counter_examples.sandbox_results import Result
+from sqlassay_server.counter_examples.data.domains import NULL, plain
+from sqlassay_server.counter_examples.data.table_profiles import TableProfile
+from sqlassay_server.counter_examples.live_schema import LiveSchema, Row, rows_of
+from sqlassay_server.counter_examples.sandbox_results import SandboxResult
+from sqlassay_server.counter_examples.shadowing import with_ctes
 from sqlassay_server.counter_examples.stand_ins import Content, collation, cte_body, on_each
 from sqlassay_server.model.errors import InvalidSql
 from sqlassay_server.model.table import Table
@@ -32,15 +32,15 @@ class Sandbox(ABC):
         """Rows keep their order."""
 
     @abstractmethod
-    def run(self, sql: str) -> Result:
+    def run(self, sql: str) -> SandboxResult:
         """Raises InvalidSql."""
 
     @abstractmethod
     def close(self) -> None: ...
 
 
-def open_sandbox(catalogue: Catalogue) -> Sandbox:
-    return _MemoryCopy() if catalogue.dialect == "sqlite" else Ctes(catalogue)
+def open_sandbox(schema: LiveSchema) -> Sandbox:
+    return _MemoryCopy() if schema.search.runs_in_process else Ctes(schema)
 
 
 class _MemoryCopy(Sandbox):
@@ -75,7 +75,7 @@ class _MemoryCopy(Sandbox):
         )
         self._loaded[profile.name] = content
 
-    def run(self, sql: str) -> Result:
+    def run(self, sql: str) -> SandboxResult:
         # The count of steps carries over between runs of a statement, so one call means nothing.
         calls = iter([False])
         self._connection.set_progress_handler(lambda: next(calls, True), _MAX_STEPS)
@@ -87,32 +87,34 @@ class _MemoryCopy(Sandbox):
             raise InvalidSql(str(error)) from error
         if len(rows) > _MAX_ROWS:
             raise InvalidSql(_TOO_MANY_ROWS)
-        return Result(names, rows, lambda: _sqlite_table(names, rows))
+        return SandboxResult(names, rows, lambda: _sqlite_table(names, rows))
 
     def close(self) -> None:
         self._connection.close()
 
 
 class Ctes(Sandbox):
-    def __init__(self, catalogue: Catalogue) -> None:
-        self._catalogue = catalogue
+    def __init__(self, schema: LiveSchema) -> None:
+        self._schema = schema
         self._ctes: dict[str, str] = {}
 
     def load(self, contents: Sequence[Content]) -> None:
         self._ctes = {content.profile.stand_in: cte_body(content) for content in contents}
 
-    def run(self, sql: str) -> Result:
+    def run(self, sql: str) -> SandboxResult:
         ctes = [f"{name} AS ({body})" for name, body in self._ctes.items() if name in sql]
-        table = self._read(with_ctes(ctes, sql, self._catalogue.dialect), _MAX_ROWS)
-        return Result([column.name for column in table.columns], rows_of(table), lambda: table)
+        table = self._read(with_ctes(ctes, sql), _MAX_ROWS)
+        return SandboxResult(
+            [column.name for column in table.columns], rows_of(table), lambda: table
+        )
 
-    def run_on_each(self, databases: Sequence[Sequence[Content]], sql: str) -> list[Result]:
+    def run_on_each(self, databases: Sequence[Sequence[Content]], sql: str) -> list[SandboxResult]:
         """In one query, so each result's rows come in any order."""
-        table = self._read(on_each(databases, sql, self._catalogue.dialect), _MAX_ROWS_OF_ALL)
+        table = self._read(on_each(databases, sql), _MAX_ROWS_OF_ALL)
         return _by_trial(table, len(databases))
 
     def _read(self, sql: str, max_rows: int) -> Table:
-        table = self._catalogue.query(sql, max_rows)
+        table = self._schema.query(sql, max_rows)
         if table.truncated:
             raise InvalidSql(_TOO_MANY_ROWS)
         return table
@@ -121,7 +123,7 @@ class Ctes(Sandbox):
         self._ctes = {}
 
 
-def _create_table(profile: Profile) -> str:
+def _create_table(profile: TableProfile) -> str:
     definition, columns = profile.definition, []
     for name, column in profile.columns.items():
         has_no_affinity = not column.type or (definition.is_strict and column.type == "ANY")
@@ -149,14 +151,16 @@ def _sqlite_table(names: Sequence[str], rows: list[Row]) -> Table:
     return build_table(names, columns, truncated=False)
 
 
-def _by_trial(table: Table, size: int) -> list[Result]:
+def _by_trial(table: Table, size: int) -> list[SandboxResult]:
     """The first column holds the trial, and the rows are sorted by it."""
     trials = [int(trial or 0) for trial in table.data.column(0).to_pylist()]
     rest = Table(table.columns[1:], table.data.remove_column(0), time_zone=table.time_zone)
     names, rows = [column.name for column in rest.columns], rows_of(rest)
 
-    def result(start: int, end: int) -> Result:
-        return Result(names, rows[start:end], lambda: replace(rest, data=rest.data[start:end]))
+    def result(start: int, end: int) -> SandboxResult:
+        return SandboxResult(
+            names, rows[start:end], lambda: replace(rest, data=rest.data[start:end])
+        )
 
     ends = [bisect_left(trials, trial) for trial in range(size + 1)]
     return list(starmap(result, pairwise(ends)))

@@ -3,18 +3,18 @@
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from random import Random
 
 from sqlassay_server.counter_examples import summaries
-from sqlassay_server.counter_examples.catalogue import DIALECTS, Catalogue, Query
-from sqlassay_server.counter_examples.data.generator import Generator
-from sqlassay_server.counter_examples.data.layout import Database, Layout
-from sqlassay_server.counter_examples.data.profiles import Profile
-from sqlassay_server.counter_examples.data.values import NULL
+from sqlassay_server.counter_examples.data.database_generator import DatabaseGenerator
+from sqlassay_server.counter_examples.data.database_plan import Database, DatabasePlan
+from sqlassay_server.counter_examples.data.domains import NULL
+from sqlassay_server.counter_examples.data.table_profiles import TableProfile
+from sqlassay_server.counter_examples.live_schema import LiveSchema, Query
 from sqlassay_server.counter_examples.referee import Referee, Trial
 from sqlassay_server.counter_examples.refusal import NoSearch
-from sqlassay_server.counter_examples.sandbox_results import is_miss
+from sqlassay_server.counter_examples.sandbox_results import SandboxResult, is_miss
 from sqlassay_server.counter_examples.sandboxes import open_sandbox
 from sqlassay_server.counter_examples.shadowing import shadowed
 from sqlassay_server.counter_examples.shrinking import shrunk, without_needless_nulls
@@ -35,29 +35,26 @@ class Searcher:
     """For one database. What it learns of the tables serves every later search."""
 
     def __init__(self, schema: Schema, query: Query, trials: int = _TRIALS) -> None:
-        self._catalogue = Catalogue(schema, query)
-        self._dialect = schema.dialect
+        self._open_schema = partial(LiveSchema, schema, query)
         self._trials = trials
-        self._profile_of = cache(partial(Profile, catalogue=self._catalogue))
+        self._profile_of = cache(lambda table: TableProfile(table, self._schema))
+
+    @cached_property
+    def _schema(self) -> LiveSchema:
+        return self._open_schema()
 
     def search(
         self, expected: Sequence[str], generated: str, policy: Policy, pairing: Sequence[int]
     ) -> Search:
         """A find splits the answer from every one of the expected queries."""
         try:
-            if self._dialect not in DIALECTS:
-                raise NoSearch(
-                    "there is none on this engine, only on SQLite, DuckDB and PostgreSQL"
-                )
-            queries = [shadowed(sql, self._catalogue) for sql in (*expected, generated)]
-            layout = Layout(queries, self._profile_of, self._dialect)
-            if not layout.read:
+            queries = [shadowed(sql, self._schema) for sql in (*expected, generated)]
+            plan = DatabasePlan(queries, self._profile_of)
+            if not plan.read:
                 raise NoSearch("neither query reads a table")
-            with closing(open_sandbox(self._catalogue)) as sandbox:
+            with closing(open_sandbox(self._schema)) as sandbox:
                 texts = [query.sql for query in queries]
-                return self._try(
-                    layout, Referee(texts, layout, sandbox, self._dialect, policy, pairing)
-                )
+                return self._try(plan, Referee(texts, plan, sandbox, self._schema, policy, pairing))
         except NoSearch as refusal:
             return Search(summaries.of_refusal(str(refusal)))
         except QueryTimeout:
@@ -72,37 +69,33 @@ class Searcher:
 
         Raises NoSearch or InvalidSql if they cannot be run on those rows.
         """
-        queries = [shadowed(sql, self._catalogue) for sql in (expected, generated)]
+        queries = [shadowed(sql, self._schema) for sql in (expected, generated)]
         read = {name: table for query in queries for name, table in query.tables.items()}
         if missing := read.keys() - {table.name for table in example.tables}:
             raise NoSearch(f"the counter-example has no rows for {min(missing)}")
         contents = []
         for table in (table for table in example.tables if table.name in read):
             profile = self._profile_of(read[table.name])
-            columns = [folded(name, self._dialect) for name in table.columns]
+            columns = [folded(name, self._schema.dialect) for name in table.columns]
             if gone := set(columns) - profile.fields.keys():
                 raise NoSearch(f"{table.name} no longer has the column {min(gone)}")
             rows = [dict(zip(columns, row, strict=True)) for row in table.rows]
             contents.append(Content(profile, columns, rows))
-        with closing(open_sandbox(self._catalogue)) as sandbox:
+        with closing(open_sandbox(self._schema)) as sandbox:
             sandbox.load(contents)
             wanted, got = (sandbox.run(query.sql) for query in queries)
-        if not is_miss(wanted, got, policy):
-            return None
-        return CounterExample(
-            example.tables, wanted.as_literals(self._dialect), got.as_literals(self._dialect)
-        )
+        return self._told(example.tables, wanted, got) if is_miss(wanted, got, policy) else None
 
-    def _drawn(self, layout: Layout, referee: Referee) -> Iterator[Trial]:
-        generator, half = Generator(layout, Random(_SEED)), self._trials // 2
+    def _drawn(self, plan: DatabasePlan, referee: Referee) -> Iterator[Trial]:
+        generator, half = DatabaseGenerator(plan, Random(_SEED)), self._trials // 2
         # A difference on tidy data is the more convincing, so that is sought first.
         for untidy, trials in ((False, range(half)), (True, range(half, self._trials))):
             yield from referee.screened(map(partial(generator.draw, untidy=untidy), trials))
 
-    def _try(self, layout: Layout, referee: Referee) -> Search:
+    def _try(self, plan: DatabasePlan, referee: Referee) -> Search:
         end = time.monotonic() + _SECONDS
         failure, tried, with_rows, shrinks = None, 0, 0, 0
-        for drawn, known in self._drawn(layout, referee):
+        for drawn, known in self._drawn(plan, referee):
             if shrinks == _MOST_SHRINKS or time.monotonic() > end:
                 break
             try:
@@ -119,16 +112,16 @@ class Searcher:
             tried, with_rows = tried + 1, with_rows + any(result.rows for result in results)
             if is_split:
                 shrinks += 1
-                database = shrunk(database, layout, referee.splits)
-                database = without_needless_nulls(database, layout, referee.splits)
+                database = shrunk(database, plan, referee.splits)
+                database = without_needless_nulls(database, plan, referee.splits)
                 if referee.confirms(database):
-                    example = self._example(database, layout, referee)
-                    return Search(summaries.of_find(example, _new_nulls(database, layout)), example)
+                    example = self._example(database, plan, referee)
+                    return Search(summaries.of_find(example, _new_nulls(database, plan)), example)
         if failure and not tried:
             raise failure
         return Search(summaries.of_nothing(tried, with_rows))
 
-    def _example(self, database: Database, layout: Layout, referee: Referee) -> CounterExample:
+    def _example(self, database: Database, plan: DatabasePlan, referee: Referee) -> CounterExample:
         tables = tuple(
             Rows(
                 part.profile.name,
@@ -137,18 +130,20 @@ class Searcher:
                     tuple(row[name] for name in part.shown) for row in database[part.profile.name]
                 ),
             )
-            for part in layout.read
+            for part in plan.read
         )
         expected, *_, generated = referee.results(database)
-        return CounterExample(
-            tables, expected.as_literals(self._dialect), generated.as_literals(self._dialect)
-        )
+        return self._told(tables, expected, generated)
+
+    def _told(self, tables: tuple[Rows, ...], *results: SandboxResult) -> CounterExample:
+        expected, generated = (result.as_literals(self._schema.search) for result in results)
+        return CounterExample(tables, expected, generated)
 
 
-def _new_nulls(database: Database, layout: Layout) -> list[str]:
+def _new_nulls(database: Database, plan: DatabasePlan) -> list[str]:
     return [
         f"{part.profile.name}.{part.profile.columns[name].name}"
-        for part in layout.read
+        for part in plan.read
         for name in part.shown
         if any(row[name] == NULL for row in database[part.profile.name])
         and part.profile.never_null(name)

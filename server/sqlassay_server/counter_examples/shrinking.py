@@ -3,22 +3,20 @@
 from collections.abc import Callable
 from itertools import product
 
-from sqlassay_server.counter_examples.data.layout import Database, Layout
-from sqlassay_server.counter_examples.data.values import NULL
+from sqlassay_server.counter_examples.data.database_plan import Database, DatabasePlan
+from sqlassay_server.counter_examples.data.domains import NULL
 
 
-def shrunk(database: Database, layout: Layout, splits: Callable[[Database], bool]) -> Database:
+def shrunk(database: Database, plan: DatabasePlan, splits: Callable[[Database], bool]) -> Database:
     """No single row can go, unless it is the last: empty tables would show little."""
-    names = [part.profile.name for part in layout.read]
+    names = [part.profile.name for part in plan.read]
     step = max(len(database[name]) for name in names) // 2
     while True:
         step, before = max(step, 1), database
         for name in names:
             start = 0
             while start < len(rows := database[name]):
-                fewer = layout.without_orphans(
-                    database | {name: rows[:start] + rows[start + step :]}
-                )
+                fewer = plan.without_orphans(database | {name: rows[:start] + rows[start + step :]})
                 if any(fewer[each] for each in names) and splits(fewer):
                     database = fewer
                 else:
@@ -29,9 +27,9 @@ def shrunk(database: Database, layout: Layout, splits: Callable[[Database], bool
 
 
 def without_needless_nulls(
-    database: Database, layout: Layout, splits: Callable[[Database], bool]
+    database: Database, plan: DatabasePlan, splits: Callable[[Database], bool]
 ) -> Database:
-    for part in layout.read:
+    for part in plan.read:
         name = part.profile.name
         for place, column in product(range(len(database[name])), part.shown):
             rows = database[name]
@@ -44,6 +42,6 @@ def without_needless_nulls(
                 filled = database | {
                     name: [*rows[:place], rows[place] | {column: cell}, *rows[place + 1 :]]
                 }
-                if layout.pruned(filled) == filled and splits(filled):
+                if plan.pruned(filled) == filled and splits(filled):
                     database = filled
     return database

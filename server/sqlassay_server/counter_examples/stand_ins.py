@@ -4,25 +4,25 @@ from collections.abc import Sequence
 from itertools import count
 from typing import NamedTuple
 
-from sqlassay_server.counter_examples.data.layout import Record
-from sqlassay_server.counter_examples.data.profiles import Profile
-from sqlassay_server.counter_examples.data.values import NULL, plain, text_cell
-from sqlassay_server.counter_examples.reading.edits import with_ctes
+from sqlassay_server.counter_examples.data.database_plan import Record
+from sqlassay_server.counter_examples.data.domains import NULL, plain, text_cell
+from sqlassay_server.counter_examples.data.table_profiles import TableProfile
+from sqlassay_server.counter_examples.shadowing import with_ctes
 from sqlassay_server.sql.text.names import quoted
 
 
 class Content(NamedTuple):
-    profile: Profile
+    profile: TableProfile
     columns: Sequence[str]
     rows: list[Record]
 
 
-def collation(profile: Profile, name: str) -> str:
+def collation(profile: TableProfile, name: str) -> str:
     collation = profile.definition.collations.get(name)
     return f" COLLATE {collation}" if collation else ""
 
 
-def on_each(databases: Sequence[Sequence[Content]], sql: str, dialect: str) -> str:
+def on_each(databases: Sequence[Sequence[Content]], sql: str) -> str:
     """The query's rows on every database, each after that database's number, and sorted by it.
 
     On so few rows planning is most of the cost, and a LATERAL subquery is planned once.
@@ -35,9 +35,9 @@ def on_each(databases: Sequence[Sequence[Content]], sql: str, dialect: str) -> s
             own = f"{name}_all WHERE CAST(trial AS INTEGER) = sqlassay_trial"
             inner.append(f"{name} AS ({_typed(profile, columns, own)})")
     trials = f"generate_series(0, {len(databases) - 1}) AS sqlassay_trials(sqlassay_trial)"
-    each = with_ctes(inner, sql, dialect)
+    each = with_ctes(inner, sql)
     whole = f"SELECT * FROM {trials}, LATERAL ({each}) AS sqlassay_result ORDER BY 1"
-    return with_ctes(outer, whole, dialect)
+    return with_ctes(outer, whole)
 
 
 def cte_body(content: Content) -> str:
@@ -50,7 +50,7 @@ def cte_body(content: Content) -> str:
     return _typed(profile, columns, cells if rows else f"{cells} WHERE FALSE")
 
 
-def _typed(profile: Profile, columns: Sequence[str], cells: str) -> str:
+def _typed(profile: TableProfile, columns: Sequence[str], cells: str) -> str:
     """Every cell comes as text, which the engine can cast to any type."""
 
     def typed(name: str, value: str) -> str:

@@ -3,12 +3,15 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import cycle
+from typing import TypeGuard
 
-from sqlassay_server.counter_examples.guards import ordered_calls
-from sqlassay_server.counter_examples.reading.blocks import TAIL, Block, Role, blocks_of
-from sqlassay_server.counter_examples.reading.edits import Edit, edited, written
-from sqlassay_server.counter_examples.refusal import NoSearch
-from sqlassay_server.sql.text.brackets import Nodes, find, inside, key_at, split_at_commas, tree_of
+from sqlglot import exp
+
+from sqlassay_server.counter_examples.call_ties import ordered_calls
+from sqlassay_server.counter_examples.live_schema import LiveSchema
+from sqlassay_server.counter_examples.refusal import NoSearch, sure_span, whole_tree
+from sqlassay_server.sql.query.row_limits import is_limited, row_limit_of
+from sqlassay_server.sql.query.tree import Edit, QueryTree
 
 _UP, _DOWN = "ASC NULLS FIRST", "DESC NULLS LAST"
 
@@ -28,118 +31,122 @@ class Probes:
     picks_rows: bool = False
 
 
-def probes_of(sql: str, dialect: str, width_of: Width, *, in_order: bool) -> Probes:
+def probes_of(sql: str, schema: LiveSchema, width_of: Width, *, in_order: bool) -> Probes:
     """With `in_order`, the order of the result's own rows has to be settled too."""
-    nodes, probes = tree_of(sql, dialect), Probes()
-    sorted_blocks: list[tuple[Block, int]] = []
-    for block in blocks_of(sql, nodes, dialect):
-        is_cut = _is_cut(block, dialect)
-        probes.picks_rows |= _picks_rows(block, dialect)
-        # A bare column in SQLite takes its value from whichever row comes first.
-        feeds_order = block.role is Role.TABLE and dialect == "sqlite" and _may_reorder(block)
-        shows_order = block.role is Role.ARRAY or (in_order and block.role is Role.WHOLE)
-        if not (is_cut or feeds_order or shows_order) or block.clause("VALUES"):
+    tree, probes = whole_tree(sql, schema.dialect), Probes()
+    takes_first = schema.traits.takes_first_row
+    sorted_queries: list[tuple[exp.Query, int]] = []
+    for query in reversed(list(tree.root.find_all(exp.Query, bfs=False))):
+        has_bare = takes_first and _has_column_beside_extreme(query)
+        probes.picks_rows |= is_limited(query) or bool(_distinct_on(query)) or has_bare
+        is_cut = _is_cut(query) or (takes_first and _gives_one_value(query))
+        # A bare column takes its value from whichever row comes first.
+        feeds_order = takes_first and _gives_table(query) and _may_reorder(query)
+        holder = _outermost(query).parent
+        shows_order = isinstance(holder, exp.Array) or (in_order and not holder)
+        if not (is_cut or feeds_order or shows_order) or not _is_sortable(query):
             continue
-        alone = width_of(_alone(block, sql, []))
-        width = alone or _counted_width(block)
-        if not width or (not alone and _offset(block)):
+        alone = width_of(tree.alone(query))
+        if not alone and (query.is_star or query.args.get("offset")):
             raise NoSearch("the ties in a correlated subquery cannot be checked")
-        sorted_blocks.append((block, width))
+        sorted_queries.append((query, alone or len(query.selects)))
         if is_cut and alone:
-            probes.pairs += _pairs(block, sql, width, dialect)
-            if (end := _end_before_tail(block)) < block.nodes[-1].end:
-                uncut = _alone(block, sql, [Edit(end, block.nodes[-1].end, "")])
-                probes.cuts.append((_alone(block, sql, []), uncut))
-    patterns = [[_UP], [_DOWN]] + [[_UP, _DOWN], [_DOWN, _UP]] * (len(sorted_blocks) > 1)
+            probes.pairs += _pairs(tree, query, alone, takes_first)
+            if limit := row_limit_of(query).span:
+                probes.cuts.append((tree.alone(query), tree.alone(query, [Edit(*limit, "")])))
+    patterns = [[_UP], [_DOWN]] + [[_UP, _DOWN], [_DOWN, _UP]] * (len(sorted_queries) > 1)
     for pattern in patterns:
-        edits = list(ordered_calls(sql, nodes, pattern[0], dialect))
-        for (block, width), direction in zip(sorted_blocks, cycle(pattern)):
-            edits += _tie_break(block, sql, width, direction)
-            if block.role is Role.TABLE and dialect == "sqlite" and not block.clause("LIMIT"):
+        edits = list(ordered_calls(tree, pattern[0], schema.search))
+        for (query, width), direction in zip(sorted_queries, cycle(pattern)):
+            edits += _tie_break(tree, query, width, direction)
+            if takes_first and _gives_table(query) and not is_limited(query):
                 # Without a LIMIT, SQLite may skip a subquery's ORDER BY.
-                edits.append(Edit(block.nodes[-1].end, block.nodes[-1].end, " LIMIT 1000000"))
-        if edits and (variant := edited(sql, edits)) not in probes.variants:
+                edits.append(_limit_to(query, "1000000"))
+        if edits and (variant := tree.written(tree.root, edits)) not in probes.variants:
             probes.variants.append(variant)
     return probes
 
 
-def _is_cut(block: Block, dialect: str) -> bool:
-    if any(_distinct_on(select["SELECT"].body) for select in block.selects() if "SELECT" in select):
-        if len(block.selects()) > 1:
+def _is_sortable(query: exp.Query) -> bool:
+    """Whether it can have an ORDER BY of its own, unlike mere brackets or an arm of a UNION."""
+    if isinstance(query.parent, exp.SetOperation):
+        if _is_cut(query):
             raise NoSearch("the ties of DISTINCT ON in a set operation cannot be checked")
-        return True
-    if fetch := block.clause("FETCH"):
-        return find(fetch.body, "TIES") is None
-    # Where one value is wanted, SQLite takes the first of many rows.
-    takes_first = dialect == "sqlite" and block.role is Role.VALUE
-    return takes_first or any(clause.key in TAIL for clause in block.clauses)
+        return False
+    return not _is_brackets(query)
 
 
-def _picks_rows(block: Block, dialect: str) -> bool:
-    select = block.clause("SELECT")
-    outputs = select.body if select else ()
-    # In SQLite, `SELECT name, max(age)` takes the name from a row with that age.
-    has_bare = len(split_at_commas(outputs)) > 1 and find(outputs, "MIN", "MAX") is not None
-    is_limited = any(clause.key in TAIL for clause in block.clauses)
-    return is_limited or bool(_distinct_on(outputs)) or (has_bare and dialect == "sqlite")
+def _is_brackets(node: exp.Expr | None) -> TypeGuard[exp.Subquery]:
+    return isinstance(node, exp.Subquery) and not (is_limited(node) or node.args.get("order"))
 
 
-def _may_reorder(block: Block) -> bool:
+def _outermost(query: exp.Expr) -> exp.Expr:
+    """The query with all the brackets around it."""
+    return _outermost(query.parent) if _is_brackets(query.parent) else query
+
+
+def _gives_table(query: exp.Query) -> bool:
+    outer = _outermost(query)
+    holders = (exp.From, exp.Join, exp.Lateral, exp.CTE)
+    return isinstance(outer.parent, holders) and outer.arg_key == "this"
+
+
+def _gives_one_value(query: exp.Query) -> bool:
+    outer = _outermost(query)
+    is_set = isinstance(outer.parent, exp.SetOperation | exp.Exists) or outer.arg_key == "query"
+    return bool(outer.parent) and not is_set and not _gives_table(query)
+
+
+def _is_cut(query: exp.Query) -> bool:
+    options = (limit := query.args.get("limit")) and limit.args.get("limit_options")
+    keeps_ties = options and options.args.get("with_ties")
+    return bool(_distinct_on(query) or query.args.get("offset") or (limit and not keeps_ties))
+
+
+def _has_column_beside_extreme(query: exp.Query) -> bool:
+    """`SELECT name, max(age)` takes the name from a row with that age."""
+    extremes = (call for each in query.expressions for call in each.find_all(exp.Min, exp.Max))
+    return len(query.expressions) > 1 and any(call.parent_select is query for call in extremes)
+
+
+def _may_reorder(query: exp.Query) -> bool:
     """Whether its rows can come in an order other than that of the tables' rows."""
-    is_plain = all(clause.key in ("SELECT", "FROM", "WHERE") for clause in block.clauses)
-    select = block.clause("SELECT")
-    return not is_plain or not select or find(select.body, "DISTINCT", "OVER") is not None
+    clauses = {name for name, clause in query.args.items() if clause}
+    return bool(clauses - {"expressions", "from_", "joins", "where"} or query.find(exp.Window))
 
 
-def _distinct_on(outputs: Nodes) -> Nodes:
-    return inside(outputs, 2) if [node.key for node in outputs[:2]] == ["DISTINCT", "ON"] else ()
+def _distinct_on(query: exp.Query) -> list[exp.Expr]:
+    distinct = query.args.get("distinct")
+    keys = distinct.args.get("on") if isinstance(distinct, exp.Distinct) else None
+    return keys.expressions if keys else []
 
 
-def _counted_width(block: Block) -> int | None:
-    select = block.clause("SELECT")
-    items = split_at_commas(select.body) if select else []
-    return None if any(item[-1].key == "*" for item in items) else len(items)
-
-
-def _offset(block: Block) -> Nodes:
-    if offset := block.clause("OFFSET"):
-        return offset.body[: find(offset.body, "ROW", "ROWS")]
-    limit = block.clause("LIMIT")
-    items = split_at_commas(limit.body) if limit else []
-    return items[0] if len(items) == 2 else ()
-
-
-def _tie_break(block: Block, sql: str, width: int, direction: str) -> list[Edit]:
+def _tie_break(tree: QueryTree, query: exp.Query, width: int, direction: str) -> list[Edit]:
     keys = ", ".join(f"{place} {direction}" for place in range(1, width + 1))
-    if order := block.clause("ORDER BY"):
-        return [] if key_at(order.body, 0) == "ALL" else [Edit(order.end, order.end, f", {keys}")]
-    select = block.clause("SELECT")
-    if select and (first := _distinct_on(select.body)):
-        keys = f"{written(sql, first)}, {keys}"
-    end = _end_before_tail(block)
-    return [Edit(end, end, f" ORDER BY {keys}")]
+    if order := query.args.get("order"):
+        is_total = tree.quote(order).upper().split()[2:3] == ["ALL"]
+        return [] if is_total else [Edit.after(sure_span(order), f", {keys}")]
+    if first := _distinct_on(query):
+        keys = f"{tree.written(sure_span(*first))}, {keys}"
+    place = _limit_to(query, "").start
+    return [Edit(place, place, f" ORDER BY {keys} ")]
 
 
-def _end_before_tail(block: Block) -> int:
-    return max(clause.end for clause in block.clauses if clause.key not in TAIL)
+def _limit_to(query: exp.Query, rows: str) -> Edit:
+    """In place of its own LIMIT and OFFSET, if it has any."""
+    end = sure_span(query).end
+    return Edit(*row_limit_of(query).span or (end, end), f" LIMIT {rows}")
 
 
-def _pairs(block: Block, sql: str, width: int, dialect: str) -> Iterator[tuple[str, str]]:
-    end = block.nodes[-1].end
+def _pairs(
+    tree: QueryTree, query: exp.Query, width: int, takes_first: bool
+) -> Iterator[tuple[str, str]]:
     tails: list[list[Edit]] = []
-    if block.role is not Role.WHOLE:
-        takes_first = dialect == "sqlite" and not block.clause("LIMIT")
-        tails.append([Edit(end, end, " LIMIT 1")] if takes_first else [])
-    if offset := _offset(block):
+    if query is not tree.root:
+        tails.append([_limit_to(query, "1")] if takes_first and not is_limited(query) else [])
+    if offset := query.args.get("offset"):
         # The middle of a tie is the same from both ends, but the rows before it are not.
-        tails.append([Edit(_end_before_tail(block), end, f" LIMIT {written(sql, offset)}")])
+        tails.append([_limit_to(query, tree.written(offset.expression))])
     for tail in tails:
-        up, down = ([*_tie_break(block, sql, width, way), *tail] for way in (_UP, _DOWN))
-        yield _alone(block, sql, up), _alone(block, sql, down)
-
-
-def _alone(block: Block, sql: str, edits: list[Edit]) -> str:
-    alone = edited(sql[: block.nodes[-1].end], [Edit(0, block.nodes[0].start, ""), *edits])
-    for clause in reversed(block.withs):
-        alone = f"{clause} SELECT * FROM ({alone}) AS part"
-    return alone
+        up, down = ([*_tie_break(tree, query, width, way), *tail] for way in (_UP, _DOWN))
+        yield tree.alone(query, up), tree.alone(query, down)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from decimal import Decimal
 
-from sqlassay_server.counter_examples.data.values import (
+from sqlassay_server.counter_examples.data.domains import (
     MOMENT,
     Categories,
     Days,
@@ -26,13 +26,15 @@ def domain_of(
     declared: str,
     real: Sequence[str],
     is_listed: bool,
-    dialect: str,
+    is_loose: bool,
     cast: Callable[[str], str | None],
 ) -> Domain:
-    """`real` holds sampled cells, as the engine quotes them. `is_listed` if they repeat much."""
+    """`real` holds sampled cells, as the engine quotes them. `is_listed` if they repeat much.
+
+    `is_loose` if the engine lets a column hold any type.
+    """
     declared, texts = declared.lower(), [plain(cell) for cell in real]
     sizes = [int(size) for size in re.findall(r"(?<=[(, ])\d+", declared)]
-    is_loose = dialect == "sqlite"
     if is_loose and _mostly(moments := list(filter(MOMENT.fullmatch, texts)), texts):
         days = Days(real, cast)
         days.midnight = moments[0][10:11] + re.sub(r"\d", "0", moments[0][11:])

@@ -61,5 +61,6 @@ DUCKDB = record.Dialect(
     search=record.Search(
         "SELECT DISTINCT lower(function_name) FROM duckdb_functions() WHERE NOT internal",
         "'{escaped}'",
+        database_name="SELECT lower(current_database())",
     ),
 )

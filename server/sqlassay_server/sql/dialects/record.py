@@ -122,6 +122,10 @@ class Search:
     runs_in_process: bool = False
     # SQL for the schema's name of the table that the string `{name}` means, if the engine can tell.
     table_named: str = ""
+    # Otherwise, SQL for the name of the database, if a query may qualify a table with it.
+    database_name: str = ""
+    # An aggregate takes an ORDER BY of its own.
+    orders_aggregates: bool = True
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -71,5 +71,8 @@ SQLITE = record.Dialect(
         },
         fence="LIMIT -1 OFFSET 0",
     ),
-    search=record.Search("SELECT '' WHERE 0", "X'{hex}'", runs_in_process=True),
+    # Its aggregates have no ORDER BY before 3.44.
+    search=record.Search(
+        "SELECT '' WHERE 0", "X'{hex}'", runs_in_process=True, orders_aggregates=False
+    ),
 )

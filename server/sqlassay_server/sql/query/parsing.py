@@ -70,13 +70,21 @@ def is_within(node: exp.Expr, outer: exp.Expr) -> bool:
 def _spanning_parser(base: Any) -> Any:
     def parse_window(parser: Any, call: exp.Expr | None, *more: Any, **named: Any) -> Any:
         # The call has been read by now, and its FILTER or OVER has not.
-        if isinstance(call, exp.Func):
+        if isinstance(call, exp.Func | exp.IgnoreNulls):
             _note_span(call, parser)
         return base._parse_window(parser, call, *more, **named)
 
+    def parse_query_modifiers(parser: Any, query: exp.Expr | None) -> Any:
+        # The LIMIT of `(SELECT ...) LIMIT 1` is read after the rule for the brackets has ended.
+        query = base._parse_query_modifiers(parser, query)
+        if isinstance(query, exp.Subquery) and query.meta_get("to"):
+            query.meta["to"] = parser._prev.end + 1
+        return query
+
     names = [f"_parse_{rule}" for rule in _RULES.split()]
     rules = {name: _spanning(getattr(base, name)) for name in names}
-    return type(base.__name__, (base,), rules | {"_parse_window": parse_window, "rule_start": 0})
+    rules |= {"_parse_window": parse_window, "_parse_query_modifiers": parse_query_modifiers}
+    return type(base.__name__, (base,), rules | {"rule_start": 0})
 
 
 def _spanning(rule: Callable[..., Any]) -> Callable[..., Any]:

@@ -24,7 +24,7 @@ def qualified(tree: QueryTree, schema: SchemaIndex) -> exp.Expr:
     """
     root = tree.root.copy()
     for node in list(root.find_all(exp.Select, exp.Any, exp.All)):
-        (_spell_out_windows if isinstance(node, exp.Select) else _spell_as_in)(node)
+        (spell_out_windows if isinstance(node, exp.Select) else _spell_as_in)(node)
     # It stops at a name that it cannot resolve. What it has qualified by then still holds.
     with suppress(sqlglot.errors.OptimizeError):
         qualify_tables(root, dialect=_as_folded(tree.dialect))
@@ -33,11 +33,11 @@ def qualified(tree: QueryTree, schema: SchemaIndex) -> exp.Expr:
     return root
 
 
-def _spell_out_windows(select: exp.Expr) -> None:
+def spell_out_windows(select: exp.Expr) -> None:
     """Gives each window the parts of the named one on which it builds."""
     named = {each.name: each for each in select.args.pop("windows", None) or ()}
     for window in [*named.values(), *select.find_all(exp.Window)] if named else ():
-        if base := named.get(window.alias):
+        if window.parent_select is select and (base := named.get(window.alias)):
             window.set("alias", None)
             for part, value in base.copy().args.items():
                 if part in ("partition_by", "order", "spec") and not window.args.get(part):

@@ -12,7 +12,7 @@ from sqlassay_server.sql.dialects import dialect_named
 from sqlassay_server.sql.query.parsing import Span, parse, span_of
 from sqlassay_server.sql.text.brackets import text_of
 from sqlassay_server.sql.text.names import folded
-from sqlassay_server.sql.text.tokens import TokenKind, fold_case, tokenize
+from sqlassay_server.sql.text.tokens import Token, TokenKind, fold_case, tokenize
 
 Part = exp.Expr | Span | None
 
@@ -43,6 +43,10 @@ class QueryTree:
     dialect: str
     root: exp.Expr
 
+    @property
+    def tokens(self) -> tuple[Token, ...]:
+        return tokenize(self.sql, self.dialect)
+
     def written(self, part: Part, edits: Iterable[Edit] = ()) -> str:
         """With those edits that fall within it. Insertions at one place keep their order."""
         position, end = _span(part)
@@ -60,23 +64,28 @@ class QueryTree:
     def alone(self, query: exp.Expr, edits: Iterable[Edit] = ()) -> str:
         """A subquery as SQL that runs by itself, unless it is correlated."""
         sql, is_plain = self.written(query, edits), not query.args.get("with_")
-        for ctes in self._visible_ctes(query):
+        for ctes in self._needed_ctes(query):
             sql = f"{ctes} {sql}" if is_plain else f"{ctes} SELECT * FROM ({sql}) AS part"
             is_plain = False
         return sql
 
-    def _visible_ctes(self, node: exp.Expr) -> Iterator[str]:
+    def _needed_ctes(self, node: exp.Expr) -> Iterator[str]:
         """The WITH clauses that a node needs, innermost first, as far as it can see them."""
         needed = {table.name for table in node.find_all(exp.Table)}
-        while parent := node.parent:
-            clause = parent if isinstance(parent, exp.With) else parent.args.get("with_")
-            if clause and clause is not node:
-                is_inside = clause is parent and not clause.args.get("recursive")
-                seen = clause.expressions[: node.index if is_inside else None]
-                if any(cte.alias in needed for cte in seen):
-                    needed |= {table.name for cte in seen for table in cte.find_all(exp.Table)}
-                    yield self.written(Span(_span(clause).start, _span(seen[-1]).end))
-            node = parent
+        for seen in visible_ctes(node):
+            if any(cte.alias in needed for cte in seen):
+                needed |= {table.name for cte in seen for table in cte.find_all(exp.Table)}
+                yield self.written(Span(_span(seen[0].parent).start, _span(seen[-1]).end))
+
+
+def visible_ctes(node: exp.Expr) -> Iterator[list[exp.CTE]]:
+    """The CTEs that a node can read, for each WITH clause around it, innermost first."""
+    while parent := node.parent:
+        clause = parent if isinstance(parent, exp.With) else parent.args.get("with_")
+        if clause and clause is not node:
+            is_inside = clause is parent and not clause.args.get("recursive")
+            yield clause.expressions[: node.index if is_inside else None]
+        node = parent
 
 
 # The checks, the hint and the search each read the same queries in turn.

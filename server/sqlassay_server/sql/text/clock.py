@@ -55,7 +55,7 @@ def clock_readings(sql: str, dialect: str, *, even_unsure: bool = False) -> list
     """Each piece of `sql` that reads the present, as written, such as `date('now', '-1 day')`.
 
     With `even_unsure`, a string such as 'now' is a piece by itself, wherever it stands, if the
-    engine can take it for a time. Raises InvalidSql.
+    engine can take it for a time. So is the quoted name of `"now"()`. Raises InvalidSql.
     """
     tokens = tokenize(sql, dialect)
     spans = dict.fromkeys(_Query(tokens, dialect).readings(even_unsure))
@@ -90,7 +90,8 @@ class _Query:
             name, call = self._key(at), self._calls.get(at + 1)
             while time_functions and time_functions[-1][1] < at:
                 time_functions.pop()
-            if token.text.lower() in clock.strings and even_unsure:
+            is_quoted_call = call and name[0] == '"' and name[1:-1] in _CALLED_ANYWHERE
+            if even_unsure and (token.text.lower() in clock.strings or is_quoted_call):
                 yield at, at
             elif token.kind is not TokenKind.WORD:
                 if clock.time_functions and any(self._of_time_argument(at)):

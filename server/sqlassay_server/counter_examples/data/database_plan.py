@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from sqlassay_server.counter_examples.data.clues import Clues
-from sqlassay_server.counter_examples.data.profiles import Profile
-from sqlassay_server.counter_examples.data.values import NULL, exactly, identity
+from sqlassay_server.counter_examples.data.domains import NULL, exactly, identity
+from sqlassay_server.counter_examples.data.table_profiles import TableProfile
 from sqlassay_server.counter_examples.shadowing import Shadowed
 from sqlassay_server.model.schema import SchemaTable
 
@@ -16,22 +16,23 @@ Database = dict[str, list[Record]]
 
 
 @dataclass(frozen=True, slots=True)
-class Part:
-    profile: Profile
+class TablePlan:
+    profile: TableProfile
     # The columns that get values, and those of them that a person needs to see.
     drawn: tuple[str, ...]
     shown: tuple[str, ...]
     keys: tuple[tuple[str, ...], ...]
 
 
-class Layout:
+class DatabasePlan:
     def __init__(
-        self, queries: list[Shadowed], profile_of: Callable[[SchemaTable], Profile], dialect: str
+        self, queries: list[Shadowed], profile_of: Callable[[SchemaTable], TableProfile]
     ) -> None:
         read = {name: table for query in queries for name, table in query.tables.items()}
         # Tables that no query reads get rows too, so that chains of foreign keys hold.
         profiles = _parents_first([read[name] for name in sorted(read)], profile_of)
-        self.clues = Clues(queries, [each for each in profiles if each.name in read], dialect)
+        trees = [query.tree for query in queries]
+        self.clues = Clues(trees, [each for each in profiles if each.name in read])
         targets = {
             (key.parent.name, name)
             for profile in profiles
@@ -45,7 +46,9 @@ class Layout:
                 for own, target in zip(key.columns, key.targets, strict=True):
                     self.clues.link(profile.fields[own], profile_of(key.parent).fields[target])
 
-    def _part(self, profile: Profile, is_read: bool, targets: set[tuple[str, str]]) -> Part:
+    def _part(
+        self, profile: TableProfile, is_read: bool, targets: set[tuple[str, str]]
+    ) -> TablePlan:
         named = set(profile.fields) if self.clues.reads_every_column else self.clues.named
         seen = {*(profile.primary_key or list(profile.fields)[:1]), *(named if is_read else ())}
         if profile.definition.formulas:
@@ -59,7 +62,7 @@ class Layout:
         drawn = tuple(name for name in profile.fields if name in needed)
         keys = [key for key in profile.keys if len(key) > 1]
         keys += [(name,) for name in drawn if profile.is_unique(name)]
-        return Part(profile, drawn, tuple(name for name in drawn if name in seen), tuple(keys))
+        return TablePlan(profile, drawn, tuple(name for name in drawn if name in seen), tuple(keys))
 
     def pruned(self, database: Database) -> Database:
         """Without the rows that break NOT NULL or a key, nor those that then lack a parent."""
@@ -94,9 +97,9 @@ class Layout:
 
 
 def _parents_first(
-    tables: Iterable[SchemaTable], profile_of: Callable[[SchemaTable], Profile]
-) -> list[Profile]:
-    ordered: list[Profile] = []
+    tables: Iterable[SchemaTable], profile_of: Callable[[SchemaTable], TableProfile]
+) -> list[TableProfile]:
+    ordered: list[TableProfile] = []
     entered: set[str] = set()
 
     def enter(table: SchemaTable) -> None:
@@ -111,7 +114,7 @@ def _parents_first(
     return ordered
 
 
-def _fit_rows(part: Part, rows: list[Record]) -> list[Record]:
+def _fit_rows(part: TablePlan, rows: list[Record]) -> list[Record]:
     for name in part.drawn:
         if not part.profile.columns[name].nullable:
             rows = [row for row in rows if row[name] != NULL]

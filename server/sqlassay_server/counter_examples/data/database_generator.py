@@ -5,9 +5,13 @@ from dataclasses import dataclass
 from random import Random
 from typing import TypeVar
 
-from sqlassay_server.counter_examples.data.layout import Database, Layout, Part, Record
-from sqlassay_server.counter_examples.data.profiles import Field, ForeignKey
-from sqlassay_server.counter_examples.data.values import (
+from sqlassay_server.counter_examples.data.database_plan import (
+    Database,
+    DatabasePlan,
+    Record,
+    TablePlan,
+)
+from sqlassay_server.counter_examples.data.domains import (
     NULL,
     Categories,
     Days,
@@ -15,6 +19,7 @@ from sqlassay_server.counter_examples.data.values import (
     identity,
     plain,
 )
+from sqlassay_server.counter_examples.data.table_profiles import ColumnProfile, ForeignKey
 
 Item = TypeVar("Item")
 
@@ -32,26 +37,26 @@ class _Choices:
     is_unique: bool
 
 
-class Generator:
-    def __init__(self, layout: Layout, random: Random) -> None:
-        self._layout, self._random = layout, random
+class DatabaseGenerator:
+    def __init__(self, plan: DatabasePlan, random: Random) -> None:
+        self._plan, self._random = plan, random
         self._choices = {
             field: self._choices_for(field, part)
-            for part in layout.parts.values()
+            for part in plan.parts.values()
             for name, field in part.profile.fields.items()
             if name in part.drawn
         }
-        self._spans = layout.clues.spans()
+        self._spans = plan.clues.spans()
         # `HAVING count(*) > 10` needs more than ten rows.
-        counts = [int(text) for text in layout.clues.loose if text.isdecimal() and len(text) < 3]
+        counts = [int(text) for text in plan.clues.loose if text.isdecimal() and len(text) < 3]
         self._sizes = [*_SIZES, *sorted({n + 2 for n in counts if 2 < n <= _MOST_ROWS - 2})]
 
     def draw(self, trial: int, *, untidy: bool) -> Database:
         """Only an untidy one has NULLs where today's data has none, or text in another case."""
         size = self._sizes[trial % len(self._sizes)]
-        drawn: dict[Field, list[str]] = {}
+        drawn: dict[ColumnProfile, list[str]] = {}
         database: Database = {}
-        for name, part in self._layout.parts.items():
+        for name, part in self._plan.parts.items():
             count = size - self._random.choice((0, 0, 1, 2))
             fields = [part.profile.fields[column] for column in part.drawn]
             referring = {column for key in part.profile.foreign_keys for column in key.columns}
@@ -63,15 +68,15 @@ class Generator:
             database[name] = [
                 dict(zip(part.drawn, row, strict=True)) for row in zip(*cells, strict=True)
             ]
-        for part in self._layout.parts.values():
+        for part in self._plan.parts.values():
             filled: set[str] = set()
             for key in part.profile.foreign_keys:
                 self._refer(part, key, database, filled, untidy)
                 filled.update(key.columns)
-        return self._layout.pruned(database)
+        return self._plan.pruned(database)
 
-    def _choices_for(self, field: Field, part: Part) -> _Choices:
-        domain, clues = field.domain, self._layout.clues
+    def _choices_for(self, field: ColumnProfile, part: TablePlan) -> _Choices:
+        domain, clues = field.domain, self._plan.clues
         is_unique = (field.name,) in part.keys
 
         def cells(texts: Iterable[str]) -> list[str]:
@@ -98,12 +103,12 @@ class Generator:
         )
 
     def _column(
-        self, field: Field, count: int, drawn: dict[Field, list[str]], untidy: bool
+        self, field: ColumnProfile, count: int, drawn: dict[ColumnProfile, list[str]], untidy: bool
     ) -> list[str]:
         random, choices = self._random, self._choices[field]
         joined = [
             cell
-            for other in self._layout.clues.links[field]
+            for other in self._plan.clues.links[field]
             for theirs in drawn.get(other, ())
             if theirs != NULL and (cell := field.domain.fit(plain(theirs)))
         ]
@@ -126,7 +131,7 @@ class Generator:
             cells = random.choices(pool or [NULL], k=count)
         return self._with_nulls(cells) if self._may_be_null(field, untidy) else cells
 
-    def _spans_away(self, domain: Days, drawn: dict[Field, list[str]]) -> list[str]:
+    def _spans_away(self, domain: Days, drawn: dict[ColumnProfile, list[str]]) -> list[str]:
         """From the dates that other columns have."""
         days = self._random.choice(self._spans) + self._random.choice((0, 0, 1))
         days *= self._random.choice((1, 1, -1))
@@ -134,7 +139,7 @@ class Generator:
         return [cell for each in dates if (cell := domain.shifted(plain(each), days))]
 
     def _refer(
-        self, part: Part, key: ForeignKey, database: Database, filled: set[str], untidy: bool
+        self, part: TablePlan, key: ForeignKey, database: Database, filled: set[str], untidy: bool
     ) -> None:
         random, rows = self._random, database[part.profile.name]
         fields = [part.profile.fields[name] for name in key.columns]
@@ -158,7 +163,7 @@ class Generator:
                 for field, target in links:
                     row[field.name] = _copied(parent[target], field)
 
-    def _may_be_null(self, field: Field, untidy: bool) -> bool:
+    def _may_be_null(self, field: ColumnProfile, untidy: bool) -> bool:
         return field.column.nullable and (untidy or field.has_nulls) and self._random.random() < 0.4
 
     def _with_nulls(self, cells: list[str]) -> list[str]:
@@ -168,7 +173,7 @@ class Generator:
         return self._random.sample(items, min(count, len(items))) if items and count else []
 
 
-def _copied(cell: str, field: Field) -> str:
+def _copied(cell: str, field: ColumnProfile) -> str:
     """A parent's value in the child's own type."""
     if cell == NULL or cell in field.domain.real:
         return cell

@@ -1,16 +1,20 @@
-"""What CREATE TABLE says beyond the schema's record: collations, checks and whole keys."""
+"""What CREATE TABLE says beyond the schema's record: collations, checks and whole keys.
+
+It is read by tokens, because a rule that is missed makes a false counter-example. sqlglot cannot
+parse `UNSIGNED BIG INT` or `NOT VALID`, and takes a COLLATE after a DEFAULT for the default's.
+"""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from sqlassay_server.counter_examples.reading.edits import written
 from sqlassay_server.sql.text.brackets import (
     Nodes,
     find,
     inside,
     key_at,
     split_at_commas,
+    text_of,
     tree_of,
     walk,
 )
@@ -27,13 +31,14 @@ class Reference(NamedTuple):
 
 
 @dataclass(slots=True)
-class Definition:
+class TableDefinition:
     """Columns go by their folded names."""
 
     collations: dict[str, str] = field(default_factory=dict)
     # The expression of each generated column.
     formulas: dict[str, str] = field(default_factory=dict)
-    checks: list[str] = field(default_factory=list)
+    # The expression of each CHECK, with the names in it.
+    checks: dict[str, set[str]] = field(default_factory=dict)
     # The strings in the checks on each column, as in `status IN ('paid', 'void')`.
     listed: dict[str, list[str]] = field(default_factory=dict)
     # The names in the checks and the formulas.
@@ -45,12 +50,12 @@ class Definition:
     is_strict: bool = False
 
 
-def read_definition(sql: str, indexes: Iterable[str], dialect: str) -> Definition:
+def read_definition(sql: str, indexes: Iterable[str], dialect: str) -> TableDefinition:
     nodes = tree_of(sql, dialect)
     place = find(nodes, "(") or 0
-    definition = Definition(is_strict=find(nodes[place:], "STRICT") is not None)
+    definition = TableDefinition(is_strict=find(nodes[place:], "STRICT") is not None)
     for item in split_at_commas(inside(nodes, place)):
-        _read_item(sql, item, definition, dialect)
+        _read_item(item, definition, dialect)
     for index in indexes:
         nodes = tree_of(index, dialect)
         if key_at(nodes, 1) == "UNIQUE":
@@ -58,23 +63,23 @@ def read_definition(sql: str, indexes: Iterable[str], dialect: str) -> Definitio
     return definition
 
 
-def _read_item(sql: str, item: Nodes, definition: Definition, dialect: str) -> None:
+def _read_item(item: Nodes, definition: TableDefinition, dialect: str) -> None:
     own = () if item[0].key in _CONSTRAINTS else _names(item[:1], dialect)
     for index, node in enumerate(item):
         brackets = inside(item, index + 1)
         if node.key == "COLLATE" and own:
             parts = max(len(path_at(item, index + 1, dialect)), 1)
-            definition.collations[own[0]] = written(sql, item[index + 1 : index + 2 * parts])
+            definition.collations[own[0]] = text_of(item[index + 1 : index + 2 * parts])
         elif node.key == "AS" and own and brackets:
-            definition.formulas[own[0]] = written(sql, brackets)
+            definition.formulas[own[0]] = text_of(brackets)
             definition.mentioned |= names_in(brackets, dialect)
         elif node.key == "CHECK" and brackets:
-            definition.checks.append(written(sql, brackets))
+            definition.checks[text_of(brackets)] = names = names_in(brackets, dialect)
             keys = [near[place].key for near, place in walk(brackets)]
-            for name in names_in(brackets, dialect):
+            for name in names:
                 strings = definition.listed.setdefault(name, [])
                 strings += [unquoted(key) for key in keys if key[0] == "'"]
-            definition.mentioned |= names_in(brackets, dialect)
+            definition.mentioned |= names
         elif node.key == "PRIMARY":
             definition.primary_key = own or _listed(item, dialect)
         elif node.key == "UNIQUE":

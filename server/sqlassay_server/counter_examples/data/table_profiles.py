@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from functools import cache, partial
 from typing import NamedTuple
 
-from sqlassay_server.counter_examples.catalogue import Catalogue
 from sqlassay_server.counter_examples.data.column_types import domain_of
-from sqlassay_server.counter_examples.data.values import Domain, plain, text_cell
-from sqlassay_server.counter_examples.reading.definitions import read_definition
+from sqlassay_server.counter_examples.data.domains import Domain, plain, text_cell
+from sqlassay_server.counter_examples.data.table_definitions import read_definition
+from sqlassay_server.counter_examples.live_schema import LiveSchema
 from sqlassay_server.model.errors import InvalidSql
 from sqlassay_server.model.schema import SchemaColumn, SchemaTable
-from sqlassay_server.sql.text.names import folded, quoted
+from sqlassay_server.sql.text.names import quoted
 
 _SAMPLED_ROWS = 200
 _VALUES_KEPT = 40
@@ -20,7 +20,7 @@ _REPEATS_OF_A_CATEGORY = 10
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Field:
+class ColumnProfile:
     table: str
     # Folded, as a query's tokens give it.
     name: str
@@ -35,16 +35,16 @@ class ForeignKey(NamedTuple):
     targets: tuple[str, ...]
 
 
-class Profile:
-    def __init__(self, table: SchemaTable, catalogue: Catalogue) -> None:
+class TableProfile:
+    def __init__(self, table: SchemaTable, schema: LiveSchema) -> None:
         self.table = table
         self.name = table.name
-        self.stand_in = catalogue.stand_in(table)
-        self.own_name = catalogue.path_of(table)[-1]
-        self._catalogue = catalogue
-        statement, *indexes = catalogue.statements(table)
-        self.definition = read_definition(statement, indexes, catalogue.dialect)
-        self.columns = {folded(column.name, catalogue.dialect): column for column in table.columns}
+        self.stand_in = schema.stand_ins[table.name]
+        self.own_name = schema.paths[table.name][-1]
+        self._schema, self._is_loose = schema, schema.traits.is_loosely_typed
+        statement, *indexes = schema.statements(table)
+        self.definition = read_definition(statement, indexes, schema.dialect)
+        self.columns = schema.columns(table)
         formulas = self.definition.formulas
         stored = {name: column for name, column in self.columns.items() if name not in formulas}
         self._samples = self._sample(stored)
@@ -59,33 +59,32 @@ class Profile:
         self.is_unique = cache(self._is_unique)
 
     def _sample(self, stored: dict[str, SchemaColumn]) -> dict[str, list[str | None]]:
-        is_sqlite = self._catalogue.dialect == "sqlite"
-        form = "nullif(quote({}), 'NULL')" if is_sqlite else "CAST({} AS TEXT)"
+        form = "nullif(quote({}), 'NULL')" if self._is_loose else "CAST({} AS TEXT)"
         outputs = ", ".join(form.format(quoted(column.name)) for column in stored.values())
-        rows = self._catalogue.rows(f"SELECT {outputs} FROM {self.name} LIMIT {_SAMPLED_ROWS}")
+        rows = self._schema.rows(f"SELECT {outputs} FROM {self.name} LIMIT {_SAMPLED_ROWS}")
         return {
             name: [
-                row[place] if is_sqlite or row[place] is None else text_cell(row[place])
+                row[place] if self._is_loose or row[place] is None else text_cell(row[place])
                 for row in rows
             ]
             for place, name in enumerate(stored)
         }
 
-    def _field(self, name: str, column: SchemaColumn) -> Field:
+    def _field(self, name: str, column: SchemaColumn) -> ColumnProfile:
         sample = self._samples[name]
         found = list(dict.fromkeys(cell for cell in sample if cell is not None))
         short = [cell for cell in found if len(cell) <= _LONGEST_VALUE] or found[:3]
         real = short[:: max(len(short) // _VALUES_KEPT, 1)]
         is_listed = 0 < _REPEATS_OF_A_CATEGORY * len(found) <= len(sample) - sample.count(None)
         cast = partial(self._cast, column)
-        domain = domain_of(column.type, real, is_listed, self._catalogue.dialect, cast)
-        return Field(self.name, name, column, domain, None in sample)
+        domain = domain_of(column.type, real, is_listed, self._is_loose, cast)
+        return ColumnProfile(self.name, name, column, domain, None in sample)
 
     def _cast(self, column: SchemaColumn, text: str) -> str | None:
-        if self._catalogue.dialect != "sqlite":
+        if not self._is_loose:
             with suppress(InvalidSql):
                 cast = f"SELECT CAST(CAST({text_cell(text)} AS {column.type}) AS TEXT)"
-                return text_cell(self._catalogue.rows(cast)[0][0])
+                return text_cell(self._schema.rows(cast)[0][0])
         return None
 
     def _is_unique(self, name: str) -> bool:
@@ -101,7 +100,7 @@ class Profile:
         column = quoted(self.columns[name].name)
         try:
             counts = f"SELECT count({column}), count(DISTINCT {column}) FROM {self.name}"
-            [(count, distinct)] = self._catalogue.rows(counts)
+            [(count, distinct)] = self._schema.rows(counts)
         except InvalidSql:
             # Too slow to count. Taking it for unique can only miss a counter-example.
             return True
@@ -113,17 +112,17 @@ class Profile:
             return not self.fields[name].has_nulls
         nulls = f"SELECT 1 FROM {self.name} WHERE {quoted(self.columns[name].name)} IS NULL LIMIT 1"
         with suppress(InvalidSql):
-            return not self._catalogue.rows(nulls)
+            return not self._schema.rows(nulls)
         return False
 
     def _foreign_keys(self) -> list[ForeignKey]:
-        catalogue, keys = self._catalogue, []
-        home = catalogue.path_of(self.table)[:-1]
+        schema, keys = self._schema, []
+        home = schema.paths[self.name][:-1]
         for columns, path, targets in self.definition.references:
-            if (parent := catalogue.find(path, home)) and self.fields.keys() >= set(columns):
-                own = read_definition(catalogue.statements(parent)[0], (), catalogue.dialect)
+            if (parent := schema.sure_table(path, home)) and self.fields.keys() >= set(columns):
+                own = read_definition(schema.statements(parent)[0], (), schema.dialect)
                 targets = targets or own.primary_key
-                names = {folded(column.name, catalogue.dialect) for column in parent.columns}
-                if len(targets) == len(columns) and names - own.formulas.keys() >= set(targets):
+                stored = schema.columns(parent).keys() - own.formulas.keys()
+                if len(targets) == len(columns) and stored >= set(targets):
                     keys.append(ForeignKey(columns, parent, targets))
         return keys

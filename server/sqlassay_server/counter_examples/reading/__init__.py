@@ -1,1 +1,0 @@
-"""Reads queries and table definitions from their tokens."""
