@@ -1,7 +1,7 @@
 """Finds why a query returns nothing: a condition that no row of its table meets."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
@@ -13,7 +13,7 @@ from sqlassay_server.assessment.values import values_of
 from sqlassay_server.assessment.wording import code
 from sqlassay_server.sql.query.conditions import Condition
 from sqlassay_server.sql.query.lineage import Field
-from sqlassay_server.sql.query.outline import Outline
+from sqlassay_server.sql.query.outline import Outline, outline_of
 from sqlassay_server.sql.query.parsing import is_within
 from sqlassay_server.sql.query.tree import Edit
 
@@ -37,13 +37,32 @@ class _Suspect:
     # The column that it is joined to, or the condition on it.
     test: Field | Condition
 
+    @property
+    def meaning(self) -> object:
+        if isinstance(test := self.test, Field):
+            return frozenset((self.field, test))
+        return self.field, test.left.key, test.operator, tuple(each.key for each in test.right)
 
-def unmet_condition(outline: Outline, probe: Probe, other: Outline | None = None) -> Unmet | None:
-    """Takes at most two queries. It passes over the conditions that `other` has too."""
-    shared = {_identity(suspect) for suspect in _suspects(other)} if other else set()
-    own = {_identity(suspect): suspect for suspect in _suspects(outline)}
-    suspects = list(islice((s for key, s in own.items() if key not in shared), _MOST_SUSPECTS))
-    if not suspects:
+    def may_be_in(self, sql: str) -> bool:
+        values = () if isinstance(self.test, Field) else self.test.right
+        return all(each.node.name in sql for each in values if isinstance(each.node, exp.Literal))
+
+
+def unmet_condition(sql: str, probe: Probe, other_sql: str = "") -> Unmet | None:
+    """Takes at most three queries. It passes over the conditions that `other_sql` has too."""
+    own = _suspects_of(sql, probe)
+    # A value that the other text lacks is the likelier fault, and takes no second tree to tell.
+    novel = {
+        key: each for key, each in own.items() if not (other_sql and each.may_be_in(other_sql))
+    }
+    if (unmet := _first_unmet(novel.values(), probe)) or len(novel) == len(own):
+        return unmet
+    passed = novel | _suspects_of(other_sql, probe)
+    return _first_unmet((each for key, each in own.items() if key not in passed), probe)
+
+
+def _first_unmet(candidates: Iterable[_Suspect], probe: Probe) -> Unmet | None:
+    if not (suspects := list(islice(candidates, _MOST_SUSPECTS))):
         return None
     whens = " ".join(
         f"WHEN NOT EXISTS (SELECT 1 FROM {suspect.rows}) THEN {place}"
@@ -66,11 +85,9 @@ def unmet_condition(outline: Outline, probe: Probe, other: Outline | None = None
     return Unmet(f"{text} ({real})" if real else text, is_join=False)
 
 
-def _identity(suspect: _Suspect) -> object:
-    test = suspect.test
-    if isinstance(test, Field):
-        return frozenset((suspect.field, test))
-    return suspect.field, test.left.key, test.operator, tuple(each.key for each in test.right)
+def _suspects_of(sql: str, probe: Probe) -> dict[object, _Suspect]:
+    outline = outline_of(sql, probe.catalogue)
+    return {each.meaning: each for each in _suspects(outline)} if outline else {}
 
 
 def _suspects(outline: Outline) -> Iterator[_Suspect]:

@@ -17,10 +17,6 @@ def text_value(text: str) -> str:
     return f"'{_cut(text, _LONGEST_TEXT)}'"
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}" + ("" if number == 1 else "s")
-
-
 def listed(parts: Iterable[str]) -> str:
     shown = list(dict.fromkeys(parts))
     if len(shown) > _MOST_LISTED + 1:

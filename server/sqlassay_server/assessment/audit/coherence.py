@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 from sqlglot import exp
 
-from sqlassay_server.assessment.wording import code, count, listed
+from sqlassay_server.assessment.wording import code, listed
+from sqlassay_server.matching.cell_wording import count
 from sqlassay_server.model.table import Kind, Table
 from sqlassay_server.sql.query.outline import Outline
 

@@ -12,7 +12,8 @@ from sqlassay_server.assessment.cut_ties import TIE_AT_LIMIT, first_cut_tie
 from sqlassay_server.assessment.emptiness import unmet_condition
 from sqlassay_server.assessment.probe import Probe
 from sqlassay_server.assessment.ranking import MOST_ROWS, Ranking, rank, rankings_at_limits
-from sqlassay_server.assessment.wording import code, count, sentence
+from sqlassay_server.assessment.wording import code, sentence
+from sqlassay_server.matching.cell_wording import count
 from sqlassay_server.model.finding import Finding
 from sqlassay_server.model.policy import Policy
 from sqlassay_server.model.table import Table
@@ -45,8 +46,7 @@ def audit_query(
 def _empty(audited: _Audited) -> str | None:
     if audited.table.data.num_rows or audited.table.truncated or audited.policy.expects_empty:
         return None
-    outline = outline_of(audited.sql, audited.probe.catalogue)
-    unmet = unmet_condition(outline, audited.probe) if outline else None
+    unmet = unmet_condition(audited.sql, audited.probe)
     return "the query returns no rows" + (f", and {unmet.text}" if unmet else "")
 
 

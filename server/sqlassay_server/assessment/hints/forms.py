@@ -11,7 +11,8 @@ from typing import Any
 from sqlassay_server.assessment.hints.causes import Cause, Hint
 from sqlassay_server.assessment.hints.overlap import Overlap
 from sqlassay_server.assessment.values import Link, shown, values_of
-from sqlassay_server.assessment.wording import code, count
+from sqlassay_server.assessment.wording import code
+from sqlassay_server.matching.cell_wording import count
 from sqlassay_server.model.table import Kind, Table
 
 _MOST_TRIED = 12

@@ -14,7 +14,8 @@ from sqlassay_server.assessment.hints.sides import Sides
 from sqlassay_server.assessment.hints.tied_rows import tie_cut_differently
 from sqlassay_server.assessment.probe import Pair, Probe
 from sqlassay_server.assessment.values import values_of
-from sqlassay_server.assessment.wording import ANSWER, EXPECTED, count
+from sqlassay_server.assessment.wording import ANSWER, EXPECTED
+from sqlassay_server.matching.cell_wording import count
 from sqlassay_server.model.grade import MISSES, Reason
 from sqlassay_server.model.table import Failure, Table
 from sqlassay_server.sql.query.outline import outline_of
@@ -101,14 +102,14 @@ class _Miss:
 
     def _unmet_conditions(self) -> Iterator[Hint]:
         ours, theirs = _found_nothing(self._generated), _found_nothing(self._pair.expected)
-        if not (ours or theirs) or not (sides := self._sides):
-            return
+        expected, generated = self._pair.expected_sql, self._pair.generated_sql
         # A condition that both have cannot be why only one of them finds nothing.
-        if theirs and not self._pair.policy.expects_empty:
-            other = None if ours else sides.generated
-            if unmet := unmet_condition(sides.expected, self._probe, other):
-                yield Hint(f"in {EXPECTED}, {unmet.text}", Cause.EXPECTED_FINDS_NOTHING)
-        if ours and (unmet := unmet_condition(sides.generated, self._probe, sides.expected)):
+        is_amiss = theirs and not self._pair.policy.expects_empty
+        if is_amiss and (
+            unmet := unmet_condition(expected, self._probe, "" if ours else generated)
+        ):
+            yield Hint(f"in {EXPECTED}, {unmet.text}", Cause.EXPECTED_FINDS_NOTHING)
+        if ours and (unmet := unmet_condition(generated, self._probe, expected)):
             yield Hint(unmet.text, Cause.EMPTY_JOIN if unmet.is_join else Cause.NO_SUCH_VALUE)
 
     def _too_narrow(self) -> Hint | None:

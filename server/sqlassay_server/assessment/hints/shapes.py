@@ -2,7 +2,8 @@
 
 from sqlassay_server.assessment.hints.causes import Cause, Hint
 from sqlassay_server.assessment.hints.overlap import Overlap
-from sqlassay_server.assessment.wording import ANSWER, code, count, listed
+from sqlassay_server.assessment.wording import ANSWER, code, listed
+from sqlassay_server.matching.cell_wording import count
 
 
 def forbidden_difference(overlap: Overlap) -> Hint | None:

@@ -32,9 +32,7 @@ def row_limit_of(query: exp.Expr) -> RowLimit:
     size = limit and limit.expression
     if isinstance(limit, exp.Fetch):
         size = limit.args.get("count") or exp.Literal.number(1)
-    kept, skipped = (
-        n.unnest().sql() if n else "NULL" for n in (size, offset and offset.expression)
-    )
+    kept, skipped = _spelled(size), _spelled(offset and offset.expression)
     is_plain = not (options and (options.args.get("percent") or options.args.get("with_ties")))
     is_plain &= all(re.fullmatch("[0-9]{1,18}|ALL|NULL|-1", each) for each in (kept, skipped))
     if not is_plain:
@@ -53,3 +51,9 @@ def limited_subqueries(tree: QueryTree) -> Iterator[str]:
     for query in tree.root.find_all(exp.Query):
         if query is not tree.root and is_limited(query) and not query.find_ancestor(exp.Exists):
             yield tree.alone(query)
+
+
+def _spelled(count: exp.Expr | None) -> str:
+    if not count:
+        return "NULL"
+    return count.name if isinstance(count, exp.Literal) else count.unnest().sql()
