@@ -72,7 +72,7 @@ def filled(shape, dice):
 def test_queries_that_share_a_fingerprint_return_the_same_rows(subject):
     dice, sharing = random.Random(6), defaultdict(set)
     for sql in (filled(shape, dice) for shape in SHAPES for _ in range(25)):
-        sharing[sql_fingerprint(sql, subject.dialect, lambda: subject.probe.catalogue)].add(sql)
+        sharing[sql_fingerprint(sql, subject.dialect, lambda: subject.probe.schema_index)].add(sql)
     compared = 0
     for queries in (queries for queries in sharing.values() if len(queries) > 1):
         outcomes = ((sql, subject.outcome(sql)) for sql in sorted(queries))
@@ -104,7 +104,8 @@ def test_queries_that_share_a_fingerprint_return_the_same_rows(subject):
 )
 def test_an_alias_that_looks_like_a_column_is_told_from_one(subject, one, other):
     prints = {
-        sql_fingerprint(s, subject.dialect, lambda: subject.probe.catalogue) for s in (one, other)
+        sql_fingerprint(s, subject.dialect, lambda: subject.probe.schema_index)
+        for s in (one, other)
     }
     assert len(prints) == 1
 

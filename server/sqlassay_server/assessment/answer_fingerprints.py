@@ -22,7 +22,7 @@ def fingerprints_of(sql: str, reply: str, probe: Probe, evidence: Evidence) -> F
         of_result = next(shared, "") or result_fingerprint(generated)
     of_sql = digest(" ".join(reply.split()))[:24]
     if sql:
-        of_sql = sql_fingerprint(sql, probe.dialect, lambda: probe.catalogue)
+        of_sql = sql_fingerprint(sql, probe.dialect, lambda: probe.schema_index)
     return Fingerprints(
         sql=Fingerprints.of_failed(of_sql) if isinstance(generated, Failure) else of_sql,
         result=of_result,

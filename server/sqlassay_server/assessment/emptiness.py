@@ -86,7 +86,7 @@ def _first_unmet(candidates: Iterable[_Suspect], probe: Probe) -> Unmet | None:
 
 
 def _suspects_of(sql: str, probe: Probe) -> dict[object, _Suspect]:
-    outline = outline_of(sql, probe.catalogue)
+    outline = outline_of(sql, probe.schema_index)
     return {each.meaning: each for each in _suspects(outline)} if outline else {}
 
 

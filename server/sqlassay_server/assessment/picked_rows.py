@@ -82,7 +82,7 @@ class Picker:
 
 def picker_of(sql: str, probe: Probe) -> Picker | None:
     """None for a query that picks no rows."""
-    if not _PICKS.search(sql) or not (outline := outline_of(sql, probe.catalogue)):
+    if not _PICKS.search(sql) or not (outline := outline_of(sql, probe.schema_index)):
         return None
     # An alias in QUALIFY is a copy of its window, at the same place in the text.
     windows = {

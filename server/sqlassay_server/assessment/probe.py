@@ -34,7 +34,7 @@ class Probe:
         self.view_query = cache(self._view_query)
 
     @cached_property
-    def catalogue(self) -> SchemaIndex:
+    def schema_index(self) -> SchemaIndex:
         return SchemaIndex(self._schema())
 
     def _attempt(self, sql: str, max_rows: int) -> Table | None:

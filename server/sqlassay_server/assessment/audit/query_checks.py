@@ -94,7 +94,7 @@ def _numbers_as_text(audited: _Audited) -> str | None:
 
 
 def _incoherent(audited: _Audited) -> str | None:
-    outline = outline_of(audited.sql, audited.probe.catalogue)
+    outline = outline_of(audited.sql, audited.probe.schema_index)
     return incoherence(audited.question, outline, audited.table) if outline else None
 
 

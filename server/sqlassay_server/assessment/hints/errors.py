@@ -42,15 +42,15 @@ def error_hint(message: str, sql: str, probe: Probe) -> Hint:
 
 def _about(name: str, cause: Cause, sql: str, probe: Probe) -> str:
     """Empty if the schema adds nothing to the engine's message."""
-    catalogue, last = probe.catalogue, name.rpartition(".")[2]
+    schema_index, last = probe.schema_index, name.rpartition(".")[2]
     if cause is Cause.UNKNOWN_TABLE:
-        nearest = _nearest(last, (table.name for table in catalogue.tables))
+        nearest = _nearest(last, (table.name for table in schema_index.tables))
         return nearest and f"there is no table {code(name)}; the nearest is {code(nearest)}"
-    outline = outline_of(sql, catalogue)
-    used = [table for table in catalogue.tables if outline and table.name in outline.tables]
+    outline = outline_of(sql, schema_index)
+    used = [table for table in schema_index.tables if outline and table.name in outline.tables]
     owners = [
         (table, column.name)
-        for table in catalogue.tables
+        for table in schema_index.tables
         for column in table.columns
         if column.name.lower() == last.lower()
     ]

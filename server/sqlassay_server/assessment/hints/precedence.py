@@ -88,9 +88,9 @@ class _Miss:
 
     @cached_property
     def _sides(self) -> Sides | None:
-        pair, catalogue = self._pair, self._probe.catalogue
-        expected = outline_of(pair.expected_sql, catalogue)
-        generated = outline_of(pair.generated_sql, catalogue)
+        pair, schema_index = self._pair, self._probe.schema_index
+        expected = outline_of(pair.expected_sql, schema_index)
+        generated = outline_of(pair.generated_sql, schema_index)
         if not expected or not generated:
             return None
         ours, theirs = self._generated, pair.expected
