@@ -43,6 +43,10 @@ sqlite:
     the order in group_concat:
       - SELECT group_concat(year) FROM (SELECT year FROM pets WHERE kind = 'cat' GROUP BY year)
       - SELECT group_concat(year) FROM (SELECT DISTINCT year FROM pets WHERE kind = 'cat' ORDER BY 1 DESC)
+    a tie in the inner of two windows of one name:
+      - WITH a AS (SELECT year, row_number() OVER w AS n FROM pets GROUP BY year WINDOW w AS (ORDER BY count(*) DESC))
+        SELECT year, row_number() OVER w FROM a WHERE n = 1 WINDOW w AS (ORDER BY year)
+      - SELECT year, 1 FROM pets GROUP BY year ORDER BY count(*) DESC, year LIMIT 1
     a tie inside a view:
       [SELECT id FROM oldest, "SELECT id FROM pets ORDER BY months DESC, id DESC LIMIT 1"]
     an offset before a comma:
@@ -105,7 +109,7 @@ duckdb:
       - SELECT arg_max(amount, n) FROM (SELECT amount, count(*) AS n FROM deals GROUP BY ALL)
       - SELECT amount FROM deals GROUP BY ALL ORDER BY count(*) DESC, amount DESC LIMIT 1
     a tie in any_value:
-      - SELECT any_value(amount) FROM (SELECT amount FROM deals WHERE id < 3 GROUP BY ALL)
+      - SELECT any_value(amount) FROM (SELECT amount FROM deals WHERE id < 3 ORDER BY amount)
       - SELECT max(amount) FROM deals WHERE id < 3
     a tie in QUALIFY:
       - SELECT id FROM deals QUALIFY row_number() OVER (ORDER BY amount DESC) = 1
@@ -181,8 +185,8 @@ postgresql:
       - SELECT id FROM deals ORDER BY amount DESC FETCH FIRST ROW ONLY
       - SELECT id FROM deals ORDER BY amount DESC FETCH FIRST ROW WITH TIES
     a tie at a LIMIT after brackets:
-      - SELECT id FROM ((SELECT id, amount FROM deals) ORDER BY amount DESC LIMIT 1) t
-      - SELECT id FROM deals WHERE amount = (SELECT max(amount) FROM deals)
+      - SELECT amount FROM ((SELECT amount, count(*) AS n FROM deals GROUP BY 1) ORDER BY n DESC LIMIT 1) t
+      - SELECT amount FROM deals GROUP BY 1 ORDER BY count(*) DESC, 1 DESC LIMIT 1
     the order of an array:
       - SELECT ARRAY(SELECT id FROM deals WHERE amount > 20 GROUP BY id)
       - SELECT coalesce(array_agg(id ORDER BY id DESC), '{}') FROM deals WHERE amount > 20

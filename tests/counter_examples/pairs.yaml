@@ -165,12 +165,9 @@ equivalent:
   a tie in a running total:
     - SELECT id, sum(amount) OVER (ORDER BY shipped, customer_id ROWS UNBOUNDED PRECEDING) FROM orders
     - SELECT id, sum(amount) OVER (ORDER BY shipped, customer_id) FROM orders
-  a tie at a LIMIT in a chain of CTEs:
-    - WITH paid AS (SELECT * FROM orders WHERE status = 'paid'), top AS (SELECT id FROM paid ORDER BY amount DESC LIMIT 1) SELECT id FROM top
-    - WITH ranked AS (SELECT id, rank() OVER (ORDER BY amount DESC) AS n FROM paid_orders) SELECT id FROM ranked WHERE n = 1
-  two windows of one name:
-    - WITH a AS (SELECT id, row_number() OVER w AS n FROM orders WINDOW w AS (ORDER BY amount DESC)) SELECT id, row_number() OVER w FROM a WHERE n = 1 WINDOW w AS (ORDER BY id)
-    - SELECT id, 1 FROM orders ORDER BY amount DESC, id DESC LIMIT 1
+  a tie among groups in a chain of CTEs:
+    - WITH counts AS (SELECT customer_id, count(*) AS n FROM paid_orders GROUP BY 1), top AS (SELECT customer_id FROM counts ORDER BY n DESC LIMIT 1) SELECT * FROM top
+    - SELECT customer_id FROM paid_orders GROUP BY 1 ORDER BY count(*) DESC, 1 DESC LIMIT 1
 
 # The same only on the rows above.
 lucky:

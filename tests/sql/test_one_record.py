@@ -11,7 +11,7 @@ SERVER = Path(sqlassay_server.__file__).parent
 NAMES = sqlglot_dialects()
 # Its table is keyed by the schemes of URIs.
 EXEMPT = ("sql/dialects/", "warehouses/engines.py")
-NOT_YET = ("assessment/", "counter_examples/", "sql/query/")
+NOT_YET = ("assessment/", "sql/query/")
 
 
 def is_a_name(node):

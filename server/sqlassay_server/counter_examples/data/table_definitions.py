@@ -13,10 +13,10 @@ from sqlassay_server.sql.text.brackets import (
     find,
     inside,
     key_at,
+    keys_of,
     split_at_commas,
     text_of,
     tree_of,
-    walk,
 )
 from sqlassay_server.sql.text.names import folded, name_if_any, names_in, path_at, unquoted
 
@@ -75,10 +75,9 @@ def _read_item(item: Nodes, definition: TableDefinition, dialect: str) -> None:
             definition.mentioned |= names_in(brackets, dialect)
         elif node.key == "CHECK" and brackets:
             definition.checks[text_of(brackets)] = names = names_in(brackets, dialect)
-            keys = [near[place].key for near, place in walk(brackets)]
+            strings = [unquoted(key) for key in keys_of(brackets) if key[0] == "'"]
             for name in names:
-                strings = definition.listed.setdefault(name, [])
-                strings += [unquoted(key) for key in keys if key[0] == "'"]
+                definition.listed.setdefault(name, []).extend(strings)
             definition.mentioned |= names
         elif node.key == "PRIMARY":
             definition.primary_key = own or _listed(item, dialect)

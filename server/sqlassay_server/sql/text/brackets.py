@@ -99,14 +99,6 @@ def find(nodes: Nodes, *keys: str) -> int | None:
     return next((index for index, node in enumerate(nodes) if node.key in keys), None)
 
 
-def walk(nodes: Nodes) -> Iterator[tuple[Nodes, int]]:
-    """Each node at any depth, in the order of the text, as its siblings and its place."""
-    for index, node in enumerate(nodes):
-        yield nodes, index
-        if isinstance(node, Group):
-            yield from walk(node.inner)
-
-
 def text_of(nodes: Nodes, replaced: dict[Token, str] | None = None) -> str:
     """As written, on one line and without comments."""
     return respell(list(flat(nodes)), lambda token: (replaced or {}).get(token, token.text))
