@@ -7,7 +7,6 @@ from sqlassay_server.matching.rows import have_identical_rows
 from sqlassay_server.model.digest import digest
 from sqlassay_server.model.grade import Fingerprints
 from sqlassay_server.model.table import Failure, Table
-from sqlassay_server.sql.text.fingerprint.sql_fingerprint import sql_fingerprint
 
 
 def fingerprints_of(sql: str, reply: str, probe: Probe, evidence: Evidence) -> Fingerprints:
@@ -20,9 +19,7 @@ def fingerprints_of(sql: str, reply: str, probe: Probe, evidence: Evidence) -> F
             each for x, each in pairs if isinstance(x, Table) and have_identical_rows(x, generated)
         )
         of_result = next(shared, "") or result_fingerprint(generated)
-    of_sql = digest(" ".join(reply.split()))[:24]
-    if sql:
-        of_sql = sql_fingerprint(sql, probe.dialect, lambda: probe.schema_index)
+    of_sql = probe.sql_fingerprint(sql) if sql else digest(" ".join(reply.split()))[:24]
     return Fingerprints(
         sql=Fingerprints.of_failed(of_sql) if isinstance(generated, Failure) else of_sql,
         result=of_result,

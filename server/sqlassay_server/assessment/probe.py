@@ -1,4 +1,4 @@
-"""What a diagnosis is given."""
+"""What a check, a hint or the audit is given: a graded pair, and the database to ask."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -12,6 +12,7 @@ from sqlassay_server.model.table import Outcome, Table
 from sqlassay_server.sql.dialects import dialect_named
 from sqlassay_server.sql.schema_index import SchemaIndex
 from sqlassay_server.sql.text.create_statements import statements_query, view_query
+from sqlassay_server.sql.text.fingerprint.sql_fingerprint import sql_fingerprint
 
 _REMEMBERED_QUERIES = 16
 
@@ -31,6 +32,7 @@ class Probe:
         self._schema, self._query = schema, query
         # A case's attempts and phrasings come one after another, and need the same queries.
         self.attempt = lru_cache(_REMEMBERED_QUERIES)(self._attempt)
+        self.sql_fingerprint = lru_cache(_REMEMBERED_QUERIES)(self._sql_fingerprint)
         self.view_query = cache(self._view_query)
 
     @cached_property
@@ -43,6 +45,9 @@ class Probe:
             return self._query(sql, max_rows)
         except InvalidSql:
             return None
+
+    def _sql_fingerprint(self, sql: str) -> str:
+        return sql_fingerprint(sql, self.dialect, lambda: self.schema_index)
 
     def _view_query(self, table: str) -> str | None:
         """None for a table, and where the engine doesn't tell."""

@@ -38,7 +38,6 @@ _IN_THE_SQL = (
     windows.other_window_at_ties,
     structure.other_selection,
     joins.other_tables,
-    structure.one_sided_distinct,
 )
 
 
@@ -79,6 +78,7 @@ class _Miss:
         if sides := self._sides:
             yield structure.other_column(sides, overlap)
             yield from (self._with_rows(rule(sides)) for rule in _IN_THE_SQL)
+        yield self._with_rows(self._one_sided_distinct())
         yield self._containment
         yield Hint("", Cause.OTHER_RESULT)
 
@@ -94,11 +94,20 @@ class _Miss:
         if not expected or not generated:
             return None
         ours, theirs = self._generated, pair.expected
-        smaller = (
-            ANSWER if _has_fewer(ours, theirs) else EXPECTED if _has_fewer(theirs, ours) else ""
-        )
         is_contained = bool(self._containment) or not (ours.row_count and theirs.row_count)
-        return Sides(expected, generated, smaller, is_contained)
+        return Sides(expected, generated, self._smaller, is_contained)
+
+    @property
+    def _smaller(self) -> str:
+        ours, theirs = self._generated, self._pair.expected
+        return ANSWER if _has_fewer(ours, theirs) else EXPECTED if _has_fewer(theirs, ours) else ""
+
+    def _one_sided_distinct(self) -> Hint | None:
+        owner, ours, theirs = self._smaller, self._pair.generated_sql, self._pair.expected_sql
+        own, other = (ours, theirs) if owner == ANSWER else (theirs, ours)
+        return (
+            structure.one_sided_distinct(owner, own, other, self._probe.dialect) if owner else None
+        )
 
     def _unmet_conditions(self) -> Iterator[Hint]:
         ours, theirs = _found_nothing(self._generated), _found_nothing(self._pair.expected)
@@ -118,7 +127,7 @@ class _Miss:
         return Hint(text, Cause.MISSING_COLUMN) if width < wanted else None
 
     def _with_distinct(self, hint: Hint | None) -> Hint | None:
-        why = structure.one_sided_distinct(self._sides) if hint and self._sides else None
+        why = self._one_sided_distinct() if hint else None
         return replace(hint, text=f"{hint.text}; {why.text}") if hint and why else hint
 
     def _with_rows(self, hint: Hint | None) -> Hint | None:

@@ -8,8 +8,11 @@ from sqlassay_server.assessment.hints.sides import Sides, beyond, contrast
 from sqlassay_server.assessment.wording import ANSWER, EXPECTED, code, listed
 from sqlassay_server.sql.query.lineage import Field, Term
 from sqlassay_server.sql.query.outline import Outline
+from sqlassay_server.sql.query.tree import tree_of_query
+from sqlassay_server.sql.text.tokens import tokenize
 
 _LIMITS = (exp.Limit, exp.Fetch)
+_DROPS_REPEATS = frozenset({"DISTINCT", "GROUP", "UNION", "INTERSECT", "EXCEPT", "MINUS"})
 
 
 def other_column(sides: Sides, overlap: Overlap | None) -> Hint | None:
@@ -121,11 +124,14 @@ def other_limit(sides: Sides) -> Hint | None:
     return None
 
 
-def one_sided_distinct(sides: Sides) -> Hint | None:
-    for owner, own, other in sides.each_way():
-        has_it = any(isinstance(each.args.get("distinct"), exp.Distinct) for each in own.feeders)
-        is_alone = has_it and not other.has(exp.Distinct, exp.Group, exp.SetOperation)
-        if is_alone and sides.smaller == owner:
+def one_sided_distinct(owner: str, sql: str, other_sql: str, dialect: str) -> Hint | None:
+    """`sql` is the query that returns fewer rows. The other's words tell all that is needed."""
+    if not _DROPS_REPEATS.isdisjoint(token.key for token in tokenize(other_sql, dialect)):
+        return None
+    tree = tree_of_query(sql, dialect)
+    for each in tree.root.find_all(exp.Distinct) if tree else ():
+        # In an aggregate, or after IN, it drops no row of the result.
+        if isinstance(each.parent, exp.Select) and not each.find_ancestor(exp.Predicate):
             return Hint(f"only {owner} has DISTINCT", Cause.DUPLICATES)
     return None
 

@@ -23,11 +23,19 @@ def qualified(tree: QueryTree, schema: SchemaIndex) -> exp.Expr:
     In it `*`, USING, aliases, positions in GROUP BY and named windows are spelled out.
     """
     root = tree.root.copy()
-    for node in list(root.find_all(exp.Select, exp.Any, exp.All)):
-        (spell_out_windows if isinstance(node, exp.Select) else _spell_as_in)(node)
+    is_plain = True
+    for node in list(root.walk()):
+        if isinstance(node, exp.Select):
+            spell_out_windows(node)
+        elif isinstance(node, exp.Any | exp.All):
+            _spell_as_in(node)
+        elif isinstance(node, exp.From | exp.Join):
+            is_plain &= _is_named_table(node.this)
     # It stops at a name that it cannot resolve. What it has qualified by then still holds.
     with suppress(sqlglot.errors.OptimizeError):
-        qualify_tables(root, dialect=_as_folded(tree.dialect))
+        # It names the sources that have no name, and is a third of the cost.
+        if not is_plain:
+            qualify_tables(root, dialect=_as_folded(tree.dialect))
         columns = _Columns(schema)
         qualify_columns(root, columns, allow_partial_qualification=True, max_nodes=_MOST_NODES)
     return root
@@ -50,6 +58,11 @@ def _spell_as_in(quantified: exp.Expr) -> None:
     if isinstance(test, exp.NEQ if is_all else exp.EQ) and isinstance(query, exp.Query):
         among = exp.In(this=test.this, query=exp.Subquery(this=query.unnest()))
         test.replace(exp.Not(this=among) if is_all else among).meta.update(test.meta)
+
+
+def _is_named_table(source: exp.Expr) -> bool:
+    is_table = isinstance(source, exp.Table) and not source.args.get("pivots")
+    return is_table and isinstance(source.this, exp.Identifier)
 
 
 def schema_table(table: exp.Table, schema: SchemaIndex) -> SchemaTable | None:

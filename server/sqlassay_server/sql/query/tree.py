@@ -12,7 +12,7 @@ from sqlassay_server.sql.dialects import dialect_named
 from sqlassay_server.sql.query.parsing import Span, parse, span_of
 from sqlassay_server.sql.text.brackets import text_of
 from sqlassay_server.sql.text.names import folded
-from sqlassay_server.sql.text.tokens import Token, TokenKind, fold_case, tokenize
+from sqlassay_server.sql.text.tokens import Token, fold_case, tokenize
 
 Part = exp.Expr | Span | None
 
@@ -38,7 +38,7 @@ class Edit(NamedTuple):
 class QueryTree:
     """It is shared between readers: copy a node before changing it. Its names are folded."""
 
-    # With spaces in place of the comments, so that any slice can go into another query.
+    # With spaces in place of comments and line ends, so that any slice can go into another query.
     sql: str
     dialect: str
     root: exp.Expr
@@ -93,15 +93,13 @@ def visible_ctes(node: exp.Expr) -> Iterator[list[exp.CTE]]:
 def tree_of_query(sql: str, dialect: str) -> QueryTree | None:
     """None for a text that sqlglot cannot parse."""
     try:
-        everything = tokenize(sql, dialect, comments=True)
+        tokens = tokenize(sql, dialect)
     except InvalidSql:
         return None
     # sqlglot doesn't end every comment where the engine does.
-    letters = list(sql)
-    for token in everything:
-        if token.kind is TokenKind.COMMENT:
-            letters[token.start : token.end] = " " * len(token.text)
-    if not (root := parse(text := "".join(letters), dialect)):
+    ends = [0, *(token.end for token in tokens)]
+    text = "".join(" " * (t.start - end) + t.text for t, end in zip(tokens, ends, strict=False))
+    if not (root := parse(text, dialect)):
         return None
     while isinstance(root, exp.Subquery) and root.is_wrapper:
         root = root.this.pop()

@@ -55,7 +55,7 @@ _ASCII_RUN = re.compile(r"[A-Za-z]+")
 
 
 # The gates and the warehouse each read the same query in turn.
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=16)
 def tokenize(text: str, dialect: str, *, comments: bool = False) -> tuple[Token, ...]:
     """Raises InvalidSql if a quote or a comment is never closed."""
     record = dialect_named(dialect)
