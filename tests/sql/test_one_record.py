@@ -1,7 +1,9 @@
-"""Only the records know what a dialect does."""
+"""Only the records know what a dialect does, and they cost the backend no heavy import."""
 
 import ast
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import sqlassay_server
@@ -48,3 +50,8 @@ def test_no_other_file_compares_a_dialects_name_or_keys_a_table_by_it():
         for line in lines_that_tell_dialects_apart(file.read_text())
     ]
     assert found == []
+
+
+def test_the_backend_starts_without_sqlglot_and_polars():
+    code = "import sys, sqlassay_server.serving; print({'sqlglot', 'polars'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
