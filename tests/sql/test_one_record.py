@@ -13,7 +13,6 @@ SERVER = Path(sqlassay_server.__file__).parent
 NAMES = sqlglot_dialects()
 # Its table is keyed by the schemes of URIs.
 EXEMPT = ("sql/dialects/", "warehouses/engines.py")
-NOT_YET = ("assessment/", "sql/query/")
 
 
 def is_a_name(node):
@@ -46,7 +45,7 @@ def test_no_other_file_compares_a_dialects_name_or_keys_a_table_by_it():
     found = [
         f"{name}: {line}"
         for file in SERVER.rglob("*.py")
-        if not (name := file.relative_to(SERVER).as_posix()).startswith(EXEMPT + NOT_YET)
+        if not (name := file.relative_to(SERVER).as_posix()).startswith(EXEMPT)
         for line in lines_that_tell_dialects_apart(file.read_text())
     ]
     assert found == []

@@ -99,9 +99,9 @@ def find(nodes: Nodes, *keys: str) -> int | None:
     return next((index for index, node in enumerate(nodes) if node.key in keys), None)
 
 
-def text_of(nodes: Nodes, replaced: dict[Token, str] | None = None) -> str:
+def text_of(nodes: Nodes) -> str:
     """As written, on one line and without comments."""
-    return respell(list(flat(nodes)), lambda token: (replaced or {}).get(token, token.text))
+    return respell(list(flat(nodes)))
 
 
 def split_at_commas(nodes: Nodes) -> list[list[Node]]:
