@@ -1,7 +1,7 @@
 import pytest
 
 from sqlassay_server.model.errors import InvalidSql
-from sqlassay_server.sql import check_fully_understood
+from sqlassay_server.sql import check_fully_understood, single_query
 
 REFUSED = {
     "SELECT * FROM csv.`/data/orders.csv`": "names a file",
@@ -40,3 +40,8 @@ def test_what_reaches_beyond_the_tables_is_refused(dialect):
 @pytest.mark.parametrize("sql", ALLOWED)
 def test_what_only_looks_like_it_runs(sql):
     assert check_fully_understood(sql, "spark") is None
+
+
+def test_another_driver_for_spark_may_read_files():
+    sql = "SELECT reflect('java.lang.Math', 'abs', -1) FROM csv.`/data/orders.csv`"
+    assert check_fully_understood(single_query(sql, "spark"), "spark", hive_rules=False) is None

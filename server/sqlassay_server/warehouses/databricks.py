@@ -33,6 +33,7 @@ _STACK = re.compile(r"\n\s*(== SQL|at org\.|JVM stacktrace).*", re.DOTALL)
 class DatabricksWarehouse(RemoteWarehouse):
     dialect = "databricks"
     title = "Databricks"
+    has_hive_rules = True
     driver_errors = (Error, TException, HTTPError, OSError, pa.ArrowException)
     _connection: Any = None
     _time_limit = 0

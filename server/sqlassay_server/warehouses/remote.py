@@ -36,6 +36,8 @@ class RemoteWarehouse(Warehouse):
     # For messages.
     title: str
     driver_errors: tuple[type[Exception], ...]
+    # Whether the gate refuses Spark's files and Java. Through any other driver they may be read.
+    has_hive_rules = False
 
     def __init__(self, uri: str, time_zone: str) -> None:
         self._uri, self._wanted_zone = uri, time_zone
@@ -72,7 +74,7 @@ class RemoteWarehouse(Warehouse):
         return str(error)
 
     def _execute(self, statement: str, limits: Limits, on_spill: OnSpill) -> Table:
-        check_fully_understood(statement, self.dialect)
+        check_fully_understood(statement, self.dialect, hive_rules=self.has_hive_rules)
 
         def read(deadline: Deadline) -> Table:
             with Collector(limits, on_spill) as collector:

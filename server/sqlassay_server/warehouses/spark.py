@@ -35,6 +35,7 @@ _EXCERPT = re.compile(r"\n(== (SQL|DataFrame)|\s+at |JVM stacktrace)|; line \d+ 
 class SparkWarehouse(RemoteWarehouse):
     dialect = "spark"
     title = "Spark"
+    has_hive_rules = True
     driver_errors = (grpc.RpcError, pa.ArrowException)
     _session: SparkSession | None = None
     _watchdog: Watchdog | None = None

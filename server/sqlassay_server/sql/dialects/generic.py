@@ -30,8 +30,9 @@ def generic_record(name: str, known: Sequence[record.Dialect]) -> record.Dialect
 
     dialect = sqlglot.Dialect.get_or_raise(name if name in sqlglot_dialects() else None)
     unsafe = defaultdict(str, {record.REACHES_FILES: _REACH_OUT})
-    for why, names in (item for each in known for item in each.gate.unsafe_functions.items()):
-        unsafe[why] += f" {names}"
+    for gate in (each.gate for each in known):
+        for why, names in (*gate.unsafe_functions.items(), *gate.hive_functions.items()):
+            unsafe[why] += f" {names}"
     first_rows = sqlglot.select("c0").from_("t0").limit(7).sql(dialect)
     return record.Dialect(
         name,

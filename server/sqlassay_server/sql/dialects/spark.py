@@ -48,7 +48,7 @@ SPARK = record.Dialect(
     ),
     record.GateRules(
         openers="TABLE FROM",
-        unsafe_functions={
+        hive_functions={
             "calls Java code": "reflect try_reflect java_method",
             "makes a name that cannot be checked": "identifier",
             "reaches files or other systems": r"""read_\w+ cloud_files\w* http_request

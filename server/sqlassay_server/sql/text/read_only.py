@@ -10,7 +10,12 @@ from typing import TYPE_CHECKING
 from sqlassay_server.model.errors import InvalidSql
 from sqlassay_server.sql.dialects import dialect_named
 from sqlassay_server.sql.text.statements import single_query
-from sqlassay_server.sql.text.token_gate import refusal, refuse_hidden_effects, refuse_unsure_quotes
+from sqlassay_server.sql.text.token_gate import (
+    refusal,
+    refuse_hidden_effects,
+    refuse_hive_extensions,
+    refuse_unsure_quotes,
+)
 from sqlassay_server.sql.text.tokens import Token, TokenKind, respell, tokenize
 
 if TYPE_CHECKING:
@@ -56,7 +61,7 @@ def check_read_only(sql: str, dialect: str) -> None:
     _refuse_writes(roots)
 
 
-def check_fully_understood(sql: str, dialect: str) -> None:
+def check_fully_understood(sql: str, dialect: str, *, hive_rules: bool = True) -> None:
     """Raises InvalidSql unless all of `sql` is understood as one query that only reads.
 
     For an engine with no read-only mode. Hostile SQL can make it hang.
@@ -64,7 +69,10 @@ def check_fully_understood(sql: str, dialect: str) -> None:
     from sqlglot import exp
 
     record, tokens = dialect_named(dialect), tokenize(single_query(sql, dialect), dialect)
-    refuse_hidden_effects(sql, tokens, dialect)
+    is_hive = record.gate.has_hive_extensions and (hive_rules or record.is_generic)
+    if is_hive:
+        refuse_hive_extensions(sql, tokens, dialect)
+    refuse_hidden_effects(tokens, dialect)
     if record.is_generic:
         refuse_unsure_quotes(tokens)
     if tokens[0].key == "TABLE":
@@ -81,7 +89,7 @@ def check_fully_understood(sql: str, dialect: str) -> None:
             raise _not_understood("its WITH holds something other than a query")
         if isinstance(node, exp.NextValueFor):
             raise refusal("this one advances a sequence")
-        if isinstance(node, exp.Table) and record.gate.has_hive_extensions:
+        if isinstance(node, exp.Table) and is_hive:
             _refuse_file(node)
         if isinstance(node, exp.TableFromRows) and record.gate.table_functions:
             _refuse_procedure(node.this, record.gate.table_functions)

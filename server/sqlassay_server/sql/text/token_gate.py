@@ -1,7 +1,7 @@
 """The part of the read-only gate that needs only tokens. Each function raises InvalidSql."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from itertools import pairwise
 
@@ -33,28 +33,33 @@ def refuse_unsafe_functions(tokens: Sequence[Token], dialect: str) -> None:
             raise InvalidSql("A name with UESCAPE cannot be checked. Write the name plainly.")
         is_called = after == "(" and before not in ("AS", "WITH", "RECURSIVE")
         if is_called or (before == "." and gate.dot_calls_functions):
-            for why, names in _unsafe_functions(dialect).items():
-                if names.fullmatch(name := _name(token)):
-                    raise refusal(f"{name.lower()}() {why}")
+            _refuse_call(token, gate.unsafe_functions)
         # DuckDB lets COPY write in the folder that it spills to, however it is locked down.
         if (token.key, after) == ("(", "COPY") and before in ("AS", "MATERIALIZED"):
             raise refusal("this one holds COPY")
 
 
-def refuse_hidden_effects(sql: str, tokens: Sequence[Token], dialect: str) -> None:
+def refuse_hive_extensions(sql: str, tokens: Sequence[Token], dialect: str) -> None:
+    """Refuses the ways in which a query of Hive or Spark reaches beyond its tables."""
+    # It is filled in before the query is read, inside strings and comments too.
+    if "${" in sql:
+        raise refusal("`${` reads the server's variables")
+    for before, token, after in _with_neighbours(tokens):
+        if after == "(":
+            _refuse_call(token, dialect_named(dialect).gate.hive_functions)
+        if token.kind is TokenKind.STRING and before == "USING":
+            raise refusal("TRANSFORM ... USING runs a program")
+
+
+def refuse_hidden_effects(tokens: Sequence[Token], dialect: str) -> None:
     """Refuses what a read-only transaction would stop, and a parser takes for part of a query."""
     gate = dialect_named(dialect).gate
-    # It is filled in before the query is read, inside strings and comments too.
-    if gate.has_hive_extensions and "${" in sql:
-        raise refusal("`${` reads the server's variables")
     depth, names_end_at = 0, set[int]()
     for before, token, after in _with_neighbours(tokens):
         if _name(token).upper() in ("NEXTVAL", "SETVAL") and (before == "." or after == "("):
             raise refusal("this one advances a sequence")
         if why := gate.unsafe_symbols.get(token.key):
             raise refusal(f"`{token.text}` {why}")
-        if gate.has_hive_extensions and token.kind is TokenKind.STRING and before == "USING":
-            raise refusal("TRANSFORM ... USING runs a program")
         if gate.double_quotes_may_name and token.text[0] == '"' and '\\"' in token.text[:-1]:
             raise InvalidSql('A \\" between double quotes cannot be checked. Use single quotes.')
         if token.key == "(":
@@ -103,7 +108,12 @@ def _name(token: Token) -> str:
     return token.text[1:-1]
 
 
+def _refuse_call(token: Token, functions: Mapping[str, str]) -> None:
+    for why, names in functions.items():
+        if _any_of(names).fullmatch(name := _name(token)):
+            raise refusal(f"{name.lower()}() {why}")
+
+
 @cache
-def _unsafe_functions(dialect: str) -> dict[str, re.Pattern[str]]:
-    listed = dialect_named(dialect).gate.unsafe_functions
-    return {why: re.compile("|".join(names.split()), re.I) for why, names in listed.items()}
+def _any_of(names: str) -> re.Pattern[str]:
+    return re.compile("|".join(names.split()), re.IGNORECASE)
