@@ -48,3 +48,14 @@ def test_a_miss_on_a_shared_result_is_checked_however_slow_and_fresh(shop, secon
     batch = Batch([entry], given={("", "SELECT 2"): pickle.dumps(before)}, wanted=())
     (evaluation,) = assess_answers(Session(lambda step: None), batch).evaluations
     assert evaluation.grade.verdict == "GOOD"
+
+
+def test_only_the_very_same_answer_is_assessed_once_in_a_batch(shop, monkeypatch):
+    monkeypatch.setattr("sqlassay_server.workers.batches._SECONDS", 60)
+    target, steps = Target(shop, "sqlite", Limits()), []
+    wider = Submission(("SELECT 1",), "SELECT 1, 2", Policy())
+    forbidden = replace(wider, policy=Policy(extra_columns="forbid"))
+    batch = Batch([("", target, each) for each in (wider, forbidden, wider)], {}, ())
+    evaluations = assess_answers(Session(steps.append), batch).evaluations
+    assert [each.grade.verdict == "GOOD" for each in evaluations] == [True, False, True]
+    assert {step.name[0] for step in steps} == {"0", "1"}

@@ -13,12 +13,15 @@ from sqlassay_server.workers.batches import do_in_turn
 from sqlassay_server.workers.protocol import Target
 from sqlassay_server.workers.session import Session
 
+# A database's name, the way to it, and an answer.
+Entry = tuple[str, Target, Submission]
+
 _LARGEST_SHARED_BYTES = 64 * 1024 * 1024
 
 
 @dataclass(frozen=True, slots=True)
 class Batch:
-    entries: Sequence[tuple[str, Target, Submission]]
+    entries: Sequence[Entry]
     # Results from earlier batches, which the backend keeps without opening them.
     given: Mapping[Query, bytes]
     # The queries that later batches will need.
@@ -39,12 +42,18 @@ def assess_answers(session: Session, batch: Batch) -> Progress:
     for (database, sql), packed in batch.given.items():
         known[database][sql] = pickle.loads(packed)
 
-    def assess_one(entry: tuple[str, Target, Submission]) -> Evaluation:
+    done: list[tuple[Entry, Evaluation]] = []
+
+    def assess_one(entry: Entry) -> Evaluation:
         database, target, submission = entry
+        # Phrasings and attempts often get one answer, and a batch is too brief for data to matter.
+        if earlier := next((evaluation for each, evaluation in done if each == entry), None):
+            return earlier
         for sql in submission.expected_sql:
             if sql in known[database] and not _fits(known[database][sql]):
                 del known[database][sql]
-        return assess(session, target, submission, known[database])
+        done.append((entry, assess(session, target, submission, known[database])))
+        return done[-1][1]
 
     started = time.time()
     evaluations = do_in_turn(session, assess_one, batch.entries)

@@ -71,12 +71,13 @@ class Session:
             self.step(f"tokenise {name}", TOKENISE_SECONDS)
         except FatalStep as fatal:
             raise InvalidSql(f"Reading the SQL {fatal}.") from None
-        query = single_query(sql, target.dialect)
+        # The text goes on whole, since its tokens are remembered and those of a part are not.
+        single_query(sql, target.dialect)
         # The parser only improves the message: the engine itself refuses a write.
         with suppress(FatalStep):
             self.step(f"parse {name}", PARSE_SECONDS)
-            check_read_only(query, target.dialect)
-        return self.query(target, query, f"execute {name}", spill=True)
+            check_read_only(sql, target.dialect)
+        return self.query(target, sql, f"execute {name}", spill=True)
 
     def query(self, target: Target, sql: str, step_name: str, *, spill: bool = False) -> Table:
         """Without `spill`, reading stops at the memory threshold."""

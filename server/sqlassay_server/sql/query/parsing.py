@@ -11,8 +11,7 @@ from sqlglot import Dialect, exp
 
 # The rules of sqlglot's grammar whose nodes are given a span. Those between them are operators.
 _RULES = """statement select with cte from table table_sample join where group grouping_element
-    having named_window qualify order ordered limit offset expression equality unary
-    function_call"""
+    having named_window qualify order ordered limit offset expression equality unary"""
 _MOST_TOKENS = 20_000
 # A query takes a few steps for each token. But sqlglot backtracks, and its steps double with
 # each level of some nestings, so a limit on length is not enough.
