@@ -132,3 +132,11 @@ a sum for an average, in a CTE:
   question: What is the average order?
   sql: WITH t AS (SELECT sum(amount) AS x FROM orders) SELECT x FROM t
   findings: {incoherent: "The question asks for an average, but the query returns `sum(amount)`"}
+chance, with its schema:
+  engines: [postgresql]
+  sql: SELECT pg_catalog.random()
+  findings: {clock: "`random()` is random"}
+a tie beside COLUMNS:
+  engines: [duckdb]
+  sql: SELECT COLUMNS('^id|status'), depot FROM orders ORDER BY orders.depot LIMIT 1
+  findings: {tie_at_limit: "`LIMIT 1` in the query keeps 1 of 3 rows"}

@@ -121,3 +121,32 @@ DISTINCT ON with a settled order:
   answer: SELECT DISTINCT ON (tier) name FROM customers ORDER BY tier, id
   doubts: {}
   probes: 2
+a partition by a column of USING:
+  expected: SELECT min(amount) FROM orders GROUP BY customer_id
+  answer: >-
+    WITH c AS (SELECT id AS customer_id FROM customers)
+    SELECT amount FROM (
+      SELECT amount, row_number() OVER (PARTITION BY customer_id ORDER BY amount) AS n FROM orders JOIN c USING (customer_id)
+    ) o WHERE n = 1
+  doubts: {}
+  probes: 2
+a limit that ends a recursion:
+  engines: [sqlite]
+  expected: WITH c(x) AS (SELECT 1 UNION ALL SELECT x + 1 FROM c LIMIT 5) SELECT x FROM c
+  answer: SELECT id FROM customers
+  doubts: {}
+  probes: 0
+a function of several rows beside a row number:
+  engines: [duckdb, postgresql]
+  expected: VALUES (3), (13)
+  answer: >-
+    SELECT x FROM (SELECT unnest(ARRAY[units, units + 10]) AS x, row_number() OVER (ORDER BY id) AS n FROM orders) o
+    WHERE n = 1
+  doubts: {}
+  probes: 2
+an order inside the call:
+  engines: [duckdb]
+  expected: SELECT max(amount) FROM orders GROUP BY customer_id
+  answer: SELECT amount FROM orders QUALIFY row_number(ORDER BY amount DESC) OVER (PARTITION BY customer_id) = 1
+  doubts: {}
+  probes: 0

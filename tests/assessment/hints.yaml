@@ -393,3 +393,33 @@ another row of a tie, by row_number:
     )
   hint: [tie_at_limit, "* in the expected query picks among rows that tie, and the answer has others of them"]
   probes: 3
+a value that is not there, in a call on an aliased table:
+  expected: SELECT id FROM orders
+  answer: SELECT id FROM orders o WHERE lower(status) = 'payd'
+  hint: [no_such_value, "no row of `orders` has `lower(status) = 'payd'` (the nearest value is 'paid')"]
+  probes: 2
+a value that is not there, in a column of USING:
+  expected: SELECT id FROM orders
+  answer: WITH c AS (SELECT id AS customer_id FROM customers) SELECT id FROM orders JOIN c USING (customer_id) WHERE customer_id = 77
+  hint: [no_such_value, "no row of `orders` has `customer_id = 77` (the nearest value is 3)"]
+  probes: 2
+what a subquery computes keeps its brackets:
+  expected: SELECT sum(amount) FROM orders
+  answer: SELECT sum(-x) FROM (SELECT amount - id AS x FROM orders) t
+  hint: [aggregate, "the answer takes `sum(-(amount - id))` where *"]
+DISTINCT ON drops no duplicates:
+  engines: [duckdb, postgresql]
+  expected: SELECT amount FROM orders
+  answer: SELECT DISTINCT ON (customer_id) amount FROM orders ORDER BY customer_id, id
+  hint: [missing_rows, "the answer has 3 of the 5 *"]
+  probes: 2
+a PIVOT reads its table:
+  engines: [duckdb]
+  expected: SELECT customer_id, paid FROM (PIVOT orders ON status USING sum(amount) GROUP BY customer_id)
+  answer: SELECT customer_id, max(amount) FROM orders GROUP BY 1
+  hint: [other_result, "*"]
+two spellings of one frame:
+  engines: [duckdb, postgresql]
+  expected: SELECT 1.5 + count(*) OVER (ORDER BY placed RANGE INTERVAL '1 day' PRECEDING) FROM orders
+  answer: SELECT 7.5 + count(*) OVER (ORDER BY placed RANGE INTERVAL '1 days' PRECEDING) FROM orders
+  hint: [other_column, "the answer selects *"]

@@ -37,10 +37,12 @@ def test_a_slow_query_and_a_cut_result(subject):
         ("WITH orders AS (SELECT * FROM depots) SELECT * FROM orders", "depots"),
         ("SELECT n FROM past_count", "orders past past_count"),
         ("SELECT 1 FROM any_catalog.any_schema.depots", "depots"),
+        ("SELECT 1 FROM orders WHERE " + " OR ".join(["id = 1"] * 500), "orders"),
         ("SELECT 'from orders' AS customers", ""),
         ("(SELECT id FROM orders) UNION (SELECT id FROM customers)", "customers orders"),
         ("SELECT 1 FROM depots LIMIT (SELECT count(*) FROM orders)", "depots orders"),
     ],
+    ids=lambda value: value[:80],
 )
 def test_the_tables_that_a_query_reads(subject, sql, tables):
     assert sorted(tables_used(sql, subject.probe)) == tables.split()

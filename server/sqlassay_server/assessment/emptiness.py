@@ -14,8 +14,9 @@ from sqlassay_server.assessment.wording import code
 from sqlassay_server.sql.query.conditions import Condition
 from sqlassay_server.sql.query.lineage import Field
 from sqlassay_server.sql.query.outline import Outline, outline_of
-from sqlassay_server.sql.query.parsing import is_within
+from sqlassay_server.sql.query.parsing import is_within, span_of
 from sqlassay_server.sql.query.tree import Edit
+from sqlassay_server.sql.text.names import folded
 
 _MOST_SUSPECTS = 8
 _OPERATORS = ("=", "IN", "LIKE", "ILIKE", *RANGES)
@@ -76,7 +77,7 @@ def _first_unmet(candidates: Iterable[_Suspect], probe: Probe) -> Unmet | None:
     if isinstance(test, Field):
         return Unmet(f"no {code(str(field))} equals any {code(str(test))}", is_join=True)
     # Under the name that a CTE gave it, the table has no such column.
-    is_renamed = any(each.name != field.column.lower() for each in _columns(test))
+    is_renamed = any(each.name != folded(field.column, probe.dialect) for each in _columns(test))
     text = _on_table(test, field.column) if is_renamed else test.text
     text = f"no row of {code(field.table)} has {code(text)}"
     node = test.left.node
@@ -111,26 +112,26 @@ def _suspects(outline: Outline) -> Iterator[_Suspect]:
         yield _Suspect(f"{field.table} WHERE {where}", field, either[0])
 
 
-def _columns(condition: Condition) -> list[exp.Column]:
+def _columns(condition: Condition) -> list[exp.Expr]:
     return list(condition.node.find_all(exp.Column))
 
 
 def _on_table(condition: Condition, name: str) -> str:
     """The condition as written, with this name for its column."""
-    edits = (Edit.replacing(column, name) for column in _columns(condition))
+    edits = (Edit.replacing(column, name) for column in _columns(condition) if span_of(column))
     return condition.lineage.tree.written(condition.node, edits)
 
 
 def _tests_one_column(condition: Condition) -> bool:
-    lineage, columns = condition.lineage, _columns(condition)
-    return (
-        condition.is_filter
-        and not condition.is_negated
-        and condition.operator in _OPERATORS
-        and not condition.is_on_groups
-        and not condition.left.has(*_TAKES_NULL)
-        # The table alone has no column that a CTE or an alias computes.
-        and len(columns) == 1
-        and lineage.term(columns[0]).as_field is not None
-        and is_within(columns[0], condition.node)
-    )
+    if not condition.is_filter or condition.is_negated or condition.operator not in _OPERATORS:
+        return False
+    if condition.is_on_groups or condition.left.has(*_TAKES_NULL):
+        return False
+    first, *others = _columns(condition) or [condition.node]
+    # The table alone has no column that a CTE or an alias computes.
+    if not (field := condition.lineage.term(first).as_field):
+        return False
+    if not span_of(first, *others):
+        # A column of USING has no place at which to rename it.
+        return first.name == folded(field.column, condition.lineage.tree.dialect)
+    return not others and is_within(first, condition.node)

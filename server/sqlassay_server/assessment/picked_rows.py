@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from sqlglot import exp
+from sqlglot.optimizer.scope import find_all_in_scope
 
 from sqlassay_server.assessment.probe import Probe
 from sqlassay_server.assessment.ranking import MOST_ROWS
@@ -23,6 +24,7 @@ from sqlassay_server.sql.query.tree import Edit
 
 _PICKS = re.compile(r"\brow_number\b|\bntile\b|\bdistinct\s+on\b", re.IGNORECASE)
 _UNSORTABLE_TYPE = re.compile(r"json|xml|geo|point|struct|record|array|map|\[", re.IGNORECASE)
+_NO_SORT_KEYS = (exp.Window, exp.Query, exp.Explode, exp.GenerateSeries, exp.Anonymous)
 _MOST_TIE_BREAKERS = 100
 
 
@@ -52,32 +54,37 @@ class Picker:
         return self._tree.written(self._tree.root, edits) if edits else None
 
     def _settling(self, place: exp.Expr, way: str) -> Edit | None:
-        written, select = self._tree.written, place.parent_select
+        written, spelled, select = self._tree.written, self._lineage.spelled, place.parent_select
         if not select or not (keys := [f"{key} {way}" for key in self._tie_breakers(select)]):
             return None
         if isinstance(place, exp.Window):
             # Whole, since a named window may serve other calls too.
-            partition = ", ".join(map(written, place.args.get("partition_by") or ()))
+            partition = ", ".join(map(spelled, place.args.get("partition_by") or ()))
             own = order.expressions if (order := place.args.get("order")) else []
             window = f"ORDER BY {', '.join([*map(written, own), *keys])}"
             window = f"PARTITION BY {partition} {window}" if partition else window
             return Edit.replacing(place, f"{written(place.this)} OVER ({window})")
         if order := select.args.get("order"):
             return Edit.after(order, f", {', '.join(keys)}")
-        clause = f" ORDER BY {', '.join([*map(written, place.args['on'].expressions), *keys])} "
+        clause = f" ORDER BY {', '.join([*map(spelled, place.args['on'].expressions), *keys])} "
         limit = row_limit_of(select).span
         return Edit(limit.start, limit.start, clause) if limit else Edit.after(select, clause)
 
     def _tie_breakers(self, select: exp.Select) -> list[str]:
-        """What it selects, which is all that the rest of the query can see of a row."""
-        keys = []
-        for item in (each.unalias() for each in select.expressions):
-            term = self._lineage.term(item)
-            if term.is_constant or item.is_star or item.find(exp.Window, exp.Query):
-                continue
-            if not (term.as_field and _UNSORTABLE_TYPE.search(term.as_field.type)):
-                keys.append(self._lineage.spelled(item))
-        return keys[:_MOST_TIE_BREAKERS]
+        """What its columns are made of, which is all that the rest of the query sees of a row."""
+        parts = [each.unalias() for each in select.expressions]
+        if select.args.get("group"):
+            parts = [each for each in parts if not each.find(*_NO_SORT_KEYS)]
+        else:
+            # An expression may give several rows, as unnest() does, and sorting by it would too.
+            parts = [column for each in parts for column in find_all_in_scope(each, exp.Column)]
+        keys: dict[str, None] = {}
+        for part in parts:
+            term = self._lineage.term(part)
+            is_unsortable = term.as_field and _UNSORTABLE_TYPE.search(term.as_field.type)
+            if not (term.is_constant or part.is_star or is_unsortable):
+                keys[self._lineage.spelled(part)] = None
+        return list(keys)[:_MOST_TIE_BREAKERS]
 
 
 def picker_of(sql: str, probe: Probe) -> Picker | None:
@@ -89,6 +96,8 @@ def picker_of(sql: str, probe: Probe) -> Picker | None:
         span_of(node): node
         for node in (term.node for term in outline.tested)
         if isinstance(node, exp.Window) and isinstance(node.this, exp.RowNumber | exp.Ntile)
+        # DuckDB also takes an order inside the call.
+        if not node.this.find(exp.Order)
     }
     distinct = (each for each in outline.lineage.root.find_all(exp.Distinct) if each.args.get("on"))
     places: list[exp.Expr] = [*windows.values(), *distinct]

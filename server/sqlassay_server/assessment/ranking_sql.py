@@ -74,7 +74,7 @@ class RankingSql:
             if not key.table and names.count(key.name) == 1:
                 return names.index(key.name)
             spellings.append(exp.Column(this=key.this.copy()))
-        if any(item.is_star for item in self._items):
+        if any(item.is_star or item.find(exp.Columns) for item in self._items):
             return None
         return next(
             (at for at, each in enumerate(self._items) if each.unalias() in spellings), None

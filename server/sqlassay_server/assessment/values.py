@@ -13,17 +13,19 @@ from sqlassay_server.model.policy import Policy
 from sqlassay_server.model.table import Table
 
 # A column of one result, and its partner in another.
-Link = tuple[int, int]
+ColumnPair = tuple[int, int]
 
 
-class Keys:
+class RowNumbering:
     """Gives the rows of two results numbers, which are equal for rows that grade as equal."""
 
     def __init__(self, one: Table, other: Table, policy: Policy) -> None:
         self._results = Results(one, other, policy)
         self._width = len(one.columns)
 
-    def of(self, links: Sequence[Link], rounded: frozenset[int]) -> tuple[list[int], list[int]]:
+    def of(
+        self, links: Sequence[ColumnPair], rounded: frozenset[int]
+    ) -> tuple[list[int], list[int]]:
         """`rounded` holds the columns of the first result whose numbers may be rounded."""
         partners = dict(links)
         pairing = [partners.get(column) for column in range(self._width)]
@@ -39,7 +41,7 @@ def keys_of_rerun(
     # A sum of doubles depends on the order of its rows.
     doubles = frozenset(column for column, each in types if pa.types.is_floating(each))
     links = [(column, column) for column in columns or range(len(table.columns))]
-    return Keys(table, rerun, Policy(significant_digits=12)).of(links, doubles)
+    return RowNumbering(table, rerun, Policy(significant_digits=12)).of(links, doubles)
 
 
 def values_of(table: Table, column: int) -> list[Any]:

@@ -10,7 +10,8 @@ from sqlassay_server.sql import clock_readings
 from sqlassay_server.sql.query.tree import tree_of_query
 
 _RANDOM_CALL = re.compile(
-    r"(?:rand(?:om(?:blob|_normal)?|n)?|(?:gen_random_|generate_)?uuid(?:v4|v7|_string)?) ?\(",
+    r"(?:rand(?:om(?:blob|_normal)?|n)?|(?:gen_random_|generate_)?uuid(?:v[47]|_string)?)"
+    r" ?\(",
     re.IGNORECASE,
 )
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from sqlassay_server.assessment.hints.causes import Cause, Hint
 from sqlassay_server.assessment.hints.overlap import Overlap
-from sqlassay_server.assessment.values import Link, shown, values_of
+from sqlassay_server.assessment.values import ColumnPair, shown, values_of
 from sqlassay_server.assessment.wording import code
 from sqlassay_server.matching.cell_wording import count
 from sqlassay_server.model.table import Kind, Table
@@ -30,7 +30,7 @@ _TEXT_FORMS: dict[str, Callable[[str], str]] = {
 @dataclass(frozen=True)
 class _Columns:
     overlap: Overlap
-    link: Link
+    link: ColumnPair
     # For each row of either side, the key of the columns that match.
     rest: tuple[list[int], list[int]]
 

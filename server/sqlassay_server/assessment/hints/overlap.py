@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 
-from sqlassay_server.assessment.values import Keys, Link, values_of
+from sqlassay_server.assessment.values import ColumnPair, RowNumbering, values_of
 from sqlassay_server.model.policy import Policy
 from sqlassay_server.model.table import Kind, Table
 
@@ -30,28 +30,30 @@ class Overlap:
 
     def __init__(self, expected: Table, generated: Table, policy: Policy) -> None:
         self.expected, self.generated, self.policy = expected, generated, policy
-        self._keys = Keys(expected, generated, policy)
+        self._keys = RowNumbering(expected, generated, policy)
         # Whole numbers are often ids, which rounding would make equal.
         self._rounded = frozenset(
             c for c in range(len(expected.columns)) if _has_fractions(expected, c)
         )
 
-    def keys(self, links: Sequence[Link], *, exact: bool = False) -> tuple[list[int], list[int]]:
+    def keys(
+        self, links: Sequence[ColumnPair], *, exact: bool = False
+    ) -> tuple[list[int], list[int]]:
         if not links:
             return [0] * self.expected.data.num_rows, [0] * self.generated.data.num_rows
         return self._keys.of(links, frozenset() if exact else self._rounded)
 
-    def bags(self, links: Sequence[Link]) -> tuple[Counter[int], Counter[int]]:
+    def bags(self, links: Sequence[ColumnPair]) -> tuple[Counter[int], Counter[int]]:
         as_sets = self.policy.duplicates == "ignore"
         expected, generated = (Counter(set(k) if as_sets else k) for k in self.keys(links))
         return expected, generated
 
-    def agree(self, links: Sequence[Link]) -> bool:
+    def agree(self, links: Sequence[ColumnPair]) -> bool:
         expected, generated = self.bags(links)
         return expected == generated
 
     @cached_property
-    def shares(self) -> dict[Link, float]:
+    def shares(self) -> dict[ColumnPair, float]:
         """From 0 for columns without a value in common, to 1 for those with the same values."""
         shares = {}
         for one in range(len(self.expected.columns)):
@@ -61,10 +63,10 @@ class Overlap:
         return shares
 
     @cached_property
-    def links(self) -> list[Link]:
+    def links(self) -> list[ColumnPair]:
         """The columns that share values or a name. No column has two partners."""
 
-        def likeness(link: Link) -> tuple[float, bool]:
+        def likeness(link: ColumnPair) -> tuple[float, bool]:
             one, other = self.expected.columns[link[0]], self.generated.columns[link[1]]
             return self.shares[link] + (one.name.lower() == other.name.lower()) / 2, link[
                 0

@@ -91,7 +91,7 @@ class _Miss:
         pair, schema_index = self._pair, self._probe.schema_index
         expected = outline_of(pair.expected_sql, schema_index)
         generated = outline_of(pair.generated_sql, schema_index)
-        if not expected or not generated:
+        if not (expected and expected.is_whole and generated and generated.is_whole):
             return None
         ours, theirs = self._generated, pair.expected
         is_contained = bool(self._containment) or not (ours.row_count and theirs.row_count)

@@ -131,7 +131,8 @@ def one_sided_distinct(owner: str, sql: str, other_sql: str, dialect: str) -> Hi
     tree = tree_of_query(sql, dialect)
     for each in tree.root.find_all(exp.Distinct) if tree else ():
         # In an aggregate, or after IN, it drops no row of the result.
-        if isinstance(each.parent, exp.Select) and not each.find_ancestor(exp.Predicate):
+        is_plain = isinstance(each.parent, exp.Select) and not each.args.get("on")
+        if is_plain and not each.find_ancestor(exp.Predicate):
             return Hint(f"only {owner} has DISTINCT", Cause.DUPLICATES)
     return None
 

@@ -1,6 +1,6 @@
 """How two queries differ in a window: its direction, partition, order, frame or function."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import product
 from typing import NamedTuple
 
@@ -42,8 +42,9 @@ class _Window:
         self.order_text = _clause("ORDER BY", list(map(lineage.sort_key_text, order)))
         spec = None if isinstance(call, (*_FRAMELESS, exp.Lag, exp.Lead)) else parts.get("spec")
         self.unit = spec.text("kind").upper() if spec else "RANGE"
-        self.bounds = _bounds(spec) if spec else _UP_TO_HERE if order else _ALL_ROWS
-        self.frame_text = f"{self.unit} BETWEEN {' AND '.join(self.bounds)}" if spec else ""
+        self.bounds = _bounds(spec, _meaning) if spec else _UP_TO_HERE if order else _ALL_ROWS
+        written = " AND ".join(_bounds(spec, lineage.tree.quote)) if spec else ""
+        self.frame_text = written and f"{self.unit} BETWEEN {written}"
 
 
 def other_window(sides: Sides) -> Hint | None:
@@ -106,9 +107,15 @@ def _clause(words: str, keys: list[str]) -> str:
     return f"{words} {', '.join(keys)}" if keys else ""
 
 
-def _bounds(spec: exp.WindowSpec) -> tuple[str, str]:
-    start, end = (
-        f"{spec.args.get(edge) or 'CURRENT ROW'} {spec.text(f'{edge}_side')}".upper().strip()
-        for edge in ("start", "end")
-    )
-    return start, end
+def _bounds(spec: exp.WindowSpec, spell: Callable[[exp.Expr], str]) -> tuple[str, ...]:
+    bounds = []
+    for edge in ("start", "end"):
+        bound = spec.args.get(edge) or "CURRENT ROW"
+        words = bound if isinstance(bound, str) else spell(bound)
+        bounds.append(f"{words} {spec.text(f'{edge}_side').upper()}".strip())
+    return tuple(bounds)
+
+
+def _meaning(distance: exp.Expr) -> str:
+    """The same for '1 day' and '1 days'."""
+    return distance.sql().upper().replace("'", "").removesuffix("S")

@@ -18,6 +18,7 @@ from sqlassay_server.sql.schema_index import SchemaIndex
 from sqlassay_server.sql.text.names import unquoted
 
 _LONGEST_KEY = 200
+_OPERATORS = (exp.Binary, exp.Neg, exp.Not, exp.In, exp.Between)
 _DEEPEST_SPELLED_OUT = 2
 _DIRECTION = re.compile(r"( ASC| DESC)?( NULLS FIRST| NULLS LAST)?$", re.IGNORECASE)
 
@@ -89,7 +90,9 @@ class Lineage:
         edits = []
         for column in term.node.find_all(exp.Column) if depth else ():
             if (meant := self.term(column)).key != column.name and meant.is_known:
-                is_operand = all(isinstance(n, exp.Binary) for n in (meant.node, column.parent))
+                is_operand = isinstance(meant.node, _OPERATORS) and isinstance(
+                    column.parent, (*_OPERATORS, exp.Cast)
+                )
                 text = self.text(meant, depth - 1)
                 edits.append(Edit.replacing(column, f"({text})" if is_operand else text))
         # A column that only `*` selects is written nowhere.
@@ -101,12 +104,12 @@ class Lineage:
         return self.text(self.term(key.this)) + (direction[0] if direction else "")
 
     def spelled(self, node: exp.Expr) -> str:
-        """SQL for an expression, where it stands. A column that only `*` selects has no text."""
+        """SQL for an expression, where it stands. A column of `*` or USING has no text."""
         if span_of(node):
             return self.tree.written(node)
         column, dialect = next(node.find_all(exp.Column)), self.tree.dialect
-        select = column.parent_select
-        names = [column.table] * bool(select and select.args.get("joins")) + [column.name]
+        is_joined = column is node and (select := column.parent_select) and select.args.get("joins")
+        names = [column.table, column.name] if is_joined else [column.name]
         # A name is in lower case unless its case counts.
         parts = (exp.to_identifier(name, quoted=name != name.lower()) for name in names)
         as_engine = sqlglot.Dialect.get_or_raise(dialect).normalize_identifier

@@ -46,10 +46,13 @@ class Outline:
         self._reached: dict[int, set[tuple[bool, bool]]] = defaultdict(set)
         if root := lineage.scope_of(lineage.root):
             self._visit(root, negated=False, feeds=True)
-        else:
-            # DuckDB's PIVOT and SUMMARIZE have tables and no scope.
-            tables = map(lineage.table, lineage.root.find_all(exp.Table))
-            self.tables = {table.name: None for table in tables if table}
+        # sqlglot has no scope for DuckDB's SUMMARIZE, nor for its PIVOT as a statement.
+        pivots = lineage.root.find_all(exp.Pivot, exp.Summarize)
+        self.is_whole = bool(root) and not any(each.this for each in pivots)
+        if not self.is_whole:
+            ctes = {cte.alias for cte in lineage.root.find_all(exp.CTE)}
+            named = (each for each in lineage.root.find_all(exp.Table) if each.name not in ctes)
+            self.tables |= {table.name: None for table in map(lineage.table, named) if table}
         self.selected = lineage.outputs(lineage.root)
         limited = next(filter(is_limited, self.feeders), None)
         self.row_limit = row_limit_of(limited) if limited else None
@@ -127,7 +130,7 @@ class Outline:
 
     def _read_node(self, node: exp.Expr) -> None:
         term, parent = self.lineage.term, node.parent
-        if isinstance(parent, _TESTERS):
+        if isinstance(parent, _TESTERS) and not isinstance(node, exp.Connector):
             self.tested.append(term(node))
         if isinstance(node, exp.Group) and parent:
             # GROUP BY ALL names no keys.

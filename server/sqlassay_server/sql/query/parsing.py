@@ -11,7 +11,8 @@ from sqlglot import Dialect, exp
 
 # The rules of sqlglot's grammar whose nodes are given a span. Those between them are operators.
 _RULES = """statement select with cte from table table_sample join where group grouping_element
-    having named_window qualify order ordered limit offset expression equality unary"""
+    having named_window qualify order ordered limit offset expression equality unary
+    function_call"""
 _MOST_TOKENS = 20_000
 # A query takes a few steps for each token. But sqlglot backtracks, and its steps double with
 # each level of some nestings, so a limit on length is not enough.
@@ -42,6 +43,9 @@ def parse(sql: str, dialect: str) -> exp.Expr | None:
     # On odd input it also fails with Python's own errors.
     except Exception:
         return None
+    for column in root.find_all(exp.Column):
+        if not column.meta_get("to") and (span := span_of(*column.iter_expressions())):
+            column.meta.update({"from": span.start, "to": span.end})
     return root if isinstance(root, exp.Expr) else None
 
 
@@ -54,7 +58,8 @@ def span_of(*nodes: exp.Expr | None) -> Span | None:
             spans.append(Span(node.meta["from"], node.meta["to"]))
         elif isinstance(node, exp.Identifier) and node.meta_get("start") is not None:
             spans.append(Span(node.meta["start"], node.meta["end"] + 1))
-        else:
+        # A column that sqlglot made up may hold names from elsewhere in the text.
+        elif not isinstance(node, exp.Column):
             waiting += node.iter_expressions()
     return Span(min(s.start for s in spans), max(s.end for s in spans)) if spans else None
 

@@ -49,8 +49,16 @@ def is_limited(query: exp.Expr) -> bool:
 def limited_subqueries(tree: QueryTree) -> Iterator[str]:
     """The subqueries and CTEs whose limit chooses rows, each as SQL that may run alone."""
     for query in tree.root.find_all(exp.Query):
-        if query is not tree.root and is_limited(query) and not query.find_ancestor(exp.Exists):
+        is_inner = query is not tree.root and is_limited(query)
+        if is_inner and not query.find_ancestor(exp.Exists) and not _is_recursive(query):
             yield tree.alone(query)
+
+
+def _is_recursive(query: exp.Expr) -> bool:
+    """Its limit ends the recursion, and drops no row."""
+    cte = query.find_ancestor(exp.CTE)
+    name = cte.alias if cte and cte.parent and cte.parent.args.get("recursive") else None
+    return any(table.name == name for table in query.find_all(exp.Table))
 
 
 def _spelled(count: exp.Expr | None) -> str:
