@@ -50,12 +50,16 @@ def test_a_miss_on_a_shared_result_is_checked_however_slow_and_fresh(shop, secon
     assert evaluation.grade.verdict == "GOOD"
 
 
-def test_only_the_very_same_answer_is_assessed_once_in_a_batch(shop, monkeypatch):
+def test_a_repeated_answer_runs_again_and_is_compared_again_if_its_rows_differ(shop, monkeypatch):
     monkeypatch.setattr("sqlassay_server.workers.batches._SECONDS", 60)
     target, steps = Target(shop, "sqlite", Limits()), []
     wider = Submission(("SELECT 1",), "SELECT 1, 2", Policy())
     forbidden = replace(wider, policy=Policy(extra_columns="forbid"))
-    batch = Batch([("", target, each) for each in (wider, forbidden, wider)], {}, ())
-    evaluations = assess_answers(Session(steps.append), batch).evaluations
-    assert [each.grade.verdict == "GOOD" for each in evaluations] == [True, False, True]
-    assert {step.name[0] for step in steps} == {"0", "1"}
+    unsteady = replace(wider, generated_sql="SELECT random()")
+    submissions = (wider, forbidden, wider, unsteady, unsteady)
+    batch = Batch([("", target, each) for each in submissions], {}, ())
+    grades = [each.grade for each in assess_answers(Session(steps.append), batch).evaluations]
+    assert [each.verdict == "GOOD" for each in grades] == [True, False, True, False, False]
+    assert grades[3].explanation != grades[4].explanation
+    assert {step.name[0] for step in steps if "execute generated" in step.name} == set("01234")
+    assert {step.name[0] for step in steps if "compare" in step.name} == set("0134")

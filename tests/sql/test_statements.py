@@ -175,3 +175,8 @@ def test_a_piece_is_the_users_text_and_splits_no_further(text, dialect):
     for piece in split_queries(text, dialect):
         assert piece in text
         assert split_queries(piece, dialect) == [piece]
+
+
+def test_a_column_may_be_named_copy():
+    sql = "SELECT * FROM json_to_record('{}') AS (copy int)"
+    assert single_query(sql, "postgres") == sql

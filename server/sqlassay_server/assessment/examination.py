@@ -9,6 +9,7 @@ from sqlassay_server.assessment.grade_rules import Evidence, Grading, grade
 from sqlassay_server.assessment.probe import Pair
 from sqlassay_server.assessment.submission import COMPARING, Executed, Known, Submission
 from sqlassay_server.assessment.warehouse_grade import settle_in_warehouse
+from sqlassay_server.matching.rows import have_identical_rows
 from sqlassay_server.model.comparison import Comparison
 from sqlassay_server.model.errors import InvalidSql
 from sqlassay_server.model.grade import Grade, Reason
@@ -42,6 +43,9 @@ class Compared(NamedTuple):
         failures = (each for each in self.outcomes if isinstance(each, Failure))
         return any(lacks_a_table(failure.message) for failure in failures)
 
+    def is_of(self, expected: Expected, generated: Outcome | None) -> bool:
+        return all(map(are_identical, self.outcomes, (*expected, generated)))
+
     def pair(self, queries: Sequence[str], sql: str) -> Pair | None:
         """What checks and hints look at. None where there are no expected rows for them to read."""
         index, evidence = self.grade.expected_index, self.evidence
@@ -53,16 +57,24 @@ class Compared(NamedTuple):
 
 
 class Examination:
-    """`known` holds expected results from earlier answers, and gains those that are executed."""
+    """`known` holds expected results from earlier answers, and gains those that are executed.
+
+    `compared` holds comparisons that were made for this very submission.
+    """
 
     def __init__(
-        self, session: Session, target: Target, submission: Submission, known: Known
+        self,
+        session: Session,
+        target: Target,
+        submission: Submission,
+        known: Known,
+        compared: Sequence[Compared] = (),
     ) -> None:
         if target.as_of != submission.as_of:
             target = replace(target, as_of=submission.as_of)
         self.session, self.target, self.submission = session, target, submission
         self.queries, self.sql = submission.expected_sql, submission.generated_sql.strip()
-        self._known = known
+        self._known, self._made = known, compared
 
     def earlier_expected(self) -> Expected | None:
         found = [self._known.get(sql) for sql in self.queries]
@@ -107,6 +119,8 @@ class Examination:
         return replace(self.target, limits=limits)
 
     def compare(self, expected: Expected, generated: Outcome | None) -> Compared:
+        if made := next((each for each in self._made if each.is_of(expected, generated)), None):
+            return made
         try:
             return self._compared(COMPARING, expected, generated)
         except (FatalStep, NoRoom) as error:
@@ -169,3 +183,9 @@ def _cut(outcome: Outcome, because: str) -> Outcome:
         return outcome
     data = outcome.data.slice(0, min(_SAMPLE_ROWS, outcome.row_count - 1))
     return replace(outcome, data=data, truncated=True, cut_because=because, spill=None)
+
+
+def are_identical(one: Outcome | None, other: Outcome | None) -> bool:
+    if isinstance(one, Table) and isinstance(other, Table):
+        return one.columns == other.columns and have_identical_rows(one, other)
+    return one == other

@@ -2,10 +2,9 @@
 
 from dataclasses import replace
 
-from sqlassay_server.assessment.examination import Compared, Examination, Expected
-from sqlassay_server.matching.rows import have_identical_rows
+from sqlassay_server.assessment.examination import Compared, Examination, Expected, are_identical
 from sqlassay_server.model.grade import MISSES, Reason, Verdict
-from sqlassay_server.model.table import Failure, Outcome, Table
+from sqlassay_server.model.table import Failure, Table
 
 _KEPT_MOVING = "the expected result kept changing while the answer ran, so the miss proves nothing"
 
@@ -19,7 +18,7 @@ def compare_on_same_data(exam: Examination) -> Compared:
             return found
     if found is None or exam.session.warehouse(exam.target).has_snapshots:
         expected, generated, has_held = exam.execute_together()
-        if found is None or not _is_of(found, expected, generated):
+        if found is None or not found.is_of(expected, generated):
             found = exam.compare(expected, generated)
         if has_held or not _may_come_of_timing(found):
             return found
@@ -58,18 +57,8 @@ def _may_come_of_timing(found: Compared) -> bool:
     return not is_cut and (found.grade.reason in MISSES or bool(found.grade.doubts))
 
 
-def _is_of(found: Compared, expected: Expected, generated: Outcome | None) -> bool:
-    return all(map(_are_identical, found.outcomes, (*expected, generated)))
-
-
 def _stood_still(exam: Examination, before: Expected, after: Expected) -> bool:
     return all(
-        _are_identical(one, other) or exam.match_of(one, other, "expected results")
+        are_identical(one, other) or exam.match_of(one, other, "expected results")
         for one, other in zip(before, after, strict=True)
     )
-
-
-def _are_identical(one: Outcome | None, other: Outcome | None) -> bool:
-    if isinstance(one, Table) and isinstance(other, Table):
-        return one.columns == other.columns and have_identical_rows(one, other)
-    return one == other

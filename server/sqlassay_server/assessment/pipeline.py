@@ -1,10 +1,11 @@
 """What is made of one answer, from first to last: its grade, its doubts and its hint."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 from sqlassay_server.assessment.answer_fingerprints import fingerprints_of
 from sqlassay_server.assessment.doubts import with_doubts
-from sqlassay_server.assessment.examination import Examination
+from sqlassay_server.assessment.examination import Compared, Examination
 from sqlassay_server.assessment.hints.precedence import hint_for
 from sqlassay_server.assessment.inspector import Inspector, inspector_of
 from sqlassay_server.assessment.labelled_alike import labelled_alike
@@ -20,17 +21,41 @@ from sqlassay_server.workers.session import Session
 _HINTED = (*MISSES, Reason.NO_SQL, Reason.ERROR)
 
 
-def assess(
-    session: Session, target: Target, submission: Submission, known: Known | None = None
-) -> Evaluation:
-    """`known` spares the expected queries that are in it, and gains those that were not."""
-    exam = Examination(session, target, submission, {} if known is None else known)
-    inspector = inspector_of(session, exam.target)
+class Assessed(NamedTuple):
+    submission: Submission
+    found: Compared
+    evaluation: Evaluation
 
+
+def assess(
+    session: Session,
+    target: Target,
+    submission: Submission,
+    known: Known | None = None,
+    earlier: list[Assessed] | None = None,
+) -> Evaluation:
+    """`known` spares the expected queries that are in it, and gains those that were not.
+
+    Phrasings and attempts often get one answer. It runs each time, since its rows may differ, but
+    if they are those of an `earlier` one, so is all that is made of them.
+    """
+    known, earlier = {} if known is None else known, [] if earlier is None else earlier
+    twins = [each for each in earlier if each.submission == submission]
+    exam = Examination(session, target, submission, known, [each.found for each in twins])
     found = compare_on_same_data(exam)
+    evaluation = next((each.evaluation for each in twins if each.found is found), None)
+    if not evaluation:
+        evaluation = _evaluation(exam, found)
+        if found.grade.reason is not Reason.EXPECTED_MOVED:
+            earlier.append(Assessed(submission, found, evaluation))
+    return evaluation
+
+
+def _evaluation(exam: Examination, found: Compared) -> Evaluation:
+    inspector = inspector_of(exam.session, exam.target)
     graded, evidence = found.grade, found.evidence
     # These belong to the step that compared the results, whose deadline allows for their size.
-    prints = fingerprints_of(exam.sql, submission.reply, inspector.probe, evidence)
+    prints = fingerprints_of(exam.sql, exam.submission.reply, inspector.probe, evidence)
     manner = manner_of(graded.reason, evidence.expected, evidence.generated)
     packed = tuple(map(PackedComparison.of, found.comparisons))
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import count
 
+from sqlassay_server.assessment.checks import WORDS_OF_DOUBT
 from sqlassay_server.assessment.grade_rules import Evidence, Grading
 from sqlassay_server.matching.in_warehouse.inputs import EmbeddedQuery, RunQuery
 from sqlassay_server.matching.matcher import Unsettled
@@ -15,11 +16,10 @@ from sqlassay_server.model.grade import Grade, Reason
 from sqlassay_server.model.table import Table
 from sqlassay_server.sql import single_query
 from sqlassay_server.sql.dialects import dialect_named
-from sqlassay_server.sql.text.tokens import tokenize
+from sqlassay_server.sql.text.tokens import TokenKind, tokenize
 from sqlassay_server.workers.protocol import FatalStep, Target
 from sqlassay_server.workers.session import Session
 
-_SORTS_OR_CUTS = frozenset({"ORDER", "LIMIT", "FETCH", "OFFSET"})
 _OWN_WORK_SECONDS = 120
 # These only claim a dialect. Their engine, its time zone and its driver's types are not known.
 _ANY_ENGINE = ("adbc:", "flightsql:")
@@ -85,7 +85,7 @@ def settle(
     graded = grading.grade
     if graded.reason is Reason.SAME_RESULT:
         matched = queries[graded.expected_index or 0]
-        if policy.strict and (policy.counter_examples or _sorts_or_cuts(dialect, matched, sql)):
+        if policy.strict and (policy.counter_examples or _may_be_doubted(dialect, matched, sql)):
             raise Unsettled("`strict` needs doubts that are not looked for there")
     elif grading.unsettled:
         # A match that could not be tried would give another verdict.
@@ -100,5 +100,6 @@ def settle(
     return replace(graded, explanation=why), list(grading.comparisons())
 
 
-def _sorts_or_cuts(dialect: str, *queries: str) -> bool:
-    return any(token.key in _SORTS_OR_CUTS for sql in queries for token in tokenize(sql, dialect))
+def _may_be_doubted(dialect: str, *queries: str) -> bool:
+    tokens = (token for sql in queries for token in tokenize(sql, dialect))
+    return bool(WORDS_OF_DOUBT.search(" ".join(t.key for t in tokens if t.kind is TokenKind.WORD)))

@@ -8,7 +8,7 @@ from sqlglot import exp
 
 from sqlassay_server.counter_examples.refusal import NoSearch, starts_of, sure_span
 from sqlassay_server.counter_examples.shadowing import failing_if
-from sqlassay_server.sql.dialects.record import Search
+from sqlassay_server.sql.dialects.record import SearchRules
 from sqlassay_server.sql.query.parsing import span_of
 from sqlassay_server.sql.query.qualifying import spell_out_windows
 from sqlassay_server.sql.query.tree import Edit, QueryTree
@@ -22,7 +22,7 @@ _BY_ORDER = re.compile(
 )
 
 
-def ordered_calls(tree: QueryTree, direction: str, search: Search) -> Iterator[Edit]:
+def ordered_calls(tree: QueryTree, direction: str, search: SearchRules) -> Iterator[Edit]:
     """Each call either breaks its ties in `direction`, or fails where it has one."""
     root = tree.root.copy()
     for select in list(root.find_all(exp.Select)):
@@ -57,7 +57,7 @@ def _window_guard(tree: QueryTree, window: exp.Window) -> list[Edit]:
 
 
 def _ordered_aggregate(
-    tree: QueryTree, call: exp.Expr, direction: str, search: Search
+    tree: QueryTree, call: exp.Expr, direction: str, search: SearchRules
 ) -> list[Edit]:
     # sqlglot moves arguments about, so the first is found by its place.
     start, end = sure_span(call)

@@ -7,7 +7,7 @@ from typing import Any
 from sqlassay_server.counter_examples.refusal import NoSearch
 from sqlassay_server.model.schema import Schema, SchemaTable
 from sqlassay_server.model.table import Table
-from sqlassay_server.sql.dialects import dialect_named
+from sqlassay_server.sql.dialects import RECORDS, dialect_named
 from sqlassay_server.sql.schema_index import SchemaIndex
 from sqlassay_server.sql.text.create_statements import statements_query
 from sqlassay_server.sql.text.names import quoted
@@ -28,7 +28,8 @@ class LiveSchema(SchemaIndex):
     def __init__(self, schema: Schema, query: Query) -> None:
         self.traits = dialect_named(schema.dialect)
         if not self.traits.search:
-            raise NoSearch("there is none on this engine, only on SQLite, DuckDB and PostgreSQL")
+            *others, last = (each.title for each in RECORDS if each.search)
+            raise NoSearch(f"there is none on this engine, only on {', '.join(others)} and {last}")
         super().__init__(schema)
         self.search, self.query = self.traits.search, query
         self.paths = {table.name: path for path, table in self._by_name.items()}

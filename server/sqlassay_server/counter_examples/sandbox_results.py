@@ -11,7 +11,7 @@ from sqlassay_server.matching import tables_differ
 from sqlassay_server.model.counter_example import Rows
 from sqlassay_server.model.policy import Policy
 from sqlassay_server.model.table import Table
-from sqlassay_server.sql.dialects.record import Search
+from sqlassay_server.sql.dialects.record import SearchRules
 
 
 class SandboxResult:
@@ -38,7 +38,7 @@ class SandboxResult:
     def has_all_copies_in(self, whole: "SandboxResult") -> bool:
         return not (Counter(whole.steady) - Counter(self.steady)).keys() & set(self.steady)
 
-    def as_literals(self, search: Search) -> Rows:
+    def as_literals(self, search: SearchRules) -> Rows:
         cells = tuple(tuple(_literal(cell, search) for cell in row) for row in self.rows)
         return Rows("", self.names, cells)
 
@@ -75,7 +75,7 @@ def _without_noise(cell: object) -> object:
     return float(f"{round(cell, 9):.12g}") if cell == cell else "NaN"
 
 
-def _literal(cell: object, search: Search) -> str:
+def _literal(cell: object, search: SearchRules) -> str:
     if cell is None:
         return NULL
     if isinstance(cell, bool):

@@ -36,24 +36,20 @@ class Progress:
 
 
 def assess_answers(session: Session, batch: Batch) -> Progress:
-    from sqlassay_server.assessment.pipeline import assess
+    from sqlassay_server.assessment.pipeline import Assessed, assess
 
     known: dict[str, Known] = defaultdict(dict)
     for (database, sql), packed in batch.given.items():
         known[database][sql] = pickle.loads(packed)
 
-    done: list[tuple[Entry, Evaluation]] = []
+    earlier: dict[str, list[Assessed]] = defaultdict(list)
 
     def assess_one(entry: Entry) -> Evaluation:
         database, target, submission = entry
-        # Phrasings and attempts often get one answer, and a batch is too brief for data to matter.
-        if earlier := next((evaluation for each, evaluation in done if each == entry), None):
-            return earlier
         for sql in submission.expected_sql:
             if sql in known[database] and not _fits(known[database][sql]):
                 del known[database][sql]
-        done.append((entry, assess(session, target, submission, known[database])))
-        return done[-1][1]
+        return assess(session, target, submission, known[database], earlier[database])
 
     started = time.time()
     evaluations = do_in_turn(session, assess_one, batch.entries)

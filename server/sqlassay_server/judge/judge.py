@@ -33,13 +33,13 @@ class Judge:
     def __init__(self, settings: JudgeSettings, context: AgentContext) -> None:
         # Imported here so that a product without a judge never loads the SDK.
         from sqlassay_server.agents.chat import Chat
-        from sqlassay_server.judge.prompt import Prompter
+        from sqlassay_server.judge.prompt import JudgePrompter
 
         self._settings = settings
         self._scrubber = Scrubber(context.environment)
         self._caller = Caller(settings, self._scrubber)
         self._chat = Chat(settings, context.environment, RESPONSE_FORMATS[settings.response_format])
-        self._prompter = Prompter(settings, context)
+        self._prompter = JudgePrompter(settings, context)
 
     async def __aenter__(self) -> Self:
         return self

@@ -31,7 +31,7 @@ _DECIDING_SETTINGS = {
 Sections = dict[str, Passage]
 
 
-class Prompter:
+class JudgePrompter:
     def __init__(self, settings: JudgeSettings, context: AgentContext) -> None:
         self._settings = settings
         self._context = context

@@ -1,4 +1,4 @@
-"""AdminService."""
+"""Tokens, backups and restores."""
 
 from collections.abc import Iterator
 from datetime import UTC

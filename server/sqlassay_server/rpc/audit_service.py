@@ -1,4 +1,4 @@
-"""AuditService."""
+"""The audit of a product's cases."""
 
 import time
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""CaseService."""
+"""A product's cases, with their import and export."""
 
 import time
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""ConformanceService."""
+"""The checks of whether a database behaves as grading expects."""
 
 import threading
 from collections.abc import Iterator

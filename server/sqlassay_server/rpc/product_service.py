@@ -1,4 +1,4 @@
-"""ProductService."""
+"""Products, with their schemas, previews and trials of an agent."""
 
 import threading
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,4 @@
-"""ResultService."""
+"""Results, with their labels and comparisons."""
 
 from grpc import ServicerContext as Context
 

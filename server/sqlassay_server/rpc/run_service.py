@@ -1,4 +1,4 @@
-"""RunService."""
+"""Starting, watching, comparing and exporting runs."""
 
 from collections.abc import Iterator
 from functools import partial

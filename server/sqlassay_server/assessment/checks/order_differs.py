@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from sqlassay_server.assessment.probe import Pair, Probe
 from sqlassay_server.assessment.ranking import MOST_ROWS, Ranking, rank
-from sqlassay_server.assessment.values import Keys
+from sqlassay_server.assessment.values import RowNumbering
 from sqlassay_server.assessment.wording import ANSWER, EXPECTED, code
 from sqlassay_server.matching.number_doubts import ROUNDED_WHOLE_NUMBERS
 from sqlassay_server.model.grade import Allowance, Doubt
@@ -53,7 +53,7 @@ def _row_keys(pair: Pair, answer: Table) -> tuple[list[int], list[int]]:
         if is_rounded
         and (ids_differ or not (_is_whole(expected, at) and _is_whole(generated, partner)))
     )
-    keys = Keys(expected, generated, pair.policy)
+    keys = RowNumbering(expected, generated, pair.policy)
     return keys.of(list(enumerate(pair.grade.pairing)), rounded)
 
 

@@ -25,7 +25,7 @@ class Reading(NamedTuple):
     is_mixed: bool = False
 
 
-class Link(NamedTuple):
+class RemoteLink(NamedTuple):
     """An expected column, a generated one, and the rule by which their values are compared."""
 
     expected: int
@@ -39,8 +39,8 @@ class Link(NamedTuple):
         return Reading(self.expected, *how), Reading(self.generated, *how)
 
     @property
-    def unrounded(self) -> "Link":
+    def unrounded(self) -> "RemoteLink":
         return self._replace(rule=Rule.NUMBER) if self.rule is Rule.ROUNDED else self
 
 
-Links = tuple[Link, ...]
+Links = tuple[RemoteLink, ...]

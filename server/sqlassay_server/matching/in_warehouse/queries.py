@@ -9,7 +9,7 @@ from sqlglot import exp
 from sqlassay_server.matching.closeness import noise_of
 from sqlassay_server.matching.in_warehouse import closeness_sql as closeness
 from sqlassay_server.matching.in_warehouse import numbers
-from sqlassay_server.matching.in_warehouse.inputs import EmbeddedQuery, Link, Links, Reading
+from sqlassay_server.matching.in_warehouse.inputs import EmbeddedQuery, Links, Reading, RemoteLink
 from sqlassay_server.matching.in_warehouse.keys import KeyLayers, has_keys
 from sqlassay_server.matching.in_warehouse.trees import Steps, as_sql, fill, flag, named
 from sqlassay_server.model.policy import Policy
@@ -87,7 +87,7 @@ class Queries(NamedTuple):
             MAX(h) AS high FROM placed GROUP BY surplus, place"""
         return as_sql(fill(template, placed=placed), *sides)
 
-    def clash(self, links: Links, link: Link) -> str:
+    def clash(self, links: Links, link: RemoteLink) -> str:
         """An expected and a generated whole number in rows that only rounding makes equal."""
         sides, tagged = self._sides(), []
         for side, marks, exact in zip(sides, _marks(), link.unrounded.readings, strict=True):
@@ -109,7 +109,7 @@ class Queries(NamedTuple):
         found = fill(f"SELECT {picks} FROM tally GROUP BY h", tally=tally)
         return as_sql(fill(template, found=found), *sides)
 
-    def close_pair(self, links: Links, link: Link) -> str:
+    def close_pair(self, links: Links, link: RemoteLink) -> str:
         """An expected and a generated number that round alike, neither being the other rounded."""
         sides, tagged, types = self._sides(), [], []
         for side, marks, exact in zip(sides, _marks(), link.unrounded.readings, strict=True):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sqlassay_server.matching import number_doubts as doubts
 from sqlassay_server.matching.equality import Rule
-from sqlassay_server.matching.in_warehouse.inputs import Link, Links
+from sqlassay_server.matching.in_warehouse.inputs import Links, RemoteLink
 from sqlassay_server.matching.in_warehouse.remote_results import RemoteResults
 from sqlassay_server.matching.matcher import OutOfBudget, Unsettled, shapes_fit
 from sqlassay_server.matching.swapped_names import namesakes, swapped_names
@@ -67,17 +67,17 @@ def _proposals(results: RemoteResults) -> Iterator[Links]:
     yield from _pairings(results, results.rounded_links)
 
 
-def _pairings(results: RemoteResults, links: list[Link]) -> Iterator[Links]:
+def _pairings(results: RemoteResults, links: list[RemoteLink]) -> Iterator[Links]:
     """Those that a person would try come first."""
     expected, generated = results.expected.columns, results.generated.columns
     named = namesakes(expected, generated)
 
-    def unlikeliness(link: Link) -> tuple[bool, bool, bool]:
+    def unlikeliness(link: RemoteLink) -> tuple[bool, bool, bool]:
         is_renamed = expected[link.expected].name != generated[link.generated].name
         is_stranger = named.get(link.expected) != link.generated
         return is_renamed, is_stranger, link.expected != link.generated
 
-    options: list[list[Link]] = [[] for _ in expected]
+    options: list[list[RemoteLink]] = [[] for _ in expected]
     for link in sorted(links, key=unlikeliness):
         options[link.expected].append(link)
     options.sort(key=len)

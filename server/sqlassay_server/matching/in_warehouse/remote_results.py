@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from sqlassay_server.matching import equality
 from sqlassay_server.matching.equality import Rule
-from sqlassay_server.matching.in_warehouse.inputs import Link, Links, Reading, RunQuery
+from sqlassay_server.matching.in_warehouse.inputs import Links, Reading, RemoteLink, RunQuery
 from sqlassay_server.matching.in_warehouse.keys import has_keys
 from sqlassay_server.matching.in_warehouse.queries import Queries, RowHash
 from sqlassay_server.matching.matcher import Unsettled
@@ -47,11 +47,11 @@ class RemoteResults:
         self._fingerprints: list[dict[Reading, tuple[Any, ...] | None]] = [{}, {}]
         self._known_groups: dict[Hashable, list[_Group]] = {}
 
-    def link(self, expected: int, generated: int, *, rounded: bool) -> Link:
+    def link(self, expected: int, generated: int, *, rounded: bool) -> RemoteLink:
         kinds = self.kinds(expected, generated)
         is_mixed = set(kinds) == {Kind.TEXT, Kind.NUMBER}
         rule = zone_aware(equality.rule_for(*kinds, rounded), *self._zonings(expected, generated))
-        return Link(expected, generated, rule, is_mixed)
+        return RemoteLink(expected, generated, rule, is_mixed)
 
     def _zonings(self, expected: int, generated: int) -> tuple[Zoning, Zoning]:
         return zoning_of(self.expected, expected), zoning_of(self.generated, generated)
@@ -60,7 +60,7 @@ class RemoteResults:
         return self.expected.columns[expected].kind, self.generated.columns[generated].kind
 
     @cached_property
-    def _plausible_links(self) -> list[Link]:
+    def _plausible_links(self) -> list[RemoteLink]:
         """Unrounded, and without those that the first rows already rule out."""
         glances = [_glance(self.expected), _glance(self.generated)]
         links = (
@@ -75,12 +75,12 @@ class RemoteResults:
         ]
 
     @cached_property
-    def exact_links(self) -> list[Link]:
+    def exact_links(self) -> list[RemoteLink]:
         """The columns that may hold the same values. Only the rows can confirm it."""
         return self._agreeing(self._plausible_links)
 
     @cached_property
-    def rounded_links(self) -> list[Link]:
+    def rounded_links(self) -> list[RemoteLink]:
         """Likewise, with all numbers rounded."""
         links = (self.link(e, g, rounded=True) for e, g, *_ in self._plausible_links)
         return self._agreeing(links)
@@ -129,16 +129,16 @@ class RemoteResults:
             raise Unsettled(_UNSURE)
         return groups
 
-    def clash(self, links: Links, link: Link) -> tuple[Any, ...] | None:
+    def clash(self, links: Links, link: RemoteLink) -> tuple[Any, ...] | None:
         return next(iter(self._rows(self.queries.clash(links, link))), None)
 
-    def close_pair(self, links: Links, link: Link) -> tuple[Any, ...] | None:
+    def close_pair(self, links: Links, link: RemoteLink) -> tuple[Any, ...] | None:
         return next(iter(self._rows(self.queries.close_pair(links, link))), None)
 
     def sample(self, place: int, links: Links, hashes: Iterable[RowHash]) -> Table:
         return self._run(self.queries.sample(place, links, hashes))
 
-    def _has_keys(self, link: Link) -> bool:
+    def _has_keys(self, link: RemoteLink) -> bool:
         kinds = self.kinds(link.expected, link.generated)
         zonings = set(self._zonings(link.expected, link.generated))
         # Text with an offset would have to be moved to the session's zone.
@@ -146,7 +146,7 @@ class RemoteResults:
             return False
         return link.rule is Rule.APART or all(map(has_keys, kinds))
 
-    def _agreeing(self, links: Iterable[Link]) -> list[Link]:
+    def _agreeing(self, links: Iterable[RemoteLink]) -> list[RemoteLink]:
         usable = list(filter(self._has_keys, links))
         self._fetch_fingerprints(usable)
         expected, generated = self._fingerprints
@@ -156,7 +156,7 @@ class RemoteResults:
             if (found := expected[link.readings[0]]) and found == generated[link.readings[1]]
         ]
 
-    def _fetch_fingerprints(self, links: list[Link]) -> None:
+    def _fetch_fingerprints(self, links: list[RemoteLink]) -> None:
         wanted = []
         for place, known in enumerate(self._fingerprints):
             # Each column is also read as what it is, which shows if its kind holds throughout.

@@ -24,6 +24,7 @@ DUCKDB = record.Dialect(
     record.GateRules(
         # To DuckDB the last four are queries like any other, which may stand in a FROM.
         openers="TABLE FROM PIVOT UNPIVOT PIVOT_WIDER PIVOT_LONGER DESCRIBE DESC SHOW SUMMARIZE",
+        ctes_may_copy=True,
         unsafe_functions={
             record.REACHES_FILES: r"""read_(blob|text|duckdb|parquet|xlsx)
                 read_(csv|json|ndjson|single)\w* sniff_csv parquet_(scan|schema|\w*metadata)""",
@@ -58,7 +59,7 @@ DUCKDB = record.Dialect(
         row_hash="CAST(MD5_NUMBER_LOWER(x) >> 1 AS BIGINT)",
         matches="REGEXP_MATCHES(x, pattern)",
     ),
-    search=record.Search(
+    search=record.SearchRules(
         "SELECT DISTINCT lower(function_name) FROM duckdb_functions() WHERE NOT internal",
         "'{escaped}'",
         database_name="SELECT lower(current_database())",

@@ -42,6 +42,7 @@ def generic_record(name: str, known: Sequence[record.Dialect]) -> record.Dialect
         Clock(words=dict.fromkeys((*STANDARD_WORDS, "SYSDATE", "SYSTIMESTAMP"), "")),
         record.GateRules(
             unsafe_functions=unsafe,
+            ctes_may_copy=True,
             unsafe_symbols={":=": "sets a variable"},
             double_quotes_may_name=True,
             table_functions=("NUMBERS", "STRING_SPLIT"),

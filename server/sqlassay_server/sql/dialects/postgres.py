@@ -106,7 +106,7 @@ POSTGRES = record.Dialect(
         unsure={Kind.TEXT: "CAST(PG_TYPEOF(COALESCE(x, NULL)) AS BIGINT) IN (869, 3906, 4532)"},
         fence="OFFSET 0",
     ),
-    search=record.Search(
+    search=record.SearchRules(
         """SELECT DISTINCT proname::text FROM pg_proc JOIN pg_language l ON l.oid = prolang
         WHERE pronamespace <> 'pg_catalog'::regnamespace
           AND NOT (lanname IN ('c', 'internal') AND provolatile = 'i')""",

@@ -23,6 +23,8 @@ class GateRules:
     unsafe_functions: Mapping[str, str] = field(default_factory=dict)
     # Symbols that a parser takes for part of a query, with what they do.
     unsafe_symbols: Mapping[str, str] = field(default_factory=dict)
+    # A CTE may hold COPY, which writes in DuckDB's folder for spills however it is locked down.
+    ctes_may_copy: bool = False
     # `(x).f` is `f(x)`, and so is `t.f` after `FROM lower('x') t`.
     dot_calls_functions: bool = False
     # A setting makes "a" a name, which then ends at a quote after a backslash.
@@ -113,7 +115,7 @@ class InWarehouse:
 
 
 @dataclass(frozen=True, slots=True)
-class Search:
+class SearchRules:
     """What the search for counter-examples needs of an engine."""
 
     # SQL for the names of the functions that the database's owner added.
@@ -193,4 +195,4 @@ class Dialect:
     # None unless its spelling of every value is known. A result that is too large then stays so.
     in_warehouse: InWarehouse | None = None
     # None where no search is made.
-    search: Search | None = None
+    search: SearchRules | None = None

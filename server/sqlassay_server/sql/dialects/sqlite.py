@@ -72,7 +72,7 @@ SQLITE = record.Dialect(
         fence="LIMIT -1 OFFSET 0",
     ),
     # Its aggregates have no ORDER BY before 3.44.
-    search=record.Search(
+    search=record.SearchRules(
         "SELECT '' WHERE 0", "X'{hex}'", runs_in_process=True, orders_aggregates=False
     ),
 )

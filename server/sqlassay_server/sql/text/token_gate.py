@@ -34,8 +34,8 @@ def refuse_unsafe_functions(tokens: Sequence[Token], dialect: str) -> None:
         is_called = after == "(" and before not in ("AS", "WITH", "RECURSIVE")
         if is_called or (before == "." and gate.dot_calls_functions):
             _refuse_call(token, gate.unsafe_functions)
-        # DuckDB lets COPY write in the folder that it spills to, however it is locked down.
-        if (token.key, after) == ("(", "COPY") and before in ("AS", "MATERIALIZED"):
+        is_copy = (token.key, after) == ("(", "COPY") and before in ("AS", "MATERIALIZED")
+        if is_copy and gate.ctes_may_copy:
             raise refusal("this one holds COPY")
 
 
