@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
+from functools import partial
 
 from sqlassay_server.assessment.checks import CHECKS
 from sqlassay_server.assessment.grade_rules import Evidence, grade, held_to_strict
@@ -24,7 +24,7 @@ def with_doubts(
 
     `name` tells its steps from those of the job's other pairs.
     """
-    graded, others = pair.grade, cache(lambda: _other_matches(pair, queries, evidence))
+    graded, others = pair.grade, partial(_other_matches, pair, queries, evidence)
 
     def checked(each: Pair) -> tuple[Doubt, ...]:
         step = f"check {name} {each.grade.expected_index}"

@@ -115,8 +115,9 @@ class Examination:
         if tables and self.submission.policy.duplicates == "ignore":
             return self.target
         enough = max([MEMORY_ROWS, *(2 * table.row_count for table in tables)])
-        limits = replace(self.target.limits, max_rows=min(self.target.limits.max_rows, enough))
-        return replace(self.target, limits=limits)
+        if self.target.limits.max_rows <= enough:
+            return self.target
+        return replace(self.target, limits=replace(self.target.limits, max_rows=enough))
 
     def compare(self, expected: Expected, generated: Outcome | None) -> Compared:
         if made := next((each for each in self._made if each.is_of(expected, generated)), None):

@@ -9,7 +9,7 @@ from sqlassay_server.workers.session import Session
 Entry = TypeVar("Entry")
 Value = TypeVar("Value")
 
-_SECONDS = 0.05
+_SECONDS = 0.1
 
 
 def do_in_turn(

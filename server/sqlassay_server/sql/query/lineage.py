@@ -15,7 +15,7 @@ from sqlassay_server.sql.query.parsing import span_of
 from sqlassay_server.sql.query.qualifying import qualified, schema_table
 from sqlassay_server.sql.query.tree import Edit, QueryTree
 from sqlassay_server.sql.schema_index import SchemaIndex
-from sqlassay_server.sql.text.names import unquoted
+from sqlassay_server.sql.text.names import quoted_name, unquoted
 
 _LONGEST_KEY = 200
 _OPERATORS = (exp.Binary, exp.Neg, exp.Not, exp.In, exp.Between)
@@ -35,7 +35,7 @@ class Field(NamedTuple):
 
     def quoted(self, dialect: str) -> str:
         """The column's name, as SQL."""
-        return exp.to_identifier(self.column, quoted=True).sql(dialect)
+        return quoted_name(self.column, dialect)
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -17,6 +17,7 @@ _MOST_TOKENS = 20_000
 # A query takes a few steps for each token. But sqlglot backtracks, and its steps double with
 # each level of some nestings, so a limit on length is not enough.
 _STEPS_PER_TOKEN = 30
+_grammar = cache(Dialect.get_or_raise)
 
 
 class Span(NamedTuple):
@@ -32,7 +33,7 @@ class _Overrun(Exception):
 
 def parse(sql: str, dialect: str) -> exp.Expr | None:
     """The tree of one statement, or None where sqlglot cannot make one in time."""
-    grammar = Dialect.get_or_raise(dialect)
+    grammar = _grammar(dialect)
     try:
         tokens = grammar.tokenize(sql)
         if len(tokens) > _MOST_TOKENS:
@@ -43,9 +44,6 @@ def parse(sql: str, dialect: str) -> exp.Expr | None:
     # On odd input it also fails with Python's own errors.
     except Exception:
         return None
-    for column in root.find_all(exp.Column):
-        if not column.meta_get("to") and (span := span_of(*column.iter_expressions())):
-            column.meta.update({"from": span.start, "to": span.end})
     return root if isinstance(root, exp.Expr) else None
 
 
@@ -62,6 +60,12 @@ def span_of(*nodes: exp.Expr | None) -> Span | None:
         elif not isinstance(node, exp.Column):
             waiting += node.iter_expressions()
     return Span(min(s.start for s in spans), max(s.end for s in spans)) if spans else None
+
+
+def keep_span(column: exp.Column) -> None:
+    """Gives it the span of its names, before qualifying adds one from elsewhere in the text."""
+    if not column.meta_get("to") and (span := span_of(*column.iter_expressions())):
+        column.meta.update({"from": span.start, "to": span.end})
 
 
 def is_within(node: exp.Expr, outer: exp.Expr) -> bool:

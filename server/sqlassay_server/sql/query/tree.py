@@ -9,7 +9,7 @@ from sqlglot import exp
 
 from sqlassay_server.model.errors import InvalidSql
 from sqlassay_server.sql.dialects import dialect_named
-from sqlassay_server.sql.query.parsing import Span, parse, span_of
+from sqlassay_server.sql.query.parsing import Span, keep_span, parse, span_of
 from sqlassay_server.sql.text.brackets import text_of
 from sqlassay_server.sql.text.names import folded
 from sqlassay_server.sql.text.tokens import Token, fold_case, tokenize
@@ -106,6 +106,8 @@ def tree_of_query(sql: str, dialect: str) -> QueryTree | None:
     for node in root.walk():
         if isinstance(node, exp.Identifier):
             node.set("this", folded(node.name, dialect) if node.quoted else fold_case(node.name))
+        elif isinstance(node, exp.Column):
+            keep_span(node)
         elif isinstance(node, exp.With) and dialect_named(dialect).ctes_see_each_other:
             node.set("recursive", True)
     return QueryTree(text, dialect, root)

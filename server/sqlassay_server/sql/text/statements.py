@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import groupby
+from itertools import pairwise
 
 from sqlassay_server.model.errors import InvalidSql
 from sqlassay_server.sql.dialects import dialect_named
@@ -61,8 +61,9 @@ def differ_in_telling_case(a: str, b: str, dialect: str) -> bool:
 
 
 def _statements(tokens: Sequence[Token]) -> list[list[Token]]:
-    runs = groupby(tokens, key=lambda token: token.key == ";")
-    return [list(run) for is_semicolon, run in runs if not is_semicolon]
+    ends = [place for place, token in enumerate(tokens) if token.key == ";"]
+    spans = pairwise([-1, *ends, len(tokens)])
+    return [list(tokens[before + 1 : end]) for before, end in spans if end > before + 1]
 
 
 def _as_written(text: str, statement: list[Token]) -> str:
