@@ -32,9 +32,12 @@ def test_queries_run_and_writes_do_not(tsql):
         assert rows(warehouse, "SELECT count(*) /* ; */ FROM [orders]") == [(3,)]
 
 
-def test_a_server_that_reads_backslashes_otherwise_is_refused(tsql):
-    with pytest.raises(InvalidInput, match="backslash in a string means something else"):
-        open_warehouse(tsql.replace("=tsql", "=clickhouse"))
+@pytest.mark.parametrize("dialect", ["clickhouse", "redshift"])
+def test_a_server_that_reads_backslashes_otherwise_gets_none(tsql, dialect):
+    with open_warehouse(tsql.replace("=tsql", f"={dialect}")) as warehouse:
+        assert warehouse.query("SELECT 'a'", Limits()).data.column(0).to_pylist() == ["a"]
+        with pytest.raises(InvalidSql, match="backslash means something else"):
+            warehouse.query(r"SELECT 'a\' || ' AS b", Limits())
 
 
 def test_the_zone_is_taken_for_utc_and_no_other_is_promised():

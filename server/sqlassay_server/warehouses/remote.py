@@ -42,7 +42,7 @@ class RemoteWarehouse(Warehouse):
     def __init__(self, uri: str, time_zone: str) -> None:
         self._uri, self._wanted_zone = uri, time_zone
         self._record = dialect_named(self.dialect)
-        self._knows_its_zone = False
+        self._knows_its_zone = self._reads_backslashes_otherwise = False
         self._failures: tuple[type[Exception], ...] = (QueryTimeout, *self.driver_errors)
         self._is_connected = False
         self._connect()
@@ -74,6 +74,11 @@ class RemoteWarehouse(Warehouse):
         return str(error)
 
     def _execute(self, statement: str, limits: Limits, on_spill: OnSpill) -> Table:
+        if self._reads_backslashes_otherwise and "\\" in statement:
+            raise InvalidSql(
+                f"A backslash means something else to {self.title} than in the dialect "
+                f"{self.dialect}, so a query with one cannot be checked. Name another dialect."
+            )
         check_fully_understood(statement, self.dialect, hive_rules=self.has_hive_rules)
 
         def read(deadline: Deadline) -> Table:
@@ -142,12 +147,9 @@ class RemoteWarehouse(Warehouse):
         """The gate is sound only if the server ends a string where the lexicon does."""
         # Whether or not a backslash escapes, this is one string.
         text = self._ask(r"SELECT '\\' AS a").data.column(0)[0].as_py()
-        if len(text) != (1 if backslash_escapes(self.dialect) else 2):
-            self.close()
-            raise InvalidInput(
-                f"A backslash in a string means something else to {self.title} than in the "
-                f"dialect {self.dialect}, so no query could be checked. Name another dialect."
-            )
+        self._reads_backslashes_otherwise = len(text) != (
+            1 if backslash_escapes(self.dialect) else 2
+        )
 
     def _settle_zone(self) -> None:
         """Believes only the server's own answer, since some accept a zone and ignore it."""
