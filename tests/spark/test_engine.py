@@ -95,7 +95,9 @@ def test_only_queries_of_tables_run(warehouse, tmp_path):
 
 def test_spark_itself_refuses_a_path_as_a_table(warehouse, tmp_path, monkeypatch):
     (tmp_path / "rows.csv").write_text("1\n")
-    monkeypatch.setattr("sqlassay_server.warehouses.remote.check_fully_understood", lambda *_: None)
+    monkeypatch.setattr(
+        "sqlassay_server.warehouses.remote.check_fully_understood", lambda *_, **__: None
+    )
     with pytest.raises(InvalidSql, match="TABLE_OR_VIEW_NOT_FOUND"):
         warehouse.query(f"SELECT * FROM csv.`{tmp_path}/rows.csv`", Limits())
 
