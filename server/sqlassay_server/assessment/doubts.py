@@ -34,12 +34,16 @@ def with_doubts(
         )
         return tuple(filter(None, found))
 
+    matches = None
     if graded.reason in _CHECKED and (doubts := checked(pair)):
-        matches = inspector.attempt(f"other matches {name}", others) or ()
-        sure = (other.grade for other in matches if not (other.grade.doubts or checked(other)))
+        matches = inspector.attempt(f"other matches {name}", others)
+        sure = (each.grade for each in matches or () if not (each.grade.doubts or checked(each)))
         graded = next(sure, replace(graded, doubts=graded.doubts + doubts))
     if pair.policy.counter_examples and graded.reason in _SEARCHED:
-        search = inspector.attempt(f"search {name}", lambda: inspector.search(pair, others()))
+        search = inspector.attempt(
+            f"search {name}",
+            lambda: inspector.search(pair, others() if matches is None else matches),
+        )
         graded = graded.with_search(search or _GAVE_UP)
     return held_to_strict(graded, pair.policy)
 

@@ -19,7 +19,7 @@ from sqlassay_server.model.table import Table
 from sqlassay_server.sql.query.lineage import Lineage
 from sqlassay_server.sql.query.outline import outline_of
 from sqlassay_server.sql.query.parsing import span_of
-from sqlassay_server.sql.query.row_limits import row_limit_of
+from sqlassay_server.sql.query.row_limits import distinct_on, row_limit_of, sort_keys_of
 from sqlassay_server.sql.query.tree import Edit
 
 _PICKS = re.compile(r"\brow_number\b|\bntile\b|\bdistinct\s+on\b", re.IGNORECASE)
@@ -60,13 +60,12 @@ class Picker:
         if isinstance(place, exp.Window):
             # Whole, since a named window may serve other calls too.
             partition = ", ".join(map(spelled, place.args.get("partition_by") or ()))
-            own = order.expressions if (order := place.args.get("order")) else []
-            window = f"ORDER BY {', '.join([*map(written, own), *keys])}"
+            window = f"ORDER BY {', '.join([*map(written, sort_keys_of(place)), *keys])}"
             window = f"PARTITION BY {partition} {window}" if partition else window
             return Edit.replacing(place, f"{written(place.this)} OVER ({window})")
         if order := select.args.get("order"):
             return Edit.after(order, f", {', '.join(keys)}")
-        clause = f" ORDER BY {', '.join([*map(spelled, place.args['on'].expressions), *keys])} "
+        clause = f" ORDER BY {', '.join([*map(spelled, distinct_on(select)), *keys])} "
         limit = row_limit_of(select).span
         return Edit(limit.start, limit.start, clause) if limit else Edit.after(select, clause)
 

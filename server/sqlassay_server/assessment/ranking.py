@@ -68,18 +68,22 @@ class Ranking:
 
     def contents(self, columns: Sequence[int] = ()) -> list[int]:
         """For each row, a number that is equal for rows that are equal in these columns."""
-        return keys_of_rerun(self.result, self.rows, columns)[1]
+        return (keys_of_rerun(self.result, self.rows, columns) if columns else self._row_keys)[1]
 
     def fits_result(self) -> bool:
         """False if the query's own rows are not where the ranking puts them."""
         if self.kept.stop > len(self.ranks):
             return False
-        returned, ranked = keys_of_rerun(self.result, self.rows)
+        returned, ranked = self._row_keys
         # Of a tie that runs on past the ranking, the query may have kept rows that were not read.
         open_rank = None if self.is_complete else self.ranks[-1]
         placed = zip(self.ranks[self.kept.start :], returned, strict=False)
         wanted = Counter(pair for pair in placed if pair[0] != open_rank)
         return wanted <= Counter(zip(self.ranks, ranked, strict=True))
+
+    @cached_property
+    def _row_keys(self) -> tuple[list[int], list[int]]:
+        return keys_of_rerun(self.result, self.rows)
 
 
 def _named_as(column: Column, other: Column) -> Column:

@@ -8,7 +8,7 @@ from sqlglot import exp
 from sqlassay_server.model.table import Table
 from sqlassay_server.sql.dialects import dialect_named
 from sqlassay_server.sql.query.parsing import span_of
-from sqlassay_server.sql.query.row_limits import row_limit_of
+from sqlassay_server.sql.query.row_limits import distinct_on, row_limit_of, sort_keys_of
 from sqlassay_server.sql.query.tree import Edit, QueryTree
 from sqlassay_server.sql.text.names import folded
 
@@ -30,10 +30,7 @@ class RankingSql:
         self._tree, self._table, self._dialect = tree, table, dialect_named(tree.dialect)
         self._items = tree.root.selects if isinstance(tree.root, exp.Query) else []
         self._hidden: list[exp.Expr] = []
-        order = tree.root.args.get("order")
-        self.keys = [
-            key for each in (order.expressions if order else ()) for key in self._keys(each)
-        ]
+        self.keys = [key for each in sort_keys_of(tree.root) for key in self._keys(each)]
 
     def attempts(self, rows: int) -> Iterator[str]:
         """The queries to try in turn. There is none if a sort key cannot be selected."""
@@ -83,10 +80,10 @@ class RankingSql:
     def _can_select_more(self) -> bool:
         """Another column would change what DISTINCT removes, but PostgreSQL sorts by no other."""
         root = self._tree.root
-        distinct = root.args.get("distinct")
         if not isinstance(root, exp.Select) or not span_of(*self._items):
             return False
-        return not distinct or distinct.args.get("on") or self._dialect.distinct_sorts_by_selected
+        keeps_rows = not root.args.get("distinct") or bool(distinct_on(root))
+        return keeps_rows or self._dialect.distinct_sorts_by_selected
 
     def _sql(self, rows: int, respelled: list[tuple[exp.Column, str]]) -> str:
         width = len(self._table.columns) + len(self._hidden)

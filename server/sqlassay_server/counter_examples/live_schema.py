@@ -10,7 +10,7 @@ from sqlassay_server.model.table import Table
 from sqlassay_server.sql.dialects import RECORDS, dialect_named
 from sqlassay_server.sql.schema_index import SchemaIndex
 from sqlassay_server.sql.text.create_statements import statements_query
-from sqlassay_server.sql.text.names import quoted
+from sqlassay_server.sql.text.names import quoted, sql_string
 
 Query = Callable[[str, int], Table]
 Row = tuple[Any, ...]
@@ -56,7 +56,7 @@ class LiveSchema(SchemaIndex):
         if path in self._by_name or len(path) == 1:
             return self._by_name.get(path)
         if self.search.table_named:
-            name = quoted(".".join(map(quoted, path)), "'")
+            name = sql_string(".".join(map(quoted, path)))
             [(found,)] = self.rows(self.search.table_named.format(name=name))
             return self._by_name.get(self.paths.get(found, ()))
         if self.search.database_name and self.rows(self.search.database_name) == [path[:1]]:

@@ -10,7 +10,7 @@ from sqlglot import exp
 from sqlassay_server.counter_examples.call_ties import ordered_calls
 from sqlassay_server.counter_examples.live_schema import LiveSchema
 from sqlassay_server.counter_examples.refusal import NoSearch, sure_span, whole_tree
-from sqlassay_server.sql.query.row_limits import is_limited, row_limit_of
+from sqlassay_server.sql.query.row_limits import distinct_on, is_limited, row_limit_of
 from sqlassay_server.sql.query.tree import Edit, QueryTree
 
 _UP, _DOWN = "ASC NULLS FIRST", "DESC NULLS LAST"
@@ -38,7 +38,7 @@ def probes_of(sql: str, schema: LiveSchema, width_of: Width, *, in_order: bool) 
     sorted_queries: list[tuple[exp.Query, int]] = []
     for query in reversed(list(tree.root.find_all(exp.Query, bfs=False))):
         has_bare = takes_first and _has_column_beside_extreme(query)
-        probes.picks_rows |= is_limited(query) or bool(_distinct_on(query)) or has_bare
+        probes.picks_rows |= is_limited(query) or bool(distinct_on(query)) or has_bare
         is_cut = _is_cut(query) or (takes_first and _gives_one_value(query))
         # A bare column takes its value from whichever row comes first.
         feeds_order = takes_first and _gives_table(query) and _may_reorder(query)
@@ -100,7 +100,7 @@ def _gives_one_value(query: exp.Query) -> bool:
 def _is_cut(query: exp.Query) -> bool:
     options = (limit := query.args.get("limit")) and limit.args.get("limit_options")
     keeps_ties = options and options.args.get("with_ties")
-    return bool(_distinct_on(query) or query.args.get("offset") or (limit and not keeps_ties))
+    return bool(distinct_on(query) or query.args.get("offset") or (limit and not keeps_ties))
 
 
 def _has_column_beside_extreme(query: exp.Query) -> bool:
@@ -115,18 +115,12 @@ def _may_reorder(query: exp.Query) -> bool:
     return bool(clauses - {"expressions", "from_", "joins", "where"} or query.find(exp.Window))
 
 
-def _distinct_on(query: exp.Query) -> list[exp.Expr]:
-    distinct = query.args.get("distinct")
-    keys = distinct.args.get("on") if isinstance(distinct, exp.Distinct) else None
-    return keys.expressions if keys else []
-
-
 def _tie_break(tree: QueryTree, query: exp.Query, width: int, direction: str) -> list[Edit]:
     keys = ", ".join(f"{place} {direction}" for place in range(1, width + 1))
     if order := query.args.get("order"):
         is_total = tree.quote(order).upper().split()[2:3] == ["ALL"]
         return [] if is_total else [Edit.after(sure_span(order), f", {keys}")]
-    if first := _distinct_on(query):
+    if first := distinct_on(query):
         keys = f"{tree.written(sure_span(*first))}, {keys}"
     place = _limit_to(query, "").start
     return [Edit(place, place, f" ORDER BY {keys} ")]

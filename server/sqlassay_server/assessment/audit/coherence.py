@@ -10,6 +10,7 @@ from sqlassay_server.assessment.wording import code, listed
 from sqlassay_server.matching.cell_wording import count
 from sqlassay_server.model.table import Kind, Table
 from sqlassay_server.sql.query.outline import Outline
+from sqlassay_server.sql.query.row_limits import sort_keys_of
 
 _NUMBER_WORDS = ["two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
 _ASKS_FOR_COUNT = re.compile(
@@ -122,7 +123,7 @@ def _other_top(case: _Case) -> str | None:
 
 def _other_direction(case: _Case) -> str | None:
     directions, tree = _DIRECTION.findall(case.question), case.outline.lineage.tree
-    keys = order.expressions if (order := tree.root.args.get("order")) else []
+    keys = sort_keys_of(tree.root)
     if len(directions) != 1 or len(keys) != 1 or not isinstance(keys[0].this, exp.Column):
         return None
     # Descending by age is ascending by date of birth, so the question must name the key.

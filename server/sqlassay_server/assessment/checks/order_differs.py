@@ -12,6 +12,7 @@ from sqlassay_server.matching.number_doubts import ROUNDED_WHOLE_NUMBERS
 from sqlassay_server.model.grade import Allowance, Doubt
 from sqlassay_server.model.table import Table
 from sqlassay_server.sql.query.parsing import span_of
+from sqlassay_server.sql.query.row_limits import sort_keys_of
 from sqlassay_server.sql.query.tree import tree_of_query
 
 ORDER_DIFFERS = "order_differs"
@@ -25,7 +26,7 @@ def order_differs(pair: Pair, probe: Probe) -> Doubt | None:
     if Allowance.ROW_ORDER not in pair.grade.allowances or not _ORDER.search(pair.expected_sql):
         return None
     tree = tree_of_query(pair.expected_sql, probe.dialect)
-    order = tree.root.args.get("order") if tree else None
+    order = sort_keys_of(tree.root) if tree else []
     if not tree or not order or not (ranking := rank(tree, pair.expected, probe)):
         return None
     as_sets = Allowance.DUPLICATES in pair.grade.allowances
@@ -33,7 +34,7 @@ def order_differs(pair: Pair, probe: Probe) -> Doubt | None:
     if place is None:
         return None
     detail = (
-        f"{EXPECTED} sorts by {code(tree.quote(span_of(*order.expressions)))}, "
+        f"{EXPECTED} sorts by {code(tree.quote(span_of(*order)))}, "
         f"and row {place + 1:,} of {ANSWER} is out of that order"
     )
     return Doubt(ORDER_DIFFERS, detail)

@@ -10,6 +10,7 @@ from sqlassay_server.assessment.hints.causes import Cause, Hint
 from sqlassay_server.assessment.hints.sides import Sides, beyond, contrast
 from sqlassay_server.assessment.wording import ANSWER, EXPECTED, code
 from sqlassay_server.sql.query.lineage import Lineage, Term
+from sqlassay_server.sql.query.row_limits import sort_keys_of
 
 _MOST_COMPARED = 10
 _UP_TO_HERE = ("UNBOUNDED PRECEDING", "CURRENT ROW")
@@ -34,7 +35,7 @@ class _Window:
         partition = [read(each) for each in parts.get("partition_by") or ()]
         self.partition = {sides.subject(each) for each in partition if not each.is_constant}
         self.partition_text = _clause("PARTITION BY", list(map(lineage.text, partition)))
-        order = parts["order"].expressions if parts.get("order") else []
+        order = sort_keys_of(term.node)
         self.order = [
             (sides.subject(read(key.this)), bool(key.args.get("desc")), key.args["nulls_first"])
             for key in order
@@ -66,10 +67,9 @@ def _first_hint(sides: Sides, *, even_slight: bool) -> Hint | None:
     # Two spellings of one window are no partners for a third.
     alike = {id(each) for *pair, found in compared if not found for each in pair}
     for ours, theirs, found in sorted(compared, key=lambda each: len(each[2])):
-        first = next((each for each in found if even_slight or not each.is_slight), None)
-        if id(ours) in alike or id(theirs) in alike:
-            continue
-        return _hint(ours, first) if first else None
+        if alike.isdisjoint((id(ours), id(theirs))):
+            first = next((each for each in found if even_slight or not each.is_slight), None)
+            return _hint(ours, first) if first else None
     return None
 
 

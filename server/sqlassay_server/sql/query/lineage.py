@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-import sqlglot
 from sqlglot import exp
 from sqlglot.optimizer.scope import Scope, traverse_scope
 
@@ -111,9 +110,9 @@ class Lineage:
         is_joined = column is node and (select := column.parent_select) and select.args.get("joins")
         names = [column.table, column.name] if is_joined else [column.name]
         # A name is in lower case unless its case counts.
-        parts = (exp.to_identifier(name, quoted=name != name.lower()) for name in names)
-        as_engine = sqlglot.Dialect.get_or_raise(dialect).normalize_identifier
-        return ".".join(as_engine(part).sql(dialect, identify=True) for part in parts)
+        stored = dialect_named(dialect).stored_name
+        parts = (stored(name) if name == name.lower() else name for name in names)
+        return ".".join(quoted_name(part, dialect) for part in parts)
 
     def outputs(self, query: exp.Expr) -> list[Term]:
         """Its columns, or none if they cannot be told."""

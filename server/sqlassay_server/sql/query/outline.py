@@ -10,7 +10,7 @@ from sqlglot.optimizer.scope import Scope, find_all_in_scope
 
 from sqlassay_server.sql.query.conditions import Condition, conditions_in
 from sqlassay_server.sql.query.lineage import Field, Lineage, Term
-from sqlassay_server.sql.query.row_limits import is_limited, row_limit_of
+from sqlassay_server.sql.query.row_limits import is_limited, row_limit_of, sort_keys_of
 from sqlassay_server.sql.query.tree import QueryTree, tree_of_query
 from sqlassay_server.sql.schema_index import SchemaIndex
 
@@ -75,8 +75,8 @@ class Outline:
             if isinstance(window.this, exp.RowNumber | exp.Rank | exp.DenseRank)
             if not window.args.get("partition_by")
         ]
-        orders = (e.args.get("order") for e in (self.feeders[limited[0] :] if limited else ranks))
-        return next((order.expressions for order in orders if order), [])
+        orders = map(sort_keys_of, self.feeders[limited[0] :] if limited else ranks)
+        return next(filter(None, orders), [])
 
     def _visit(self, scope: Scope, *, negated: bool, feeds: bool) -> None:
         """A CTE is read where it is used, since that says what its conditions count for."""

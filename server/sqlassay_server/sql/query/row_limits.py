@@ -1,4 +1,4 @@
-"""Which of a query's sorted rows its LIMIT, OFFSET or FETCH keeps."""
+"""How a query sorts its rows, and which of them its LIMIT, OFFSET, FETCH or DISTINCT ON keeps."""
 
 import re
 from collections.abc import Iterator
@@ -44,6 +44,18 @@ def row_limit_of(query: exp.Expr) -> RowLimit:
 
 def is_limited(query: exp.Expr) -> bool:
     return bool(query.args.get("limit") or query.args.get("offset"))
+
+
+def sort_keys_of(node: exp.Expr) -> list[exp.Ordered]:
+    """The keys of a query's or a window's own ORDER BY."""
+    return order.expressions if (order := node.args.get("order")) else []
+
+
+def distinct_on(query: exp.Expr) -> list[exp.Expr]:
+    """The keys of its DISTINCT ON."""
+    distinct = query.args.get("distinct")
+    keys = distinct.args.get("on") if isinstance(distinct, exp.Distinct) else None
+    return keys.expressions if keys else []
 
 
 def limited_subqueries(tree: QueryTree) -> Iterator[str]:
