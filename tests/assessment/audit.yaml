@@ -140,3 +140,6 @@ a tie beside COLUMNS:
   engines: [duckdb]
   sql: SELECT COLUMNS('^id|status'), depot FROM orders ORDER BY orders.depot LIMIT 1
   findings: {tie_at_limit: "`LIMIT 1` in the query keeps 1 of 3 rows"}
+chance, among other conditions:
+  sql: SELECT id FROM orders WHERE random() IS NOT NULL AND units > 0
+  findings: {clock: "`random()` is random"}

@@ -23,5 +23,7 @@ def unsteady_parts(sql: str, dialect: str) -> Iterator[str]:
         return
     for node in tree.root.find_all(exp.Func, exp.TableSample):
         is_sample = isinstance(node, exp.TableSample) and not node.args.get("seed")
-        if is_sample or _RANDOM_CALL.match(tree.quote(node)):
+        # To sqlglot, AND and OR are functions too.
+        is_call = not isinstance(node, exp.Connector)
+        if is_sample or (is_call and _RANDOM_CALL.match(tree.quote(node))):
             yield f"{code(tree.quote(node))} is random"
