@@ -29,16 +29,16 @@ class _VerdictEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Verdict.Value
     VERDICT_GOOD: _Verdict.ValueType  # 1
     VERDICT_BAD: _Verdict.ValueType  # 2
     VERDICT_NEEDS_REVIEW: _Verdict.ValueType  # 3
-    """Only grades and verdicts take this value."""
+    """Only grades, rulings and verdicts take this value."""
 
 class Verdict(_Verdict, metaclass=_VerdictEnumTypeWrapper):
-    """The value of a grade, a judgement, a label, or the verdict that they add up to."""
+    """The value of a grade, a ruling, a judgement, a label, or the verdict that they add up to."""
 
 VERDICT_UNSPECIFIED: Verdict.ValueType  # 0
 VERDICT_GOOD: Verdict.ValueType  # 1
 VERDICT_BAD: Verdict.ValueType  # 2
 VERDICT_NEEDS_REVIEW: Verdict.ValueType  # 3
-"""Only grades and verdicts take this value."""
+"""Only grades, rulings and verdicts take this value."""
 Global___Verdict: _TypeAlias = Verdict  # noqa: Y015
 
 class _Reason:
@@ -99,6 +99,7 @@ class Policy(_message.Message):
     STRICT_FIELD_NUMBER: _builtins.int
     COUNTER_EXAMPLES_FIELD_NUMBER: _builtins.int
     DECIMALS_FIELD_NUMBER: _builtins.int
+    RULINGS_FIELD_NUMBER: _builtins.int
     significant_digits: _builtins.int
     """1 to 12. Default 4."""
     extra_columns: _builtins.str
@@ -115,6 +116,8 @@ class Policy(_message.Message):
     """Search for a small database on which a matching answer and the expected query differ."""
     decimals: _builtins.int
     """Numbers must agree at this many decimal places, in place of significant_digits."""
+    rulings: _builtins.bool
+    """Settle the misses that the two results and the question can. Default true."""
     def __init__(
         self,
         *,
@@ -126,10 +129,11 @@ class Policy(_message.Message):
         strict: _builtins.bool | None = ...,
         counter_examples: _builtins.bool | None = ...,
         decimals: _builtins.int | None = ...,
+        rulings: _builtins.bool | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_counter_examples", b"_counter_examples", "_decimals", b"_decimals", "_duplicates", b"_duplicates", "_expects_empty", b"_expects_empty", "_extra_columns", b"_extra_columns", "_row_order", b"_row_order", "_significant_digits", b"_significant_digits", "_strict", b"_strict", "counter_examples", b"counter_examples", "decimals", b"decimals", "duplicates", b"duplicates", "expects_empty", b"expects_empty", "extra_columns", b"extra_columns", "row_order", b"row_order", "significant_digits", b"significant_digits", "strict", b"strict"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_counter_examples", b"_counter_examples", "_decimals", b"_decimals", "_duplicates", b"_duplicates", "_expects_empty", b"_expects_empty", "_extra_columns", b"_extra_columns", "_row_order", b"_row_order", "_rulings", b"_rulings", "_significant_digits", b"_significant_digits", "_strict", b"_strict", "counter_examples", b"counter_examples", "decimals", b"decimals", "duplicates", b"duplicates", "expects_empty", b"expects_empty", "extra_columns", b"extra_columns", "row_order", b"row_order", "rulings", b"rulings", "significant_digits", b"significant_digits", "strict", b"strict"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_counter_examples", b"_counter_examples", "_decimals", b"_decimals", "_duplicates", b"_duplicates", "_expects_empty", b"_expects_empty", "_extra_columns", b"_extra_columns", "_row_order", b"_row_order", "_significant_digits", b"_significant_digits", "_strict", b"_strict", "counter_examples", b"counter_examples", "decimals", b"decimals", "duplicates", b"duplicates", "expects_empty", b"expects_empty", "extra_columns", b"extra_columns", "row_order", b"row_order", "significant_digits", b"significant_digits", "strict", b"strict"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_counter_examples", b"_counter_examples", "_decimals", b"_decimals", "_duplicates", b"_duplicates", "_expects_empty", b"_expects_empty", "_extra_columns", b"_extra_columns", "_row_order", b"_row_order", "_rulings", b"_rulings", "_significant_digits", b"_significant_digits", "_strict", b"_strict", "counter_examples", b"counter_examples", "decimals", b"decimals", "duplicates", b"duplicates", "expects_empty", b"expects_empty", "extra_columns", b"extra_columns", "row_order", b"row_order", "rulings", b"rulings", "significant_digits", b"significant_digits", "strict", b"strict"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__counter_examples: _TypeAlias = _typing.Literal["counter_examples"]  # noqa: Y015
     _WhichOneofArgType__counter_examples: _TypeAlias = _typing.Literal["_counter_examples", b"_counter_examples"]  # noqa: Y015
@@ -143,6 +147,8 @@ class Policy(_message.Message):
     _WhichOneofArgType__extra_columns: _TypeAlias = _typing.Literal["_extra_columns", b"_extra_columns"]  # noqa: Y015
     _WhichOneofReturnType__row_order: _TypeAlias = _typing.Literal["row_order"]  # noqa: Y015
     _WhichOneofArgType__row_order: _TypeAlias = _typing.Literal["_row_order", b"_row_order"]  # noqa: Y015
+    _WhichOneofReturnType__rulings: _TypeAlias = _typing.Literal["rulings"]  # noqa: Y015
+    _WhichOneofArgType__rulings: _TypeAlias = _typing.Literal["_rulings", b"_rulings"]  # noqa: Y015
     _WhichOneofReturnType__significant_digits: _TypeAlias = _typing.Literal["significant_digits"]  # noqa: Y015
     _WhichOneofArgType__significant_digits: _TypeAlias = _typing.Literal["_significant_digits", b"_significant_digits"]  # noqa: Y015
     _WhichOneofReturnType__strict: _TypeAlias = _typing.Literal["strict"]  # noqa: Y015
@@ -159,6 +165,8 @@ class Policy(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__extra_columns) -> _WhichOneofReturnType__extra_columns | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__row_order) -> _WhichOneofReturnType__row_order | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__rulings) -> _WhichOneofReturnType__rulings | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__significant_digits) -> _WhichOneofReturnType__significant_digits | None: ...
     @_typing.overload

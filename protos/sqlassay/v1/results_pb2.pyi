@@ -103,6 +103,12 @@ class Result(_message.Message):
     COUNTED_CAUSE_FIELD_NUMBER: _builtins.int
     ENDED_LABEL_FIELD_NUMBER: _builtins.int
     AS_OF_FIELD_NUMBER: _builtins.int
+    RULING_FIELD_NUMBER: _builtins.int
+    REPAIR_FIELD_NUMBER: _builtins.int
+    REPAIR_SEARCH_FIELD_NUMBER: _builtins.int
+    CAUSE_IDS_FIELD_NUMBER: _builtins.int
+    CASE_TO_FIX_FIELD_NUMBER: _builtins.int
+    EXPLAINABLE_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """"runs/{run}/cases/{case}/attempts/{attempt}", where {case} is case_id, percent-encoded."""
     case_id: _builtins.str
@@ -116,7 +122,7 @@ class Result(_message.Message):
     group: _builtins.str
     generated_sql: _builtins.str
     verdict: _common_pb2.Verdict.ValueType
-    """The label, else the judgement, else the grade."""
+    """The label, else the judgement, else the ruling, else the grade."""
     grade: _common_pb2.Verdict.ValueType
     reason: _common_pb2.Reason.ValueType
     explanation: _builtins.str
@@ -152,6 +158,12 @@ class Result(_message.Message):
     """What a run's breakdown counts a miss under: the judge's cause, else `cause`, else the reason."""
     as_of: _builtins.str
     """The case's own `as_of`, if it has one."""
+    repair_search: _builtins.str
+    """What came of the search for a repair, once there was one."""
+    case_to_fix: _builtins.bool
+    """It needs review, and its expected query finds nothing: the case is the likely fault."""
+    explainable: _builtins.bool
+    """It is a miss for which a repair can be searched, and none has been."""
     @_builtins.property
     def expected_sql(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property
@@ -187,6 +199,18 @@ class Result(_message.Message):
     @_builtins.property
     def ended_label(self) -> Global___Label:
         """The label that this SQL had, if it no longer holds. Its `ended_because` says why."""
+
+    @_builtins.property
+    def ruling(self) -> Global___Ruling:
+        """What the two results and the question prove without a model. Unset where that is nothing."""
+
+    @_builtins.property
+    def repair(self) -> Global___Repair:
+        """Unset until a search has found one: see ExplainResult."""
+
+    @_builtins.property
+    def cause_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The ids under which a run's breakdown groups it with other misses."""
 
     def __init__(
         self,
@@ -231,10 +255,16 @@ class Result(_message.Message):
         counted_cause: _builtins.str = ...,
         ended_label: Global___Label | None = ...,
         as_of: _builtins.str = ...,
+        ruling: Global___Ruling | None = ...,
+        repair: Global___Repair | None = ...,
+        repair_search: _builtins.str | None = ...,
+        cause_ids: _abc.Iterable[_builtins.str] | None = ...,
+        case_to_fix: _builtins.bool = ...,
+        explainable: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_answer_seconds", b"_answer_seconds", "_execution_score", b"_execution_score", "_expected_index", b"_expected_index", "_judge_score", b"_judge_score", "answer_seconds", b"answer_seconds", "baseline", b"baseline", "ended_label", b"ended_label", "execution_score", b"execution_score", "expected_index", b"expected_index", "judge_score", b"judge_score", "judgement", b"judgement", "label", b"label", "suggested_label", b"suggested_label", "usage", b"usage"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_answer_seconds", b"_answer_seconds", "_execution_score", b"_execution_score", "_expected_index", b"_expected_index", "_judge_score", b"_judge_score", "_repair_search", b"_repair_search", "answer_seconds", b"answer_seconds", "baseline", b"baseline", "ended_label", b"ended_label", "execution_score", b"execution_score", "expected_index", b"expected_index", "judge_score", b"judge_score", "judgement", b"judgement", "label", b"label", "repair", b"repair", "repair_search", b"repair_search", "ruling", b"ruling", "suggested_label", b"suggested_label", "usage", b"usage"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_answer_seconds", b"_answer_seconds", "_execution_score", b"_execution_score", "_expected_index", b"_expected_index", "_judge_score", b"_judge_score", "allowances", b"allowances", "answer_seconds", b"answer_seconds", "as_of", b"as_of", "attempt", b"attempt", "baseline", b"baseline", "case_hash", b"case_hash", "case_id", b"case_id", "cause", b"cause", "confirmation", b"confirmation", "counted_cause", b"counted_cause", "counter_example_search", b"counter_example_search", "database", b"database", "doubts", b"doubts", "ended_label", b"ended_label", "execution_score", b"execution_score", "expected_fingerprint", b"expected_fingerprint", "expected_index", b"expected_index", "expected_sql", b"expected_sql", "explanation", b"explanation", "generated_sql", b"generated_sql", "grade", b"grade", "group", b"group", "hint", b"hint", "judge_error", b"judge_error", "judge_score", b"judge_score", "judgement", b"judgement", "label", b"label", "must_pass", b"must_pass", "name", b"name", "pairing", b"pairing", "position", b"position", "question", b"question", "reason", b"reason", "sql_fingerprint", b"sql_fingerprint", "suggested_label", b"suggested_label", "tags", b"tags", "transcript", b"transcript", "tries", b"tries", "usage", b"usage", "verdict", b"verdict"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_answer_seconds", b"_answer_seconds", "_execution_score", b"_execution_score", "_expected_index", b"_expected_index", "_judge_score", b"_judge_score", "_repair_search", b"_repair_search", "allowances", b"allowances", "answer_seconds", b"answer_seconds", "as_of", b"as_of", "attempt", b"attempt", "baseline", b"baseline", "case_hash", b"case_hash", "case_id", b"case_id", "case_to_fix", b"case_to_fix", "cause", b"cause", "cause_ids", b"cause_ids", "confirmation", b"confirmation", "counted_cause", b"counted_cause", "counter_example_search", b"counter_example_search", "database", b"database", "doubts", b"doubts", "ended_label", b"ended_label", "execution_score", b"execution_score", "expected_fingerprint", b"expected_fingerprint", "expected_index", b"expected_index", "expected_sql", b"expected_sql", "explainable", b"explainable", "explanation", b"explanation", "generated_sql", b"generated_sql", "grade", b"grade", "group", b"group", "hint", b"hint", "judge_error", b"judge_error", "judge_score", b"judge_score", "judgement", b"judgement", "label", b"label", "must_pass", b"must_pass", "name", b"name", "pairing", b"pairing", "position", b"position", "question", b"question", "reason", b"reason", "repair", b"repair", "repair_search", b"repair_search", "ruling", b"ruling", "sql_fingerprint", b"sql_fingerprint", "suggested_label", b"suggested_label", "tags", b"tags", "transcript", b"transcript", "tries", b"tries", "usage", b"usage", "verdict", b"verdict"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__answer_seconds: _TypeAlias = _typing.Literal["answer_seconds"]  # noqa: Y015
     _WhichOneofArgType__answer_seconds: _TypeAlias = _typing.Literal["_answer_seconds", b"_answer_seconds"]  # noqa: Y015
@@ -244,6 +274,8 @@ class Result(_message.Message):
     _WhichOneofArgType__expected_index: _TypeAlias = _typing.Literal["_expected_index", b"_expected_index"]  # noqa: Y015
     _WhichOneofReturnType__judge_score: _TypeAlias = _typing.Literal["judge_score"]  # noqa: Y015
     _WhichOneofArgType__judge_score: _TypeAlias = _typing.Literal["_judge_score", b"_judge_score"]  # noqa: Y015
+    _WhichOneofReturnType__repair_search: _TypeAlias = _typing.Literal["repair_search"]  # noqa: Y015
+    _WhichOneofArgType__repair_search: _TypeAlias = _typing.Literal["_repair_search", b"_repair_search"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__answer_seconds) -> _WhichOneofReturnType__answer_seconds | None: ...
     @_typing.overload
@@ -252,8 +284,64 @@ class Result(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__expected_index) -> _WhichOneofReturnType__expected_index | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__judge_score) -> _WhichOneofReturnType__judge_score | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__repair_search) -> _WhichOneofReturnType__repair_search | None: ...
 
 Global___Result: _TypeAlias = Result  # noqa: Y015
+
+@_typing.final
+class Ruling(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    VERDICT_FIELD_NUMBER: _builtins.int
+    RULE_FIELD_NUMBER: _builtins.int
+    DETAIL_FIELD_NUMBER: _builtins.int
+    verdict: _common_pb2.Verdict.ValueType
+    """GOOD, BAD, or NEEDS_REVIEW where it reopens a BAD grade."""
+    rule: _builtins.str
+    """Such as "percent", "pivot" or "different_figures". More may be added."""
+    detail: _builtins.str
+    """The evidence, in one line."""
+    def __init__(
+        self,
+        *,
+        verdict: _common_pb2.Verdict.ValueType = ...,
+        rule: _builtins.str = ...,
+        detail: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["detail", b"detail", "rule", b"rule", "verdict", b"verdict"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Ruling: _TypeAlias = Ruling  # noqa: Y015
+
+@_typing.final
+class Repair(_message.Message):
+    """The smallest edit that was found after which the answer matches, on the data of that moment."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    EDIT_FIELD_NUMBER: _builtins.int
+    SQL_FIELD_NUMBER: _builtins.int
+    edit: _builtins.str
+    """Such as "matches on this data with `AND NOT c.is_test`"."""
+    sql: _builtins.str
+    """The answer with that edit."""
+    def __init__(
+        self,
+        *,
+        edit: _builtins.str = ...,
+        sql: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["edit", b"edit", "sql", b"sql"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Repair: _TypeAlias = Repair  # noqa: Y015
 
 @_typing.final
 class AgainstBaseline(_message.Message):
@@ -805,6 +893,54 @@ class FindCounterExampleRequest(_message.Message):
 Global___FindCounterExampleRequest: _TypeAlias = FindCounterExampleRequest  # noqa: Y015
 
 @_typing.final
+class ExplainResultRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class EnvironmentEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    RESULT_FIELD_NUMBER: _builtins.int
+    ENVIRONMENT_FIELD_NUMBER: _builtins.int
+    ONLY_IF_FREE_FIELD_NUMBER: _builtins.int
+    result: _builtins.str
+    """A result's name."""
+    only_if_free: _builtins.bool
+    """Make no search on an engine that may bill for each query."""
+    @_builtins.property
+    def environment(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]: ...
+    def __init__(
+        self,
+        *,
+        result: _builtins.str = ...,
+        environment: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        only_if_free: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["environment", b"environment", "only_if_free", b"only_if_free", "result", b"result"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ExplainResultRequest: _TypeAlias = ExplainResultRequest  # noqa: Y015
+
+@_typing.final
 class Comparison(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -1033,6 +1169,8 @@ class CheckSqlRequest(_message.Message):
     ENVIRONMENT_FIELD_NUMBER: _builtins.int
     TIME_ZONE_FIELD_NUMBER: _builtins.int
     AS_OF_FIELD_NUMBER: _builtins.int
+    QUESTION_FIELD_NUMBER: _builtins.int
+    EXPLAIN_FIELD_NUMBER: _builtins.int
     database_uri: _builtins.str
     directory: _builtins.str
     """The folder on the server that a relative path starts from."""
@@ -1042,6 +1180,10 @@ class CheckSqlRequest(_message.Message):
     time_zone: _builtins.str
     """Both as in a product."""
     as_of: _builtins.str
+    question: _builtins.str
+    """What was asked. Rulings read it for units, and for what the answer must hold."""
+    explain: _builtins.bool
+    """Also search for a repair."""
     @_builtins.property
     def expected_sql(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """An entry may hold several queries, separated by ";"."""
@@ -1062,10 +1204,12 @@ class CheckSqlRequest(_message.Message):
         environment: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         time_zone: _builtins.str = ...,
         as_of: _builtins.str = ...,
+        question: _builtins.str = ...,
+        explain: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_query_timeout", b"_query_timeout", "policy", b"policy", "query_timeout", b"query_timeout"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_query_timeout", b"_query_timeout", "as_of", b"as_of", "database_uri", b"database_uri", "directory", b"directory", "environment", b"environment", "expected_sql", b"expected_sql", "generated_sql", b"generated_sql", "policy", b"policy", "query_timeout", b"query_timeout", "time_zone", b"time_zone"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_query_timeout", b"_query_timeout", "as_of", b"as_of", "database_uri", b"database_uri", "directory", b"directory", "environment", b"environment", "expected_sql", b"expected_sql", "explain", b"explain", "generated_sql", b"generated_sql", "policy", b"policy", "query_timeout", b"query_timeout", "question", b"question", "time_zone", b"time_zone"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__query_timeout: _TypeAlias = _typing.Literal["query_timeout"]  # noqa: Y015
     _WhichOneofArgType__query_timeout: _TypeAlias = _typing.Literal["_query_timeout", b"_query_timeout"]  # noqa: Y015

@@ -75,6 +75,11 @@ class ResultServiceStub:
                 request_serializer=sqlassay_dot_v1_dot_results__pb2.FindCounterExampleRequest.SerializeToString,
                 response_deserializer=sqlassay_dot_v1_dot_results__pb2.Result.FromString,
                 _registered_method=True)
+        self.ExplainResult = channel.unary_unary(
+                '/sqlassay.v1.ResultService/ExplainResult',
+                request_serializer=sqlassay_dot_v1_dot_results__pb2.ExplainResultRequest.SerializeToString,
+                response_deserializer=sqlassay_dot_v1_dot_results__pb2.Result.FromString,
+                _registered_method=True)
         self.CheckSql = channel.unary_unary(
                 '/sqlassay.v1.ResultService/CheckSql',
                 request_serializer=sqlassay_dot_v1_dot_results__pb2.CheckSqlRequest.SerializeToString,
@@ -149,6 +154,14 @@ class ResultServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ExplainResult(self, request, context):
+        """Searches for the smallest edit after which a miss matches, and stores what came of it. The
+        verdict does not change. A result that has nothing to search for is returned as it is.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def CheckSql(self, request, context):
         """Grades one answer on a database. Nothing is stored.
         """
@@ -204,6 +217,11 @@ def add_ResultServiceServicer_to_server(servicer, server):
             'FindCounterExample': grpc.unary_unary_rpc_method_handler(
                     servicer.FindCounterExample,
                     request_deserializer=sqlassay_dot_v1_dot_results__pb2.FindCounterExampleRequest.FromString,
+                    response_serializer=sqlassay_dot_v1_dot_results__pb2.Result.SerializeToString,
+            ),
+            'ExplainResult': grpc.unary_unary_rpc_method_handler(
+                    servicer.ExplainResult,
+                    request_deserializer=sqlassay_dot_v1_dot_results__pb2.ExplainResultRequest.FromString,
                     response_serializer=sqlassay_dot_v1_dot_results__pb2.Result.SerializeToString,
             ),
             'CheckSql': grpc.unary_unary_rpc_method_handler(
@@ -433,6 +451,33 @@ class ResultService:
             target,
             '/sqlassay.v1.ResultService/FindCounterExample',
             sqlassay_dot_v1_dot_results__pb2.FindCounterExampleRequest.SerializeToString,
+            sqlassay_dot_v1_dot_results__pb2.Result.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ExplainResult(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/sqlassay.v1.ResultService/ExplainResult',
+            sqlassay_dot_v1_dot_results__pb2.ExplainResultRequest.SerializeToString,
             sqlassay_dot_v1_dot_results__pb2.Result.FromString,
             options,
             channel_credentials,

@@ -53,6 +53,10 @@ class ResultServiceStub:
     """Searches for a small database on which the answer and the expected query differ, and stores
     what came of it. The grade does not change.
     """
+    ExplainResult: _grpc.UnaryUnaryMultiCallable[_results_pb2.ExplainResultRequest, _results_pb2.Result]
+    """Searches for the smallest edit after which a miss matches, and stores what came of it. The
+    verdict does not change. A result that has nothing to search for is returned as it is.
+    """
     CheckSql: _grpc.UnaryUnaryMultiCallable[_results_pb2.CheckSqlRequest, _results_pb2.Result]
     """Grades one answer on a database. Nothing is stored."""
     GetJudgeAgreement: _grpc.UnaryUnaryMultiCallable[_results_pb2.GetJudgeAgreementRequest, _results_pb2.JudgeAgreement]
@@ -82,6 +86,10 @@ class ResultServiceAsyncStub(ResultServiceStub):
     FindCounterExample: _aio.UnaryUnaryMultiCallable[_results_pb2.FindCounterExampleRequest, _results_pb2.Result]  # type: ignore[assignment]
     """Searches for a small database on which the answer and the expected query differ, and stores
     what came of it. The grade does not change.
+    """
+    ExplainResult: _aio.UnaryUnaryMultiCallable[_results_pb2.ExplainResultRequest, _results_pb2.Result]  # type: ignore[assignment]
+    """Searches for the smallest edit after which a miss matches, and stores what came of it. The
+    verdict does not change. A result that has nothing to search for is returned as it is.
     """
     CheckSql: _aio.UnaryUnaryMultiCallable[_results_pb2.CheckSqlRequest, _results_pb2.Result]  # type: ignore[assignment]
     """Grades one answer on a database. Nothing is stored."""
@@ -157,6 +165,16 @@ class ResultServiceServicer(metaclass=_abc_1.ABCMeta):
     ) -> _typing.Union[_results_pb2.Result, _abc.Awaitable[_results_pb2.Result]]:
         """Searches for a small database on which the answer and the expected query differ, and stores
         what came of it. The grade does not change.
+        """
+
+    @_abc_1.abstractmethod
+    def ExplainResult(
+        self,
+        request: _results_pb2.ExplainResultRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_results_pb2.Result, _abc.Awaitable[_results_pb2.Result]]:
+        """Searches for the smallest edit after which a miss matches, and stores what came of it. The
+        verdict does not change. A result that has nothing to search for is returned as it is.
         """
 
     @_abc_1.abstractmethod

@@ -147,6 +147,7 @@ class Run(_message.Message):
     DATABASES_FIELD_NUMBER: _builtins.int
     TIME_ZONES_FIELD_NUMBER: _builtins.int
     AS_OF_FIELD_NUMBER: _builtins.int
+    BEFORE_RULINGS_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """"runs/{run}", where {run} is run_id. Requests may give the number instead."""
     run_id: _builtins.str
@@ -194,6 +195,8 @@ class Run(_message.Message):
     """
     as_of: _builtins.str
     """What its queries saw as the present, unless a case has its own. Empty for the real present."""
+    before_rulings: _builtins.bool
+    """It was graded by a release that had no rulings. Regrade it before comparing its scores."""
     @_builtins.property
     def create_time(self) -> _timestamp_pb2.Timestamp: ...
     @_builtins.property
@@ -258,10 +261,11 @@ class Run(_message.Message):
         databases: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         time_zones: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         as_of: _builtins.str = ...,
+        before_rulings: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "gate", b"gate", "scores", b"scores", "status_time", b"status_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["agent", b"agent", "agent_config_hash", b"agent_config_hash", "agent_kind", b"agent_kind", "as_of", b"as_of", "baseline", b"baseline", "concurrency", b"concurrency", "create_time", b"create_time", "created_by", b"created_by", "data_product_hash", b"data_product_hash", "databases", b"databases", "eval_set_hash", b"eval_set_hash", "gate", b"gate", "git_commit", b"git_commit", "grading_hash", b"grading_hash", "judge_model", b"judge_model", "last_sequence", b"last_sequence", "model", b"model", "name", b"name", "note", b"note", "number", b"number", "partial", b"partial", "pinned", b"pinned", "product", b"product", "regraded_from", b"regraded_from", "repeat", b"repeat", "run_id", b"run_id", "running_seconds", b"running_seconds", "scores", b"scores", "status", b"status", "status_detail", b"status_detail", "status_time", b"status_time", "time_zones", b"time_zones", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["agent", b"agent", "agent_config_hash", b"agent_config_hash", "agent_kind", b"agent_kind", "as_of", b"as_of", "baseline", b"baseline", "before_rulings", b"before_rulings", "concurrency", b"concurrency", "create_time", b"create_time", "created_by", b"created_by", "data_product_hash", b"data_product_hash", "databases", b"databases", "eval_set_hash", b"eval_set_hash", "gate", b"gate", "git_commit", b"git_commit", "grading_hash", b"grading_hash", "judge_model", b"judge_model", "last_sequence", b"last_sequence", "model", b"model", "name", b"name", "note", b"note", "number", b"number", "partial", b"partial", "pinned", b"pinned", "product", b"product", "regraded_from", b"regraded_from", "repeat", b"repeat", "run_id", b"run_id", "running_seconds", b"running_seconds", "scores", b"scores", "status", b"status", "status_detail", b"status_detail", "status_time", b"status_time", "time_zones", b"time_zones", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -399,6 +403,9 @@ class Scores(_message.Message):
     INTERVAL_LOW_FIELD_NUMBER: _builtins.int
     INTERVAL_HIGH_FIELD_NUMBER: _builtins.int
     EXPECTED_MOVED_FIELD_NUMBER: _builtins.int
+    RULED_GOOD_FIELD_NUMBER: _builtins.int
+    RULED_BAD_FIELD_NUMBER: _builtins.int
+    CASES_TO_FIX_FIELD_NUMBER: _builtins.int
     case_count: _builtins.int
     valid_cases: _builtins.int
     """Cases whose expected SQL ran. With `repeat`: such results over `repeat`, rounded up."""
@@ -436,6 +443,11 @@ class Scores(_message.Message):
     interval_high: _builtins.float
     expected_moved: _builtins.int
     """Results without a label whose reason is EXPECTED_MOVED. They are among needs_review."""
+    ruled_good: _builtins.int
+    """GOOD and BAD verdicts that a ruling gave."""
+    ruled_bad: _builtins.int
+    cases_to_fix: _builtins.int
+    """Results whose expected query finds nothing. They are among needs_review."""
     @_builtins.property
     def agent_usage(self) -> _common_pb2.Usage: ...
     @_builtins.property
@@ -466,10 +478,13 @@ class Scores(_message.Message):
         interval_low: _builtins.float | None = ...,
         interval_high: _builtins.float | None = ...,
         expected_moved: _builtins.int = ...,
+        ruled_good: _builtins.int = ...,
+        ruled_bad: _builtins.int = ...,
+        cases_to_fix: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy", "_accuracy_high", b"_accuracy_high", "_accuracy_low", b"_accuracy_low", "_execution_accuracy", b"_execution_accuracy", "_execution_success", b"_execution_success", "_interval_high", b"_interval_high", "_interval_low", b"_interval_low", "_judge_accuracy", b"_judge_accuracy", "_mean_answer_seconds", b"_mean_answer_seconds", "accuracy", b"accuracy", "accuracy_high", b"accuracy_high", "accuracy_low", b"accuracy_low", "agent_usage", b"agent_usage", "execution_accuracy", b"execution_accuracy", "execution_success", b"execution_success", "interval_high", b"interval_high", "interval_low", b"interval_low", "judge_accuracy", b"judge_accuracy", "judge_usage", b"judge_usage", "mean_answer_seconds", b"mean_answer_seconds"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy", "_accuracy_high", b"_accuracy_high", "_accuracy_low", b"_accuracy_low", "_execution_accuracy", b"_execution_accuracy", "_execution_success", b"_execution_success", "_interval_high", b"_interval_high", "_interval_low", b"_interval_low", "_judge_accuracy", b"_judge_accuracy", "_mean_answer_seconds", b"_mean_answer_seconds", "accuracy", b"accuracy", "accuracy_high", b"accuracy_high", "accuracy_low", b"accuracy_low", "agent_failed", b"agent_failed", "agent_usage", b"agent_usage", "bad", b"bad", "case_count", b"case_count", "doubted", b"doubted", "execution_accuracy", b"execution_accuracy", "execution_success", b"execution_success", "expected_failed", b"expected_failed", "expected_moved", b"expected_moved", "good", b"good", "interval_high", b"interval_high", "interval_low", b"interval_low", "judge_accuracy", b"judge_accuracy", "judge_failed", b"judge_failed", "judge_usage", b"judge_usage", "mean_answer_seconds", b"mean_answer_seconds", "needs_review", b"needs_review", "pending", b"pending", "result_count", b"result_count", "valid_cases", b"valid_cases"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy", "_accuracy_high", b"_accuracy_high", "_accuracy_low", b"_accuracy_low", "_execution_accuracy", b"_execution_accuracy", "_execution_success", b"_execution_success", "_interval_high", b"_interval_high", "_interval_low", b"_interval_low", "_judge_accuracy", b"_judge_accuracy", "_mean_answer_seconds", b"_mean_answer_seconds", "accuracy", b"accuracy", "accuracy_high", b"accuracy_high", "accuracy_low", b"accuracy_low", "agent_failed", b"agent_failed", "agent_usage", b"agent_usage", "bad", b"bad", "case_count", b"case_count", "cases_to_fix", b"cases_to_fix", "doubted", b"doubted", "execution_accuracy", b"execution_accuracy", "execution_success", b"execution_success", "expected_failed", b"expected_failed", "expected_moved", b"expected_moved", "good", b"good", "interval_high", b"interval_high", "interval_low", b"interval_low", "judge_accuracy", b"judge_accuracy", "judge_failed", b"judge_failed", "judge_usage", b"judge_usage", "mean_answer_seconds", b"mean_answer_seconds", "needs_review", b"needs_review", "pending", b"pending", "result_count", b"result_count", "ruled_bad", b"ruled_bad", "ruled_good", b"ruled_good", "valid_cases", b"valid_cases"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__accuracy: _TypeAlias = _typing.Literal["accuracy"]  # noqa: Y015
     _WhichOneofArgType__accuracy: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy"]  # noqa: Y015
@@ -916,7 +931,7 @@ class RunEvent(_message.Message):
     def graded(self) -> _results_pb2.Result: ...
     @_builtins.property
     def labelled(self) -> _results_pb2.Result:
-        """Its label changed, or a search for a counter-example was made."""
+        """Its label changed, or a search for a counter-example or a repair was made."""
 
     @_builtins.property
     def confirmed(self) -> _results_pb2.Result:
@@ -977,6 +992,77 @@ class Activity(_message.Message):
 Global___Activity: _TypeAlias = Activity  # noqa: Y015
 
 @_typing.final
+class ExplainRunRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class EnvironmentEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    NAME_FIELD_NUMBER: _builtins.int
+    ENVIRONMENT_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    @_builtins.property
+    def environment(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]: ...
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        environment: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["environment", b"environment", "name", b"name"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ExplainRunRequest: _TypeAlias = ExplainRunRequest  # noqa: Y015
+
+@_typing.final
+class ExplainRunResponse(_message.Message):
+    """The first comes before any search, and the last has `searched` equal to `total`."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TOTAL_FIELD_NUMBER: _builtins.int
+    SEARCHED_FIELD_NUMBER: _builtins.int
+    REPAIRED_FIELD_NUMBER: _builtins.int
+    total: _builtins.int
+    """Counts of this call's misses."""
+    searched: _builtins.int
+    repaired: _builtins.int
+    def __init__(
+        self,
+        *,
+        total: _builtins.int = ...,
+        searched: _builtins.int = ...,
+        repaired: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["repaired", b"repaired", "searched", b"searched", "total", b"total"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ExplainRunResponse: _TypeAlias = ExplainRunResponse  # noqa: Y015
+
+@_typing.final
 class GetRunBreakdownRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -1005,6 +1091,11 @@ class RunBreakdown(_message.Message):
     DECIDERS_FIELD_NUMBER: _builtins.int
     GROUPS_FIELD_NUMBER: _builtins.int
     FLAKY_FIELD_NUMBER: _builtins.int
+    SHARED_CAUSES_FIELD_NUMBER: _builtins.int
+    CASES_TO_FIX_FIELD_NUMBER: _builtins.int
+    EXPLAINABLE_FIELD_NUMBER: _builtins.int
+    explainable: _builtins.int
+    """How many results are `explainable`."""
     @_builtins.property
     def tags(self) -> _containers.RepeatedCompositeFieldContainer[Global___TagScores]:
         """Weakest first."""
@@ -1029,6 +1120,14 @@ class RunBreakdown(_message.Message):
     def flaky(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """With `repeat`: the cases that were GOOD on some attempts and not on others."""
 
+    @_builtins.property
+    def shared_causes(self) -> _containers.RepeatedCompositeFieldContainer[Global___SharedCause]:
+        """Those with two or more results that are not GOOD, largest first."""
+
+    @_builtins.property
+    def cases_to_fix(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The cases with a result that is `case_to_fix`."""
+
     def __init__(
         self,
         *,
@@ -1038,14 +1137,51 @@ class RunBreakdown(_message.Message):
         deciders: _abc.Iterable[Global___Count] | None = ...,
         groups: _abc.Iterable[Global___PhrasingGroup] | None = ...,
         flaky: _abc.Iterable[_builtins.str] | None = ...,
+        shared_causes: _abc.Iterable[Global___SharedCause] | None = ...,
+        cases_to_fix: _abc.Iterable[_builtins.str] | None = ...,
+        explainable: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["causes", b"causes", "deciders", b"deciders", "flaky", b"flaky", "groups", b"groups", "reasons", b"reasons", "tags", b"tags"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cases_to_fix", b"cases_to_fix", "causes", b"causes", "deciders", b"deciders", "explainable", b"explainable", "flaky", b"flaky", "groups", b"groups", "reasons", b"reasons", "shared_causes", b"shared_causes", "tags", b"tags"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___RunBreakdown: _TypeAlias = RunBreakdown  # noqa: Y015
+
+@_typing.final
+class SharedCause(_message.Message):
+    """One thing to fix, which several misses have in common."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ID_FIELD_NUMBER: _builtins.int
+    SUMMARY_FIELD_NUMBER: _builtins.int
+    CASE_IDS_FIELD_NUMBER: _builtins.int
+    RESULT_COUNT_FIELD_NUMBER: _builtins.int
+    id: _builtins.str
+    """The same in every run, and among the `cause_ids` of each of its results."""
+    summary: _builtins.str
+    """Such as "6 answers don't leave out the rows of `customers` with `is_test`"."""
+    result_count: _builtins.int
+    """With `repeat`, this may be more than its cases."""
+    @_builtins.property
+    def case_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    def __init__(
+        self,
+        *,
+        id: _builtins.str = ...,
+        summary: _builtins.str = ...,
+        case_ids: _abc.Iterable[_builtins.str] | None = ...,
+        result_count: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["case_ids", b"case_ids", "id", b"id", "result_count", b"result_count", "summary", b"summary"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SharedCause: _TypeAlias = SharedCause  # noqa: Y015
 
 @_typing.final
 class TagScores(_message.Message):
@@ -1170,6 +1306,9 @@ class RunComparison(_message.Message):
     UNCHANGED_CASES_FIELD_NUMBER: _builtins.int
     NEXT_UNCHANGED_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
     NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    REGRESSION_CAUSES_FIELD_NUMBER: _builtins.int
+    FIXED_CAUSES_FIELD_NUMBER: _builtins.int
+    SHARED_CAUSES_FIELD_NUMBER: _builtins.int
     comparable: _builtins.bool
     """The scores are comparable: the same cases, graded the same way."""
     unchanged: _builtins.int
@@ -1204,6 +1343,18 @@ class RunComparison(_message.Message):
         last page of `changes`.
         """
 
+    @_builtins.property
+    def regression_causes(self) -> _containers.RepeatedCompositeFieldContainer[Global___SharedCause]:
+        """The causes that the regressed cases share in the new run, largest first."""
+
+    @_builtins.property
+    def fixed_causes(self) -> _containers.RepeatedCompositeFieldContainer[Global___SharedCause]:
+        """Those that the fixed cases shared in the base."""
+
+    @_builtins.property
+    def shared_causes(self) -> _containers.RepeatedCompositeFieldContainer[Global___SharedCause]:
+        """Those of all the new run's misses."""
+
     def __init__(
         self,
         *,
@@ -1218,10 +1369,13 @@ class RunComparison(_message.Message):
         unchanged_cases: _abc.Iterable[Global___CaseChange] | None = ...,
         next_unchanged_page_token: _builtins.str = ...,
         next_page_token: _builtins.str = ...,
+        regression_causes: _abc.Iterable[Global___SharedCause] | None = ...,
+        fixed_causes: _abc.Iterable[Global___SharedCause] | None = ...,
+        shared_causes: _abc.Iterable[Global___SharedCause] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["base", b"base", "new", b"new"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["base", b"base", "changes", b"changes", "comparable", b"comparable", "differences", b"differences", "new", b"new", "next_page_token", b"next_page_token", "next_unchanged_page_token", b"next_unchanged_page_token", "notes", b"notes", "p_value", b"p_value", "unchanged", b"unchanged", "unchanged_cases", b"unchanged_cases"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["base", b"base", "changes", b"changes", "comparable", b"comparable", "differences", b"differences", "fixed_causes", b"fixed_causes", "new", b"new", "next_page_token", b"next_page_token", "next_unchanged_page_token", b"next_unchanged_page_token", "notes", b"notes", "p_value", b"p_value", "regression_causes", b"regression_causes", "shared_causes", b"shared_causes", "unchanged", b"unchanged", "unchanged_cases", b"unchanged_cases"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

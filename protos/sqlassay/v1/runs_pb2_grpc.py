@@ -75,6 +75,11 @@ class RunServiceStub:
                 request_serializer=sqlassay_dot_v1_dot_runs__pb2.WatchRunRequest.SerializeToString,
                 response_deserializer=sqlassay_dot_v1_dot_runs__pb2.WatchRunResponse.FromString,
                 _registered_method=True)
+        self.ExplainRun = channel.unary_stream(
+                '/sqlassay.v1.RunService/ExplainRun',
+                request_serializer=sqlassay_dot_v1_dot_runs__pb2.ExplainRunRequest.SerializeToString,
+                response_deserializer=sqlassay_dot_v1_dot_runs__pb2.ExplainRunResponse.FromString,
+                _registered_method=True)
         self.GetRunBreakdown = channel.unary_unary(
                 '/sqlassay.v1.RunService/GetRunBreakdown',
                 request_serializer=sqlassay_dot_v1_dot_runs__pb2.GetRunBreakdownRequest.SerializeToString,
@@ -161,8 +166,16 @@ class RunServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ExplainRun(self, request, context):
+        """Does what ExplainResult does for each miss that has had no search, and tells its progress.
+        Ending the call stops it, and keeps what was found.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def GetRunBreakdown(self, request, context):
-        """A run's scores by tag, reason, cause and phrasing group.
+        """A run's shared causes, and its scores by tag, reason, cause and phrasing group.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -232,6 +245,11 @@ def add_RunServiceServicer_to_server(servicer, server):
                     servicer.WatchRun,
                     request_deserializer=sqlassay_dot_v1_dot_runs__pb2.WatchRunRequest.FromString,
                     response_serializer=sqlassay_dot_v1_dot_runs__pb2.WatchRunResponse.SerializeToString,
+            ),
+            'ExplainRun': grpc.unary_stream_rpc_method_handler(
+                    servicer.ExplainRun,
+                    request_deserializer=sqlassay_dot_v1_dot_runs__pb2.ExplainRunRequest.FromString,
+                    response_serializer=sqlassay_dot_v1_dot_runs__pb2.ExplainRunResponse.SerializeToString,
             ),
             'GetRunBreakdown': grpc.unary_unary_rpc_method_handler(
                     servicer.GetRunBreakdown,
@@ -471,6 +489,33 @@ class RunService:
             '/sqlassay.v1.RunService/WatchRun',
             sqlassay_dot_v1_dot_runs__pb2.WatchRunRequest.SerializeToString,
             sqlassay_dot_v1_dot_runs__pb2.WatchRunResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ExplainRun(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/sqlassay.v1.RunService/ExplainRun',
+            sqlassay_dot_v1_dot_runs__pb2.ExplainRunRequest.SerializeToString,
+            sqlassay_dot_v1_dot_runs__pb2.ExplainRunResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -57,8 +57,12 @@ class RunServiceStub:
     """Replays the stored events after a sequence number, then follows live ones. After a lost
     connection, call again with the last resume_sequence: none is lost or repeated.
     """
+    ExplainRun: _grpc.UnaryStreamMultiCallable[_runs_pb2.ExplainRunRequest, _runs_pb2.ExplainRunResponse]
+    """Does what ExplainResult does for each miss that has had no search, and tells its progress.
+    Ending the call stops it, and keeps what was found.
+    """
     GetRunBreakdown: _grpc.UnaryUnaryMultiCallable[_runs_pb2.GetRunBreakdownRequest, _runs_pb2.RunBreakdown]
-    """A run's scores by tag, reason, cause and phrasing group."""
+    """A run's shared causes, and its scores by tag, reason, cause and phrasing group."""
     CompareRuns: _grpc.UnaryUnaryMultiCallable[_runs_pb2.CompareRunsRequest, _runs_pb2.RunComparison]
     """What was fixed and what regressed between two runs."""
     PinBaseline: _grpc.UnaryUnaryMultiCallable[_runs_pb2.PinBaselineRequest, _runs_pb2.Run]
@@ -97,8 +101,12 @@ class RunServiceAsyncStub(RunServiceStub):
     """Replays the stored events after a sequence number, then follows live ones. After a lost
     connection, call again with the last resume_sequence: none is lost or repeated.
     """
+    ExplainRun: _aio.UnaryStreamMultiCallable[_runs_pb2.ExplainRunRequest, _runs_pb2.ExplainRunResponse]  # type: ignore[assignment]
+    """Does what ExplainResult does for each miss that has had no search, and tells its progress.
+    Ending the call stops it, and keeps what was found.
+    """
     GetRunBreakdown: _aio.UnaryUnaryMultiCallable[_runs_pb2.GetRunBreakdownRequest, _runs_pb2.RunBreakdown]  # type: ignore[assignment]
-    """A run's scores by tag, reason, cause and phrasing group."""
+    """A run's shared causes, and its scores by tag, reason, cause and phrasing group."""
     CompareRuns: _aio.UnaryUnaryMultiCallable[_runs_pb2.CompareRunsRequest, _runs_pb2.RunComparison]  # type: ignore[assignment]
     """What was fixed and what regressed between two runs."""
     PinBaseline: _aio.UnaryUnaryMultiCallable[_runs_pb2.PinBaselineRequest, _runs_pb2.Run]  # type: ignore[assignment]
@@ -184,12 +192,22 @@ class RunServiceServicer(metaclass=_abc_1.ABCMeta):
         """
 
     @_abc_1.abstractmethod
+    def ExplainRun(
+        self,
+        request: _runs_pb2.ExplainRunRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_runs_pb2.ExplainRunResponse], _abc.AsyncIterator[_runs_pb2.ExplainRunResponse]]:
+        """Does what ExplainResult does for each miss that has had no search, and tells its progress.
+        Ending the call stops it, and keeps what was found.
+        """
+
+    @_abc_1.abstractmethod
     def GetRunBreakdown(
         self,
         request: _runs_pb2.GetRunBreakdownRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_runs_pb2.RunBreakdown, _abc.Awaitable[_runs_pb2.RunBreakdown]]:
-        """A run's scores by tag, reason, cause and phrasing group."""
+        """A run's shared causes, and its scores by tag, reason, cause and phrasing group."""
 
     @_abc_1.abstractmethod
     def CompareRuns(

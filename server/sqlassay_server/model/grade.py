@@ -38,6 +38,8 @@ class Reason(StrEnum):
 MATCHES = (Reason.SAME_SQL, Reason.SAME_RESULT, Reason.DOUBTED)
 # Both sides gave a result, and the two were not taken as a match.
 MISSES = (Reason.BOTH_EMPTY, Reason.EMPTY_RESULT, Reason.DIFFERENT_VALUE, Reason.DIFFERENT_RESULT)
+# The misses for which a repair is sought.
+REPAIRABLE = (Reason.EMPTY_RESULT, Reason.DIFFERENT_VALUE, Reason.DIFFERENT_RESULT)
 # An outage or a broken case: the grade says nothing of the agent.
 NOT_ON_THE_AGENT = (Reason.AGENT_FAILED, Reason.EXPECTED_FAILED)
 
@@ -59,6 +61,36 @@ class Doubt:
     kind: str
     detail: str
     counter_example: CounterExample | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Ruling:
+    """What the two results and the question prove without a model."""
+
+    # NEEDS_REVIEW reopens a BAD grade.
+    verdict: Verdict
+    rule: str
+    detail: str
+
+
+@dataclass(frozen=True, slots=True)
+class Repair:
+    """The smallest edit that was found after which an answer matches. It never grades."""
+
+    edit: str
+    sql: str
+
+
+@dataclass(frozen=True, slots=True)
+class Fault:
+    """What a miss gets wrong about the data, in terms that other misses can share."""
+
+    # The same however the queries spell it.
+    id: str
+    # It follows a count of answers: "6 answers" + "don't leave out ...".
+    summary: str
+    # What this answer wrote in its place, such as a guessed code.
+    examples: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,6 +132,14 @@ class Grade:
     manner: Manner | None = None
     # A query could not read a table, which may only have been under repair.
     lacked_a_table: bool = False
+    # A layer of its own, which is kept here since it is made of the same results.
+    ruling: Ruling | None = None
+    # It is a miss, and the expected query finds nothing though the policy does not say that it may.
+    expected_finds_nothing: bool = False
+    faults: tuple[Fault, ...] = ()
+    repair: Repair | None = None
+    # The summary of the search for a repair, if there was one.
+    repair_search: str | None = None
 
     def with_search(self, search: Search) -> "Grade":
         found = [Doubt(COUNTER_EXAMPLE, search.summary, search.found)] if search.found else []

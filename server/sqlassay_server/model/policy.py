@@ -29,6 +29,7 @@ class Policy:
     strict: bool = False
     counter_examples: bool = False
     decimals: int | None = None
+    rulings: bool = True
 
     @property
     def precision(self) -> Precision:
@@ -53,6 +54,7 @@ _ALLOWED: dict[str, tuple[tuple[object, ...], str]] = {
     "expects_empty": ((True, False), "true or false"),
     "strict": ((True, False), "true or false"),
     "counter_examples": ((True, False), "true or false"),
+    "rulings": ((True, False), "true or false"),
 }
 
 
