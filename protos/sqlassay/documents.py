@@ -1,5 +1,6 @@
 """The JSON that commands print and reports hold. Fields are only ever added."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from google.protobuf.message import Message
@@ -28,6 +29,7 @@ from sqlassay.v1.runs_pb2 import (
     RunBreakdown,
     RunComparison,
     RunStatus,
+    SharedCause,
 )
 
 Document = dict[str, Any]
@@ -67,11 +69,17 @@ def run_document(run: Run) -> Document:
         "pinned": run.pinned,
         "baseline": run.baseline or None,
         "gate": _gate(run.gate) if run.HasField("gate") else None,
+        "before_rulings": run.before_rulings,
         "scores": plain_document(run.scores),
     }
 
 
+def shared_causes_document(causes: Iterable[SharedCause]) -> list[Document]:
+    return [plain_document(cause) for cause in causes]
+
+
 def breakdown_document(breakdown: RunBreakdown) -> Document:
+    """Without its shared causes, which stand beside it at the top of a run's JSON."""
     return {
         "tags": {each.tag: plain_document(each.scores) for each in breakdown.tags},
         "reasons": {each.name: each.count for each in breakdown.reasons},
@@ -82,6 +90,8 @@ def breakdown_document(breakdown: RunBreakdown) -> Document:
             for each in breakdown.groups
         },
         "flaky": list(breakdown.flaky),
+        "cases_to_fix": list(breakdown.cases_to_fix),
+        "explainable": breakdown.explainable,
     }
 
 
@@ -99,6 +109,9 @@ def comparison_document(comparison: RunComparison) -> Document:
         "p_value": comparison.p_value,
         "differences": list(comparison.differences),
         "notes": list(comparison.notes),
+        "regression_causes": shared_causes_document(comparison.regression_causes),
+        "fixed_causes": shared_causes_document(comparison.fixed_causes),
+        "shared_causes": shared_causes_document(comparison.shared_causes),
         "base": run_document(comparison.base),
         "new": run_document(comparison.new),
     }

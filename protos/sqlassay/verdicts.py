@@ -7,7 +7,7 @@ Said = TypeVar("Said")
 
 # Each outranks those after it, and stands beside who gives it. A layer goes by this name in a
 # result's message, JSON, record and standing, and as a column of the store.
-LAYERS = {"label": "person", "judgement": "judge", "grade": "rules"}
+LAYERS = {"label": "person", "judgement": "judge", "ruling": "rules", "grade": "rules"}
 # What a result has before anyone reviews it.
 AUTOMATIC_LAYERS = tuple(layer for layer in LAYERS if layer != "label")
 

@@ -9,7 +9,16 @@ from sqlassay.verdicts import LAYERS, verdict_of
 from sqlassay_server.model.answer import Answer, Usage
 from sqlassay_server.model.case import Case
 from sqlassay_server.model.gate import Gate
-from sqlassay_server.model.grade import NOT_ON_THE_AGENT, Grade, Judgement, Label, Reason, Verdict
+from sqlassay_server.model.grade import (
+    NOT_ON_THE_AGENT,
+    REPAIRABLE,
+    Grade,
+    Judgement,
+    Label,
+    Reason,
+    Ruling,
+    Verdict,
+)
 from sqlassay_server.model.policy import Policy, PolicyOverrides
 from sqlassay_server.model.product import Product, Settings
 from sqlassay_server.model.schema import Schema
@@ -132,10 +141,23 @@ class Result:
         return self.judging.judgement if self.judging else None
 
     @property
+    def ruling(self) -> Ruling | None:
+        return self.grade.ruling if self.grade else None
+
+    @property
+    def explainable(self) -> bool:
+        """Whether it is a miss for which a repair can be searched, and none has been."""
+        grade = self.grade
+        if grade is None or grade.reason not in REPAIRABLE or grade.expected_finds_nothing:
+            return False
+        return grade.repair_search is None and self.standing.verdict is not Verdict.GOOD
+
+    @property
     def standing(self) -> "Standing":
         return Standing(
             has_expected=bool(self.case.expected_sql),
             reason=self.grade.reason if self.grade else None,
+            expected_finds_nothing=bool(self.grade and self.grade.expected_finds_nothing),
             **{layer: getattr(getattr(self, layer), "verdict", None) for layer in LAYERS},
         )
 
@@ -149,6 +171,8 @@ class Standing:
     reason: Reason | None
     judgement: Verdict | None
     label: Verdict | None
+    ruling: Verdict | None = None
+    expected_finds_nothing: bool = False
 
     def said_by(self, layer: str) -> Verdict | None:
         verdict: Verdict | None = getattr(self, layer)
@@ -157,6 +181,16 @@ class Standing:
     @property
     def verdict(self) -> Verdict | None:
         return verdict_of(self.said_by)
+
+    @property
+    def ruled(self) -> Verdict | None:
+        """The verdict, where it is a ruling that gives it."""
+        return None if self.label or self.judgement else self.ruling
+
+    @property
+    def case_to_fix(self) -> bool:
+        """Whether it awaits review where the case, and not the answer, is the likely fault."""
+        return self.expected_finds_nothing and self.verdict is Verdict.NEEDS_REVIEW
 
     @property
     def verdict_on_agent(self) -> Verdict | None:

@@ -71,6 +71,7 @@ RULES: dict[str, Rule] = {
     "ResumeRun": _on(EDITOR, "name"),
     "CancelRun": _on(EDITOR, "name"),
     "RegradeRun": _on(EDITOR, "name"),
+    "ExplainRun": _on(EDITOR, "name"),
     "PinBaseline": _on(EDITOR, "name"),
     "GetResult": _on(VIEWER, "name"),
     "ListResults": _on(VIEWER, "parent"),
@@ -81,6 +82,7 @@ RULES: dict[str, Rule] = {
     "LabelResult": _on(EDITOR, "name"),
     "RefreshComparison": _on(EDITOR, "result"),
     "FindCounterExample": _on(EDITOR, "result"),
+    "ExplainResult": _on(EDITOR, "result"),
     "CheckSql": _ADMIN_OF_ALL,
     "CheckDatabase": _ADMIN_OF_ALL,
 }

@@ -5,7 +5,13 @@ from dataclasses import replace
 from typing import IO
 from urllib.parse import urlencode
 
-from sqlassay.documents import Document, breakdown_document, result_document, run_document
+from sqlassay.documents import (
+    Document,
+    breakdown_document,
+    result_document,
+    run_document,
+    shared_causes_document,
+)
 from sqlassay.v1.runs_pb2 import ExportRunRequest
 from sqlassay_server.formats.reports import Report, write_report
 from sqlassay_server.model.comparison import Comparison, SideName
@@ -40,11 +46,11 @@ def export_run(parts: Parts, run: Run, request: ExportRunRequest, out: IO[bytes]
     with store.reading():
         earlier = store.runs.page(run.product, run.number + 1, _TREND_RUNS)
         trend = [r for r in earlier if r.status is RunStatus.COMPLETED and not r.facts.partial]
+        breakdown = breakdown_message(break_down(run, store.results.all(run)))
         report = Report(
             run=run_document(parts.presenter.run(run)),
-            breakdown=breakdown_document(
-                breakdown_message(break_down(run, store.results.all(run)))
-            ),
+            breakdown=breakdown_document(breakdown),
+            shared_causes=shared_causes_document(breakdown.shared_causes),
             results=lambda: documents(confirmations=False),
             confirmations=lambda: documents(confirmations=True),
             trend=[run_document(parts.presenter.run(each)) for each in reversed(trend)],

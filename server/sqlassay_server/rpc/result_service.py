@@ -101,7 +101,14 @@ class ResultService(Service, ResultServiceServicer):
         check_overrides(product.grading)
         check_time_zone(product.time_zone)
         with self._parts.databases(product, request.environment, context) as databases:
-            result = check_pair(product, [*request.expected_sql], request.generated_sql, databases)
+            result = check_pair(
+                product,
+                [*request.expected_sql],
+                request.generated_sql,
+                databases,
+                question=request.question,
+                explain=request.explain,
+            )
         return result_message(result, has_judge=False)
 
     def GetJudgeAgreement(

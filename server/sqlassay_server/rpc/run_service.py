@@ -114,8 +114,8 @@ class RunService(Service, RunServiceServicer):
         with self._store.reading():
             base, new = self._parts.run(request.base), self._parts.run(request.new)
             before, after = (self._views.as_baseline(run).outcomes for run in (base, new))
-            view = self._views.view
-            return comparison_message(view(base), before, view(new), after, request)
+            view, causes = self._views.view, (self._views.causes(base), self._views.causes(new))
+            return comparison_message(view(base), before, view(new), after, causes, request)
 
     def PinBaseline(self, request: pb.PinBaselineRequest, context: Context) -> pb.Run:
         run = self._parts.run(request.name)

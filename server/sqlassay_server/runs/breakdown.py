@@ -1,4 +1,4 @@
-"""A run's results, summed up by tag, reason, cause and phrasing group."""
+"""A run's results, summed up by shared cause, tag, reason, cause and phrasing group."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
@@ -8,6 +8,7 @@ from sqlassay.verdicts import decider_of
 from sqlassay_server.model.grade import Verdict
 from sqlassay_server.model.run import Result, Run, Standing, Tally
 from sqlassay_server.runs.scores import Scores, score
+from sqlassay_server.runs.shared_causes import CauseGroups, SharedCause
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +27,9 @@ class Breakdown:
     deciders: Counter[str]
     groups: tuple[PhrasingGroup, ...]
     flaky: tuple[str, ...]
+    shared_causes: tuple[SharedCause, ...]
+    cases_to_fix: tuple[str, ...]
+    explainable: int
 
 
 def break_down(run: Run, results: Iterable[Result]) -> Breakdown:
@@ -33,6 +37,7 @@ def break_down(run: Run, results: Iterable[Result]) -> Breakdown:
     reasons, causes, deciders = Counter[str](), Counter[str](), Counter[str]()
     members: dict[str, dict[str, None]] = defaultdict(dict)
     passed, missed = set[str](), dict[str, None]()
+    faults, to_fix, explainable = CauseGroups(), dict[str, None](), 0
     for result in results:
         case, grade, standing = result.case, result.grade, result.standing
         for tag in case.tags:
@@ -47,6 +52,10 @@ def break_down(run: Run, results: Iterable[Result]) -> Breakdown:
             passed.add(case.id)
             continue
         causes[counted_cause(result, standing.verdict)] += 1
+        faults.add(result)
+        explainable += result.explainable
+        if standing.case_to_fix:
+            to_fix[case.id] = None
         if standing.verdict_on_agent:
             missed[case.id] = None
     tags = {tag: _scores(run, standings) for tag, standings in sorted(by_tag.items())}
@@ -61,6 +70,9 @@ def break_down(run: Run, results: Iterable[Result]) -> Breakdown:
         deciders=deciders,
         groups=tuple(sorted(groups, key=lambda group: not group.failing)),
         flaky=tuple(case_id for case_id in missed if case_id in passed),
+        shared_causes=faults.shared(),
+        cases_to_fix=tuple(to_fix),
+        explainable=explainable,
     )
 
 
@@ -69,7 +81,8 @@ def counted_cause(result: Result, verdict: Verdict | None) -> str:
     if result.grade is None or verdict is Verdict.GOOD:
         return ""
     judged = result.judgement.cause if result.judgement else ""
-    overruled = "overruled" if result.grade.verdict is Verdict.GOOD else ""
+    by_rules = (result.ruling or result.grade).verdict
+    overruled = "overruled" if by_rules is Verdict.GOOD else ""
     return judged or result.grade.cause or overruled or result.grade.reason.value
 
 

@@ -104,6 +104,7 @@ class CaseWork:
             answer.reply,
             snapshot.as_of_for(case),
             labelled_answers(self._store, snapshot.product, case) if self._has_labels else {},
+            case.question,
         )
         on_stage = partial(self._begin, result)
         evaluate = partial(self.evaluator.evaluate, case.database, submission, on_stage)

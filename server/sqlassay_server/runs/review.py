@@ -11,7 +11,7 @@ from sqlassay_server.model.counter_example import Search
 from sqlassay_server.model.environment import Environment
 from sqlassay_server.model.errors import InvalidInput, StaleEtag, WrongState
 from sqlassay_server.model.grade import Label, Reason, Verdict
-from sqlassay_server.model.run import Result, Run
+from sqlassay_server.model.run import Result, Run, Snapshot
 from sqlassay_server.runs.labels import give_label
 from sqlassay_server.runs.views import RunViews
 from sqlassay_server.store import Store
@@ -20,6 +20,18 @@ from sqlassay_server.workers.session import refuse_if_too_long
 
 _LONGEST_NOTE = 20_000
 _MATCHES = (Reason.SAME_RESULT, Reason.DOUBTED, Reason.BOTH_EMPTY)
+
+
+def submission_of(snapshot: Snapshot, result: Result, **policy: bool) -> Submission:
+    """A stored answer as its run submitted it, to evaluate on today's data. `policy` overrides."""
+    case = result.case
+    return Submission(
+        case.expected_sql,
+        result.answer.sql if result.answer else "",
+        snapshot.policy_for(case).overridden(policy),
+        as_of=snapshot.as_of_for(case),
+        question=case.question,
+    )
 
 
 class Review:
@@ -68,14 +80,11 @@ class Review:
         return self._pool.run(align_sql, generated, other_sql, dialect)
 
     def execute_again(self, run: Run, result: Result, environment: Environment) -> None:
-        snapshot, case = self._snapshot(run), result.case
-        generated = result.answer.sql if result.answer else ""
-        policy, as_of = snapshot.policy_for(case), snapshot.as_of_for(case)
-        submission = Submission(case.expected_sql, generated, policy, as_of=as_of)
+        submission = submission_of(self._snapshot(run), result)
         # Today's connections, since the database may have moved since the run.
         product = self._store.products.get(run.product).product
         with Databases(self._pool, product, environment) as databases:
-            comparisons = databases.evaluate(case.database, submission).comparisons
+            comparisons = databases.evaluate(result.case.database, submission).comparisons
         self._store.comparisons.put(result, comparisons, refreshed=True)
 
     def search(self, run: Run, result: Result, databases: Databases) -> Result:
@@ -85,9 +94,7 @@ class Review:
             raise WrongState("Only other SQL with the same result can have a counter-example.")
         if grade.counter_example:
             return result
-        snapshot = self._snapshot(run)
-        policy = replace(snapshot.policy_for(case), counter_examples=True)
-        again = Submission(case.expected_sql, answer.sql, policy, as_of=snapshot.as_of_for(case))
+        again = submission_of(self._snapshot(run), result, counter_examples=True)
         today = databases.evaluate(case.database, again)
         summary = today.grade.search or "no search was made: on today's data the two do not match"
         grade = grade.with_search(Search(summary, today.grade.counter_example))

@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from sqlassay.verdicts import AUTOMATIC_LAYERS, verdict_of
 from sqlassay_server.model.answer import Usage
 from sqlassay_server.model.grade import Reason, Verdict
 from sqlassay_server.model.run import Standing, Tally
@@ -37,6 +36,9 @@ class Scores:
     result_count: int
     interval_low: float | None
     interval_high: float | None
+    ruled_good: int
+    ruled_bad: int
+    cases_to_fix: int
 
 
 def execution_score(standing: Standing) -> int | None:
@@ -46,7 +48,8 @@ def execution_score(standing: Standing) -> int | None:
 def judge_score(standing: Standing, *, has_judge: bool) -> int | None:
     if not has_judge or not _is_counted(standing):
         return None
-    return int(verdict_of(standing.said_by, AUTOMATIC_LAYERS) is Verdict.GOOD)
+    # Rulings stay out of it, so that it compares with the runs of every release.
+    return int((standing.judgement or standing.grade) is Verdict.GOOD)
 
 
 def score(tallies: Sequence[Tally], *, has_judge: bool, repeat: int = 1) -> Scores:
@@ -86,6 +89,9 @@ def score(tallies: Sequence[Tally], *, has_judge: bool, repeat: int = 1) -> Scor
         bad=bad,
         expected_failed=count(lambda s: s.reason is Reason.EXPECTED_FAILED),
         pending=pending,
+        ruled_good=count(lambda s: s.ruled is Verdict.GOOD),
+        ruled_bad=count(lambda s: s.ruled is Verdict.BAD),
+        cases_to_fix=count(lambda s: s.case_to_fix),
         agent_failed=count(lambda s: s.reason is Reason.AGENT_FAILED and not s.label),
         expected_moved=count(lambda s: s.reason is Reason.EXPECTED_MOVED and not s.label),
         doubted=sum(t.doubted for t in unlabelled if t.standing.verdict is Verdict.GOOD),

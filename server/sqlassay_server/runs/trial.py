@@ -36,11 +36,24 @@ def try_agent(product: Product, agent: str, question: Question, databases: Datab
 
 
 def check_pair(
-    product: Product, expected: list[str], generated: str, databases: Databases
+    product: Product,
+    expected: list[str],
+    generated: str,
+    databases: Databases,
+    *,
+    question: str = "",
+    explain: bool = False,
 ) -> Result:
-    case = Case("check", "", databases.split("", expected))
+    case = Case("check", question, databases.split("", expected))
     policy = Policy().overridden(product.grading)
-    submission = Submission(case.expected_sql, generated, policy, as_of=product.as_of)
+    submission = Submission(
+        case.expected_sql,
+        generated,
+        policy,
+        as_of=product.as_of,
+        question=question,
+        explain=explain,
+    )
     # Connects even if neither side has SQL, so that a wrong URI never goes unnoticed.
     databases.connect("")
     grade = databases.evaluate("", submission).grade

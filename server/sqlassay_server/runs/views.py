@@ -8,6 +8,7 @@ from sqlassay_server.model.run import Result, Run, RunStatus, Snapshot
 from sqlassay_server.runs.comparing import outcomes_of
 from sqlassay_server.runs.gate import Suspect, Suspicion, decide, suspect
 from sqlassay_server.runs.scores import Scores, score
+from sqlassay_server.runs.shared_causes import CauseGroups
 from sqlassay_server.store import Store
 
 
@@ -29,10 +30,11 @@ class RunViews:
         self._snapshots = lru_cache(maxsize=8)(lambda id: store.runs.snapshot(store.runs.get(id)))
         self._assessments = lru_cache(maxsize=1024)(self._assess)
         self._baselines = lru_cache(maxsize=4)(self._read_baseline)
+        self._causes = lru_cache(maxsize=2)(lambda run: CauseGroups(store.results.misses(run)))
 
     def forget(self) -> None:
         """After a restore, the same keys may stand for other things."""
-        for cache in (self._snapshots, self._assessments, self._baselines):
+        for cache in (self._snapshots, self._assessments, self._baselines, self._causes):
             cache.cache_clear()
 
     def snapshot(self, run: Run) -> Snapshot:
@@ -49,6 +51,11 @@ class RunViews:
     def as_baseline(self, run: Run) -> Baseline:
         with self._store.reading():
             return self._baselines(self._store.runs.get(run.id))
+
+    def causes(self, run: Run) -> CauseGroups:
+        """Kept, since each page of a comparison tells them."""
+        with self._store.reading():
+            return self._causes(self._store.runs.get(run.id))
 
     def baseline_of(self, run: Run) -> Baseline | None:
         if run.facts.baseline:

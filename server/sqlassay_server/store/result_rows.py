@@ -54,6 +54,7 @@ def grade_cells(result: Result) -> Cells:
     return {
         **{layer: standing.said_by(layer) for layer in AUTOMATIC_LAYERS},
         "reason": standing.reason,
+        "expected_finds_nothing": standing.expected_finds_nothing,
         "doubted": bool(grade and grade.doubts),
         "judge_failed": bool(judging and judging.unreachable),
         "grade_json": _GRADE.dump_optional(grade),

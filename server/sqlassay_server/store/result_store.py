@@ -63,6 +63,10 @@ class ResultStore(StorePart):
     def graded(self, run: Run, *, confirmations: bool = False) -> Iterator[Result]:
         return self._batched(run, _graded(confirmations))
 
+    def misses(self, run: Run) -> Iterator[Result]:
+        """Those whose verdict is not GOOD, without confirmations."""
+        return self._batched(run, f"NOT confirmation AND {MISSED}")
+
     def pending(self, run: Run) -> Iterator[Result]:
         return self._batched(run, "grade IS NULL")
 

@@ -13,7 +13,7 @@ from sqlassay_server.store.database import StorePart
 
 # The condition that a result has a verdict, and that it is not GOOD.
 MISSED = f"coalesce({', '.join(LAYERS)}) != 'GOOD'"
-_STANDING = ", ".join(("has_expected", "reason", *LAYERS))
+_STANDING = ", ".join(("has_expected", "reason", "expected_finds_nothing", *LAYERS))
 _RECENT_RUNS = 5
 
 
@@ -75,5 +75,6 @@ def _standing(row: sqlite3.Row) -> Standing:
     return Standing(
         has_expected=bool(row["has_expected"]),
         reason=row["reason"] and Reason(row["reason"]),
+        expected_finds_nothing=bool(row["expected_finds_nothing"]),
         **{layer: row[layer] and Verdict(row[layer]) for layer in LAYERS},
     )

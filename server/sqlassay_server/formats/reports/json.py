@@ -7,7 +7,8 @@ from sqlassay_server.formats.reports.report import Report
 
 
 def write(report: Report, out: IO[bytes]) -> None:
-    head = json.dumps(report.run | {"breakdown": report.breakdown}, indent=2)
+    summaries = {"shared_causes": report.shared_causes, "breakdown": report.breakdown}
+    head = json.dumps(report.run | summaries, indent=2)
     out.write(head.removesuffix("\n}").encode())
     for name, results in (("results", report.results), ("confirmations", report.confirmations)):
         out.write(f',\n  "{name}": ['.encode())

@@ -20,6 +20,7 @@ _UNPRINTABLE = re.compile(
 class Report:
     run: Document
     breakdown: Document
+    shared_causes: Sequence[Document]
     description: str
     # Each call goes through them anew, so that a large run is never held whole.
     results: Callable[[], Iterable[Document]]

@@ -14,6 +14,7 @@ from sqlassay_server.rpc.messages.conversion import message_of
 from sqlassay_server.rpc.messages.result_messages import change_fields
 from sqlassay_server.runs.breakdown import Breakdown
 from sqlassay_server.runs.comparing import Outcomes, compare_runs, fell_to
+from sqlassay_server.runs.shared_causes import CauseGroups
 from sqlassay_server.runs.views import RunView
 
 _SHORT_QUESTION = 200
@@ -65,9 +66,12 @@ def comparison_message(
     before: Outcomes,
     new: RunView,
     after: Outcomes,
+    causes: tuple[CauseGroups, CauseGroups],
     request: runs_pb2.CompareRunsRequest,
 ) -> runs_pb2.RunComparison:
+    """`causes` are those of the base's misses and of the new run's."""
     comparison = compare_runs(base.run, before, new.run, after)
+    base_causes, new_causes = causes
 
     def name(run: Run, case_id: str, outcome: CaseOutcome | None) -> str:
         return result_name(run.id, case_id, outcome.attempt) if outcome else ""
@@ -115,4 +119,7 @@ def comparison_message(
         unchanged=len(unchanged),
         unchanged_cases=unchanged_page,
         next_unchanged_page_token=str(end) if more_unchanged else "",
+        regression_causes=new_causes.shared(set(comparison.cases[Change.REGRESSED])),
+        fixed_causes=base_causes.shared(set(comparison.cases[Change.FIXED])),
+        shared_causes=new_causes.shared(),
     )
