@@ -23,6 +23,8 @@ COLUMNS = (SchemaColumn("id", "INT", False, True), SchemaColumn("u", "INT", refe
 SCHEMAS = {"default": Schema("sqlite", (SchemaTable("t", COLUMNS, "Things"),))}
 PLAIN = Snapshot(Product("shop", {"default": "sqlite:///shop.db"}), SCHEMAS, None)
 GUIDED = replace(PLAIN.product, description="d", instructions="i", examples=(Example("q", "s"),))
+# The first release had no rulings.
+RELEASED = replace(PLAIN, policy={"rulings": False})
 STRICT = replace(PLAIN.product, grading={"strict": True}, time_zone="Asia/Tokyo")
 NAME = "${NAME}"
 VARIABLES = Environment({"NAME": "named"})
@@ -44,8 +46,9 @@ def agent(kind, **settings):
         (hashes.eval_set_hash([BARE, FULL]), "f30d0338"),
         (hashes.data_product_hash(PLAIN), "eefe73fa"),
         (hashes.data_product_hash(replace(PLAIN, product=GUIDED)), "74c55865"),
-        (hashes.grading_hash(PLAIN, None), "8e570126"),
-        (judged(replace(PLAIN, product=STRICT), model=NAME, api_key_env="K"), "7ecba3ca"),
+        (hashes.grading_hash(RELEASED, None), "8e570126"),
+        (hashes.grading_hash(PLAIN, None), "6631cf57"),
+        (judged(replace(RELEASED, product=STRICT), model=NAME, api_key_env="K"), "7ecba3ca"),
         (hashes.answers_hash([BARE, FULL], lambda case: case.id), "4b8f9fb6"),
         (agent("openai", model=NAME, api_version=NAME, api_key_env="K"), "fb44810b"),
         (agent("http", model=NAME, url=NAME, headers={"Cookie": "${K}"}), "1a4e5b3f"),

@@ -65,6 +65,8 @@ EDITOR = [
     "LabelResult",
     "RefreshComparison",
     "FindCounterExample",
+    "ExplainResult",
+    "ExplainRun",
 ]
 ADMIN = [
     "CreateProduct",

@@ -109,6 +109,7 @@ class Result(_message.Message):
     CAUSE_IDS_FIELD_NUMBER: _builtins.int
     CASE_TO_FIX_FIELD_NUMBER: _builtins.int
     EXPLAINABLE_FIELD_NUMBER: _builtins.int
+    UNRULED_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """"runs/{run}/cases/{case}/attempts/{attempt}", where {case} is case_id, percent-encoded."""
     case_id: _builtins.str
@@ -164,6 +165,8 @@ class Result(_message.Message):
     """It needs review, and its expected query finds nothing: the case is the likely fault."""
     explainable: _builtins.bool
     """It is a miss for which a repair can be searched, and none has been."""
+    unruled: _builtins.bool
+    """It is an unlabelled miss that was graded without rulings, so that one might have made it GOOD."""
     @_builtins.property
     def expected_sql(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property
@@ -261,10 +264,11 @@ class Result(_message.Message):
         cause_ids: _abc.Iterable[_builtins.str] | None = ...,
         case_to_fix: _builtins.bool = ...,
         explainable: _builtins.bool = ...,
+        unruled: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_answer_seconds", b"_answer_seconds", "_execution_score", b"_execution_score", "_expected_index", b"_expected_index", "_judge_score", b"_judge_score", "_repair_search", b"_repair_search", "answer_seconds", b"answer_seconds", "baseline", b"baseline", "ended_label", b"ended_label", "execution_score", b"execution_score", "expected_index", b"expected_index", "judge_score", b"judge_score", "judgement", b"judgement", "label", b"label", "repair", b"repair", "repair_search", b"repair_search", "ruling", b"ruling", "suggested_label", b"suggested_label", "usage", b"usage"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_answer_seconds", b"_answer_seconds", "_execution_score", b"_execution_score", "_expected_index", b"_expected_index", "_judge_score", b"_judge_score", "_repair_search", b"_repair_search", "allowances", b"allowances", "answer_seconds", b"answer_seconds", "as_of", b"as_of", "attempt", b"attempt", "baseline", b"baseline", "case_hash", b"case_hash", "case_id", b"case_id", "case_to_fix", b"case_to_fix", "cause", b"cause", "cause_ids", b"cause_ids", "confirmation", b"confirmation", "counted_cause", b"counted_cause", "counter_example_search", b"counter_example_search", "database", b"database", "doubts", b"doubts", "ended_label", b"ended_label", "execution_score", b"execution_score", "expected_fingerprint", b"expected_fingerprint", "expected_index", b"expected_index", "expected_sql", b"expected_sql", "explainable", b"explainable", "explanation", b"explanation", "generated_sql", b"generated_sql", "grade", b"grade", "group", b"group", "hint", b"hint", "judge_error", b"judge_error", "judge_score", b"judge_score", "judgement", b"judgement", "label", b"label", "must_pass", b"must_pass", "name", b"name", "pairing", b"pairing", "position", b"position", "question", b"question", "reason", b"reason", "repair", b"repair", "repair_search", b"repair_search", "ruling", b"ruling", "sql_fingerprint", b"sql_fingerprint", "suggested_label", b"suggested_label", "tags", b"tags", "transcript", b"transcript", "tries", b"tries", "usage", b"usage", "verdict", b"verdict"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_answer_seconds", b"_answer_seconds", "_execution_score", b"_execution_score", "_expected_index", b"_expected_index", "_judge_score", b"_judge_score", "_repair_search", b"_repair_search", "allowances", b"allowances", "answer_seconds", b"answer_seconds", "as_of", b"as_of", "attempt", b"attempt", "baseline", b"baseline", "case_hash", b"case_hash", "case_id", b"case_id", "case_to_fix", b"case_to_fix", "cause", b"cause", "cause_ids", b"cause_ids", "confirmation", b"confirmation", "counted_cause", b"counted_cause", "counter_example_search", b"counter_example_search", "database", b"database", "doubts", b"doubts", "ended_label", b"ended_label", "execution_score", b"execution_score", "expected_fingerprint", b"expected_fingerprint", "expected_index", b"expected_index", "expected_sql", b"expected_sql", "explainable", b"explainable", "explanation", b"explanation", "generated_sql", b"generated_sql", "grade", b"grade", "group", b"group", "hint", b"hint", "judge_error", b"judge_error", "judge_score", b"judge_score", "judgement", b"judgement", "label", b"label", "must_pass", b"must_pass", "name", b"name", "pairing", b"pairing", "position", b"position", "question", b"question", "reason", b"reason", "repair", b"repair", "repair_search", b"repair_search", "ruling", b"ruling", "sql_fingerprint", b"sql_fingerprint", "suggested_label", b"suggested_label", "tags", b"tags", "transcript", b"transcript", "tries", b"tries", "unruled", b"unruled", "usage", b"usage", "verdict", b"verdict"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__answer_seconds: _TypeAlias = _typing.Literal["answer_seconds"]  # noqa: Y015
     _WhichOneofArgType__answer_seconds: _TypeAlias = _typing.Literal["_answer_seconds", b"_answer_seconds"]  # noqa: Y015

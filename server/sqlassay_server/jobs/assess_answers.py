@@ -4,10 +4,11 @@ import pickle
 import time
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sqlassay_server.assessment.submission import Evaluation, Executed, Known, Submission
 from sqlassay_server.model.case import Query
+from sqlassay_server.model.grade import MISSES
 from sqlassay_server.model.table import Table
 from sqlassay_server.workers.batches import do_in_turn
 from sqlassay_server.workers.protocol import Target
@@ -49,7 +50,10 @@ def assess_answers(session: Session, batch: Batch) -> Progress:
         for sql in submission.expected_sql:
             if sql in known[database] and not _fits(known[database][sql]):
                 del known[database][sql]
-        return assess(session, target, submission, known[database], earlier[database])
+        done = assess(session, target, submission, known[database], earlier[database])
+        if submission.policy.rulings and done.grade.reason in MISSES:
+            return replace(done, grade=replace(done.grade, had_rulings=True))
+        return done
 
     started = time.time()
     evaluations = do_in_turn(session, assess_one, batch.entries)

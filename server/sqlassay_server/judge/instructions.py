@@ -1,7 +1,7 @@
 """What the judge is told. Changing a word of it changes every request's key, as it should."""
 
 from sqlassay_server.judge.verdicts import CAUSES
-from sqlassay_server.model.grade import Reason
+from sqlassay_server.model.grade import Reason, Verdict
 from sqlassay_server.model.policy import Policy
 
 _TASK = """\
@@ -37,6 +37,12 @@ FINDINGS = {
     Reason.SAME_SQL: "The queries are the same. Check that they answer the question.",
     Reason.NO_EXPECTED_SQL: "There is no expected query. Judge by the rubric.",
     Reason.NO_SQL: "The agent gave no SQL. That is BAD unless the rubric allows its reply.",
+}
+# Each says what it is, since the task's text must stay as it was before there were any.
+RULINGS = {
+    Verdict.GOOD: "A rule ({rule}) found the same facts in another form, and ruled GOOD.",
+    Verdict.BAD: "A rule ({rule}) found a difference that no other form explains, and ruled BAD.",
+    Verdict.NEEDS_REVIEW: "A rule ({rule}) found that this may be the same fact in another form.",
 }
 
 

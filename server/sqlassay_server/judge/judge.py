@@ -16,7 +16,7 @@ from sqlassay_server.judge.settings import JudgeSettings
 from sqlassay_server.judge.verdicts import RESPONSE_FORMATS, NoJudgement, read_judgement
 from sqlassay_server.model.answer import Answer
 from sqlassay_server.model.case import Case
-from sqlassay_server.model.grade import MATCHES, Grade, Judgement, Reason
+from sqlassay_server.model.grade import MATCHES, Grade, Judgement, Reason, Verdict
 from sqlassay_server.model.product import Settings
 
 _UNSETTLED = (Reason.DIFFERENT_RESULT, Reason.DIFFERENT_VALUE, Reason.BOTH_EMPTY, Reason.DOUBTED)
@@ -49,7 +49,8 @@ class Judge:
 
     def wants(self, case: Case, grade: Grade, answer: Answer | None = None) -> bool:
         """Without `answer`, one that has no SQL is taken to have prose."""
-        if grade.reason in _UNSETTLED:
+        is_reopened = grade.ruling is not None and grade.ruling.verdict is Verdict.NEEDS_REVIEW
+        if grade.reason in _UNSETTLED or is_reopened:
             return True
         if grade.reason in MATCHES:
             return self._settings.audit_matches

@@ -7,12 +7,12 @@ from sqlassay_server.agents.agent import AgentContext
 from sqlassay_server.agents.chat import base_url
 from sqlassay_server.agents.schema_text import SchemaText
 from sqlassay_server.agents.scrubber import Scrubber, shortened
-from sqlassay_server.judge.instructions import FINDINGS, system_prompt
+from sqlassay_server.judge.instructions import FINDINGS, RULINGS, system_prompt
 from sqlassay_server.judge.records import JudgeCase, JudgeRequest
 from sqlassay_server.judge.result_passages import Passage, ResultWriter
 from sqlassay_server.judge.settings import JudgeSettings
 from sqlassay_server.model.answer import Answer, Turn
-from sqlassay_server.model.grade import Grade
+from sqlassay_server.model.grade import Grade, Ruling
 from sqlassay_server.model.policy import Policy
 from sqlassay_server.sql.dialects import dialect_named
 
@@ -55,6 +55,9 @@ class JudgePrompter:
             **self._expectations(judge_case),
             "automatic_check": self._finding(judge_case.grade),
         }
+        # Only where there is one, so that the keys of stored judgements stay as they are.
+        if ruling := judge_case.grade.ruling:
+            sections["ruling"] = self._ruling(ruling)
         key = self._key(system, sections)
         if not self.can_show(judge_case.answer):
             return JudgeRequest(key, ())
@@ -119,6 +122,12 @@ class JudgePrompter:
         details = [grade.explanation, grade.hint, *(doubt.detail for doubt in grade.doubts)]
         shown = stable + (details if self._settings.send_rows else [])
         return Passage("\n".join(filter(None, map(self._scrubber.line, shown))), "\n".join(stable))
+
+    def _ruling(self, ruling: Ruling) -> Passage:
+        """Its detail quotes values, as a grade's words do."""
+        stable = RULINGS[ruling.verdict].format(rule=ruling.rule)
+        detail = self._scrubber.line(ruling.detail) if self._settings.send_rows else ""
+        return Passage(f"{stable}\n{detail}".strip(), stable)
 
     def _text(self, text: str) -> Passage:
         return Passage.of(shortened(self._scrubber.sql(text).strip(), _LONGEST_TEXT))

@@ -37,13 +37,23 @@ class CaseOutcome:
     generated_sql: str = ""
     sql_fingerprint: str = ""
     expected_fingerprint: str = ""
+    # It is GOOD by a ruling, or by a judge that was shown one.
+    by_ruling: bool = False
+    # It is a miss that was graded without rulings.
+    unruled: bool = False
 
     @staticmethod
     def typical(attempts: Sequence["CaseOutcome"]) -> "CaseOutcome":
         """A GOOD attempt if most of those with a verdict are, and otherwise one that is not."""
         good = [each for each in attempts if each.verdict is Verdict.GOOD]
         missed = [each for each in attempts if each.verdict not in (None, Verdict.GOOD)]
-        return (good if len(good) > len(missed) else missed or attempts)[0]
+        lead = len(good) - len(missed)
+        # Where rulings, or the lack of them, tip the balance, the attempt has to show it.
+        if lead > 0:
+            tips = lead <= 2 * sum(each.by_ruling for each in good)
+            return next(each for each in good if each.by_ruling == tips)
+        tips = -lead < 2 * sum(each.unruled for each in missed)
+        return next((each for each in missed if each.unruled == tips), attempts[0])
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,6 +63,8 @@ class Baseline:
     # By case id.
     outcomes: Mapping[str, CaseOutcome]
     grading_hash: str = ""
+    # The number of its run, where that was graded by a release that had no rulings.
+    run_before_rulings: int | None = None
 
 
 @dataclass(frozen=True, slots=True)

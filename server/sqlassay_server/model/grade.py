@@ -140,6 +140,8 @@ class Grade:
     repair: Repair | None = None
     # The summary of the search for a repair, if there was one.
     repair_search: str | None = None
+    # It is a miss for which a ruling was sought, whether or not there is one.
+    had_rulings: bool = False
 
     def with_search(self, search: Search) -> "Grade":
         found = [Doubt(COUNTER_EXAMPLE, search.summary, search.found)] if search.found else []

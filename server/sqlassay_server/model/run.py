@@ -10,6 +10,7 @@ from sqlassay_server.model.answer import Answer, Usage
 from sqlassay_server.model.case import Case
 from sqlassay_server.model.gate import Gate
 from sqlassay_server.model.grade import (
+    MISSES,
     NOT_ON_THE_AGENT,
     REPAIRABLE,
     Grade,
@@ -87,6 +88,12 @@ class RunFacts:
     databases: Mapping[str, str] = field(default_factory=dict, hash=False)
     time_zones: Mapping[str, str] = field(default_factory=dict, hash=False)
     as_of: str = ""
+    # Whether they are on, unless a case says otherwise. None from a release that had none.
+    rulings: bool | None = None
+
+    @property
+    def before_rulings(self) -> bool:
+        return self.rulings is None
 
 
 @dataclass(frozen=True, slots=True)
@@ -143,6 +150,14 @@ class Result:
     @property
     def ruling(self) -> Ruling | None:
         return self.grade.ruling if self.grade else None
+
+    @property
+    def unruled(self) -> bool:
+        """Whether it is a miss that a ruling might have made GOOD, had one been sought."""
+        grade = self.grade
+        if grade is None or grade.reason not in MISSES or grade.had_rulings or self.label:
+            return False
+        return self.standing.verdict is not Verdict.GOOD
 
     @property
     def explainable(self) -> bool:

@@ -13,6 +13,7 @@ from sqlassay_server.model.run import Run
 from sqlassay_server.rpc import names
 from sqlassay_server.rpc.call import environment_of
 from sqlassay_server.rpc.presenter import Presenter
+from sqlassay_server.runs.explaining import Explainer
 from sqlassay_server.runs.manager import RunManager
 from sqlassay_server.runs.views import RunViews
 from sqlassay_server.store import Store
@@ -42,6 +43,15 @@ class Parts:
         databases = Databases(self.pool, product, environment_of(sent))
         context.add_callback(databases.cancel)
         return databases
+
+    @contextmanager
+    def explainer(
+        self, run: Run, sent: Mapping[str, str], context: grpc.ServicerContext
+    ) -> Iterator[Explainer]:
+        """With today's connections, since the database may have moved since the run."""
+        product = self.store.products.get(run.product).product
+        with self.databases(product, sent, context) as databases:
+            yield Explainer(self.store, run, self.views.snapshot(run), databases)
 
     @contextmanager
     def subscribe(self, context: grpc.ServicerContext, *topics: Topic) -> Iterator[Subscription]:

@@ -94,6 +94,15 @@ class ResultService(Service, ResultServiceServicer):
             result = self._review.search(run, result, databases)
         return self._presenter.results_of(run)(result)
 
+    def ExplainResult(self, request: pb.ExplainResultRequest, context: Context) -> pb.Result:
+        run, result = self._graded(request.result)
+        if result.explainable:
+            with self._parts.explainer(run, request.environment, context) as explainer:
+                if not request.only_if_free or explainer.is_free(result):
+                    explainer.explain(result)
+            run, result = self._graded(request.result)
+        return self._presenter.results_of(run)(result)
+
     def CheckSql(self, request: pb.CheckSqlRequest, context: Context) -> pb.Result:
         uris, policy = {DEFAULT_DATABASE: request.database_uri}, overrides_in(request.policy)
         product = product_record("check", request, databases=uris, grading=policy)

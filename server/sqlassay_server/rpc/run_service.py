@@ -1,6 +1,7 @@
 """Starting, watching, comparing and exporting runs."""
 
 from collections.abc import Iterator
+from contextlib import closing
 from functools import partial
 
 from grpc import ServicerContext as Context
@@ -18,7 +19,7 @@ from sqlassay_server.rpc.call import current_caller, environment_of
 from sqlassay_server.rpc.downloads import chunks_written_by
 from sqlassay_server.rpc.exporting import export_run
 from sqlassay_server.rpc.messages.case_messages import input_file_of
-from sqlassay_server.rpc.messages.conversion import record_of
+from sqlassay_server.rpc.messages.conversion import message_of, record_of
 from sqlassay_server.rpc.messages.run_messages import breakdown_message, comparison_message
 from sqlassay_server.rpc.parts import Parts, Service
 from sqlassay_server.rpc.watching import Watches
@@ -102,6 +103,17 @@ class RunService(Service, RunServiceServicer):
         self, request: pb.WatchRunRequest, context: Context
     ) -> Iterator[pb.WatchRunResponse]:
         return self._watches.watch(request, context)
+
+    def ExplainRun(
+        self, request: pb.ExplainRunRequest, context: Context
+    ) -> Iterator[pb.ExplainRunResponse]:
+        run = self._parts.run(request.name)
+        with (
+            self._parts.explainer(run, request.environment, context) as explainer,
+            closing(explainer.explain_all()) as updates,
+        ):
+            for progress in updates:
+                yield message_of(pb.ExplainRunResponse, progress)
 
     def GetRunBreakdown(
         self, request: pb.GetRunBreakdownRequest, context: Context

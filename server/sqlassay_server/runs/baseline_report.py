@@ -7,8 +7,13 @@ from pydantic import BaseModel, ValidationError
 from sqlassay_server.formats.input_file import decode
 from sqlassay_server.model.errors import InvalidInput
 from sqlassay_server.model.gate import Baseline, CaseOutcome
-from sqlassay_server.model.grade import NOT_ON_THE_AGENT, Verdict
+from sqlassay_server.model.grade import MISSES, NOT_ON_THE_AGENT, Verdict
 from sqlassay_server.model.run import RunStatus
+from sqlassay_server.runs.comparing import is_good_by_ruling
+
+
+class _Ruling(BaseModel):
+    verdict: Verdict
 
 
 class _Result(BaseModel):
@@ -22,8 +27,13 @@ class _Result(BaseModel):
     case_hash: str = ""
     sql_fingerprint: str = ""
     expected_fingerprint: str = ""
+    ruling: _Ruling | None = None
+    # None in a report from before rulings.
+    unruled: bool | None = None
 
     def outcome(self) -> CaseOutcome:
+        is_miss = self.reason in MISSES and self.verdict is not Verdict.GOOD and not self.label
+        ruled = self.ruling.verdict if self.ruling else None
         return CaseOutcome(
             question=self.question,
             case_hash=self.case_hash,
@@ -32,6 +42,8 @@ class _Result(BaseModel):
             generated_sql=self.generated_sql or "",
             sql_fingerprint=self.sql_fingerprint,
             expected_fingerprint=self.expected_fingerprint,
+            by_ruling=is_good_by_ruling(self.verdict, ruled, self.label),
+            unruled=is_miss if self.unruled is None else self.unruled,
         )
 
 
@@ -39,6 +51,8 @@ class _Report(BaseModel):
     results: list[_Result]
     grading_hash: str = ""
     status: str = RunStatus.COMPLETED
+    number: int | None = None
+    before_rulings: bool = True
 
 
 def read_baseline(content: bytes, filename: str) -> Baseline:
@@ -60,4 +74,5 @@ def read_baseline(content: bytes, filename: str) -> Baseline:
     for result in report.results:
         attempts[result.case_id].append(result.outcome())
     outcomes = {case_id: CaseOutcome.typical(each) for case_id, each in attempts.items()}
-    return Baseline(filename, outcomes, report.grading_hash)
+    older = report.number if report.before_rulings else None
+    return Baseline(filename, outcomes, report.grading_hash, older)

@@ -23,16 +23,23 @@ class RunComparison:
 
 
 def attempt_outcome(result: Result) -> CaseOutcome:
-    prints = result.grade.fingerprints if result.grade else None
+    prints, standing = result.grade.fingerprints if result.grade else None, result.standing
     return CaseOutcome(
         question=result.case.question,
         case_hash=case_hash(result.case),
-        verdict=result.standing.verdict_on_agent,
+        verdict=standing.verdict_on_agent,
         attempt=result.attempt,
         generated_sql=result.answer.sql if result.answer else "",
         sql_fingerprint=prints.sql if prints else "",
         expected_fingerprint=prints.expected if prints else "",
+        by_ruling=is_good_by_ruling(standing.verdict, standing.ruling, standing.label),
+        unruled=result.unruled,
     )
+
+
+def is_good_by_ruling(verdict: Verdict | None, ruling: Verdict | None, label: object) -> bool:
+    """A judge that agrees was shown the ruling, and might not have said so without it."""
+    return verdict is Verdict.GOOD and ruling is Verdict.GOOD and not label
 
 
 def outcomes_of(results: Iterable[Result]) -> dict[str, CaseOutcome]:
@@ -46,12 +53,14 @@ def outcomes_of(results: Iterable[Result]) -> dict[str, CaseOutcome]:
 def change_between(base: CaseOutcome | None, new: CaseOutcome | None) -> Change:
     if base is None or new is None:
         return Change.ADDED if base is None else Change.REMOVED
-    if base.question != new.question or base.case_hash not in ("", new.case_hash):
+    if _is_edited(base, new):
         return Change.EDITED
     if base.verdict is None or new.verdict is None:
         return Change.UNKNOWN
     if (base.verdict is Verdict.GOOD) == (new.verdict is Verdict.GOOD):
         return Change.UNCHANGED
+    if apart_by_rulings(base, new):
+        return Change.UNCHANGED if _has_same_sql(base, new) else Change.UNKNOWN
     # With other SQL the agent still answers for it, or moving data would hide every regression.
     if _data_moved(base, new) and base.sql_fingerprint == new.sql_fingerprint:
         return Change.DATA_MOVED
@@ -60,8 +69,26 @@ def change_between(base: CaseOutcome | None, new: CaseOutcome | None) -> Change:
 
 def fell_to(base: CaseOutcome | None, new: CaseOutcome | None) -> Verdict | None:
     """The verdict of a case that was Good and no longer is, whatever the cause."""
-    was_good = base is not None and base.verdict is Verdict.GOOD
-    return new.verdict if was_good and new and new.verdict is not Verdict.GOOD else None
+    if base is None or new is None or apart_by_rulings(base, new):
+        return None
+    return new.verdict if base.verdict is Verdict.GOOD and new.verdict is not Verdict.GOOD else None
+
+
+def apart_by_rulings(base: CaseOutcome, new: CaseOutcome) -> bool:
+    """Whether one is Good by a ruling that the other may lack only because none was sought."""
+    is_apart = (base.by_ruling and new.unruled) or (base.unruled and new.by_ruling)
+    return is_apart and not _is_edited(base, new)
+
+
+def on_regrading(number: int, report: str = "") -> str:
+    """Tells why a run from before rulings scores lower, and the remedy. It may be in a `report`."""
+    graded = f"{report} is of a run that was" if report else f"Run #{number} was"
+    where = " where that run is stored" if report else ""
+    return (
+        f"{graded} graded before rulings, which settle many misses, so the scores are not "
+        f"comparable. `sqlassay runs regrade {number}`{where} grades its answers again without "
+        "asking the agent: compare with that."
+    )
 
 
 def compare_runs(base: Run, before: Outcomes, new: Run, after: Outcomes) -> RunComparison:
@@ -81,7 +108,7 @@ def compare_runs(base: Run, before: Outcomes, new: Run, after: Outcomes) -> RunC
         return [each for each in cases[change] if fell_to(before[each], after[each])]
 
     notes = (
-        *_on_comparability(differences),
+        *_on_comparability(differences, base, new),
         *_on_databases(base, new),
         *(
             f"Run #{run.number} is {run.status}, so some of its cases may have no verdict."
@@ -90,6 +117,10 @@ def compare_runs(base: Run, before: Outcomes, new: Run, after: Outcomes) -> RunC
         ),
         *naming("The data moved, and the same SQL is no longer Good", lost(Change.DATA_MOVED)),
         *naming("Edited, and no longer Good", lost(Change.EDITED)),
+        *naming(
+            "Unknown, since the SQL differs and only one run had the rulings that make it Good",
+            [each for each in cases[Change.UNKNOWN] if apart_by_rulings(before[each], after[each])],
+        ),
         *naming(
             "The data moved as well as the SQL",
             [case_id for case_id in flipped if _data_moved(before[case_id], after[case_id])],
@@ -114,19 +145,32 @@ def mcnemar(fixed: int, regressed: int) -> float:
     return min(1.0, 2 * tail / (1 << changed))
 
 
+def _is_edited(base: CaseOutcome, new: CaseOutcome) -> bool:
+    return base.question != new.question or base.case_hash not in ("", new.case_hash)
+
+
+def _has_same_sql(base: CaseOutcome, new: CaseOutcome) -> bool:
+    """By its text too, since a report that another tool wrote has no fingerprints."""
+    same_print = bool(base.sql_fingerprint) and base.sql_fingerprint == new.sql_fingerprint
+    return same_print or base.generated_sql == new.generated_sql
+
+
 def _data_moved(base: CaseOutcome, new: CaseOutcome) -> bool:
     prints = (base.expected_fingerprint, new.expected_fingerprint)
     return all(prints) and prints[0] != prints[1]
 
 
-def _on_comparability(differences: Mapping[str, bool]) -> list[str]:
+def _on_comparability(differences: Mapping[str, bool], base: Run, new: Run) -> list[str]:
     notes = []
     if differences["cases"]:
         notes.append(
             "The scores are not comparable, because the cases differ. "
             "Only the cases that both runs share unchanged are compared."
         )
-    if differences["grading"]:
+    older = [run for run in (base, new) if run.facts.before_rulings]
+    if older and (base.facts.rulings or new.facts.rulings):
+        notes.append(on_regrading(older[0].number))
+    elif differences["grading"]:
         notes.append(
             "The scores are not comparable, because the policy, the judge, "
             "the time zone or as_of differs."

@@ -16,7 +16,12 @@ from sqlassay_server.model.gate import (
 from sqlassay_server.model.grade import Verdict
 from sqlassay_server.model.phrases import naming
 from sqlassay_server.model.run import Result, Run, RunStatus
-from sqlassay_server.runs.comparing import attempt_outcome, change_between
+from sqlassay_server.runs.comparing import (
+    apart_by_rulings,
+    attempt_outcome,
+    change_between,
+    on_regrading,
+)
 from sqlassay_server.runs.scores import Scores
 
 # The first miss and 8 more. A case that is a coin flip gets this far once in 512 times.
@@ -25,6 +30,10 @@ _EXPLANATIONS = {
     Change.DATA_MOVED: ("The same SQL misses now that the data moved", "--forgive data-moved"),
     Change.EDITED: ("The case misses now that it was edited", "--forgive edited"),
 }
+_UNRULED = (
+    "Good in the baseline by a ruling, and now with other SQL and rulings off "
+    "(label them, or run with rulings)"
+)
 
 
 class Suspicion(Enum):
@@ -36,6 +45,8 @@ class Suspicion(Enum):
     FORGIVEN = auto()
     # An outage or broken expected SQL keeps anyone from knowing.
     UNKNOWN = auto()
+    # A ruling made it GOOD, and this run has none to give its other SQL.
+    UNRULED = auto()
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,19 +68,25 @@ def suspect(
     if base is None or base.verdict is not Verdict.GOOD:
         return None
     now = CaseOutcome.typical([attempt_outcome(each) for each in attempts if not each.confirmation])
-    if now.verdict is Verdict.GOOD:
-        return None
     change = change_between(base, now)
-    suspicion = Suspicion.FORGIVEN if change in forgive else _suspicion(attempts, can_ask=can_ask)
+    if now.verdict is Verdict.GOOD or change is Change.UNCHANGED:
+        return None
+    is_forgiven = change in forgive
+    suspicion = Suspicion.FORGIVEN if is_forgiven else _suspicion(base, attempts, can_ask=can_ask)
     return Suspect(attempts[0].case.id, suspicion, change, now.verdict is Verdict.NEEDS_REVIEW)
 
 
-def _suspicion(attempts: Sequence[Result], *, can_ask: bool) -> Suspicion:
+def _suspicion(base: CaseOutcome, attempts: Sequence[Result], *, can_ask: bool) -> Suspicion:
     verdicts = [result.standing.verdict_on_agent for result in attempts]
-    if Verdict.GOOD in verdicts:
+    unruled = [attempt_outcome(result) for result in attempts if result.unruled]
+    apart = [change_between(base, each) for each in unruled if apart_by_rulings(base, each)]
+    # The very SQL that a ruling passed in the baseline is as good as a pass.
+    if Verdict.GOOD in verdicts or Change.UNCHANGED in apart:
         return Suspicion.FLAKY
     if any(_is_open(result) for result in attempts):
         return Suspicion.UNKNOWN
+    if apart:
+        return Suspicion.UNRULED
     # One label settles the attempts that share its SQL, which have it as carried over.
     labels = [result.label for result in attempts if not result.confirmation]
     condemned = all(labels) and any(label and not label.carried_from for label in labels)
@@ -97,9 +114,8 @@ def decide(
             f"{scores.good} of {scores.result_count} are Good, {side} {gate.fail_under:.2%}."
         ]
     failed = bool(too_low or regressed or missed_must_pass)
-    unsettled = _ids(suspects, Suspicion.UNKNOWN, Suspicion.ASK_AGAIN)
     blockers = _blockers(run, scores, needs_judge=failed or audits_matches) or (
-        () if failed else naming("Good in the baseline, and now without a verdict", unsettled)
+        () if failed else _on_unsettled(suspects)
     )
     if blockers:
         return GateOutcome(GateStatus.UNDECIDED, blockers)
@@ -136,6 +152,14 @@ def _blockers(run: Run, scores: Scores, *, needs_judge: bool) -> tuple[str, ...]
     return ()
 
 
+def _on_unsettled(suspects: Sequence[Suspect]) -> tuple[str, ...]:
+    without_verdict = _ids(suspects, Suspicion.UNKNOWN, Suspicion.ASK_AGAIN)
+    return (
+        *naming("Good in the baseline, and now without a verdict", without_verdict),
+        *naming(_UNRULED, _ids(suspects, Suspicion.UNRULED)),
+    )
+
+
 def _ids(suspects: Iterable[Suspect], *suspicions: Suspicion) -> tuple[str, ...]:
     return tuple(each.case_id for each in suspects if each.suspicion in suspicions)
 
@@ -168,6 +192,11 @@ def _on_baseline(
     known = sum(outcome.verdict is not None for outcome in baseline.outcomes.values())
     if known < asked or (known > asked and not run.facts.partial):
         reasons.append(f"Cases with a verdict in the baseline: {known:,}; in this run: {asked:,}.")
-    if baseline.grading_hash not in ("", run.facts.hashes.grading):
+    if baseline.run_before_rulings and run.facts.rulings:
+        is_stored = baseline.name == f"run #{baseline.run_before_rulings}"
+        reasons.append(
+            on_regrading(baseline.run_before_rulings, "" if is_stored else baseline.name)
+        )
+    elif baseline.grading_hash not in ("", run.facts.hashes.grading):
         reasons.append("The baseline was graded with another policy, judge, time zone or as_of.")
     return reasons

@@ -1,7 +1,7 @@
 """Hashes of content alone, free of order, ids, secrets and machine.
 
 Stored runs are compared by these, so what goes into one must not change between releases. A new
-setting enters only where it differs from its default.
+setting enters only where it differs from what the releases without it did.
 """
 
 from collections.abc import Callable, Iterable
@@ -14,7 +14,8 @@ from sqlassay_server.model.product import Settings
 from sqlassay_server.model.run import Snapshot
 from sqlassay_server.model.schema import Schema
 
-_DEFAULT_POLICY = asdict(Policy())
+# The first release had no rulings, so a run without them keeps the hash that it would have given.
+_DEFAULT_POLICY = asdict(Policy(rulings=False))
 
 
 def data_product_hash(snapshot: Snapshot) -> str:

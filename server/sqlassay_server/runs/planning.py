@@ -141,6 +141,7 @@ class Planner:
             databases={name: self._databases.whereabouts(name) for name in used},
             time_zones={name: each.time_zone for name, each in described.items()},
             as_of=options.as_of or product.as_of,
+            rulings=snapshot.policy_for(Case("", "")).rulings,
             partial=len(cases) < len(self._all_cases),
             warnings=origin.warnings + naming("An example leaks the answer to these cases", leaks),
         )

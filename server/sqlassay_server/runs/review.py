@@ -101,5 +101,5 @@ class Review:
         with self._store.writing():
             # A resume may have replaced the answer meanwhile, and the search says nothing of that.
             if (current := self.graded(run, case.id, result.attempt)).grade == result.grade:
-                self._store.results.record_doubts(run, replace(current, grade=grade))
+                self._store.results.record_search(run, replace(current, grade=grade))
             return self.graded(run, case.id, result.attempt)

@@ -1,11 +1,11 @@
 """What is worked out from a run's results: its scores, its gate, and its baseline."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 
 from sqlassay_server.model.gate import Baseline, GateOutcome
 from sqlassay_server.model.run import Result, Run, RunStatus, Snapshot
-from sqlassay_server.runs.comparing import outcomes_of
+from sqlassay_server.runs.comparing import on_regrading, outcomes_of
 from sqlassay_server.runs.gate import Suspect, Suspicion, decide, suspect
 from sqlassay_server.runs.scores import Scores, score
 from sqlassay_server.runs.shared_causes import CauseGroups
@@ -20,6 +20,7 @@ class RunView:
     pinned: bool
     # The name of what its results are shown against.
     baseline: str
+    warnings: tuple[str, ...]
 
 
 class RunViews:
@@ -27,7 +28,7 @@ class RunViews:
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._snapshots = lru_cache(maxsize=8)(lambda id: store.runs.snapshot(store.runs.get(id)))
+        self._snapshots = lru_cache(maxsize=8)(self._read_snapshot)
         self._assessments = lru_cache(maxsize=1024)(self._assess)
         self._baselines = lru_cache(maxsize=4)(self._read_baseline)
         self._causes = lru_cache(maxsize=2)(lambda run: CauseGroups(store.results.misses(run)))
@@ -44,9 +45,13 @@ class RunViews:
         """Reads the run afresh, so that its status, sequence and scores are of one moment."""
         with self._store.reading():
             run, pinned = self._store.runs.get(run.id), self._store.runs.pinned(run.product)
-            earlier = f"run #{pinned.number}" if pinned and pinned.number < run.number else ""
             is_pinned = pinned is not None and pinned.id == run.id
-            return RunView(run, *self._assessments(run), is_pinned, run.facts.baseline or earlier)
+            baseline, warnings = run.facts.baseline, run.facts.warnings
+            if pinned and pinned.number < run.number and not baseline:
+                baseline = f"run #{pinned.number}"
+                if pinned.facts.before_rulings and run.facts.rulings:
+                    warnings += (on_regrading(pinned.number),)
+            return RunView(run, *self._assessments(run), is_pinned, baseline, warnings)
 
     def as_baseline(self, run: Run) -> Baseline:
         with self._store.reading():
@@ -93,6 +98,15 @@ class RunViews:
         gate = decide(run, snapshot.gate, scores, missed, self.suspects(run), audits_matches=audits)
         return scores, gate
 
+    def _read_snapshot(self, run_id: str) -> Snapshot:
+        run = self._store.runs.get(run_id)
+        snapshot = self._store.runs.snapshot(run)
+        if not run.facts.before_rulings:
+            return snapshot
+        # Or resuming it would grade the rest of its cases by other rules than the first.
+        return replace(snapshot, policy={**snapshot.policy, "rulings": False})
+
     def _read_baseline(self, run: Run) -> Baseline:
         outcomes = outcomes_of(self._store.results.all(run))
-        return Baseline(f"run #{run.number}", outcomes, run.facts.hashes.grading)
+        older = run.number if run.facts.before_rulings else None
+        return Baseline(f"run #{run.number}", outcomes, run.facts.hashes.grading, older)

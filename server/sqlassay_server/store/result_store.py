@@ -127,8 +127,8 @@ class ResultStore(StorePart):
             _write_transcript(db, result.key, "judge", judge_transcript)
             _tell(db, run, result, EventKind.GRADED)
 
-    def record_doubts(self, run: Run, result: Result) -> None:
-        """For a grade whose verdict and reason stay as they are."""
+    def record_search(self, run: Run, result: Result) -> None:
+        """Stores what a later search added to a grade, whose verdict and reason stay."""
         with self._database.writing(("runs", run.product)) as db:
             _update(db, grade_cells(result), "key = ?", result.key)
             _tell(db, run, result, EventKind.LABELLED)

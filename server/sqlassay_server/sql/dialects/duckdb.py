@@ -34,6 +34,7 @@ DUCKDB = record.Dialect(
     ),
     case_may_count=letter_case.names_as_values,
     has_proven_aliases=True,
+    queries_are_free=True,
     values_keep_spelling=True,
     views_look_in_own_schema=True,
     create_statements="""

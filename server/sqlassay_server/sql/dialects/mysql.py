@@ -91,4 +91,5 @@ MYSQL = record.Dialect(
         "floats": "0.1234567890123e0",
         **dict.fromkeys(("time zones", "session's time zone", "intervals", "lists")),
     },
+    queries_are_free=True,
 )

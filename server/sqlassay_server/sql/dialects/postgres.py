@@ -40,6 +40,7 @@ POSTGRES = record.Dialect(
     ),
     quotes_keep_case=True,
     has_proven_aliases=True,
+    queries_are_free=True,
     stored_name=str.lower,
     key_groups_its_row=True,
     distinct_sorts_by_selected=True,

@@ -190,6 +190,8 @@ class Dialect:
     outages: Outages = field(default_factory=Outages)
     # It is a service in the cloud, which takes seconds to start a query.
     is_slow_to_start: bool = False
+    # Nobody is billed for a query, so that extra ones may run without being asked for.
+    queries_are_free: bool = False
     # By the name of a conformance check: the SQL to use in place of its own, or None to skip it.
     conformance: Mapping[str, str | None] = field(default_factory=dict)
     # None unless its spelling of every value is known. A result that is too large then stays so.

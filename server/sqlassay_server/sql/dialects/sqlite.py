@@ -33,6 +33,7 @@ SQLITE = record.Dialect(
         unsafe_functions={record.REACHES_FILES: "load_extension readfile writefile fsdir"}
     ),
     has_proven_aliases=True,
+    queries_are_free=True,
     is_loosely_typed=True,
     quoted_names_may_be_strings=True,
     ctes_see_each_other=True,
