@@ -4,7 +4,7 @@ from sqlassay_server.judge import check_judge, judge_identity, open_judge
 from sqlassay_server.model.answer import Answer, Usage
 from sqlassay_server.model.case import Case
 from sqlassay_server.model.errors import AgentMisconfigured, InvalidInput, MissingVariable
-from sqlassay_server.model.grade import Grade, Judgement, Reason, Verdict
+from sqlassay_server.model.grade import Grade, Judgement, Reason, Ruling, Verdict
 from tests.agents.asking import context_with
 from tests.fakes.openai import KEY, MODEL, completion, error, judged
 from tests.fakes.server import DROP, Response, in_turn, throttled
@@ -29,6 +29,13 @@ def test_what_the_judge_is_asked_about(model, settings, rubric, answer, also):
     case = Case("c1", "Why?", rubric=rubric)
     wanted = {each for each in Reason if judge.wants(case, Grade(Verdict.BAD, each, ""), answer)}
     assert wanted == MISSES | also
+
+
+@pytest.mark.parametrize("verdict", Verdict)
+def test_a_bad_grade_is_also_asked_about_where_a_ruling_reopened_it(model, verdict):
+    grade = Grade(Verdict.BAD, Reason.EMPTY_RESULT, "", ruling=Ruling(verdict, "zeros", ""))
+    judge = open_judge(model.settings(), context_with())
+    assert judge.wants(Case("c1", "Why?"), grade) == (verdict is Verdict.NEEDS_REVIEW)
 
 
 async def test_a_judgement_has_its_reasoning_cause_and_cost(model):

@@ -1,7 +1,9 @@
 import re
+from dataclasses import replace
 
 import pytest
 
+from sqlassay_server.model.grade import Ruling, Verdict
 from tests.agents.asking import QUESTION, context_with
 from tests.fakes.openai import KEY, prompt_in
 from tests.judge.judging import consult, prepare, result
@@ -81,6 +83,20 @@ async def test_without_send_rows_no_value_leaves(model, generated, expected):
         assert (await consult(model.settings(send_rows=send_rows), judge_case)).judgement
     with_rows, without = (re.findall("Zelda|48,?21", prompt_in(each)) for each in model.requests)
     assert len(with_rows) > 2 and not without
+
+
+@pytest.mark.parametrize("verdict", Verdict)
+@pytest.mark.parametrize("send_rows", [True, False])
+async def test_a_ruling_is_shown_and_its_values_only_with_rows(model, verdict, send_rows):
+    async def request(ruling):
+        judge_case = replace(plain := result(), grade=replace(plain.grade, ruling=ruling))
+        return await prepare(model.settings(send_rows=send_rows), judge_case)
+
+    without, ruled = await request(None), await request(Ruling(verdict, "percent", "Zelda has 25%"))
+    shown = sections(ruled)
+    assert ("Zelda" in shown["ruling"], "percent" in shown.pop("ruling")) == (send_rows, True)
+    assert (shown, ruled.messages[0]) == (sections(without), without.messages[0])
+    assert without.key != ruled.key == (await request(Ruling(verdict, "percent", "Link"))).key
 
 
 async def test_prose_is_judged_by_a_rubric_unless_rows_must_stay(model):

@@ -13,7 +13,9 @@ AWKWARD = [
         question="'-1", tags=["x, y", "no"], context=" two \r\n\n  lines \n", must_pass=True
     ),
     cases_pb2.Case(question="null", group="007", rubric='"Ü" \x1b[31m \x85 \u2028 😀: #'),
-    cases_pb2.Case(question="<r>x</r>", policy=Policy(strict=False, significant_digits=2)),
+    cases_pb2.Case(
+        question="<r>x</r>", policy=Policy(strict=False, significant_digits=2, rulings=False)
+    ),
     cases_pb2.Case(question="Then?", as_of="2024-01-02T09:30+01:00"),
 ]
 

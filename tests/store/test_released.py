@@ -50,6 +50,26 @@ def test_it_opens_whole_and_its_labels_and_hashes_still_hold(
     )
 
 
+def test_a_released_run_is_compared_with_care_and_can_be_regraded(
+    own_client, tmp_path, monkeypatch
+):
+    home = own_client.backend.home
+    home.prepare()
+    home.store.write_bytes(lzma.decompress((FOLDER / "0.1.0.db.xz").read_bytes()))
+    monkeypatch.setenv("SHOP_URL", "")
+    make_shop(tmp_path)
+    old = own_client.get_run(1)
+    request = products_pb2.UpdateProductRequest(
+        product={"name": old.product}, update_mask={"paths": ["judge"]}
+    )
+    own_client.products.UpdateProduct(request)
+    new = own_client.wait(own_client.runs.RegradeRun(runs_pb2.RegradeRunRequest(name=old.name)))
+    assert (old.before_rulings, new.before_rulings) == (True, False)
+    comparison = own_client.compare_runs(old.number, new.number)
+    for told in (comparison.notes, new.warnings):
+        assert "`sqlassay runs regrade 1`" in " ".join(told)
+
+
 def test_a_released_label_is_held_to_the_result_that_it_was_given_on(
     own_client, tmp_path, monkeypatch
 ):

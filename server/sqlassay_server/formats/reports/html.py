@@ -7,7 +7,15 @@ from markupsafe import Markup
 
 from sqlassay import figures
 from sqlassay.documents import Document
-from sqlassay_server.formats.reports.report import Report, case_name, printable, standing, why
+from sqlassay_server.formats.reports.report import (
+    Report,
+    case_name,
+    cases_in,
+    printable,
+    ruled,
+    standing,
+    why,
+)
 
 # The plot's area, in the units of its viewBox.
 _LEFT, _RIGHT, _TOP, _BOTTOM = 70, 610, 12, 172
@@ -23,6 +31,7 @@ _PAGES = Environment(
     finalize=lambda value: value if isinstance(value, Markup) else printable(value),
 )
 _PAGES.globals.update(figures=figures, standing=standing, why=why, case_name=case_name)
+_PAGES.globals.update(ruled=ruled, cases_in=cases_in)
 
 
 def write(report: Report, out: IO[bytes]) -> None:

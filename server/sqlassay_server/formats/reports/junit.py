@@ -1,13 +1,21 @@
 """JUnit XML. What is not Good fails, as in the gate, but for an outage or a broken case."""
 
 from collections import Counter
+from collections.abc import Iterator
 from typing import IO
 from xml.etree.ElementTree import Element, SubElement, tostring
 from xml.sax.saxutils import quoteattr
 
 from sqlassay import figures
 from sqlassay.documents import Document
-from sqlassay_server.formats.reports.report import Report, case_name, printable, standing, why
+from sqlassay_server.formats.reports.report import (
+    Report,
+    case_name,
+    printable,
+    ruled,
+    standing,
+    why,
+)
 
 
 def write(report: Report, out: IO[bytes]) -> None:
@@ -22,7 +30,7 @@ def write(report: Report, out: IO[bytes]) -> None:
     out.write(f'<?xml version="1.0" encoding="UTF-8"?>\n<testsuites {counts}>\n'.encode())
     out.write(f'<testsuite name={name} {counts} skipped="0" timestamp="{started}">\n'.encode())
     properties = Element("properties")
-    for key, text in (*report.scores(), *report.facts()):
+    for key, text in (*report.findings(), *report.scores(), *report.facts()):
         SubElement(properties, "property", name=key, value=printable(text))
     out.write(f"{tostring(properties, 'unicode')}\n".encode())
     for result in report.results():
@@ -49,9 +57,18 @@ def _test_case(report: Report, result: Document) -> Element:
     if outcome := _outcome(result):
         kind = f"{result['verdict']} {result['reason']}"
         expected = ";\n".join(result["expected_sql"])
-        details = SubElement(case, outcome, message=printable(why(result)), type=kind)
+        message = "Case to fix: " * result["case_to_fix"] + why(result)
+        details = SubElement(case, outcome, message=printable(message), type=kind)
         details.text = printable(f"Generated:\n{result['generated_sql']}\n\nExpected:\n{expected}")
-    doubts = [f"Doubt: {doubt['detail']}" for doubt in result["doubts"]]
-    lines = [*doubts, f"Transcript: {report.transcript_of(result)}"]
-    SubElement(case, "system-out").text = printable("\n".join(lines))
+    SubElement(case, "system-out").text = printable("\n".join(_notes(report, result)))
     return case
+
+
+def _notes(report: Report, result: Document) -> Iterator[str]:
+    yield from (f"Shared cause: {summary}" for summary in report.causes_of(result))
+    if ruling := result["ruling"]:
+        yield f"Ruling: {ruled(ruling)}"
+    if repair := result["repair"]:
+        yield f"Repair: {repair['edit']}"
+    yield from (f"Doubt: {doubt['detail']}" for doubt in result["doubts"])
+    yield f"Transcript: {report.transcript_of(result)}"

@@ -1,4 +1,4 @@
-"""Markdown for a pull request: the scores, then the cases that need a look."""
+"""Markdown for a pull request: shared causes and scores, then the cases that need a look."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -6,12 +6,21 @@ from typing import IO
 
 from sqlassay import figures
 from sqlassay.documents import Document
-from sqlassay_server.formats.reports.report import Report, case_name, printable, standing, why
+from sqlassay_server.formats.reports.report import (
+    Report,
+    case_name,
+    cases_in,
+    evidence,
+    printable,
+    standing,
+    why,
+)
 
 # GitHub refuses a comment of more than 65,536 characters.
-_ROOM_PER_LIST = 9_000
+_ROOM_PER_LIST = 6_000
 _LONGEST_CELL = 200
 _MOST_TAGS = 10
+_MOST_CAUSES = 10
 _MARKUP = re.compile(r"[\\`*_\[\]|~#$!]")
 # Entities, since GitHub finds mentions and links even after a backslash.
 _ENTITIES = {
@@ -22,7 +31,11 @@ _ENTITIES = {
     "://": ":&#8203;//",
     "www.": "www&#8203;.",
 }
-_LISTS = ("Regressed", "Undecided", "Not good", "Missed, but flaky", "Fixed", "Good, but doubted")
+_DOUBTED = "Good, but doubted"
+_LISTS = (
+    *("Regressed", "Undecided", "Cases to fix", "Not good", "Missed, but flaky", "Fixed"),
+    *(_DOUBTED, "Good by a ruling"),
+)
 
 
 def write(report: Report, out: IO[bytes]) -> None:
@@ -36,6 +49,9 @@ def _lines(report: Report) -> Iterator[str]:
         reasons = " ".join(_text(reason, 1000) for reason in gate["reasons"])
         yield f"**Gate {gate['status'].lower()}.** {reasons}\n"
     yield from (f"> {_text(warning, 1000)}\n" for warning in run["warnings"])
+    if shared := report.shared_causes[:_MOST_CAUSES]:
+        found = ((cause["summary"], cases_in(cause)) for cause in shared)
+        yield from _table(("Shared causes", "Cases"), found)
     yield from _table(("Score", ""), report.scores())
     yield " · ".join(f"{name}: {_text(text)}" for name, text in report.facts()) + "\n"
     if causes := list(breakdown["causes"].items()):
@@ -52,8 +68,9 @@ def _lists(report: Report) -> Iterator[str]:
     counts, room = dict.fromkeys(_LISTS, 0), dict.fromkeys(_LISTS, _ROOM_PER_LIST)
     for result in report.results():
         if title := _list_of(report, result):
-            said = result["doubts"][0]["detail"] if title == _LISTS[-1] else why(result)
-            line = _row((case_name(result), standing(result), result["question"], said))
+            said = result["doubts"][0]["detail"] if title == _DOUBTED else why(result)
+            mark = "case to fix" if result["case_to_fix"] else standing(result)
+            line = _row((case_name(result), mark, result["question"], [said, *evidence(result)]))
             counts[title] += 1
             room[title] -= len(line)
             if room[title] > 0:
@@ -70,8 +87,9 @@ def _list_of(report: Report, result: Document) -> str | None:
     change, is_flaky = report.change_of(result), result["case_id"] in report.flaky
     missed, doubted = standing(result) != "good", result["doubts"] and not result["label"]
     belongs = (
-        *(change == "regressed", change == "undecided"),
+        *(change == "regressed", change == "undecided", result["case_to_fix"]),
         *(missed and not is_flaky, missed, change == "fixed", doubted),
+        result["ruling"] and not (result["label"] or result["judgement"]),
     )
     return next((title for title, does in zip(_LISTS, belongs, strict=True) if does), None)
 
@@ -81,7 +99,9 @@ def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[
 
 
 def _row(cells: Sequence[object]) -> str:
-    return f"| {' | '.join(map(_text, cells))} |"
+    """A cell that is a list has several lines."""
+    lines = (cell if isinstance(cell, list) else [cell] for cell in cells)
+    return f"| {' | '.join('<br>'.join(map(_text, each)) for each in lines)} |"
 
 
 def _text(value: object, longest: int = _LONGEST_CELL) -> str:

@@ -9,6 +9,7 @@ from functools import cached_property
 
 from sqlassay import figures
 from sqlassay.documents import Document
+from sqlassay_server.model.phrases import some_of
 
 # No XML can hold the first few, and the others drive a terminal or reorder the text around them.
 _UNPRINTABLE = re.compile(
@@ -50,6 +51,7 @@ class Report:
             "Accuracy": figures.accuracy(scores),
             "95% interval": figures.interval(scores),
             "Verdicts": figures.tally(scores),
+            "Settled by rulings": figures.rulings(scores),
             "Execution accuracy": figures.percent(scores["execution_accuracy"]),
             "Judge accuracy": self.run["judge_model"] and figures.percent(scores["judge_accuracy"]),
             "Execution success": figures.percent(scores["execution_success"]),
@@ -77,6 +79,21 @@ class Report:
         }
         return [(name, text) for name, text in lines.items() if text]
 
+    def findings(self) -> list[tuple[str, str]]:
+        """What to fix, and the warnings, for the formats that have only names and texts."""
+        causes = (f"{each['summary']}: {cases_in(each)}" for each in self.shared_causes)
+        to_fix = self.breakdown["cases_to_fix"]
+        return [
+            *((f"Shared cause {place}", text) for place, text in enumerate(causes, 1)),
+            *([("Cases to fix", some_of(to_fix))] if to_fix else []),
+            *((f"Warning {place}", text) for place, text in enumerate(self.run["warnings"], 1)),
+        ]
+
+    def causes_of(self, result: Document) -> list[str]:
+        """The summaries of the shared causes that a result is counted under."""
+        ids = () if result["verdict"] == "GOOD" else result["cause_ids"]
+        return [self._summaries[id] for id in ids if id in self._summaries]
+
     def change_of(self, result: Document) -> str:
         """Since the baseline. As in the gate, a case that passes on some tries has none."""
         if not (since := result["baseline"]) or result["case_id"] in self.flaky:
@@ -86,6 +103,10 @@ class Report:
     @cached_property
     def flaky(self) -> set[str]:
         return {*self.breakdown["flaky"], *(self.run["gate"] or {}).get("flaky", ())}
+
+    @cached_property
+    def _summaries(self) -> dict[str, str]:
+        return {cause["id"]: cause["summary"] for cause in self.shared_causes}
 
     def _regressions(self) -> str:
         changes = {each["case_id"]: self.change_of(each) for each in self.results()}
@@ -97,7 +118,9 @@ def printable(text: object) -> str:
 
 
 def standing(result: Document) -> str:
-    """As the scores count it: "good", "bad", "review" or "broken"."""
+    """As the scores count it: "good", "bad", "review", "fix" (the case) or "broken"."""
+    if result["case_to_fix"]:
+        return "fix"
     if result["reason"] == "expected_failed":
         return "broken"
     return {"GOOD": "good", "BAD": "bad"}.get(result["verdict"], "review")
@@ -113,7 +136,25 @@ def why(result: Document) -> str:
     since = f"its label ended, since {ended['ended_because']}; " if ended else ""
     if result["judgement"]:
         return f"{since}judge: {result['judgement']['reasoning']}"
+    if result["ruling"] and result["verdict"] == "GOOD":
+        return f"{since}{ruled(result['ruling'])}"
     return f"{since}{result['hint'] or result['explanation']}"
+
+
+def ruled(ruling: Document) -> str:
+    said = {"GOOD": "ruled good", "BAD": "ruled bad"}.get(ruling["verdict"], "reopened")
+    return f"{said} ({ruling['rule']}): {ruling['detail']}"
+
+
+def evidence(result: Document) -> list[str]:
+    """Its ruling and its repair, each unless `why` has said it already."""
+    ruling, repair, said = result["ruling"], result["repair"], why(result)
+    lines = (ruling and ruled(ruling), repair and repair["edit"])
+    return [line for line in lines if line and line not in said]
+
+
+def cases_in(cause: Document) -> str:
+    return some_of(cause["case_ids"])
 
 
 def case_name(result: Document) -> str:

@@ -1,4 +1,4 @@
-"""A workbook: the results as the CSV has them, the scores, and the scores by tag."""
+"""A workbook: the results as the CSV has them, what to fix with the scores, and the tags."""
 
 from typing import IO
 
@@ -7,13 +7,13 @@ from sqlassay_server.formats.reports.csv import grid
 from sqlassay_server.formats.reports.report import Report, printable
 from sqlassay_server.formats.workbook import write_workbook
 
-_COUNTS = ("result_count", "good", "bad", "needs_review", "expected_failed")
+_COUNTS = ("result_count", "good", "bad", "needs_review", "expected_failed", "cases_to_fix")
 
 
 def write(report: Report, out: IO[bytes]) -> None:
     gate = report.run["gate"]
     verdict = [("Gate", " ".join([gate["status"], *gate["reasons"]]))] if gate else []
-    summary = [*report.scores(), *verdict, *report.facts()]
+    summary = [*report.findings(), *report.scores(), *verdict, *report.facts()]
     tags = [
         [printable(tag), figures.accuracy(each), figures.interval(each), *map(each.get, _COUNTS)]
         for tag, each in report.breakdown["tags"].items()
