@@ -34,11 +34,34 @@ def tally(scores: Scores) -> str:
     parts = (
         f"{scores['good']} good" + (f" ({scores['doubted']} doubted)" if scores["doubted"] else ""),
         f"{scores['bad']} bad",
-        f"{scores['needs_review']} to review",
+        f"{to_review(scores)} to review",
+        cases_to_fix(scores),
         f"{scores['expected_failed']} broken" if scores["expected_failed"] else "",
         f"{scores['pending']} pending" if scores["pending"] else "",
     )
     return ", ".join(filter(None, parts))
+
+
+def to_review(scores: Scores) -> int:
+    """How many answers await review, leaving out those whose case is the likely fault."""
+    count: int = scores["needs_review"] - scores["cases_to_fix"]
+    return count
+
+
+def cases_to_fix(scores: Scores) -> str:
+    """The tally's part for results whose expected query finds nothing. Empty without any."""
+    if not (count := scores["cases_to_fix"]):
+        return ""
+    # With `repeat`, the count is of attempts.
+    if scores["result_count"] > scores["case_count"]:
+        return f"{count:,} on cases to fix"
+    return f"{count:,} {'case' if count == 1 else 'cases'} to fix"
+
+
+def rulings(scores: Scores) -> str:
+    """How many verdicts a ruling gave, such as "3 good, 1 bad". Empty without any."""
+    counts = {word: scores[f"ruled_{word}"] for word in ("good", "bad")}
+    return ", ".join(f"{count:,} {word}" for word, count in counts.items() if count)
 
 
 def regressions(worse: int, undecided: int) -> str:

@@ -1,15 +1,18 @@
 """What the command line and the screens say alike. It loads neither Rich nor Textual."""
 
 import re
+from collections.abc import Iterator, Sequence
 
 from sqlassay import figures
 from sqlassay.documents import change_name, plain_document
 from sqlassay.figures import percent as percent
 from sqlassay.v1 import common_pb2, runs_pb2
 from sqlassay.v1.common_pb2 import Reason, Usage, Verdict
-from sqlassay.v1.results_pb2 import AgainstBaseline
-from sqlassay.v1.runs_pb2 import CaseChange, Run, Scores
+from sqlassay.v1.results_pb2 import AgainstBaseline, Result
+from sqlassay.v1.runs_pb2 import CaseChange, Run, RunComparison, Scores, SharedCause
+from sqlassay.verdicts import LAYERS
 
+CASE_TO_FIX = "the expected SQL finds nothing, so the case is the likely fault"
 _MARKS = {
     common_pb2.VERDICT_GOOD: ("+", "good"),
     common_pb2.VERDICT_BAD: ("-", "bad"),
@@ -32,6 +35,60 @@ def verdict_mark(verdict: Verdict.ValueType, reason: Reason.ValueType) -> tuple[
     if reason == common_pb2.REASON_EXPECTED_FAILED:
         return "!", "broken"
     return _MARKS.get(verdict, (" ", "pending"))
+
+
+def result_mark(result: Result) -> tuple[str, str]:
+    """The mark of its verdict, in which a case to fix stands apart from an answer to review."""
+    return ("?", "to fix") if result.case_to_fix else verdict_mark(result.verdict, result.reason)
+
+
+def is_ruled(result: Result) -> bool:
+    """Whether its verdict is a ruling, which a judgement or a label would outrank."""
+    return next((layer for layer in LAYERS if said_by(result, layer)), None) == "ruling"
+
+
+def said_by(result: Result, layer: str) -> Verdict.ValueType:
+    """What one layer of the verdict says."""
+    # The grade is a bare verdict, and the other layers hold one.
+    said: Verdict.ValueType = getattr(result, layer)
+    return getattr(said, "verdict", said)
+
+
+def gist(result: Result) -> str:
+    """The one line that tells most about an answer: what is proven comes before what is guessed."""
+    ruling = result.ruling
+    if ruling.verdict == common_pb2.VERDICT_GOOD:
+        return ruling.detail
+    if result.case_to_fix:
+        return CASE_TO_FIX
+    reopened = ruling.detail if ruling.verdict == common_pb2.VERDICT_NEEDS_REVIEW else ""
+    return result.repair.edit or reopened or result.hint or ruling.detail or result.explanation
+
+
+def compared_causes(comparison: RunComparison) -> Iterator[tuple[str, SharedCause]]:
+    """A comparison's shared causes, each after the word for whose it is."""
+    yield from (("regressed", cause) for cause in comparison.regression_causes)
+    yield from (("fixed", cause) for cause in comparison.fixed_causes)
+    told = {(cause.id, *sorted(cause.case_ids)) for cause in comparison.regression_causes}
+    for cause in comparison.shared_causes:
+        if (cause.id, *sorted(cause.case_ids)) not in told:
+            yield "now", cause
+
+
+def few(items: Sequence[str], most: int = 5) -> str:
+    more = f", and {len(items) - most:,} more" if len(items) > most else ""
+    return ", ".join(items[:most]) + more
+
+
+def misses(count: int) -> str:
+    return f"{count:,} {'miss' if count == 1 else 'misses'}"
+
+
+def search_outcome(counts: runs_pb2.ExplainRunResponse) -> str:
+    """What came of searching a run for repairs."""
+    if not counts.total:
+        return "No miss is left to search for a repair."
+    return f"Found a repair for {counts.repaired:,} of {misses(counts.searched)}."
 
 
 def reason_word(reason: Reason.ValueType) -> str:

@@ -2,13 +2,13 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, cast
 
 import grpc
 
-from sqlassay.client.channel import OnDemandChannel
+from sqlassay.client.channel import OnDemandChannel, Stream
 from sqlassay.client.errors import SqlassayError
 from sqlassay.client.local_backend import LocalBackend
 from sqlassay.client.remote_server import RemoteServer
@@ -115,6 +115,65 @@ class Client:
     def wait(self, run: runs_pb2.Run) -> runs_pb2.Run:
         """The run as it ended. Check its `status`: it may have been paused or cancelled."""
         return deque(self.follow(run), maxlen=1).pop()
+
+    def explain_run(
+        self,
+        run: runs_pb2.Run,
+        on_progress: Callable[[runs_pb2.ExplainRunResponse], None] = lambda counts: None,
+    ) -> runs_pb2.ExplainRunResponse:
+        """Searches for a repair of each miss that has had no search, and returns the counts.
+
+        The repairs are stored in the results. If it is interrupted, those found so far stay.
+        """
+        counts = runs_pb2.ExplainRunResponse()
+        stream = self.runs.ExplainRun(runs_pb2.ExplainRunRequest(name=run.name))
+        try:
+            for counts in stream:
+                on_progress(counts)
+        finally:
+            # Or the server would go on searching for a caller that has left.
+            cast(Stream, stream).cancel()
+        return counts
+
+    def explain_result(
+        self, result: results_pb2.Result, *, only_if_free: bool = False
+    ) -> results_pb2.Result:
+        """Searches for one miss's repair, and returns the result with what came of it.
+
+        With `only_if_free`, no search is made on an engine that may bill for each query.
+        """
+        request = results_pb2.ExplainResultRequest(result=result.name, only_if_free=only_if_free)
+        return self.results.ExplainResult(request)
+
+    def check(
+        self,
+        database: str,
+        expected_sql: str | Sequence[str],
+        generated_sql: str,
+        *,
+        question: str = "",
+        explain: bool = False,
+        **options: Any,
+    ) -> results_pb2.Result:
+        """Grades one answer on the database with this URI, and stores nothing.
+
+        Rulings read `question`, and `explain` also searches for a repair. `options` are fields of
+        CheckSqlRequest.
+        """
+        options.setdefault("directory", str(Path.cwd()))
+        request = results_pb2.CheckSqlRequest(
+            database_uri=database,
+            expected_sql=[expected_sql] if isinstance(expected_sql, str) else expected_sql,
+            generated_sql=generated_sql,
+            question=question,
+            explain=explain,
+            **options,
+        )
+        return self.results.CheckSql(request)
+
+    def get_breakdown(self, run: runs_pb2.Run) -> runs_pb2.RunBreakdown:
+        """The run's shared causes and cases to fix, and its scores by tag, reason and cause."""
+        return self.runs.GetRunBreakdown(runs_pb2.GetRunBreakdownRequest(name=run.name))
 
     def results_frame(self, run: runs_pb2.Run) -> "polars.DataFrame":
         """One row per graded result, with the fields of the commands' JSON."""

@@ -31,6 +31,11 @@ _SCHEMA = pl.Schema(
         "baseline": pl.Struct(
             _texts("change", "verdict") | dict.fromkeys(("worse", "undecided"), pl.Boolean())
         ),
+        "ruling": pl.Struct(_texts("verdict", "rule", "detail")),
+        "repair": pl.Struct(_texts("edit", "sql")),
+        **_texts("repair_search"),
+        "cause_ids": pl.List(pl.String),
+        "case_to_fix": pl.Boolean(),
     }
 )
 

@@ -11,7 +11,7 @@ from sqlassay.v1.products_pb2 import TryAgentRequest
 from sqlassay_tui.cli import parameters as p
 from sqlassay_tui.cli.files import warn_if_unapplied
 from sqlassay_tui.cli.output import print_fields, print_json
-from sqlassay_tui.cli.run_views import print_transcript
+from sqlassay_tui.cli.result_view import print_transcript
 from sqlassay_tui.wording import usage_text
 
 app = p.command_group("A product's agents.")

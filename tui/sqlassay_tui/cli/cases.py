@@ -73,6 +73,7 @@ def add(
     expects_empty: p.ExpectsEmpty = None,
     strict: p.StrictPolicy = None,
     counter_examples: p.CounterExamplesPolicy = None,
+    rulings: p.Rulings = None,
     as_json: p.AsJson = False,
 ) -> None:
     """Add a case. Its SQL is executed first; with none, a person decides."""
@@ -106,6 +107,7 @@ def edit(
     expects_empty: p.ExpectsEmpty = None,
     strict: p.StrictPolicy = None,
     counter_examples: p.CounterExamplesPolicy = None,
+    rulings: p.Rulings = None,
     as_json: p.AsJson = False,
 ) -> None:
     """Change what the options name. Phrasings that shared the old SQL get the new."""

@@ -10,13 +10,15 @@ from sqlassay.v1.common_pb2 import REASON_UNSPECIFIED
 from sqlassay.v1.runs_pb2 import CaseChange, Run, RunComparison
 from sqlassay_tui import wording
 from sqlassay_tui.cli.output import print_fields, print_table, say
-from sqlassay_tui.cli.run_views import agent_text
+from sqlassay_tui.cli.run_views import agent_text, print_shared_causes
 from sqlassay_tui.wording import change_word
 
 _OF_ONE_RUN = (results_pb2.CHANGE_ADDED, results_pb2.CHANGE_REMOVED)
 
 
 def print_comparison(client: Client, comparison: RunComparison, *, with_sql: bool) -> None:
+    causes = [(f"{whose}: ", cause) for whose, cause in wording.compared_causes(comparison)]
+    print_shared_causes(causes, everything=True)
     shared = [case for case in comparison.changes if case.change not in _OF_ONE_RUN]
     if with_sql:
         for case in shared:
@@ -52,6 +54,7 @@ def _print_sql(client: Client, case: CaseChange) -> None:
 
 def _run_text(run: Run) -> str:
     facts = [f"#{run.number}", agent_text(run), wording.accuracy_text(run.scores), run.note]
+    facts.append("graded before rulings" * run.before_rulings)
     return ", ".join(filter(None, facts))
 
 

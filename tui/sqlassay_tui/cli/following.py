@@ -8,12 +8,15 @@ from sqlassay.names import product_id
 from sqlassay.v1 import runs_pb2
 from sqlassay.v1.runs_pb2 import Run
 from sqlassay_tui.cli.diagnostics import Exit, fail, tell, warn
+from sqlassay_tui.cli.explaining import explain_after_verdict
 from sqlassay_tui.cli.progress import progress
 from sqlassay_tui.cli.run_views import print_run
 from sqlassay_tui.wording import counted, tally_text
 
 
-def follow(client: Client, run: Run, *, as_json: bool, detach: bool = False) -> NoReturn:
+def follow(
+    client: Client, run: Run, *, as_json: bool, detach: bool = False, explain: bool = False
+) -> NoReturn:
     for warning in run.warnings:
         warn(warning)
     reattach = f"Run #{run.number} goes on. Follow it with: sqlassay runs watch {run.number}"
@@ -29,6 +32,8 @@ def follow(client: Client, run: Run, *, as_json: bool, detach: bool = False) -> 
     except KeyboardInterrupt:
         tell(reattach)
         sys.exit(Exit.INTERRUPTED)
+    if explain and run.status == runs_pb2.RUN_STATUS_COMPLETED:
+        explain_after_verdict(client, run)
     print_run(client, run, as_json=as_json)
     _conclude(run)
 
@@ -60,6 +65,6 @@ def _conclude(run: Run) -> NoReturn:
     if run.gate.status == runs_pb2.GATE_STATUS_FAILED:
         tell(f"The gate failed. {' '.join(run.gate.reasons)}")
         sys.exit(Exit.CHECK_SAID_NO)
-    if scores.needs_review:
+    if scores.needs_review > scores.cases_to_fix:
         tell(f"To review the open cases, run `sqlassay ui {product_id(run.product)}` and press 3.")
     sys.exit(Exit.DONE)

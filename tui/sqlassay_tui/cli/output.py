@@ -10,7 +10,7 @@ from sqlassay_tui.wording import printable
 
 _GAP = "  "
 _NARROWEST_COLUMN = 12
-_COLOURS = {"+ good": "32", "- bad": "31", "? review": "33", "! broken": "35"}
+_COLOURS = {"+ good": "32", "- bad": "31", "? review": "33", "? to fix": "35", "! broken": "35"}
 
 
 def print_json(document: object) -> None:

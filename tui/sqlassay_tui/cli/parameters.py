@@ -13,6 +13,9 @@ Strict = Annotated[bool, typer.Option("--strict", help="Send doubted matches to 
 CounterExamples = Annotated[
     bool, typer.Option("--counter-examples", help="Search for data on which a match would differ.")
 ]
+Explain = Annotated[
+    bool, typer.Option("--explain", help="Then search for the edit that repairs each miss.")
+]
 Attempt = Annotated[
     int, typer.Option(min=1, max=1000, help="Which attempt, in a run with --repeat.")
 ]
@@ -53,6 +56,9 @@ ExpectsEmpty = Annotated[bool | None, _grading(help="Two empty results are Good.
 StrictPolicy = Annotated[bool | None, _grading(help="A doubted match needs review.")]
 CounterExamplesPolicy = Annotated[
     bool | None, _grading(help="Search for data on which a match would differ.")
+]
+Rulings = Annotated[
+    bool | None, _grading(help="Settle the misses that the results themselves can.")
 ]
 
 

@@ -14,6 +14,7 @@ from sqlassay_tui.checkout import checked_out_commit
 from sqlassay_tui.cli import files
 from sqlassay_tui.cli import parameters as p
 from sqlassay_tui.cli.diagnostics import fail, tell
+from sqlassay_tui.cli.explaining import refuse_to_explain_detached
 from sqlassay_tui.cli.following import follow
 
 _RUN = re.compile(r"#?[0-9]+|[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}")
@@ -63,6 +64,7 @@ def run(
     concurrency: Annotated[int, typer.Option(min=1, max=256, help="Questions at once.")] = 4,
     strict: p.Strict = False,
     counter_examples: p.CounterExamples = False,
+    explain: p.Explain = False,
     note: Annotated[str, typer.Option(help="What this run tries out.")] = "",
     commit: Annotated[
         str | None, typer.Option(help="Default: the git commit that is checked out here.")
@@ -81,6 +83,7 @@ def run(
     """
     if agent is not None and answers is not None:
         fail("Give --agent or --answers, not both.")
+    refuse_to_explain_detached(explain=explain, detach=detach)
     if seed >= 2**63 or (sample or 0) >= 2**31:
         fail("--sample or --seed is too large.")
     request = pb.CreateRunRequest(
@@ -106,7 +109,8 @@ def run(
         request.answers.CopyFrom(files.read_file(answers, options))
     client = Client()
     files.warn_if_unapplied(client, request.parent)
-    follow(client, _create(client, request, wait=wait), as_json=as_json, detach=detach)
+    created = _create(client, request, wait=wait)
+    follow(client, created, as_json=as_json, detach=detach, explain=explain)
 
 
 def _create(client: Client, request: pb.CreateRunRequest, *, wait: bool) -> pb.Run:

@@ -1,7 +1,7 @@
-"""Runs and results, as people read them."""
+"""A run, as people read it."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from sqlassay import figures
 from sqlassay.client import Client
@@ -11,37 +11,41 @@ from sqlassay.documents import (
     plain_document,
     result_document,
     run_document,
+    shared_causes_document,
 )
 from sqlassay.names import product_id
-from sqlassay.v1.common_pb2 import Turn, Verdict
-from sqlassay.v1.results_pb2 import Doubt, Label, Result
-from sqlassay.v1.runs_pb2 import GateStatus, GetRunBreakdownRequest, Run, RunBreakdown
+from sqlassay.v1.results_pb2 import Result
+from sqlassay.v1.runs_pb2 import GateStatus, Run, RunBreakdown, SharedCause
 from sqlassay_tui import wording
 from sqlassay_tui.cli.output import print_fields, print_json, print_table, say
+from sqlassay_tui.wording import few
 
 _MISSES_SHOWN = 20
-_FEW = 5
+_CAUSES_SHOWN = 5
+_CASES_NAMED = 10
 
 
 def print_run(client: Client, run: Run, *, as_json: bool, everything: bool = False) -> None:
     results = client.list_results(run, only_misses=not (as_json or everything))
-    breakdown = client.runs.GetRunBreakdown(GetRunBreakdownRequest(name=run.name))
+    breakdown = client.get_breakdown(run)
     if as_json:
         confirmations = client.list_results(run, confirmations=True)
         details = {
+            "shared_causes": shared_causes_document(breakdown.shared_causes),
             "breakdown": breakdown_document(breakdown),
             "results": map(result_document, results),
             "confirmations": map(result_document, confirmations),
         }
         print_json(run_document(run) | details)
         return
+    print_shared_causes([("", cause) for cause in breakdown.shared_causes], everything=everything)
     flaky = {*breakdown.flaky, *run.gate.flaky}
     changes: dict[str, str] = {}
     shown = list(results)
     for result in shown:
         if _was_good(result) and result.case_id not in flaky:
             changes[result.case_id] = counted_change(result.baseline)
-    shown.sort(key=lambda r: (r.case_id not in changes, r.baseline.undecided))
+    shown.sort(key=lambda r: (r.case_id not in changes, r.baseline.undecided, r.case_to_fix))
     limit = len(shown) if everything else _MISSES_SHOWN
     if shown:
         rows = (_result_row(result, is_flaky=result.case_id in flaky) for result in shown[:limit])
@@ -51,6 +55,21 @@ def print_run(client: Client, run: Run, *, as_json: bool, everything: bool = Fal
         say()
     since = f"{figures.changes(Counter(changes.values()))} since {run.baseline}"
     print_summary(run, breakdown, since if run.baseline and not run.HasField("gate") else "")
+
+
+def print_shared_causes(causes: Sequence[tuple[str, SharedCause]], *, everything: bool) -> None:
+    """What several misses have in common, each after its own prefix and above its cases."""
+    if not causes:
+        return
+    shown = causes if everything else causes[:_CAUSES_SHOWN]
+    lines = []
+    for prefix, cause in shown:
+        named = few(cause.case_ids, len(cause.case_ids) if everything else _CASES_NAMED)
+        lines += [prefix + cause.summary, f"  {named}"]
+    if hidden := len(causes) - len(shown):
+        lines.append(f"... and {hidden:,} more, which --all lists")
+    print_fields([("Shared causes", "\n".join(lines))])
+    say()
 
 
 def print_summary(run: Run, breakdown: RunBreakdown | None = None, since: str = "") -> None:
@@ -69,6 +88,7 @@ def print_summary(run: Run, breakdown: RunBreakdown | None = None, since: str = 
             ("Database", figures.databases(run_document(run))),
             ("As of", run.as_of),
             ("Verdicts", wording.tally_text(scores)),
+            ("Rulings", _rulings_text(run)),
             ("Accuracy", wording.accuracy_text(scores)),
             ("95% interval", figures.interval(plain_document(scores))),
             ("Execution accuracy", wording.share_text(scores, "execution_accuracy")),
@@ -78,67 +98,45 @@ def print_summary(run: Run, breakdown: RunBreakdown | None = None, since: str = 
             ("Agent used", wording.usage_text(scores.agent_usage)),
             ("Judge used", wording.usage_text(scores.judge_usage)),
             *(_breakdown_fields(breakdown) if breakdown else ()),
+            ("Repairs", _repairs_text(run, breakdown.explainable) if breakdown else ""),
             ("Baseline", since),
             ("Gate", _gate_text(run) if run.HasField("gate") else ""),
         ]
     )
 
 
-def print_result(result: Result, history: Iterable[Label] = ()) -> None:
-    found_example = any(doubt.HasField("counter_example") for doubt in result.doubts)
-    suggested, ended = result.suggested_label, result.ended_label
-    judgement, judged = result.judgement, result.judge_error
-    if result.HasField("judgement"):
-        cause = f" ({judgement.cause})" if judgement.cause else ""
-        judged = f"{verdict_word(judgement.verdict)}{cause}: {judgement.reasoning}"
-    print_fields(
-        [
-            ("Question", result.question),
-            ("Verdict", verdict_word(result.verdict)),
-            ("Grade", f"{verdict_word(result.grade)}, {wording.reason_word(result.reason)}"),
-            ("Why", result.explanation),
-            ("Hint", result.hint),
-            *(("Doubt", _doubt_text(doubt)) for doubt in result.doubts),
-            ("Search", "" if found_example else result.counter_example_search),
-            ("Judge", judged),
-            *(("Label", _label_text(label)) for label in history),
-            ("Labelled SQL", result.label.matched_sql),
-            ("Label ended", f"{ended.ended_because} ({_label_text(ended)})" * bool(ended.verdict)),
-            ("Suggested", _label_text(suggested) if suggested.verdict else ""),
-            *(("Expected", sql) for sql in result.expected_sql if result.name),
-            ("Generated", result.generated_sql if result.name else ""),
-        ]
-    )
-    print_transcript(result.transcript)
-
-
-def print_transcript(turns: Iterable[Turn]) -> None:
-    for turn in turns:
-        say(f"\n--- {turn.role}\n{turn.content}")
-
-
 def agent_text(run: Run) -> str:
     return f"{run.agent} ({run.model})" if run.model else run.agent
 
 
-def verdict_word(verdict: Verdict.ValueType) -> str:
-    return Verdict.Name(verdict).removeprefix("VERDICT_")
+def gate_word(run: Run) -> str:
+    return GateStatus.Name(run.gate.status).removeprefix("GATE_STATUS_")
 
 
 def _gate_text(run: Run) -> str:
-    status = GateStatus.Name(run.gate.status).removeprefix("GATE_STATUS_")
-    return "\n".join([status, *run.gate.reasons])
+    return "\n".join([gate_word(run), *run.gate.reasons])
+
+
+def _rulings_text(run: Run) -> str:
+    if run.before_rulings:
+        return f"graded before there were any: sqlassay runs regrade {run.number}"
+    count = run.scores.ruled_good + run.scores.ruled_bad
+    split = figures.rulings(plain_document(run.scores))
+    return f"{count:,} of the verdicts: {split}" if count else ""
+
+
+def _repairs_text(run: Run, explainable: int) -> str:
+    command = f"sqlassay runs explain {run.number}"
+    return f"{wording.misses(explainable)} not searched yet: {command}" if explainable else ""
 
 
 def _breakdown_fields(breakdown: RunBreakdown) -> list[tuple[str, str]]:
-    def few(items: list[str]) -> str:
-        more = f", and {len(items) - _FEW:,} more" if len(items) > _FEW else ""
-        return ", ".join(items[:_FEW]) + more
-
+    to_fix = f"{few(breakdown.cases_to_fix, _CASES_NAMED)} (the expected SQL finds nothing)"
     groups = breakdown.groups
     split = [group.group for group in groups if 0 < len(group.failing) < group.case_count]
     steady = f"{sum(not group.failing for group in groups)} of {len(groups)} pass in every wording"
     return [
+        ("Cases to fix", to_fix if breakdown.cases_to_fix else ""),
         ("Misses by cause", few([f"{each.name} {each.count}" for each in breakdown.causes])),
         (
             "Weakest tags",
@@ -148,28 +146,8 @@ def _breakdown_fields(breakdown: RunBreakdown) -> list[tuple[str, str]]:
             "Phrasing groups",
             steady + (f"; only in some: {few(split)}" if split else "") if groups else "",
         ),
-        ("Flaky", few(list(breakdown.flaky))),
+        ("Flaky", few(breakdown.flaky)),
     ]
-
-
-def _doubt_text(doubt: Doubt) -> str:
-    if not doubt.HasField("counter_example"):
-        return doubt.detail
-    example = doubt.counter_example
-    named = [(table.name, table) for table in example.tables]
-    lines = [doubt.detail]
-    for name, table in (*named, ("expected", example.expected), ("generated", example.generated)):
-        lines.append(f"{name} ({', '.join(table.columns)})")
-        lines += [f"  {', '.join(row.cells)}" for row in table.rows] or ["  no rows"]
-    return "\n".join(lines)
-
-
-def _label_text(label: Label) -> str:
-    when = label.create_time.ToJsonString()[:16].replace("T", " ")
-    what = verdict_word(label.verdict) if label.verdict else "cleared"
-    source = f" in {label.carried_from}" if label.carried_from else ""
-    source += ", for other SQL with this result" * bool(label.matched_sql)
-    return f"{what} by {label.by}{source}, {when} UTC" + (f": {label.note}" if label.note else "")
 
 
 def _was_good(result: Result) -> bool:
@@ -177,7 +155,7 @@ def _was_good(result: Result) -> bool:
 
 
 def _result_row(result: Result, *, is_flaky: bool) -> list[str]:
-    why = result.hint or result.explanation
+    why = wording.gist(result)
     if result.HasField("ended_label"):
         why = f"label ended: {result.ended_label.ended_because}; {why}"
     if is_flaky:
@@ -188,6 +166,8 @@ def _result_row(result: Result, *, is_flaky: bool) -> list[str]:
         why = f"labelled; {why}"
     elif result.HasField("judgement"):
         why = f"judged; {why}"
-    mark = " ".join(wording.verdict_mark(result.verdict, result.reason))
+    elif wording.is_ruled(result):
+        why = f"ruled; {why}"
+    mark = " ".join(wording.result_mark(result))
     attempt = f" ({result.attempt})" if result.attempt > 1 else ""
     return [result.case_id + attempt, mark, result.question, why]

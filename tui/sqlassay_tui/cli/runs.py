@@ -16,11 +16,14 @@ from sqlassay_tui.cli import files
 from sqlassay_tui.cli import parameters as p
 from sqlassay_tui.cli.comparison_view import print_comparison
 from sqlassay_tui.cli.diagnostics import tell, warn
+from sqlassay_tui.cli.explaining import explain_run, refuse_to_explain_detached
 from sqlassay_tui.cli.following import follow
 from sqlassay_tui.cli.output import print_json, print_table
-from sqlassay_tui.cli.run_views import agent_text, print_result, print_run, print_summary
+from sqlassay_tui.cli.result_view import print_result
+from sqlassay_tui.cli.run_views import agent_text, print_run, print_summary
 
 app = p.command_group("Past and active runs.")
+Everything = Annotated[bool, typer.Option("--all", help="List every case and shared cause.")]
 _FORMATS_BY_ENDING = {"md": "markdown", "xml": "junit", "htm": "html"}
 
 
@@ -52,7 +55,7 @@ def show(
         str | None,
         typer.Argument(metavar="[CASE]", help="Show this case's SQL, labels and transcript."),
     ] = None,
-    everything: Annotated[bool, typer.Option("--all", help="List every case.")] = False,
+    everything: Everything = False,
     attempt: p.Attempt = 1,
     as_json: p.AsJson = False,
 ) -> None:
@@ -70,11 +73,19 @@ def show(
         )
 
 
+@app.command("explain")
+def explain_misses(run: p.RunId, everything: Everything = False, as_json: p.AsJson = False) -> None:
+    """Search for the edit that repairs each miss, then show the run. It executes more queries."""
+    client = Client()
+    explain_run(client, client.get_run(run))
+    print_run(client, client.get_run(run), as_json=as_json, everything=everything)
+
+
 @app.command()
-def watch(run: p.RunId, as_json: p.AsJson = False) -> None:
+def watch(run: p.RunId, explain: p.Explain = False, as_json: p.AsJson = False) -> None:
     """Follow a run until it ends."""
     client = Client()
-    follow(client, client.get_run(run), as_json=as_json)
+    follow(client, client.get_run(run), as_json=as_json, explain=explain)
 
 
 @app.command()
@@ -85,11 +96,14 @@ def pause(run: p.RunId, as_json: p.AsJson = False) -> None:
 
 
 @app.command()
-def resume(run: p.RunId, detach: p.Detach = False, as_json: p.AsJson = False) -> None:
+def resume(
+    run: p.RunId, explain: p.Explain = False, detach: p.Detach = False, as_json: p.AsJson = False
+) -> None:
     """Ask what a run still lacks, and wait for it."""
+    refuse_to_explain_detached(explain=explain, detach=detach)
     client = Client()
     resumed = client.runs.ResumeRun(pb.ResumeRunRequest(name=run_name(run)))
-    follow(client, resumed, as_json=as_json, detach=detach)
+    follow(client, resumed, as_json=as_json, detach=detach, explain=explain)
 
 
 @app.command()
@@ -104,17 +118,19 @@ def regrade(
     run: p.RunId,
     strict: p.Strict = False,
     counter_examples: p.CounterExamples = False,
+    explain: p.Explain = False,
     detach: p.Detach = False,
     as_json: p.AsJson = False,
 ) -> None:
     """Grade a run's answers by today's cases, policy and judge, without asking the agent."""
+    refuse_to_explain_detached(explain=explain, detach=detach)
     client = Client()
     request = pb.RegradeRunRequest(
         name=run_name(run), strict=strict, counter_examples=counter_examples
     )
     regraded = client.runs.RegradeRun(request)
     files.warn_if_unapplied(client, regraded.product)
-    follow(client, regraded, as_json=as_json, detach=detach)
+    follow(client, regraded, as_json=as_json, detach=detach, explain=explain)
 
 
 @app.command()
@@ -180,6 +196,7 @@ def _print_status(client: Client, run: pb.Run, as_json: bool) -> None:
 
 
 def _row(run: pb.Run) -> list[str]:
+    marks = "[baseline]" * run.pinned, "[before rulings]" * run.before_rulings
     return [
         str(run.number),
         f"{datetime.fromtimestamp(run.create_time.seconds):%Y-%m-%d %H:%M}",
@@ -188,5 +205,5 @@ def _row(run: pb.Run) -> list[str]:
         f"{run.scores.case_count}{' (partial)' if run.partial else ''}",
         wording.accuracy_text(run.scores),
         run.created_by,
-        " ".join(filter(None, ["[baseline]" if run.pinned else "", run.note])),
+        " ".join(filter(None, [*marks, run.note])),
     ]

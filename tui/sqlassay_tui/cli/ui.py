@@ -35,5 +35,6 @@ def demo(
             raise
         run = client.get_run(error.metadata["run_id"])
     if as_json or not has_terminal():
-        follow(client, run, as_json=as_json)
+        # Its queries are free and few, and the repairs are part of what it is there to show.
+        follow(client, run, as_json=as_json, explain=True)
     open_ui(product_id(product.name), run)

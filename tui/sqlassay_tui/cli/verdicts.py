@@ -1,7 +1,6 @@
 """`sqlassay label`, `sqlassay check` and `sqlassay judge`."""
 
 import sys
-from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
@@ -15,7 +14,7 @@ from sqlassay_tui import wording
 from sqlassay_tui.cli import parameters as p
 from sqlassay_tui.cli.diagnostics import Exit, tell
 from sqlassay_tui.cli.output import print_fields, print_json, print_table, say
-from sqlassay_tui.cli.run_views import print_result, verdict_word
+from sqlassay_tui.cli.result_view import print_result, verdict_word
 
 judge_app = p.command_group("The judge model.")
 
@@ -56,6 +55,12 @@ def check(
     ],
     generated_sql: Annotated[str, typer.Argument(metavar="GENERATED_SQL")],
     db: Annotated[str, typer.Option(metavar="URI", help="The database to run both on.")],
+    question: Annotated[
+        str, typer.Option(help="What was asked. Rulings read it for units and required columns.")
+    ] = "",
+    explain: Annotated[
+        bool, typer.Option("--explain", help="Search for the edit that repairs a miss.")
+    ] = False,
     timeout: Annotated[float, typer.Option(help="Seconds for each query.")] = 30,
     time_zone: p.TimeZone = None,
     as_of: p.AsOf = None,
@@ -67,14 +72,19 @@ def check(
     expects_empty: p.ExpectsEmpty = None,
     strict: p.StrictPolicy = None,
     counter_examples: p.CounterExamples = False,
+    rulings: p.Rulings = None,
     as_json: p.AsJson = False,
 ) -> None:
-    """Grade one pair of queries, and store nothing. Exits 1 unless the answer is Good."""
-    request = pb.CheckSqlRequest(
-        database_uri=db,
-        directory=str(Path.cwd()),
-        expected_sql=[expected_sql],
-        generated_sql=generated_sql,
+    """Grade one pair of queries, and store nothing.
+
+    Exits 1 unless the verdict is Good. That is the ruling, else the grade.
+    """
+    result = Client().check(
+        db,
+        expected_sql,
+        generated_sql,
+        question=question,
+        explain=explain,
         query_timeout=timeout,
         time_zone=time_zone or "",
         as_of=as_of or "",
@@ -87,9 +97,9 @@ def check(
             expects_empty=expects_empty,
             strict=strict,
             counter_examples=counter_examples,
+            rulings=rulings,
         ),
     )
-    result = Client().results.CheckSql(request)
     if as_json:
         print_json(result_document(result))
     else:
