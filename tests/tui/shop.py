@@ -67,6 +67,33 @@ FLAWED_CASES = [
     CASES[0],
     ("void", "Which orders are lost?", "", "SELECT id FROM orders WHERE status = 'lost'", ""),
 ]
+_PAID = "FROM orders WHERE status = 'paid'"
+# With rulings on: a case to fix, an open answer, two that forget one filter, and another form.
+RULED_CASES = [
+    (*FLAWED_CASES[1][:4], "SELECT id FROM orders WHERE status = 'open'"),
+    CASES[4],
+    (
+        "revenue",
+        "What is the paid revenue by region?",
+        "",
+        f"SELECT c.region, sum(o.amount) {_BY_REGION} WHERE o.status = 'paid' GROUP BY 1",
+        f"SELECT c.region, sum(o.amount) {_BY_REGION} GROUP BY 1",
+    ),
+    (
+        "total",
+        "What was paid in all?",
+        "",
+        f"SELECT sum(amount) {_PAID}",
+        "SELECT sum(amount) FROM orders",
+    ),
+    (
+        "share",
+        "What share of the orders is paid?",
+        "",
+        f"SELECT count(*) / 5.0 {_PAID}",
+        f"SELECT 100 * count(*) / 5.0 {_PAID}",
+    ),
+]
 # They break one case and fix another.
 CHANGED_ANSWERS = {
     "count": "SELECT count(id) FROM orders WHERE id > 1",
@@ -87,6 +114,8 @@ def csv_file(header, rows):
 class Shop:
     def __init__(self, client, name, database, cases=CASES, **settings):
         self.client, self.name, self._cases = client, name, cases
+        # The tests of review need its misses open, and a ruling would settle some.
+        settings.setdefault("grading", {"rulings": False})
         product = Product(databases={"default": database}, **settings)
         client.products.CreateProduct(CreateProductRequest(product_id=name, product=product))
         file = csv_file(["id", "question", "tags", "sql"], [case[:4] for case in cases])

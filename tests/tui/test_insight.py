@@ -43,7 +43,7 @@ async def test_a_search_that_finds_nothing_says_what_it_tried(shop):
         await ui.press("f")
         said = await ui.until(lambda: next(shop.client.list_results(run)).counter_example_search)
         await ui.press("escape")
-        await ui.sees(f"Tried {said}")
+        await ui.sees(f"Tried  {said}")
 
 
 async def test_a_carried_label_names_its_run_and_a_suggested_one_takes_one_key(shop):
@@ -76,7 +76,7 @@ async def test_review_says_why_a_label_ended_and_whose_result_gave_one(make_data
         await ui.sees("given to other SQL with this result")
         await ui.press("escape")
         await ui.type("/is:ended", "enter")
-        await ui.sees("Ended the answer now finds nothing", f"+ good · from run #{old.number}")
+        await ui.sees("Ended  the answer now finds nothing", f"+ good · from run #{old.number}")
 
 
 async def test_the_audit_flags_cases_and_names_the_uncovered_tables(make_shop):

@@ -27,7 +27,7 @@ SCREENS = {
     "delete": [("D", "Delete 1 case?")],
     "start_run": [("space r", "1 marked")],
     "runs": RUNS,
-    "run": [*RUNS, ("enter", "1 of 5")],
+    "run": [*RUNS, ("enter", "1 of 5"), ("", "F explain")],
     "export": [*RUNS, ("w", "Rows in HTML")],
     "breakdown": [*RUNS, ("b", "Decided by")],
     "compare_with": [*RUNS, ("d", "Compare run #3 with")],

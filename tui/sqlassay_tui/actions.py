@@ -40,7 +40,12 @@ ACTIONS = [
             "other expected",
             "Show the next expected query, or the baseline's answer",
         ),
-        ("counter_example", "f", "counter-example", "Find or show a counter-example"),
+        (
+            "counter_example",
+            "f",
+            "counter-example",
+            "Find a miss's repair, or a match's counter-example",
+        ),
         ("only_differences", "o", "only diffs", "Show only differences, or everything"),
         ("transcript", "T", "transcript", "Read the agent's transcript"),
         ("execute_again", "v", "execute again", "Execute both queries again"),
@@ -75,10 +80,11 @@ ACTIONS = [
         ("ask_again", "R", "ask again", "Try the unanswered and broken cases again"),
         ("cancel_run", "X", "cancel run", "Cancel the run"),
         ("breakdown", "b", "breakdown", "Break the run down by cause, tag, reason and phrasing"),
+        ("explain_run", "F", "explain", "Explain the run: find a repair for each miss"),
         ("compare_runs", "d", "compare", "Compare the run with another"),
         ("pin_baseline", "B", "pin baseline", "Pin the run as the baseline, or unpin it"),
         ("export", "w", "export", "Export the cases in view, or a report of the run"),
-        ("regrade", "", "regrade", "Regrade the run by today's cases, policy and judge"),
+        ("regrade", "U", "regrade", "Regrade the run by today's cases, policy and judge"),
         ("judge_agreement", "", "agreement", "Show how often the judge agrees with labels"),
     ),
     *_group(
@@ -135,7 +141,7 @@ CHANGES = frozenset(
     {"label_good", "label_bad", "take_suggestion", "note", "clear_label", "accept", "undo"}
     | {"execute_again", "add_case", "edit_case", "edit_case_outside", "add_phrasing", "tag"}
     | {"import_cases", "check_case", "audit", "accept_drift", "delete_case", "store_labels"}
-    | {"start_run", "pause", "ask_again", "cancel_run", "pin_baseline", "regrade"}
+    | {"start_run", "pause", "ask_again", "cancel_run", "pin_baseline", "regrade", "explain_run"}
     | {"new_product", "apply_product", "open_demo", "delete_product"}
     | {"edit_product", "edit_agent", "edit_examples", "edit_judge"}
 )

@@ -19,6 +19,7 @@ _CHOICES: dict[str, tuple[str, dict[str, str] | dict[str, bool]]] = {
     "expects_empty": ("Empty is right", _YES_NO),
     "strict": ("Review doubts", _YES_NO),
     "counter_examples": ("Counter-examples", _YES_NO),
+    "rulings": ("Rulings", _YES_NO),
 }
 
 

@@ -1,7 +1,8 @@
-"""Where a run's misses are: by cause, tag, reason and phrasing group."""
+"""Where a run's misses are: by shared cause, kind, tag, reason and phrasing group."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -9,23 +10,23 @@ from textual.containers import Horizontal, Vertical
 
 from sqlassay.v1.runs_pb2 import (
     Count,
-    GetRunBreakdownRequest,
     PhrasingGroup,
     Run,
     RunBreakdown,
     TagScores,
 )
 from sqlassay_tui.screens.page import Page, Review
-from sqlassay_tui.shell import PROBLEMS
-from sqlassay_tui.state.background import in_thread
-from sqlassay_tui.state.filters import term
+from sqlassay_tui.state.breakdowns import Breakdowns
+from sqlassay_tui.state.filters import ids_term, term
 from sqlassay_tui.state.workspace import Workspace
 from sqlassay_tui.text import runs
 from sqlassay_tui.text.lines import bar, block, joined, labelled, line
+from sqlassay_tui.text.repairs import cause_text
+from sqlassay_tui.widgets.cause_list import CauseList, CauseRow
 from sqlassay_tui.widgets.key_bar import Hint
 from sqlassay_tui.widgets.row_list import Column, RowList
 from sqlassay_tui.widgets.text_pane import Summary
-from sqlassay_tui.wording import accuracy_text, counted
+from sqlassay_tui.wording import accuracy_text, counted, few
 
 _BAR_WIDTH = 8
 _FLAKY_NAMED = 5
@@ -43,6 +44,7 @@ class Share:
 class BreakdownPage(Page):
     tab = "show_runs"
     explanation = (
+        "A shared cause is one thing to fix that several misses have in common. "
         "A cause is how an answer that is not good differs, and a reason is the rule that gave an "
         "answer its grade. A phrasing group passes when every wording of its question does. The "
         "interval is Wilson's: where the accuracy on more cases like these would likely lie."
@@ -52,17 +54,20 @@ class BreakdownPage(Page):
         super().__init__(workspace)
         self._run, self._review = run, review
         self._summary = Summary(f"Breakdown of run #{run.number}")
+        self._causes = CauseList(screen_share=1 / 6)
         self._lists = [
-            _list("What to fix first", "No misses."),
+            _list("Misses by cause", "No misses."),
             _list("Accuracy by tag, weakest first", bar_needs=58),
             _list("Wordings that pass, by group"),
             _list("Answers by reason", "No results yet."),
         ]
         self.main = self._lists[0]
-        self._asked_at = -1
+        self._breakdowns = Breakdowns(self.shell.client, self.run_worker, self._show)
+        self._is_first_load = True
 
     def compose(self) -> ComposeResult:
         yield self._summary
+        yield self._causes
         yield Horizontal(
             self._lists[0], Vertical(*self._lists[1:], classes="split"), classes="split"
         )
@@ -72,32 +77,33 @@ class BreakdownPage(Page):
         return next((run for run in self.workspace.runs if run.name == self._run.name), self._run)
 
     def hints(self) -> Sequence[Hint]:
-        return [("open", "review these"), ("next_pane", "next list"), "zoom", "export"]
+        explaining = ["explain_run"] * bool(self._breakdowns.latest.explainable)
+        return [("open", "review these"), ("next_pane", "next list"), *explaining, "zoom", "export"]
 
     def update(self) -> None:
-        if self._asked_at != self.run.last_sequence:
-            self._asked_at = self.run.last_sequence
-            self.run_worker(self._load(self.run), exclusive=True)
+        self._breakdowns.want(self.run)
 
     def on_descendant_focus(self) -> None:
-        for each in self._lists:
+        lists: list[RowList[Any]] = [self._causes, *self._lists]
+        for each in lists:
             each.shows_cursor = each is self.screen.focused
             self.main = each if each.shows_cursor else self.main
             each.refresh()
 
     async def do_open(self) -> None:
         focused = (each.current for each in self._lists if each is self.screen.focused)
-        if share := next(focused, None):
+        if self._causes is self.screen.focused and (cause := self._causes.current):
+            await self._review(self.run, None, cause.terms)
+        elif share := next(focused, None):
             await self._review(self.run, None, share.terms)
 
-    async def _load(self, run: Run) -> None:
-        request = GetRunBreakdownRequest(name=run.name)
-        try:
-            found = await in_thread(self.shell.client.runs.GetRunBreakdown, request)
-        except PROBLEMS as problem:
-            self._summary.show([block(str(problem), "bad")])
+    def _show(self) -> None:
+        run, found = self.run, self._breakdowns.latest
+        if problem := self._breakdowns.problem:
+            self._summary.show([block(problem, "bad")])
             return
         self._summary.show(_paragraphs(run, found))
+        self._show_causes(run, found)
         self.set_class(bool(found.tags), "tagged")
         digits = max((len(f"{tag.scores.case_count:,}") for tag in found.tags), default=1)
         shares = [
@@ -109,6 +115,22 @@ class BreakdownPage(Page):
         for each, rows in zip(self._lists, shares, strict=True):
             each.set_class(not (rows or each.when_empty), "idle")
             each.set_rows(rows)
+        self.refresh_hints()
+
+    def _show_causes(self, run: Run, found: RunBreakdown) -> None:
+        causes = found.shared_causes
+        self._causes.show(
+            [CauseRow(cause_text(each), run, ids_term("shared", [each.id])) for each in causes]
+        )
+        # They take the focus as the page opens, and give it back when a label has ended the last.
+        main = self.main
+        if causes and self._is_first_load and main is self._lists[0]:
+            self.main = self._causes
+        elif not causes and main is self._causes:
+            self.main = self._lists[0]
+        self._is_first_load = False
+        if self.main is not main and self.display:
+            self.screen.set_focus(self.main)
 
 
 def _list(heading: str, when_empty: str = "", *, bar_needs: int = 40) -> RowList[Share]:
@@ -128,7 +150,12 @@ def _paragraphs(run: Run, found: RunBreakdown) -> Iterator[Text]:
     yield runs.tallies(run.scores)
     if found.deciders:
         deciders = ", ".join(f"{each.name} {each.count:,}" for each in found.deciders)
-        yield labelled("Decided by", deciders)
+        yield joined([labelled("Decided by", deciders), runs.rulings(run.scores)])
+    if found.cases_to_fix:
+        yield labelled(
+            "Cases to fix",
+            joined([few(found.cases_to_fix), line("the expected SQL finds nothing", "muted")]),
+        )
     if run.repeat > 1:
         named = ", ".join(found.flaky[:_FLAKY_NAMED]) + " …" * (len(found.flaky) > _FLAKY_NAMED)
         yield labelled("Flaky", joined([counted(len(found.flaky), "case"), named], ": "))

@@ -17,21 +17,26 @@ from sqlassay.v1.results_pb2 import (
     SqlLine,
 )
 from sqlassay.v1.runs_pb2 import CaseChange, Run, RunComparison
+from sqlassay_tui.flows.runs import OnRun, regrade
 from sqlassay_tui.screens.page import Page, Review
 from sqlassay_tui.shell import PROBLEMS
 from sqlassay_tui.state.background import in_thread
+from sqlassay_tui.state.filters import ids_term
 from sqlassay_tui.state.workspace import Workspace
 from sqlassay_tui.text import runs
 from sqlassay_tui.text.lines import block, joined, labelled, line
+from sqlassay_tui.text.repairs import cause_text
 from sqlassay_tui.text.result_text import change_tally, change_text, verdict_text, why
+from sqlassay_tui.widgets.cause_list import CauseList, CauseRow
 from sqlassay_tui.widgets.key_bar import Hint
 from sqlassay_tui.widgets.row_list import Column, RowList
 from sqlassay_tui.widgets.sql_diff import SqlDiff, as_written
 from sqlassay_tui.widgets.text_pane import Summary
-from sqlassay_tui.wording import accuracy_text, change_word
+from sqlassay_tui.wording import accuracy_text, change_word, compared_causes
 
 _SIGNIFICANT = 0.05
 _UNCHANGED_PER_PAGE = 500
+_CAUSE_TONES = {"regressed": "bad", "fixed": "good", "now": "muted"}
 _COLUMNS: list[Column[CaseChange]] = [
     Column("CHANGE", lambda case: change_text(case), width=10, fixed=True),
     Column("ID", lambda case: line(case.case_id, "muted"), width=16),
@@ -44,6 +49,8 @@ _COLUMNS: list[Column[CaseChange]] = [
 class ComparePage(Page):
     tab = "show_runs"
     explanation = (
+        "The shared causes are those of the `regressed` cases, of the `fixed` ones, and of all "
+        "that miss `now`.\n\n"
         "Regressions come first and unchanged cases last. `undecided` is a regression that only "
         "awaits review. `data moved` means that the same SQL fares otherwise now that the "
         "expected result has changed, `edited` that the case has, and "
@@ -52,10 +59,14 @@ class ComparePage(Page):
         "nothing broke."
     )
 
-    def __init__(self, workspace: Workspace, one: Run, other: Run, review: Review) -> None:
+    def __init__(
+        self, workspace: Workspace, one: Run, other: Run, review: Review, on_run: OnRun
+    ) -> None:
         super().__init__(workspace)
-        self._base, self._new = sorted([one, other], key=lambda run: run.number)
-        self._review = review
+        self._base, self._new = sorted([one, other], key=partial(_age, workspace.runs))
+        self._review, self._on_run = review, on_run
+        self._outdated = runs.outdated(self._base, self._new)
+        self._causes = CauseList(screen_share=1 / 9)
         self._summary = Summary(f"From run #{self._base.number} to run #{self._new.number}")
         self.main = self._list = RowList("Cases, changes first", _COLUMNS, key=_place_of)
         self._list.on_moved = self._moved
@@ -67,6 +78,7 @@ class ComparePage(Page):
 
     def compose(self) -> ComposeResult:
         yield self._summary
+        yield self._causes
         yield self._list
         yield self._sql
 
@@ -81,13 +93,29 @@ class ComparePage(Page):
         self._load_from("")
 
     def hints(self) -> Sequence[Hint]:
-        return [("open", "review this"), "only_differences", "zoom", ("compare_runs", "other run")]
+        hints: list[Hint] = [("open", "review this")]
+        if self._causes is self.screen.focused:
+            hints = [("open", "review these")]
+        if self._outdated:
+            hints.append(("regrade", f"regrade #{self._outdated.number}"))
+        if self._causes.rows and self._list is self.screen.focused:
+            hints.append(("previous_pane", "causes"))
+        return [*hints, "only_differences", "zoom", ("compare_runs", "other run")]
+
+    def on_descendant_focus(self) -> None:
+        self._causes.shows_cursor = self._causes is self.screen.focused
+        self._causes.refresh()
+
+    def do_regrade(self) -> None:
+        regrade(self.shell, self._outdated or self._new, self._on_run)
 
     def update(self) -> None:
         self._sql.refresh()
 
     async def do_open(self) -> None:
-        if case := self._list.current:
+        if self._causes is self.screen.focused and (cause := self._causes.current):
+            await self._review(cause.run, None, cause.terms)
+        elif case := self._list.current:
             run = self._new if case.new_result else self._base
             await self._review(run, case.new_result or case.base_result, "")
 
@@ -121,6 +149,8 @@ class ComparePage(Page):
                 return
             if not page_token:
                 self._summary.show(_paragraphs(page))
+                self._causes.show(list(_cause_rows(page)))
+                self.refresh_hints()
             rows += [*page.changes, *page.unchanged_cases]
             page_token = page.next_unchanged_page_token
             if not page_token or len(rows) > self._list.cursor:
@@ -148,6 +178,23 @@ class ComparePage(Page):
 
     def _show_sql(self, lines: Sequence[SqlLine]) -> None:
         self._sql.show(lines, f"Old SQL, #{self._base.number}", f"New SQL, #{self._new.number}")
+
+
+def _age(known: Sequence[Run], run: Run) -> tuple[int, int]:
+    """Orders runs by when their answers were given, so that a regrade takes its source's place."""
+    by_id, source = {each.run_id: each for each in known}, run
+    while source.regraded_from in by_id:
+        source = by_id[source.regraded_from]
+    return source.number, run.number
+
+
+def _cause_rows(comparison: RunComparison) -> Iterator[CauseRow]:
+    for whose, cause in compared_causes(comparison):
+        text = labelled(f"{whose:9}", cause_text(cause), _CAUSE_TONES[whose])
+        run = comparison.base if whose == "fixed" else comparison.new
+        # Cases that did not change may have the same cause.
+        changed = "" if whose == "now" else ids_term("case", cause.case_ids)
+        yield CauseRow(text, run, f"{ids_term('shared', [cause.id])} {changed}".strip())
 
 
 def _place_of(case: CaseChange) -> tuple[str, str]:

@@ -7,6 +7,7 @@ from textual.app import ComposeResult
 from sqlassay.v1.runs_pb2 import RUN_STATUS_RUNNING, Activity, Run
 from sqlassay_tui.screens.page import RESULT_FILTERS, Page
 from sqlassay_tui.screens.runs import steering
+from sqlassay_tui.state.breakdowns import Breakdowns
 from sqlassay_tui.state.run_feed import RunFeed
 from sqlassay_tui.state.workspace import Workspace
 from sqlassay_tui.text import times
@@ -37,6 +38,7 @@ class LiveRunPage(Page):
     def __init__(self, workspace: Workspace, feed: RunFeed) -> None:
         super().__init__(workspace)
         self.feed = feed
+        self._breakdowns = Breakdowns(self.shell.client, self.run_worker, self._show_causes)
         self._progress = RunProgress(feed)
         self._workers = RowList("", _WORKER_COLUMNS, key=lambda work: work.case_id, header=False)
         self._workers.add_class("workers")
@@ -55,12 +57,15 @@ class LiveRunPage(Page):
         return self.feed.run
 
     def hints(self) -> Sequence[Hint]:
-        opening: list[Hint] = [("open", "review this"), *steering(self.run), "breakdown"]
-        return [*opening, "compare_runs", "export", "filter", "pin_baseline"]
+        opening: list[Hint] = [("open", "review"), *steering(self.run), "breakdown"]
+        explaining = ["explain_run"] * bool(self._breakdowns.latest.explainable)
+        return [*opening, "compare_runs", *explaining, "export", "filter", "pin_baseline"]
 
     def update(self) -> None:
         run, activities = self.run, self.feed.activities
         self._progress.show()
+        if run.status != RUN_STATUS_RUNNING:
+            self._breakdowns.want(run)
         self._workers.set_class(run.status != RUN_STATUS_RUNNING, "idle")
         self._workers.styles.height = min(run.concurrency, _MOST_WORKERS_SHOWN) + 2
         self._workers.heading = f"In progress: {len(activities)} of {run.concurrency} workers"
@@ -73,3 +78,8 @@ class LiveRunPage(Page):
 
     async def do_open(self) -> None:
         await self.shell.perform("review_result")
+
+    def _show_causes(self) -> None:
+        self._progress.shared_causes = self._breakdowns.latest.shared_causes
+        self._progress.show()
+        self.refresh_hints()

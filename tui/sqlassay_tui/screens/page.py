@@ -10,7 +10,7 @@ from sqlassay.v1.runs_pb2 import Run
 from sqlassay_tui.shell import Shell
 from sqlassay_tui.state.workspace import Workspace
 from sqlassay_tui.widgets.filter_field import FilterField
-from sqlassay_tui.widgets.key_bar import Hint
+from sqlassay_tui.widgets.key_bar import Hint, KeyBar
 
 # Opens a run's review at a result's name, or else with a filter.
 Review = Callable[[Run, str | None, str], Awaitable[None]]
@@ -23,9 +23,13 @@ FILTERS = {
 RESULT_FILTERS = FILTERS | {
     "is:regressed": "Since the baseline; also is:undecided, is:fixed and is:data_moved",
     "is:labelled": "Also is:carried, is:ended, is:suggested and is:judged",
+    "is:ruled": "With a ruling; or by one rule, such as rule:percent",
+    "is:to_fix": "The expected SQL finds nothing. These are not in is:review.",
+    "is:repaired": "With a repair",
     "is:doubted": "Or one kind, such as doubt:order_differs",
     "is:flaky": "Good on only some attempts",
     "cause:filter": "The kind of miss",
+    "case:q1,q7": "Exactly these cases",
 }
 
 
@@ -56,6 +60,10 @@ class Page(Widget):
 
     def hints(self) -> Sequence[Hint]:
         raise NotImplementedError
+
+    def refresh_hints(self) -> None:
+        """For a page whose keys depend on something that it has loaded by itself."""
+        self.screen.query(KeyBar).refresh()
 
     def start_filter(self) -> None:
         self._unzoom()

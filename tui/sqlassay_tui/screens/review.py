@@ -14,11 +14,12 @@ from sqlassay.v1.common_pb2 import (
     Verdict,
 )
 from sqlassay.v1.results_pb2 import Label, Result
-from sqlassay.v1.runs_pb2 import Run
+from sqlassay.v1.runs_pb2 import RUN_STATUS_RUNNING, Run
 from sqlassay_tui.dialogs.reader import Reader
-from sqlassay_tui.flows import files, review
+from sqlassay_tui.flows import files, repairs, review
 from sqlassay_tui.screens.case_editor import open_stored_case
 from sqlassay_tui.screens.page import RESULT_FILTERS, Page
+from sqlassay_tui.state.repairs import RepairSearches
 from sqlassay_tui.state.review_queue import ReviewQueue
 from sqlassay_tui.state.run_feed import RunFeed, is_open
 from sqlassay_tui.state.workspace import Workspace
@@ -41,8 +42,9 @@ _MATCHED = (REASON_SAME_RESULT, REASON_BOTH_EMPTY, REASON_DOUBTED)
 class ReviewPage(Page):
     tab = "show_review"
     explanation = (
-        "The verdict is your label, else the judge's, else the grade. Labelling an open question "
-        "goes to the next open one. Enter on a row of the tables shows its values in full.\n\n"
+        "The verdict is your label, else the judge's, else the ruling, else the grade. Labelling "
+        "an open question goes to the next open one. `? to fix` marks a case whose expected SQL "
+        "finds nothing. Enter on a row of the tables shows its values in full.\n\n"
         "  `~` differs    `>` only the model has it    `<` only the expected side\n"
         "  `[1]` a cell that differs                 `(name)` an extra column"
     )
@@ -57,6 +59,7 @@ class ReviewPage(Page):
         self._filter_field = FilterField(self.results, self.results.set_filter)
         self._summary = ResultSummary()
         self.comparison = ComparisonView()
+        self._searches = RepairSearches(self.shell.client, self.run_worker)
         self._seeks_open_question = False
         # A result to go to, once the run's results are here.
         self._wanted: str | None = None
@@ -76,12 +79,22 @@ class ReviewPage(Page):
     def run(self) -> Run:
         return self.feed.run
 
+    def on_hide(self) -> None:
+        self._searches.want(None)
+
+    def on_unmount(self) -> None:
+        self._searches.want(None)
+
     def hints(self) -> Sequence[Hint]:
         result = self.results.result or Result()
         hints: list[Hint] = ["label_good", "label_bad"]
         hints += ["take_suggestion"] if has_suggestion(result) else []
-        matched = result.reason in _MATCHED
-        hints += ["counter_example"] if matched else []
+        if result.case_to_fix:
+            hints.append(("edit_case", "edit case"))
+        elif repairs.is_repairable(result):
+            hints.append(("counter_example", "repair"))
+        elif result.reason in _MATCHED:
+            hints.append("counter_example")
         hints.append("undo")
         hints += ["execute_again"] if self.comparison.expired else []
         if len(result.expected_sql) > 1:
@@ -135,7 +148,9 @@ class ReviewPage(Page):
             self.shell.say("No label is suggested for this answer.")
 
     def do_counter_example(self) -> None:
-        if result := self.results.result:
+        if (result := self.results.result) and repairs.is_repairable(result):
+            repairs.show_repair(self.shell, result)
+        elif result:
             review.show_counter_example(self.shell, result)
 
     def do_clear_label(self) -> None:
@@ -253,3 +268,9 @@ class ReviewPage(Page):
         self._summary.show(result)
         ahead = [self.feed.result(name) for name in self.results.rows[cursor + 1 : cursor + 3]]
         self.comparison.show(result, ahead)
+        self._searches.want(result if self._may_search_unasked() else None)
+
+    def _may_search_unasked(self) -> bool:
+        # A search would take a worker from a run's verdicts, and start a backend that was stopped.
+        is_held_up = self.run.status == RUN_STATUS_RUNNING or self.workspace.connection.problem
+        return self.display and self.shell.may("explain_run") and not is_held_up

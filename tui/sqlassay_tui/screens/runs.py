@@ -24,7 +24,9 @@ class RunsPage(Page):
         "Accuracy is good verdicts over all cases but the broken ones. Until every answer is "
         "decided it is a range, which narrows as you review.\n\nSET is the hash of a run's cases. "
         "`≠` marks a run whose cases or grading differ from those of the latest full run, so that "
-        "their scores cannot be compared. `★` marks the baseline of later runs."
+        "their scores cannot be compared. `★` marks the baseline of later runs.\n\nIn the plot, "
+        "`┊` stands after the runs that were graded before rulings. A step across it is no gain of "
+        "the agent's: regrade the earlier run."
     )
 
     def __init__(self, workspace: Workspace) -> None:
@@ -37,7 +39,7 @@ class RunsPage(Page):
             Column("AGENT", _agent_and_note, share=1),
             Column("ACCURACY", _accuracy, width=11, right=True),
             Column("GATE", runs.gate_mark, width=11, needs=90, when=self._has_gates),
-            _share_column("BY RULES", "execution_accuracy", needs=115),
+            _share_column("BY GRADE", "execution_accuracy", needs=115),
             _share_column("SQL RAN", "execution_success", needs=130),
             Column("CASES", lambda run: f"{run.scores.case_count:,}", 7, right=True, needs=115),
             Column("BY", lambda run: line(run.created_by, "muted"), width=8, needs=90),
@@ -61,6 +63,7 @@ class RunsPage(Page):
             return ["start_run"]
         pin = "pin_baseline", "unpin" if self.run.pinned else "pin"
         hints: list[Hint] = ["open", "start_run", *steering(self.run), "export", "compare_runs"]
+        hints += ["regrade"] * self.run.before_rulings
         return [*hints, "breakdown", pin]
 
     def update(self) -> None:

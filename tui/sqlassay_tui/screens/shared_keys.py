@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from sqlassay.v1.products_pb2 import GetProductRequest
 from sqlassay.v1.runs_pb2 import Run
-from sqlassay_tui.flows import exporting, product_settings, runs
+from sqlassay_tui.flows import exporting, product_settings, repairs, runs
 from sqlassay_tui.shell import Shell
 from sqlassay_tui.state.background import in_thread
 from sqlassay_tui.state.workspace import Workspace
@@ -29,6 +29,9 @@ class SharedKeys:
 
     def do_pin_baseline(self) -> None:
         self._on_run(runs.pin_or_unpin)
+
+    def do_explain_run(self) -> None:
+        self._on_run(repairs.explain_run)
 
     def do_export(self) -> None:
         self._on_run(exporting.export_run)

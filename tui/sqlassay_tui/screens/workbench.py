@@ -121,7 +121,8 @@ class Workbench(View):
         if run := self._run_in_view():
 
             async def compare(other: Run) -> None:
-                await self._show_anew(ComparePage(self.workspace, run, other, self._review))
+                page = ComparePage(self.workspace, run, other, self._review, self._started)
+                await self._show_anew(page)
 
             await runs.choose_other(self.shell, self.workspace, run, compare)
 

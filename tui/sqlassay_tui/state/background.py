@@ -2,17 +2,25 @@
 
 import asyncio
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from sqlassay.client import SqlassayError
-from sqlassay.client.watch import Watch
 
 T = TypeVar("T")
+T_co = TypeVar("T_co", covariant=True)
 Listener = Callable[[], None]
 _PATIENCE_SECONDS = 3
+
+
+class Followed(Protocol[T_co]):
+    """A watch, or the stream of one call."""
+
+    def __iter__(self) -> Iterator[T_co]: ...
+
+    def cancel(self) -> object: ...
 
 
 async def in_thread(call: Callable[..., T], *arguments: Any) -> T:
@@ -48,7 +56,7 @@ def to_loop(callback: Callable[..., object]) -> Callable[..., None]:
     return post
 
 
-async def follow(watch: Watch[T], on_update: Callable[[T], None]) -> None:
+async def follow(watch: Followed[T], on_update: Callable[[T], None]) -> None:
     """Ends the watch when it is cancelled."""
     following = True
     # An update that was already on its way must not undo what is loaded afterwards.

@@ -6,10 +6,11 @@ from typing import Generic, TypeVar
 
 from sqlassay.documents import change_name
 from sqlassay.v1.cases_pb2 import Case
+from sqlassay.v1.common_pb2 import VERDICT_GOOD
 from sqlassay.v1.results_pb2 import Result
 from sqlassay_tui.state.run_feed import RunFeed
 from sqlassay_tui.text.result_text import has_ended_label, has_suggestion
-from sqlassay_tui.wording import reason_word, verdict_mark
+from sqlassay_tui.wording import reason_word, result_mark, verdict_mark
 
 Row = TypeVar("Row", Case, Result)
 Facets = Mapping[str, Callable[[Row], Iterable[str]]]
@@ -28,17 +29,28 @@ def _result_states(result: Result) -> list[str]:
         "ended": has_ended_label(result),
         "suggested": has_suggestion(result),
         "judged": result.HasField("judgement"),
+        "ruled": result.HasField("ruling"),
+        "repaired": result.HasField("repair"),
         "doubted": bool(result.doubts),
         change_name(result.baseline): result.HasField("baseline"),
         "regressed": result.baseline.worse or result.baseline.undecided,
         "worse": result.baseline.worse,
         "undecided": result.baseline.undecided,
     }
-    return [verdict_mark(result.verdict, result.reason)[1], *(k for k in extras if extras[k])]
+    return [result_mark(result)[1].replace(" ", "_"), *(k for k in extras if extras[k])]
 
 
 def _cause(result: Result) -> list[str]:
     return [result.counted_cause] if result.counted_cause else []
+
+
+def _shared_causes(result: Result) -> Iterable[str]:
+    return map(_escaped, result.cause_ids) if result.verdict != VERDICT_GOOD else ()
+
+
+def _escaped(name: str) -> str:
+    """An id may hold the two characters that mean something in a term."""
+    return name.replace('"', "%22").replace(",", "%2C")
 
 
 CASE_FACETS: Facets[Case] = {
@@ -57,12 +69,20 @@ def result_facets(feed: RunFeed) -> Facets[Result]:
         "group": lambda result: [result.group],
         "reason": lambda result: [reason_word(result.reason)],
         "cause": _cause,
+        "shared": _shared_causes,
+        "case": lambda result: [_escaped(result.case_id)],
+        "rule": lambda result: [result.ruling.rule],
         "doubt": lambda result: [doubt.kind for doubt in result.doubts],
     }
 
 
 def term(facet: str, value: str) -> str:
-    return f'{facet}:"{value}"' if " " in value else f"{facet}:{value}"
+    return f'{facet}:"{value}"' if any(map(str.isspace, value)) else f"{facet}:{value}"
+
+
+def ids_term(facet: str, ids: Iterable[str]) -> str:
+    """The term that finds any of these shared causes or cases, whatever their ids hold."""
+    return term(facet, ",".join(map(_escaped, ids)))
 
 
 class Filter(Generic[Row]):

@@ -39,13 +39,21 @@ class ReviewQueue:
         return step, True
 
     def next_open(self, names: Sequence[str], start: int) -> int | None:
-        """The first open question from `start` on, going round to the top."""
+        """The first open question from `start` on, going round to the top.
+
+        A case to fix has its turn once no answer is left to review.
+        """
         touched = {step.name for step in self.steps}
+        case_to_fix = None
         for place in (place % len(names) for place in range(start, start + len(names))):
             result = self._feed.result(names[place])
-            if is_open(result) and not self._is_being_settled(result, touched):
+            if not is_open(result) or self._is_being_settled(result, touched):
+                continue
+            if not result.case_to_fix:
                 return place
-        return None
+            if case_to_fix is None:
+                case_to_fix = place
+        return case_to_fix
 
     def _give(self, name: str, label: Label | None) -> None:
         if self._feed.label_failed(name) or not _alike(label_of(self._feed.result(name)), label):

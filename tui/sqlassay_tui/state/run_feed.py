@@ -3,6 +3,7 @@
 import asyncio
 from collections import Counter, defaultdict
 from collections.abc import Callable
+from functools import partial
 
 from sqlassay.client import Client, SqlassayError
 from sqlassay.client.errors import BACKEND_UNREACHABLE
@@ -13,6 +14,7 @@ from sqlassay.v1.runs_pb2 import Activity, GetRunRequest, Run, WatchRunResponse
 from sqlassay.verdicts import verdict_of
 from sqlassay_tui.state.background import Observable, follow, in_thread
 from sqlassay_tui.state.labels import Labels
+from sqlassay_tui.wording import said_by
 
 _REDRAW_SECONDS = 0.2
 _RETRY_SECONDS = 1
@@ -116,7 +118,10 @@ def is_open(result: Result) -> bool:
 
 
 def urgency(result: Result) -> tuple[int, bool]:
-    """Open questions, misses, broken cases, doubted matches, matches. Regressions lead each."""
+    """Open answers, cases to fix, misses, broken cases, doubted and ruled passes, other passes.
+
+    Regressions lead each.
+    """
     return _rank(result), not (result.baseline.worse or result.baseline.undecided)
 
 
@@ -126,11 +131,15 @@ def _tells_of_the_agent(result: Result) -> bool:
 
 
 def _rank(result: Result) -> int:
+    if result.case_to_fix:
+        return 2
     if is_open(result):
         return 1 if result.reason == common_pb2.REASON_AGENT_FAILED else 0
     if result.verdict != common_pb2.VERDICT_GOOD:
-        return 3 if result.reason == common_pb2.REASON_EXPECTED_FAILED else 2
-    return 4 if result.doubts and not result.HasField("label") else 5
+        return 4 if result.reason == common_pb2.REASON_EXPECTED_FAILED else 3
+    if result.HasField("label"):
+        return 7
+    return 5 if result.doubts else 6 if result.HasField("ruling") else 7
 
 
 def label_of(result: Result) -> Label | None:
@@ -143,11 +152,6 @@ def _with_label(stored: Result, label: Label | None) -> Result:
     result.ClearField("label")
     if label is not None:
         result.label.verdict, result.label.note = label.verdict, label.note
-
-    def said_by(layer: str) -> common_pb2.Verdict.ValueType:
-        # The grade is a bare verdict, and the other layers hold one.
-        said: common_pb2.Verdict.ValueType = getattr(result, layer)
-        return getattr(said, "verdict", said)
-
-    result.verdict = verdict_of(said_by) or common_pb2.VERDICT_UNSPECIFIED
+        result.case_to_fix = False
+    result.verdict = verdict_of(partial(said_by, result)) or common_pb2.VERDICT_UNSPECIFIED
     return result

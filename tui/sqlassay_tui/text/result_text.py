@@ -11,8 +11,20 @@ from sqlassay.v1.results_pb2 import AgainstBaseline, CounterExample, Label, Resu
 from sqlassay.v1.runs_pb2 import CaseChange
 from sqlassay_tui.text import times
 from sqlassay_tui.text.lines import block, joined, labelled, line, prose
-from sqlassay_tui.wording import change_word, counted, reason_word, usage_text, verdict_mark
+from sqlassay_tui.text.sql import sql_text
+from sqlassay_tui.wording import (
+    CASE_TO_FIX,
+    change_word,
+    counted,
+    gist,
+    reason_word,
+    result_mark,
+    usage_text,
+    verdict_mark,
+)
 
+# The room that the name of a finding takes.
+FINDING_INDENT = 7
 _TONES = {"+": "good", "-": "bad", "?": "review", "!": "broken"}
 _CHANGE_TONES = {
     **dict.fromkeys(("regressed", "worse"), "bad"),
@@ -32,6 +44,12 @@ def verdict_text(
 ) -> Text:
     symbol, word = verdict_mark(verdict, reason)
     return line(f"{symbol} {word}", _TONES.get(symbol, ""))
+
+
+def standing_text(result: Result) -> Text:
+    """Its verdict in a list, where a case to fix stands apart."""
+    symbol, word = result_mark(result)
+    return line(f"{symbol} {word}", "broken" if result.case_to_fix else _TONES.get(symbol, ""))
 
 
 def change_text(of: AgainstBaseline | CaseChange) -> Text:
@@ -81,6 +99,10 @@ def why(result: Result) -> Text:
         return line("suggested ", "tag") + verdict_text(result.suggested_label.verdict)
     if result.HasField("judgement"):
         return joined([line("judge", "tag"), result.judgement.reasoning], ": ")
+    if result.HasField("ruling"):
+        return joined([line("ruled", "tag"), line(gist(result), "muted")], ": ")
+    if result.case_to_fix or result.HasField("repair"):
+        return line(gist(result), "muted")
     if result.doubts:
         return joined([line("doubt", "review"), result.doubts[0].detail], ": ")
     how = line(result.hint or result.explanation or reason_word(result.reason), "muted")
@@ -90,28 +112,50 @@ def why(result: Result) -> Text:
 def findings(result: Result) -> Iterator[Text]:
     """Each layer of the verdict, the deciding one first."""
     if result.HasField("label"):
-        yield labelled("Label", label_text(result.label))
+        yield _finding("Label", label_text(result.label))
     if has_ended_label(result):
         ended = result.ended_label
-        yield labelled("Ended", joined([prose(ended.ended_because), label_text(ended)]), "review")
+        yield _finding("Ended", joined([prose(ended.ended_because), label_text(ended)]), "review")
     if has_suggestion(result):
         suggested = label_text(result.suggested_label)
-        yield labelled("Maybe", joined([suggested, "given to other SQL with the same result"]))
+        yield _finding("Maybe", joined([suggested, "given to other SQL with the same result"]))
     if result.HasField("judgement"):
         judgement = result.judgement
         said = [verdict_text(judgement.verdict), line(judgement.cause), block(judgement.reasoning)]
-        yield labelled("Judge", joined(said))
+        yield _finding("Judge", joined(said))
     explanation = prose(result.explanation or reason_word(result.reason))
     grade = verdict_text(result.grade, result.reason)
-    yield labelled("Grade", joined([grade, _since_baseline(result), explanation]))
-    if result.hint and result.hint not in result.explanation:
-        yield labelled("Hint ", prose(result.hint))
+    graded = _finding("Grade", joined([grade, _since_baseline(result), explanation]))
+    if result.HasField("ruling"):
+        ruling = result.ruling
+        said = [verdict_text(ruling.verdict), line(ruling.rule), prose(ruling.detail)]
+        # A short screen shows only the first few, and an outranked grade tells the least.
+        yield from (_finding("Ruling", joined(said), "tag"), *_causes(result), graded)
+    else:
+        yield from (graded, *_causes(result))
     for doubt in result.doubts:
-        yield labelled("Doubt", prose(doubt.detail or doubt.kind), "review")
+        yield _finding("Doubt", prose(doubt.detail or doubt.kind), "review")
     if result.counter_example_search and counter_example_of(result) is None:
-        yield labelled("Tried", result.counter_example_search)
+        yield _finding("Tried", result.counter_example_search)
+    if result.repair_search and not result.HasField("repair"):
+        yield _finding("Tried", prose(result.repair_search))
     if result.judge_error:
-        yield labelled("Judge", joined([line("no judgement", "review"), block(result.judge_error)]))
+        yield _finding("Judge", joined([line("no judgement", "review"), block(result.judge_error)]))
+
+
+def _causes(result: Result) -> Iterator[Text]:
+    """Why it misses: what is proven, then what is guessed."""
+    if result.case_to_fix:
+        yield _finding("To fix", CASE_TO_FIX, "broken")
+    if result.HasField("repair"):
+        yield _finding("Repair", prose(result.repair.edit), "tag")
+    told = (result.explanation, result.repair.edit, result.ruling.detail)
+    if not any(result.hint in text for text in told):
+        yield _finding("Hint", prose(result.hint))
+
+
+def _finding(name: str, text: Text | str, tone: str = "muted") -> Text:
+    return labelled(name.ljust(FINDING_INDENT - 1), text, tone)
 
 
 def _since_baseline(result: Result) -> Text:
@@ -147,6 +191,8 @@ def details(result: Result, history: Iterable[Label]) -> list[Text]:
     }
     paragraphs = [block(result.question, "strong"), Text(), *findings(result), Text()]
     paragraphs += [labelled(f"{name:11}", fact) for name, fact in facts.items() if fact]
+    if result.HasField("repair"):
+        paragraphs += [Text(), line("Repaired SQL", "heading"), sql_text(result.repair.sql)]
     if labels := [label_text(label) for label in history]:
         paragraphs += [Text(), line("Labels, oldest first", "heading"), *labels]
     return paragraphs

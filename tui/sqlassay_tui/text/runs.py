@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from rich.text import Text
 
 from sqlassay import figures
-from sqlassay.documents import run_document
+from sqlassay.documents import plain_document, run_document
 from sqlassay.v1 import runs_pb2
 from sqlassay.v1.runs_pb2 import Run, Scores
 from sqlassay_tui.text import times
@@ -44,16 +44,34 @@ def comparable(run: Run, other: Run) -> bool:
     return (run.eval_set_hash, run.grading_hash) == (other.eval_set_hash, other.grading_hash)
 
 
+def outdated(run: Run, other: Run) -> Run | None:
+    """The one to regrade before the two are compared, because it is from before rulings."""
+    # A run that has rulings turned off was graded as the older one was.
+    if run.before_rulings == other.before_rulings or run.grading_hash == other.grading_hash:
+        return None
+    return run if run.before_rulings else other
+
+
 def tallies(scores: Scores, *, brief: bool = False) -> Text:
     doubted = f", {scores.doubted:,}{'' if brief else ' of them'} doubted"
+    counts = plain_document(scores)
+    to_review = figures.to_review(counts)
+    to_fix = f"{scores.cases_to_fix:,} to fix" if brief else figures.cases_to_fix(counts)
     parts = [
         line(f"+ {scores.good:,} good", "good") + line(doubted * bool(scores.doubted), "review"),
         line(f"- {scores.bad:,} bad", "bad"),
-        line(f"? {scores.needs_review:,} to review", "review" if scores.needs_review else "muted"),
+        line(f"? {to_review:,} to review", "review" if to_review else "muted"),
+        line(f"? {to_fix}" * bool(scores.cases_to_fix), "broken"),
     ]
     if scores.expected_failed:
         parts.append(line(f"! {scores.expected_failed:,} broken", "broken"))
     return joined(parts, "  ")
+
+
+def rulings(scores: Scores) -> Text:
+    """How many of the verdicts are rulings."""
+    split = figures.rulings(plain_document(scores))
+    return labelled("ruled", split) if split else Text()
 
 
 def accuracy(scores: Scores) -> Text:
@@ -86,6 +104,7 @@ def setting(run: Run) -> Text:
         labelled("as of", run.as_of) if run.as_of else "",
         "some cases only" * run.partial,
         "regraded" * bool(run.regraded_from),
+        line("graded before rulings" * run.before_rulings, "review"),
     ]
     return joined(parts)
 
@@ -113,7 +132,8 @@ def other_scores(run: Run) -> list[Text]:
     scores = run.scores
     parts = [
         labelled("SQL ran", share_text(scores, "execution_success")),
-        labelled("by rules", share_text(scores, "execution_accuracy")),
+        labelled("by grade", share_text(scores, "execution_accuracy")),
+        rulings(scores),
     ]
     if scores.HasField("judge_accuracy"):
         parts.append(labelled("with judge", share_text(scores, "judge_accuracy")))

@@ -7,7 +7,7 @@ from sqlassay_tui.state.filters import Filter, result_facets
 from sqlassay_tui.state.run_feed import RunFeed, urgency
 from sqlassay_tui.text import times
 from sqlassay_tui.text.lines import fit, line
-from sqlassay_tui.text.result_text import change_text, verdict_text, why
+from sqlassay_tui.text.result_text import change_text, standing_text, why
 from sqlassay_tui.widgets.row_list import Column, RowList
 
 
@@ -70,8 +70,7 @@ class ResultList(RowList[str]):
     def _verdict(self, name: str) -> Text:
         if self._feed.label_failed(name):
             return line("UNSTORED", "alarm")
-        result = self._feed.result(name)
-        return fit(verdict_text(result.verdict, result.reason), 8)
+        return fit(standing_text(self._feed.result(name)), 8)
 
     def _why(self, name: str) -> Text:
         return why(self._feed.result(name))

@@ -4,7 +4,7 @@ from rich.text import Text
 
 from sqlassay.v1.results_pb2 import Result
 from sqlassay_tui.text.lines import fit, line, wrap
-from sqlassay_tui.text.result_text import findings
+from sqlassay_tui.text.result_text import FINDING_INDENT, findings
 from sqlassay_tui.widgets.pane import Drawn
 
 _LONGEST = 1000
@@ -35,7 +35,9 @@ class ResultSummary(Drawn):
 
     def _lay_out(self, result: Result, width: int, most_lines: int) -> list[Text]:
         items = [wrap(line(result.question, "strong"), width)]
-        items += [wrap(finding[:_LONGEST], width, hang=6) for finding in findings(result)]
+        items += [
+            wrap(finding[:_LONGEST], width, hang=FINDING_INDENT) for finding in findings(result)
+        ]
         # Every item gets one line before any gets a second, and a hint's rest beats the grade's.
         turns = [(row, place) for place, item in enumerate(items) for row in range(len(item))]
         turns.sort(key=lambda turn: (turn[0], turn[1] > 0, -turn[1] if turn[0] else turn[1]))

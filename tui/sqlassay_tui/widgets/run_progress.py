@@ -1,14 +1,19 @@
 """The head of a run's page: status, progress, tallies and what went wrong."""
 
+from collections.abc import Iterator, Sequence
+
 from rich.text import Text
 
+from sqlassay.v1.runs_pb2 import SharedCause
 from sqlassay_tui.state.run_feed import RunFeed
 from sqlassay_tui.text import runs, times
-from sqlassay_tui.text.lines import joined, labelled, line, spread, wrap
+from sqlassay_tui.text.lines import fit, joined, labelled, line, spread, wrap
+from sqlassay_tui.text.repairs import cause_text
 from sqlassay_tui.text.result_text import change_tally
 from sqlassay_tui.widgets.pane import Pane
 
 _MOST_LINES = 8
+_CAUSES_SHOWN = 2
 
 
 class RunProgress(Pane):
@@ -16,6 +21,7 @@ class RunProgress(Pane):
         super().__init__()
         self._feed = feed
         self._lines: list[Text] = []
+        self.shared_causes: Sequence[SharedCause] = []
 
     def show(self) -> None:
         run = self._feed.run
@@ -35,6 +41,7 @@ class RunProgress(Pane):
         self._lines = [
             self._progress(),
             spread(runs.tallies(run.scores), runs.accuracy(run.scores), width),
+            *self._causes(width),
             *(piece for note in notes for piece in wrap(note, width, hang=2) if note and self.size),
         ]
         self.can_focus = len(self._lines) > _MOST_LINES
@@ -49,6 +56,15 @@ class RunProgress(Pane):
 
     def body_line(self, index: int) -> Text:
         return self._lines[index] if index < len(self._lines) else Text()
+
+    def _causes(self, width: int) -> Iterator[Text]:
+        """The largest shared causes, a line each. The breakdown has them all."""
+        shown = self.shared_causes[:_CAUSES_SHOWN]
+        hidden = len(self.shared_causes) - len(shown)
+        for cause in shown:
+            text = labelled("Shared", cause_text(cause), "tag")
+            more = line(f"+{hidden:,} more", "muted")
+            yield spread(text, more, width) if hidden and cause is shown[-1] else fit(text, width)
 
     def _progress(self) -> Text:
         scores = self._feed.run.scores

@@ -1,12 +1,13 @@
 """Accuracy over time: a bar for each run of every case, oldest first."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from rich.text import Text
 
 from sqlassay.v1.runs_pb2 import Run
 from sqlassay_tui.text.lines import line
-from sqlassay_tui.text.runs import comparable
+from sqlassay_tui.text.runs import comparable, outdated
 from sqlassay_tui.widgets.pane import Pane
 
 _EIGHTHS = " ▁▂▃▄▅▆▇█"
@@ -16,15 +17,19 @@ _AXIS_WIDTH = 6
 class Trend(Pane, can_focus=False):
     def __init__(self) -> None:
         super().__init__("Accuracy over time")
-        self.caption = "░ undecided"
         self._runs: list[Run] = []
         self._selected: Run | None = None
         self._standard = Run()
+        # The runs that a line sets off from the one before, since that step is the grading's.
+        self._divided: set[str] = set()
 
     def show(self, newest_first: Sequence[Run], selected: Run | None, standard: Run) -> None:
         whole = (run for run in reversed(newest_first) if not run.partial)
         self._runs = [run for run in whole if run.scores.HasField("accuracy_low")]
         self._selected, self._standard = selected, standard
+        steps = pairwise(self._runs)
+        self._divided = {new.name for old, new in steps if outdated(old, new)}
+        self.caption = "┊ rulings  " * bool(self._divided) + "░ undecided"
         self.refresh()
 
     def line_count(self) -> int:
@@ -58,7 +63,8 @@ class Trend(Pane, can_focus=False):
         undecided = high - max(low, 0) >= 4 and low < 4
         glyph = "░" if undecided else _EIGHTHS[max(min(low, 8), 0)]
         tone = "tag" if comparable(run, self._standard) else "frame"
-        return line(f" {glyph * width}", "focus" if self._is_selected(run) else tone)
+        gap = line("┊", "review") if run.name in self._divided else line(" ")
+        return gap + line(glyph * width, "focus" if self._is_selected(run) else tone)
 
     def _tick(self, run: Run, width: int) -> Text:
         mark = "#" if comparable(run, self._standard) else "≠"

@@ -1,0 +1,40 @@
+"""What is said of a repair, and of the causes that a run's misses share."""
+
+from rich.text import Text
+
+from sqlassay.v1.results_pb2 import Result
+from sqlassay.v1.runs_pb2 import ExplainRunResponse, RunBreakdown, SharedCause
+from sqlassay_tui.text.lines import block, joined, line, prose
+from sqlassay_tui.text.sql import mark_changed_words, sql_text
+from sqlassay_tui.wording import few, search_outcome
+
+_NO_PROOF = "A repair shows how the answer differs. It changes no verdict."
+
+
+def describe(result: Result) -> list[Text]:
+    """The edit, and the answer with and without it. Or why there is none."""
+    if not result.HasField("repair"):
+        return [prose(result.repair_search or "This answer has nothing to search for.")]
+    answer, repaired = sql_text(result.generated_sql), sql_text(result.repair.sql)
+    mark_changed_words([answer], [repaired])
+    return [
+        block(result.question, "strong"),
+        prose(result.repair.edit),
+        *(Text(), line("Repaired SQL", "heading"), repaired),
+        *(Text(), line("Model SQL", "heading"), answer),
+        *(Text(), line(_NO_PROOF, "muted")),
+    ]
+
+
+def cause_text(cause: SharedCause) -> Text:
+    """Its summary and its first few cases, on one line."""
+    return joined([prose(line(cause.summary).plain), line(few(cause.case_ids), "muted")])
+
+
+def run_report(counts: ExplainRunResponse, found: RunBreakdown) -> list[Text]:
+    """What a search of a whole run came to."""
+    paragraphs = [line(search_outcome(counts), "strong")]
+    if found.shared_causes:
+        paragraphs += [Text(), line("Shared causes", "heading")]
+        paragraphs += map(cause_text, found.shared_causes)
+    return paragraphs
