@@ -1,16 +1,20 @@
 """Finds why a query returns nothing: a condition that no row of its table meets."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from sqlglot import exp
 
+from sqlassay_server.assessment import faults
 from sqlassay_server.assessment.nearest_values import RANGES, real_values
 from sqlassay_server.assessment.probe import Probe
 from sqlassay_server.assessment.values import values_of
 from sqlassay_server.assessment.wording import code
+from sqlassay_server.model.grade import Fault
+from sqlassay_server.model.table import Table
 from sqlassay_server.sql.query.conditions import Condition
 from sqlassay_server.sql.query.lineage import Field
 from sqlassay_server.sql.query.outline import Outline, outline_of
@@ -19,6 +23,7 @@ from sqlassay_server.sql.query.tree import Edit
 from sqlassay_server.sql.text.names import folded
 
 _MOST_SUSPECTS = 8
+_QUOTED = re.compile(r"""['"]([^'"]*)['"]""")
 _OPERATORS = ("=", "IN", "LIKE", "ILIKE", *RANGES)
 # With one of these, a row that an outer join pads with NULLs may meet the condition.
 _TAKES_NULL = (exp.Coalesce, exp.Case, exp.If, exp.Null)
@@ -28,6 +33,7 @@ _TAKES_NULL = (exp.Coalesce, exp.Case, exp.If, exp.Null)
 class Unmet:
     text: str
     is_join: bool
+    faults: tuple[Fault, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +53,33 @@ class _Suspect:
     def may_be_in(self, sql: str) -> bool:
         values = () if isinstance(self.test, Field) else self.test.right
         return all(each.node.name in sql for each in values if isinstance(each.node, exp.Literal))
+
+
+def found_nothing(table: Table) -> bool:
+    """No rows, or the one row of zeros and NULLs that aggregates make of none."""
+    if table.truncated or len(table.data) > 1:
+        return False
+    columns = range(len(table.columns))
+    return all(value in (0, None) for column in columns for value in values_of(table, column))
+
+
+def misspelled_value(sql: str, probe: Probe, other_sql: str) -> Unmet | None:
+    """A text that no row has, and that the other query spells with other capitals or spaces.
+
+    Under NOT or OR it leaves a result that is not empty, but wrong.
+    """
+    ours, theirs = (set(_QUOTED.findall(each)) for each in (sql, other_sql))
+    loosely = {text.casefold().strip() for text in theirs - ours}
+    texts = {text for text in ours - theirs if text.casefold().strip() in loosely}
+    if not texts or not (outline := outline_of(sql, probe.schema_index)):
+        return None
+    suspects = (
+        _Suspect(f"{field.table} WHERE {_on_table(each, field.quoted(probe.dialect))}", field, each)
+        for each in (replace(c, is_negated=False) for c in outline.conditions)
+        if _tests_one_column(each) and any(term.node.name in texts for term in each.right)
+        for field in each.left.fields
+    )
+    return _first_unmet(suspects, probe)
 
 
 def unmet_condition(sql: str, probe: Probe, other_sql: str = "") -> Unmet | None:
@@ -75,7 +108,8 @@ def _first_unmet(candidates: Iterable[_Suspect], probe: Probe) -> Unmet | None:
     unmet = suspects[int(place)]
     field, test = unmet.field, unmet.test
     if isinstance(test, Field):
-        return Unmet(f"no {code(str(field))} equals any {code(str(test))}", is_join=True)
+        text = f"no {code(str(field))} equals any {code(str(test))}"
+        return Unmet(text, is_join=True, faults=(faults.other_join_key(field, test),))
     # Under the name that a CTE gave it, the table has no such column.
     is_renamed = any(each.name != folded(field.column, probe.dialect) for each in _columns(test))
     text = _on_table(test, field.column) if is_renamed else test.text
@@ -83,7 +117,10 @@ def _first_unmet(candidates: Iterable[_Suspect], probe: Probe) -> Unmet | None:
     node = test.left.node
     is_tidied = isinstance(node, exp.Lower | exp.Upper | exp.Trim) and node.this.key == "column"
     real = real_values(field, test, probe) if test.left.as_field or is_tidied else ""
-    return Unmet(f"{text} ({real})" if real else text, is_join=False)
+    guesses = [each.node.name for each in test.right if each.node.is_string]
+    is_guess = guesses and test.operator not in RANGES
+    found = (faults.guessed_value(field, guesses, real),) if is_guess else ()
+    return Unmet(f"{text} ({real})" if real else text, is_join=False, faults=found)
 
 
 def _suspects_of(sql: str, probe: Probe) -> dict[object, _Suspect]:

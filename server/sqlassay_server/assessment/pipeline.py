@@ -1,4 +1,4 @@
-"""What is made of one answer, from first to last: its grade, its doubts and its hint."""
+"""What is made of one answer, from first to last: grade, doubts, ruling, hint and repair."""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -12,9 +12,11 @@ from sqlassay_server.assessment.labelled_alike import labelled_alike
 from sqlassay_server.assessment.manner import manner_of
 from sqlassay_server.assessment.moving_data import compare_on_same_data
 from sqlassay_server.assessment.probe import Pair
+from sqlassay_server.assessment.rulings.ruling import RULED, Hearing, expects_in_vain, ruling_on
 from sqlassay_server.assessment.submission import Evaluation, Known, Submission
-from sqlassay_server.model.grade import MISSES, Grade, Reason
+from sqlassay_server.model.grade import MATCHES, MISSES, Grade, Reason
 from sqlassay_server.model.packed import PackedComparison
+from sqlassay_server.model.table import Table
 from sqlassay_server.workers.protocol import Target
 from sqlassay_server.workers.session import Session
 
@@ -25,6 +27,10 @@ class Assessed(NamedTuple):
     submission: Submission
     found: Compared
     evaluation: Evaluation
+
+    @property
+    def is_match(self) -> bool:
+        return self.found.grade.reason in MATCHES
 
 
 def assess(
@@ -43,7 +49,9 @@ def assess(
     twins = [each for each in earlier if each.submission == submission]
     exam = Examination(session, target, submission, known, [each.found for each in twins])
     found = compare_on_same_data(exam)
-    evaluation = next((each.evaluation for each in twins if each.found is found), None)
+    # Only what is made of a miss hangs on the wording of its question.
+    alike = (x for x in twins if x.submission.question == submission.question or x.is_match)
+    evaluation = next((each.evaluation for each in alike if each.found is found), None)
     if not evaluation:
         evaluation = _evaluation(exam, found)
         if found.grade.reason is not Reason.EXPECTED_MOVED:
@@ -59,16 +67,26 @@ def _evaluation(exam: Examination, found: Compared) -> Evaluation:
     manner = manner_of(graded.reason, evidence.expected, evidence.generated)
     packed = tuple(map(PackedComparison.of, found.comparisons))
 
-    if pair := found.pair(exam.queries, exam.sql):
+    if pair := found.pair(exam.queries, exam.sql, exam.submission.question):
         graded = with_doubts(pair, exam.queries, evidence, inspector)
-        graded = _with_hint(graded, pair, inspector)
+        if graded.reason in _HINTED:
+            graded = _diagnosed(replace(pair, grade=graded), exam, found, inspector)
 
     graded = replace(graded, fingerprints=prints, manner=manner, lacked_a_table=found.lacks_a_table)
     return Evaluation(graded, packed, labelled_alike(exam, inspector, graded, evidence.generated))
 
 
-def _with_hint(graded: Grade, pair: Pair, inspector: Inspector) -> Grade:
-    if graded.reason not in _HINTED:
-        return graded
-    hint = inspector.attempt("hint", hint_for, pair, inspector.probe)
-    return replace(graded, hint=hint.text, cause=hint.cause.value) if hint else graded
+def _diagnosed(pair: Pair, exam: Examination, found: Compared, inspector: Inspector) -> Grade:
+    """A miss's grade, with its ruling, its hint and, if one was asked for, its repair."""
+    graded, probe = pair.grade, inspector.probe
+    hearing = Hearing(pair, probe)
+    if pair.policy.rulings and graded.reason in RULED:
+        others = (
+            Hearing(replace(pair, expected_sql=exam.queries[index], expected=table), probe)
+            for index, table in enumerate(found.evidence.expected)
+            if index != graded.expected_index and isinstance(table, Table)
+        )
+        graded = replace(graded, ruling=inspector.attempt("ruling", ruling_on, [hearing, *others]))
+    if hint := inspector.attempt("hint", hint_for, pair, probe, hearing):
+        graded = replace(graded, hint=hint.text, cause=hint.cause.value, faults=hint.faults)
+    return replace(graded, expected_finds_nothing=expects_in_vain(pair))

@@ -68,3 +68,4 @@ class Pair:
     generated: Outcome | None
     policy: Policy
     grade: Grade
+    question: str = ""

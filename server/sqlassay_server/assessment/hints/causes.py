@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from enum import StrEnum, auto
 
+from sqlassay_server.model.grade import Fault
+
 
 class Cause(StrEnum):
     NO_SQL = auto()
@@ -29,7 +31,9 @@ class Cause(StrEnum):
     ROUNDING = auto()
     TEXT_FORM = auto()
     NULLS = auto()
+    OTHER_FORM = auto()
     TIE_AT_LIMIT = auto()
+    FAN_OUT = auto()
 
     FILTER = auto()
     JOIN = auto()
@@ -52,3 +56,5 @@ class Cause(StrEnum):
 class Hint:
     text: str
     cause: Cause
+    # Only what the data proves.
+    faults: tuple[Fault, ...] = ()

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+from sqlassay_server.assessment.faults import unknown_name
 from sqlassay_server.assessment.hints.causes import Cause, Hint
 from sqlassay_server.assessment.probe import Probe
 from sqlassay_server.assessment.wording import code, listed
@@ -36,7 +37,9 @@ def error_hint(message: str, sql: str, probe: Probe) -> Hint:
     for cause, pattern in _MESSAGES.items():
         if found := re.search(pattern, line):
             name = next(filter(None, found.groups()), "").replace('"', "")
-            return Hint(_about(name, cause, sql, probe) if name else "", cause)
+            is_unknown = name and cause in (Cause.UNKNOWN_COLUMN, Cause.UNKNOWN_TABLE)
+            shared = (unknown_name(cause.removeprefix("unknown_"), name),) if is_unknown else ()
+            return Hint(_about(name, cause, sql, probe) if name else "", cause, shared)
     return Hint("", Cause.ERROR)
 
 

@@ -60,12 +60,13 @@ def one_sided_filter(sides: Sides) -> Hint | None:
     if len(lone_ones) == 2:
         ours, theirs = (code(condition.text) for _, condition in lone_ones)
         text = f"only {ANSWER} filters by {ours}, and only {EXPECTED} by {theirs}"
-        if any(condition.is_optional for _, condition in lone_ones):
+        if any(each.is_optional or _is_taken_out(each) for _, each in lone_ones):
             text = f"only {ANSWER} tests {ours}, and only {EXPECTED} {theirs}"
         return Hint(text, Cause.FILTER)
     for owner, condition in lone_ones:
         if sides.may_narrow(owner) or condition.is_negated or condition.is_optional:
             verb = "tests" if condition.is_optional else "filters by"
+            verb = "leaves out the rows with" if _is_taken_out(condition) else verb
             return Hint(f"only {owner} {verb} {code(condition.text)}", Cause.FILTER)
     return None
 
@@ -79,6 +80,11 @@ def other_connective(sides: Sides) -> Hint | None:
             first, second = (code(c.text) for c in either[:2])
             return Hint(f"both have {first} and {second}, but only {owner} has an OR", Cause.FILTER)
     return None
+
+
+def _is_taken_out(condition: Condition) -> bool:
+    """Whether a NOT or an EXCEPT beyond its own text turns it round."""
+    return condition.is_negated and not isinstance(condition.node, exp.Not)
 
 
 def _is_lone(condition: Condition, own: Outline, other: Outline) -> bool:

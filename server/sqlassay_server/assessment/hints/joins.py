@@ -4,7 +4,7 @@ from sqlglot import exp
 
 from sqlassay_server.assessment.hints.causes import Cause, Hint
 from sqlassay_server.assessment.hints.sides import Sides, contrast
-from sqlassay_server.assessment.wording import code, listed
+from sqlassay_server.assessment.wording import EXPECTED, code, listed
 from sqlassay_server.sql.query.conditions import Condition
 from sqlassay_server.sql.query.lineage import Field
 from sqlassay_server.sql.query.outline import Outline
@@ -33,6 +33,47 @@ def missing_join(sides: Sides) -> Hint | None:
             if len(tables) == 2 and tables <= other.joined_tables and not tables <= tied:
                 return Hint(f"only {owner} joins on {code(f'{left} = {right}')}", Cause.JOIN)
     return None
+
+
+def undone_outer_join(sides: Sides) -> Hint | None:
+    """WHERE drops the rows that a LEFT JOIN kept, where the expected query tests in ON."""
+    in_on = {
+        field
+        for each in sides.expected.conditions
+        if getattr(each.node.find_ancestor(exp.Join, exp.Select), "side", "")
+        for field in each.left.fields
+        if each.is_filter
+    }
+    for each in sides.generated.conditions:
+        clause, column = each.node.find_ancestor(exp.Where, exp.Join), each.node.find(exp.Column)
+        is_strict = each.is_filter and not each.is_optional and each.operator != "IS"
+        if isinstance(clause, exp.Where) and column and is_strict and in_on & each.left.fields:
+            if column.table in _padded(clause.parent) and not each.left.has(exp.Coalesce):
+                return Hint(f"{code(each.text)} in WHERE undoes the LEFT JOIN", Cause.JOIN)
+    return None
+
+
+def count_of_padded_rows(sides: Sides) -> Hint | None:
+    """count(*) gives 1 for a row that a LEFT JOIN found no partner for."""
+    theirs = [each for each in sides.expected.aggregates if isinstance(each.node, exp.Count)]
+    if sides.smaller or not theirs or not all(each.fields for each in theirs):
+        return None
+    for each in sides.generated.aggregates:
+        if (
+            isinstance(each.node, exp.Count)
+            and not each.fields
+            and _padded(each.node.parent_select)
+        ):
+            ours, other = sides.generated.lineage.text(each), sides.expected.lineage.text(theirs[0])
+            text = f"{code(ours)} over a LEFT JOIN counts a row without a match as 1"
+            return Hint(f"{text}, and {EXPECTED} takes {code(other)}", Cause.AGGREGATE)
+    return None
+
+
+def _padded(select: exp.Expr | None) -> set[str]:
+    """The names of the sources that its LEFT JOINs may fill with NULLs."""
+    joins = select.args.get("joins") if select else None
+    return {join.alias_or_name for join in joins or () if join.side == "LEFT"}
 
 
 def outer_join(sides: Sides) -> Hint | None:

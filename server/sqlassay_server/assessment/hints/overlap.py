@@ -8,22 +8,6 @@ from sqlassay_server.assessment.values import ColumnPair, RowNumbering, values_o
 from sqlassay_server.model.policy import Policy
 from sqlassay_server.model.table import Kind, Table
 
-MOST_ROWS = 10_000
-# Every expected column is tried against every generated one.
-_MOST_COMPARED_CELLS = 500_000
-
-
-def is_comparable(expected: Table, generated: Table) -> bool:
-    sizes = expected.data.num_rows, generated.data.num_rows
-    cells = (sum(sizes) + 100) * len(expected.columns) * len(generated.columns)
-    is_whole = not expected.truncated and not generated.truncated
-    return (
-        is_whole
-        and min(sizes) > 0
-        and max(sizes) <= MOST_ROWS
-        and 0 < cells <= _MOST_COMPARED_CELLS
-    )
-
 
 class Overlap:
     """Of two results that are comparable."""

@@ -4,16 +4,18 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 
-from sqlassay_server.assessment.emptiness import unmet_condition
+from sqlassay_server.assessment.emptiness import found_nothing, misspelled_value, unmet_condition
+from sqlassay_server.assessment.forms.reading import is_comparable
 from sqlassay_server.assessment.hints import filters, joins, shapes, structure, windows
 from sqlassay_server.assessment.hints.causes import Cause, Hint
 from sqlassay_server.assessment.hints.errors import error_hint
-from sqlassay_server.assessment.hints.forms import other_form
-from sqlassay_server.assessment.hints.overlap import Overlap, is_comparable
+from sqlassay_server.assessment.hints.fan_out import fan_out
+from sqlassay_server.assessment.hints.other_form import other_form
+from sqlassay_server.assessment.hints.overlap import Overlap
 from sqlassay_server.assessment.hints.sides import Sides
 from sqlassay_server.assessment.hints.tied_rows import tie_cut_differently
 from sqlassay_server.assessment.probe import Pair, Probe
-from sqlassay_server.assessment.values import values_of
+from sqlassay_server.assessment.rulings.ruling import Hearing
 from sqlassay_server.assessment.wording import ANSWER, EXPECTED
 from sqlassay_server.matching.cell_wording import count
 from sqlassay_server.model.grade import MISSES, Reason
@@ -21,6 +23,8 @@ from sqlassay_server.model.table import Failure, Table
 from sqlassay_server.sql.query.outline import outline_of
 
 _IN_THE_SQL = (
+    joins.undone_outer_join,
+    joins.count_of_padded_rows,
     filters.other_subject,
     filters.other_constant,
     filters.other_connective,
@@ -41,7 +45,7 @@ _IN_THE_SQL = (
 )
 
 
-def hint_for(pair: Pair, probe: Probe) -> Hint | None:
+def hint_for(pair: Pair, probe: Probe, hearing: Hearing | None = None) -> Hint | None:
     """None for what is no miss. Where nothing is learnt, it repeats the grade's explanation."""
     generated, reason = pair.generated, pair.grade.reason
     if reason is Reason.NO_SQL:
@@ -49,7 +53,8 @@ def hint_for(pair: Pair, probe: Probe) -> Hint | None:
     elif reason is Reason.ERROR and isinstance(generated, Failure):
         hint = error_hint(generated.message, pair.generated_sql, probe)
     elif reason in MISSES and isinstance(generated, Table):
-        hint = next(filter(None, _Miss(pair, generated, probe).hints()))
+        hints = _Miss(pair, generated, probe).hints(hearing or Hearing(pair, probe))
+        hint = next(filter(None, hints))
     else:
         return None
     return hint if hint.text else replace(hint, text=pair.grade.explanation)
@@ -62,13 +67,14 @@ class _Miss:
         if is_comparable(pair.expected, generated):
             self._overlap = Overlap(pair.expected, generated, pair.policy)
 
-    def hints(self) -> Iterator[Hint | None]:
+    def hints(self, hearing: Hearing) -> Iterator[Hint | None]:
         """Best first, and lazily, since some take a query."""
         if overlap := self._overlap:
             yield shapes.forbidden_difference(overlap)
+            yield None if hearing.is_same else self._misspelled_value()
             yield self._with_distinct(shapes.duplicates(overlap))
             yield shapes.missing_columns(overlap)
-            yield other_form(overlap)
+            yield other_form(hearing.reading)
         yield from self._unmet_conditions()
         if self._pair.grade.reason is Reason.BOTH_EMPTY:
             yield Hint("", Cause.BOTH_EMPTY)
@@ -76,6 +82,7 @@ class _Miss:
             yield tie_cut_differently(self._pair, self._generated, self._probe)
         yield self._too_narrow()
         if sides := self._sides:
+            yield fan_out(sides, self._probe)
             yield structure.other_column(sides, overlap)
             yield from (self._with_rows(rule(sides)) for rule in _IN_THE_SQL)
         yield self._with_rows(self._one_sided_distinct())
@@ -110,7 +117,7 @@ class _Miss:
         )
 
     def _unmet_conditions(self) -> Iterator[Hint]:
-        ours, theirs = _found_nothing(self._generated), _found_nothing(self._pair.expected)
+        ours, theirs = found_nothing(self._generated), found_nothing(self._pair.expected)
         expected, generated = self._pair.expected_sql, self._pair.generated_sql
         # A condition that both have cannot be why only one of them finds nothing.
         is_amiss = theirs and not self._pair.policy.expects_empty
@@ -119,7 +126,12 @@ class _Miss:
         ):
             yield Hint(f"in {EXPECTED}, {unmet.text}", Cause.EXPECTED_FINDS_NOTHING)
         if ours and (unmet := unmet_condition(generated, self._probe, expected)):
-            yield Hint(unmet.text, Cause.EMPTY_JOIN if unmet.is_join else Cause.NO_SUCH_VALUE)
+            cause = Cause.EMPTY_JOIN if unmet.is_join else Cause.NO_SUCH_VALUE
+            yield Hint(unmet.text, cause, unmet.faults)
+
+    def _misspelled_value(self) -> Hint | None:
+        unmet = misspelled_value(self._pair.generated_sql, self._probe, self._pair.expected_sql)
+        return unmet and Hint(unmet.text, Cause.NO_SUCH_VALUE, unmet.faults)
 
     def _too_narrow(self) -> Hint | None:
         width, wanted = len(self._generated.columns), len(self._pair.expected.columns)
@@ -137,11 +149,3 @@ class _Miss:
 
 def _has_fewer(table: Table, other: Table) -> bool:
     return not table.is_cut and table.row_count < other.row_count + other.is_cut
-
-
-def _found_nothing(table: Table) -> bool:
-    """No rows, or the one row of zeros and NULLs that aggregates make of none."""
-    if table.truncated or len(table.data) > 1:
-        return False
-    columns = range(len(table.columns))
-    return all(value in (0, None) for column in columns for value in values_of(table, column))

@@ -4,8 +4,9 @@ from collections import Counter
 from typing import NamedTuple
 
 from sqlassay_server.assessment.cut_ties import Tie, cut_tie
+from sqlassay_server.assessment.forms.reading import is_comparable
 from sqlassay_server.assessment.hints.causes import Cause, Hint
-from sqlassay_server.assessment.hints.overlap import Overlap, is_comparable
+from sqlassay_server.assessment.hints.overlap import Overlap
 from sqlassay_server.assessment.picked_rows import holds, picker_of
 from sqlassay_server.assessment.probe import Pair, Probe
 from sqlassay_server.assessment.ranking import MOST_ROWS, rankings_at_limits

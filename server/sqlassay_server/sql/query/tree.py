@@ -69,6 +69,12 @@ class QueryTree:
             is_plain = False
         return sql
 
+    def with_ctes_of(self, query: exp.Expr, sql: str) -> str:
+        """Another SELECT, with the WITH clauses that it would see in the place of `query`."""
+        own = query.args.get("with_")
+        start = f"{self.written(own)} " if own else ""
+        return self.alone(query, [Edit.replacing(query, start + sql)])
+
     def _needed_ctes(self, node: exp.Expr) -> Iterator[str]:
         """The WITH clauses that a node needs, innermost first, as far as it can see them."""
         needed = {table.name for table in node.find_all(exp.Table)}

@@ -1,0 +1,38 @@
+"""The causes that misses can share. Each is a fact about the data, and has one id in every run.
+
+A summary is in the past tense, so that it can follow "the answer" or "6 answers".
+"""
+
+from collections.abc import Iterable
+
+from sqlassay_server.assessment.wording import code, text_value
+from sqlassay_server.model.grade import Fault
+from sqlassay_server.sql.query.lineage import Field
+
+
+def fault(kind: str, about: Iterable[object], summary: str, examples: Iterable[str] = ()) -> Fault:
+    return Fault(f"{kind}:{','.join(map(str, about))}".lower(), summary, tuple(examples))
+
+
+def unknown_name(kind: str, name: str) -> Fault:
+    """`kind` is "table" or "column"."""
+    last = name.rpartition(".")[2]
+    return fault(f"unknown_{kind}", [last], f"used a {kind} {code(last)} that was not found")
+
+
+def guessed_value(field: Field, guesses: Iterable[str], real: str) -> Fault:
+    """`real` is what `real_values` says of the column."""
+    holds = f" ({real})" if real.startswith("its only") else ""
+    summary = f"looked in {code(str(field))}{holds} for a value that it does not hold"
+    return fault("value", [field], summary, map(text_value, guesses))
+
+
+def other_join_key(one: Field, other: Field) -> Fault:
+    tables = sorted((one.table, other.table))
+    summary = f"joined {code(tables[0])} and {code(tables[1])} on the wrong columns"
+    return fault("join_key", tables, summary, [code(f"{one} = {other}")])
+
+
+def fanned_out(table: str, joined: str) -> Fault:
+    summary = f"counted rows of {code(table)} several times, by joining {code(joined)}"
+    return fault("fan_out", [table, joined], summary)

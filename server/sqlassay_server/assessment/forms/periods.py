@@ -1,0 +1,212 @@
+"""Dates and periods in another spelling: '2024-03', 'Q1', 'Monday', or a year and a month."""
+
+import re
+from calendar import monthrange
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import replace
+from datetime import datetime
+from decimal import Decimal
+from functools import lru_cache
+from itertools import product
+
+from sqlassay_server.assessment.forms.links import Certainty, Form, Keyed, Setting, tells_apart
+from sqlassay_server.assessment.forms.period_text import Parts, read_periods
+from sqlassay_server.assessment.forms.series import Series, Sheet
+from sqlassay_server.model.table import Kind
+
+# The parts of each row's value.
+Reading = list[Parts | None]
+
+# From the coarsest to the finest.
+_GRAINS = ("year", "quarter", "month", "week", "weekday", "day", "hour", "clock")
+# The range of each part as a number, and the words by which a name or a query calls it.
+_NUMBERED = {
+    "year": (range(1800, 2201), r""),
+    "quarter": (range(1, 5), r"quarter|qtr|\bq\b"),
+    "month": (range(1, 13), r"month|\bmon?\b|\bmm\b|%m"),
+    "week": (range(1, 54), r"week(?!day)|\bwk\b|%V"),
+    "day": (range(1, 32), r"\bday\b|dayofmonth|%d"),
+    "hour": (range(24), r"hour|\bhr\b|%H"),
+}
+_SPLITS = (("year", "month", "day"), ("year", "month"), ("year", "quarter"), ("year", "week"))
+_ASKS_FOR = {"day": ("day", "date", "when")}
+_SAME_PERIOD = Form("period", "spells the same dates another way")
+
+
+def period_forms(expected: Series, answer: Series, setting: Setting) -> Iterator[Keyed]:
+    if expected.kind is answer.kind is Kind.NUMBER and len(expected.sources + answer.sources) == 2:
+        pairs = product(_weekdays(expected), _weekdays(answer))
+    else:
+        # Numbers come last, since telling their meaning takes longer.
+        first, second = sorted((expected, answer), key=lambda each: each.kind is Kind.NUMBER)
+        if not (_readings(first) and _readings(second)):
+            return
+        pairs = product(_readings(expected), _readings(answer))
+    for ours, theirs in pairs:
+        if keyed := _compared((expected, answer), (ours, theirs), setting):
+            yield keyed
+
+
+def split_periods(sheet: Sheet) -> Iterator[tuple[Series, tuple[int, ...]]]:
+    """A period that several columns spell between them, with their places."""
+    if not any(_is_year(each) for each in sheet):
+        return
+    holders: dict[str, list[int]] = {}
+    for place, series in enumerate(sheet):
+        for reading in _readings(series):
+            if len(parts := _stated(reading)) == 1:
+                holders.setdefault(next(iter(parts)), []).append(place)
+    for split in _SPLITS:
+        for places in product(*(holders.get(part, ())[:3] for part in split)):
+            if len(set(places)) == len(places):
+                yield _merged([sheet[place] for place in places], split), places
+
+
+def _merged(columns: list[Series], split: tuple[str, ...]) -> Series:
+    readings = [
+        next(each for each in _readings(series) if _stated(each) == {part})
+        for series, part in zip(columns, split, strict=True)
+    ]
+    rows = (
+        tuple(item for parts in row for item in (parts or {}).items()) if all(row) else None
+        for row in zip(*readings, strict=True)
+    )
+    sources = tuple(place for series in columns for place in series.sources)
+    return replace(columns[0], values=tuple(rows), kind=Kind.INSTANT, sources=sources)
+
+
+def _compared(
+    columns: tuple[Series, Series], readings: tuple[Reading, Reading], setting: Setting
+) -> Keyed | None:
+    stated = [_stated(each) for each in readings]
+    shared = sorted(stated[0] & stated[1], key=_GRAINS.index)
+    if not shared:
+        return None
+    # An instant has every part, so its grain is the one that all its values start.
+    grains = [
+        _aligned(series) if _are_instants(series) else {max(parts, key=_GRAINS.index)}
+        for series, parts in zip(columns, stated, strict=True)
+    ]
+    if all(map(_are_instants, columns)):
+        shared = ["year", "month", *([] if "month" in grains[0] & grains[1] else ["day"])]
+    finest = shared[-1]
+    expected, answer = (
+        [parts and tuple(_part(parts, name, shared) for name in shared) for parts in reading]
+        for reading in readings
+    )
+    if not all(map(tells_apart, columns, (expected, answer))):
+        return None
+    if all(finest in grain for grain in grains):
+        return Keyed(expected, answer, (_SAME_PERIOD,))
+    if not any(finest in grain for grain in grains) or shared[0] != "year":
+        return None
+    form = Form("period", f"gives the same {finest}, and one side says more", is_thin=True)
+    asked = _ASKS_FOR.get(finest, (finest,))
+    if not setting.question.mentions(*asked) or setting.question.mentions("time", "timestamp"):
+        certainty = Certainty.POSSIBLE if finest == "day" else Certainty.UNCLEAR
+        form = replace(form, certainty=certainty, but=f"the question does not ask for a {finest}")
+    return Keyed(expected, answer, (form,))
+
+
+def _part(parts: Parts, name: str, shared: list[str]) -> int:
+    """The days around New Year may be in a week of the other year."""
+    is_of_week = name == "year" and shared[-1] == "week"
+    return parts.get("week_year", parts[name]) if is_of_week else parts[name]
+
+
+def _stated(reading: Reading) -> set[str]:
+    return set(next(filter(None, reading), {})) - {"week_year"}
+
+
+def _are_instants(series: Series) -> bool:
+    return isinstance(next(iter(series.distinct), None), datetime)
+
+
+def _aligned(series: Series) -> set[str]:
+    moments = [each for each in series.distinct if isinstance(each, datetime)]
+    tests: dict[str, Callable[[datetime], bool]] = {
+        "year": lambda at: (at.month, at.day) == (1, 1),
+        "quarter": lambda at: (at.month % 3, at.day) == (1, 1),
+        "month": lambda at: at.day == 1,
+        "week": lambda at: at.weekday() == 0,
+        "day": lambda at: True,
+    }
+    if any(at.minute or at.second or at.microsecond for at in moments):
+        return {"clock"}
+    if any(at.hour for at in moments):
+        return {"hour", "clock"}
+    grains = {grain for grain, holds in tests.items() if all(map(holds, moments))}
+    ends = all(at.day == monthrange(at.year, at.month)[1] for at in moments)
+    return grains | {"hour", "clock"} | ({"month"} if ends else set())
+
+
+@lru_cache(maxsize=256)
+def _readings(series: Series) -> list[Reading]:
+    """Each way in which all its values are periods."""
+    first = next(iter(series.distinct), None)
+    if isinstance(first, datetime):
+        return [_read(series, _parts_of_instant)]
+    if isinstance(first, tuple):
+        return [_read(series, dict)]
+    if first is None or series.is_flag or series.kind not in (Kind.NUMBER, Kind.TEXT):
+        return []
+    spelled = read_periods([str(each) for each in series.distinct])
+    by_value = (dict(zip(series.distinct, each, strict=True)) for each in spelled)
+    return [_read(series, each.get) for each in by_value] or _numbered(series) + _weekdays(series)
+
+
+def _read(series: Series, read: Callable[..., Parts | None]) -> Reading:
+    return [None if each is None else read(each) for each in series.values]
+
+
+def _parts_of_instant(at: datetime) -> Parts:
+    week_year, week, weekday = at.isocalendar()
+    return {
+        **{"year": at.year, "quarter": (at.month + 2) // 3, "month": at.month, "day": at.day},
+        **{"week_year": week_year, "week": week, "weekday": weekday, "hour": at.hour},
+        "clock": at.minute * 60 + at.second,
+    }
+
+
+def _whole(series: Series) -> list[int]:
+    """Empty unless all its values are small whole numbers."""
+    found = [_as_whole(each) for each in series.distinct]
+    return [] if None in found else [each for each in found if each is not None]
+
+
+def _as_whole(value: Hashable) -> int | None:
+    if isinstance(value, Decimal):
+        return int(value) if 0 <= value < 10_000 and not value % 1 else None
+    return int(value) if isinstance(value, str) and re.fullmatch("[0-9]{1,4}", value) else None
+
+
+def _is_year(series: Series) -> bool:
+    first = _as_whole(series.distinct[0]) if series.distinct else None
+    return first in _NUMBERED["year"][0]
+
+
+def _numbered(series: Series) -> list[Reading]:
+    numbers, name = _whole(series), " ".join(series.name_words)
+    fitting = {
+        part: words
+        for part, (allowed, words) in _NUMBERED.items()
+        if numbers and all(each in allowed for each in numbers)
+    }
+    named = [part for part, words in fitting.items() if re.search(words, name)]
+    if not named:
+        sql = series.side.sql
+        named = [part for part, words in fitting.items() if re.search(words, sql, re.IGNORECASE)]
+        named = [] if named and series.is_measure else named
+    return [_read(series, lambda x, part=part: {part: int(x)}) for part in named]
+
+
+def _weekdays(series: Series) -> list[Reading]:
+    """Engines number the days in two ways, which a name or a value of 0 or 7 tells apart."""
+    found = re.search(r"\b(?:(dayofweek)|(?:iso)?dow|day_of_week)\b|%[wu]", series.side.sql, re.I)
+    numbers = _whole(series) if found else []
+    if not (found and numbers) or max(numbers) > 7 or series.is_measure:
+        return []
+    if found[1] and (0 in numbers) == (7 in numbers):
+        return []
+    sunday = int(bool(found[1]) and 7 in numbers)
+    return [_read(series, lambda x: {"weekday": (int(x) - sunday - 1) % 7 + 1})]

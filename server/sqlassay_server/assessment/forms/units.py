@@ -1,0 +1,174 @@
+"""Whether a factor between two columns is a change of unit that the question allows."""
+
+import re
+from decimal import Decimal
+from math import isclose
+from typing import NamedTuple
+
+from sqlassay_server.assessment.forms.links import Certainty, Form
+from sqlassay_server.assessment.forms.question import Question
+from sqlassay_server.assessment.forms.series import Series, words_of
+
+# The size of each unit, by its names. A plural needs no entry.
+_FAMILIES: dict[str, dict[str, float]] = {
+    "money": {
+        "cent pence penny pennie minor": 0.01,
+        "micro": 1e-6,
+        "dollar usd $ euro eur € pound gbp £ chf franc cad aud major": 1,
+    },
+    "time": {
+        "ms millisecond milli": 0.001,
+        "second sec s epoch": 1,
+        "minute min": 60,
+        "hour hr h": 3600,
+        "day": 86_400,
+        "week": 604_800,
+    },
+    "mass": {
+        "mg milligram": 0.001,
+        "g gram": 1,
+        "kg kilo kilogram": 1000,
+        "tonne ton": 1e6,
+        "lb pound": 453.59237,
+    },
+    "length": {
+        "mm millimetre millimeter": 0.001,
+        "cm centimetre centimeter": 0.01,
+        "m metre meter": 1,
+        "km kilometre kilometer": 1000,
+        "mile mi": 1609.344,
+    },
+    "volume": {"ml millilitre milliliter": 0.001, "l litre liter": 1},
+    "energy": {"wh": 1, "kwh": 1e3, "mwh": 1e6, "gwh": 1e9},
+    "power": {"w watt": 1, "kw kilowatt": 1e3, "mw megawatt": 1e6},
+    "size": {"byte": 1, "kb": 1e3, "mb": 1e6, "gb": 1e9, "tb": 1e12},
+    "binary size": {"byte": 1, "kb kib": 2**10, "mb mib": 2**20, "gb gib": 2**30, "tb tib": 2**40},
+}
+_SIZES = {
+    family: {name: size for names, size in units.items() for name in names.split()}
+    for family, units in _FAMILIES.items()
+}
+_MULTIPLES = {"thousand": 1e3, "k": 1e3, "million": 1e6, "mn": 1e6, "billion": 1e9, "bn": 1e9}
+_PERCENT = frozenset({"%", "pct", "percent", "percentage", "perc"})
+# In SQL and in questions these are more often an alias, a function or another word.
+_ONLY_IN_A_NAME = frozenset({"s", "h", "m", "g", "l", "w", "k", "min", "mi", "meter"})
+FACTORS = sorted(
+    {a / b for sizes in _SIZES.values() for a in sizes.values() for b in sizes.values()}
+    | {10.0**power for power in range(-11, 12) if abs(power) != 1}
+)
+
+
+class Labelled(NamedTuple):
+    """A column of numbers, with the words that say what they count."""
+
+    series: Series
+    words: frozenset[str]
+    numbers: list[Decimal]
+
+
+def scale_form(expected: Labelled, answer: Labelled, factor: float, question: Question) -> Form:
+    """For an answer whose numbers are `factor` times the expected ones."""
+    size = (
+        f"{max(factor, 1 / factor):,.6g}"
+        if 1e-6 < factor < 1e6
+        else f"{max(factor, 1 / factor):,.0f}"
+    )
+    detail = f"is {size} times the expected value"
+    if factor < 1:
+        detail = f"is the expected value divided by {size}"
+    larger, smaller = (answer, expected) if factor > 1 else (expected, answer)
+    if size == "100" and _is_share(larger, smaller):
+        return Form("percent", detail, *_as_percent(larger is answer, answer, question))
+    return Form("unit", detail, *_as_unit(expected, answer, factor, question))
+
+
+def _is_share(larger: Labelled, smaller: Labelled) -> bool:
+    if not _PERCENT.isdisjoint(larger.words):
+        return True
+    is_money = any(_sizes("money", each.words) for each in (larger, smaller))
+    fractions = all(abs(each) <= 1 for each in smaller.numbers)
+    return fractions and any(each % 1 for each in smaller.numbers) and not is_money
+
+
+def _as_percent(is_percent: bool, answer: Labelled, question: Question) -> tuple[Certainty, str]:
+    asked = question.unit_words
+    if is_percent and (asked & {"fraction", "decimal"} or "0 and 1" in question.asked):
+        return Certainty.REFUSED, "the question asks for a fraction"
+    if not is_percent and asked & _PERCENT:
+        return Certainty.REFUSED, "the question asks for a percentage"
+    if not is_percent and answer.words & _PERCENT:
+        return Certainty.UNCLEAR, "the answer calls it a percentage"
+    return Certainty.SURE, ""
+
+
+def _as_unit(
+    expected: Labelled, answer: Labelled, factor: float, question: Question
+) -> tuple[Certainty, str]:
+    rest = factor * _multiple(answer.words) / _multiple(expected.words)
+    mentioned = (expected.series.side.words | answer.series.side.words) - _ONLY_IN_A_NAME
+    mentioned |= _unit_suffixes(expected) | _unit_suffixes(answer)
+    asked = question.unit_words - _ONLY_IN_A_NAME
+    families = [name for name in _SIZES if _steps(name, factor) or _steps(name, rest)]
+    named = [word for word in sorted(asked) if any(_sizes(name, {word}) for name in families)]
+    named += [word for word in sorted(asked) if rest != factor and _multiple({word}) > 1]
+    if named:
+        # An answer that converts may be the one that heeds the question.
+        is_converted = _converts(answer, factor) and not _converts(expected, factor)
+        is_called_so = any(_sizes(f, answer.words) & _sizes(f, set(named)) for f in families)
+        certainty = Certainty.POSSIBLE if is_converted and is_called_so else Certainty.REFUSED
+        return certainty, f"the question asks for {named[0]}"
+    if isclose(rest, 1) or any(_is_step(f, rest, expected, answer, mentioned) for f in families):
+        return Certainty.SURE, ""
+    if any(_sizes(name, answer.words) for name in _SIZES):
+        return Certainty.UNCLEAR, "that is not the unit that the answer's column is named for"
+    is_meant = _converts(answer, factor) or _converts(expected, factor)
+    return Certainty.POSSIBLE if is_meant else Certainty.UNCLEAR, "nothing names the two units"
+
+
+def _is_step(
+    family: str, factor: float, expected: Labelled, answer: Labelled, mentioned: frozenset[str]
+) -> bool:
+    """Whether the columns' names, or else the queries' words, give two units that far apart."""
+    known = _sizes(family, mentioned)
+    ours, theirs = _sizes(family, expected.words), _sizes(family, answer.words)
+    for one, other in _steps(family, factor):
+        if (ours and one not in ours) or (theirs and other not in theirs):
+            continue
+        small, large = sorted((one, other))
+        finer = expected if one == small else answer
+        is_small_known, is_large_known = (size in known | ours | theirs for size in (small, large))
+        # Money with no unit is in whole dollars, and whole numbers may be in a small unit.
+        is_large_known |= family == "money" and large == 1
+        if large in ours | theirs and not known - {large}:
+            is_small_known |= not any(each % 1 for each in finer.numbers)
+        if is_small_known and is_large_known:
+            return True
+    return False
+
+
+def _steps(family: str, factor: float) -> list[tuple[float, float]]:
+    sizes = set(_SIZES[family].values())
+    return [(a, b) for a in sizes for b in sizes if a != b and isclose(a / b, factor)]
+
+
+def _sizes(family: str, words: frozenset[str] | set[str]) -> set[float]:
+    sizes = _SIZES[family]
+    names = (word if word in sizes or len(word) < 3 else word.removesuffix("s") for word in words)
+    return {sizes[name] for name in names if name in sizes}
+
+
+def _multiple(words: frozenset[str] | set[str]) -> float:
+    return max((_MULTIPLES.get(word.removesuffix("s"), 1) for word in words), default=1)
+
+
+def _unit_suffixes(column: Labelled) -> frozenset[str]:
+    """The last word of each column that it is made of, as the g of `weight_g`."""
+    fields = column.series.term.fields if column.series.term else ()
+    return frozenset(word for field in fields for word in words_of(field.column)[-1:])
+
+
+def _converts(column: Labelled, factor: float) -> bool:
+    """Whether its query multiplies or divides by the factor."""
+    found = re.findall(r"[*/]\s*([0-9.]*[0-9])|([0-9.]*[0-9])\s*\*", column.series.side.sql)
+    numbers = (float(text) for pair in found for text in pair if text and text.count(".") < 2)
+    return any(isclose(each, factor) or isclose(each * factor, 1) for each in numbers)

@@ -1,0 +1,37 @@
+"""The hint for results that differ in their form: scaled, rounded or spelled otherwise."""
+
+from sqlassay_server.assessment.faults import fault
+from sqlassay_server.assessment.forms.links import Certainty
+from sqlassay_server.assessment.forms.reading import Reading
+from sqlassay_server.assessment.hints.causes import Cause, Hint
+from sqlassay_server.assessment.wording import code
+from sqlassay_server.model.grade import Fault
+
+_CAUSES = {
+    "letter_case": Cause.TEXT_FORM,
+    "null_label": Cause.NULLS,
+    **dict.fromkeys(("total_row", "swapped_names", "list_order"), Cause.OTHER_FORM),
+    **dict.fromkeys(("rounded", "cut"), Cause.ROUNDING),
+    **dict.fromkeys(("percent", "unit", "factor"), Cause.FACTOR),
+}
+
+
+def other_form(reading: Reading | None) -> Hint | None:
+    if not reading:
+        return None
+    # Where rows or columns are amiss, or chance may be at work, the SQL says more.
+    doubted = [form for form in reading.forms if form.certainty < Certainty.POSSIBLE]
+    if any(form.is_thin or form.rule not in _CAUSES for form in doubted):
+        return None
+    return Hint(reading.detail, _CAUSES.get(reading.rule, Cause.OTHER_FORM), _wrong_unit(reading))
+
+
+def _wrong_unit(reading: Reading) -> tuple[Fault, ...]:
+    for link in reading.pairing.links:
+        term = reading.pairing.expected[link.expected[0]].term
+        forms = (form for form in link.keyed.forms if form.certainty is Certainty.REFUSED)
+        if term and len(term.fields) == 1 and any(form.rule == "unit" for form in forms):
+            (field,) = term.fields
+            summary = f"gave {code(str(field))} in another unit than the question asks for"
+            return (fault("unit", [field], summary),)
+    return ()
