@@ -11,7 +11,7 @@ def product(sqlassay, tmp_path, shop):
     files = {
         "cases.csv": ["SELECT 1"] * 3,
         "right.csv": ["SELECT 2 - 1"] * 3,
-        "worse.csv": ["SELECT 2, 3", "SELECT 2", "SELECT 4, 5"],
+        "worse.csv": ["SELECT 2 UNION SELECT 3", "SELECT 2", "SELECT 4 UNION SELECT 5"],
         "edited.csv": ["SELECT 7"] * 3,
     }
     for file, queries in files.items():

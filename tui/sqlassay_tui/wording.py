@@ -12,7 +12,7 @@ from sqlassay.v1.results_pb2 import AgainstBaseline, Result
 from sqlassay.v1.runs_pb2 import CaseChange, Run, RunComparison, Scores, SharedCause
 from sqlassay.verdicts import LAYERS
 
-CASE_TO_FIX = "the expected SQL finds nothing, so the case is the likely fault"
+CASE_TO_FIX = "the expected SQL finds nothing, and is the likely fault"
 _MARKS = {
     common_pb2.VERDICT_GOOD: ("+", "good"),
     common_pb2.VERDICT_BAD: ("-", "bad"),

@@ -148,10 +148,11 @@ class ReviewPage(Page):
             self.shell.say("No label is suggested for this answer.")
 
     def do_counter_example(self) -> None:
-        if (result := self.results.result) and repairs.is_repairable(result):
-            repairs.show_repair(self.shell, result)
-        elif result:
+        result = self.results.result
+        if result and (result.reason in _MATCHED or result.grade == VERDICT_GOOD):
             review.show_counter_example(self.shell, result)
+        elif result:
+            repairs.show_repair(self.shell, result)
 
     def do_clear_label(self) -> None:
         if result := self.results.result:

@@ -58,6 +58,17 @@ def joined(parts: Iterable[Text | str], separator: str = " · ") -> Text:
     return Text.assemble((separator, "muted")).join(texts)
 
 
+def packed(parts: Iterable[Text], width: int) -> list[Text]:
+    """Joins them on as few lines as hold them, and breaks none."""
+    lines: list[Text] = []
+    for part in filter(None, parts):
+        if lines and (longer := joined([lines[-1], part])).cell_len <= width:
+            lines[-1] = longer
+        else:
+            lines.append(part)
+    return lines
+
+
 def wrap(text: Text, width: int, *, hang: int = 0) -> list[Text]:
     """A line's continuations are indented as it is, and by `hang` more."""
     lines = []

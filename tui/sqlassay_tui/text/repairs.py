@@ -8,13 +8,17 @@ from sqlassay_tui.text.lines import block, joined, line, prose
 from sqlassay_tui.text.sql import mark_changed_words, sql_text
 from sqlassay_tui.wording import few, search_outcome
 
+_NO_SEARCH = (
+    "A repair is searched for only where the answer is not good, "
+    "it ran, and the expected SQL finds rows."
+)
 _NO_PROOF = "A repair shows how the answer differs. It changes no verdict."
 
 
 def describe(result: Result) -> list[Text]:
     """The edit, and the answer with and without it. Or why there is none."""
     if not result.HasField("repair"):
-        return [prose(result.repair_search or "This answer has nothing to search for.")]
+        return [prose(result.repair_search or _NO_SEARCH)]
     answer, repaired = sql_text(result.generated_sql), sql_text(result.repair.sql)
     mark_changed_words([answer], [repaired])
     return [

@@ -25,6 +25,7 @@ from sqlassay_tui.wording import (
 
 # The room that the name of a finding takes.
 FINDING_INDENT = 7
+GRADE = "Grade"
 _TONES = {"+": "good", "-": "bad", "?": "review", "!": "broken"}
 _CHANGE_TONES = {
     **dict.fromkeys(("regressed", "worse"), "bad"),
@@ -100,7 +101,7 @@ def why(result: Result) -> Text:
     if result.HasField("judgement"):
         return joined([line("judge", "tag"), result.judgement.reasoning], ": ")
     if result.HasField("ruling"):
-        return joined([line("ruled", "tag"), line(gist(result), "muted")], ": ")
+        return joined([line("ruled", "tag"), line(gist(result), "muted")])
     if result.case_to_fix or result.HasField("repair"):
         return line(gist(result), "muted")
     if result.doubts:
@@ -125,7 +126,7 @@ def findings(result: Result) -> Iterator[Text]:
         yield _finding("Judge", joined(said))
     explanation = prose(result.explanation or reason_word(result.reason))
     grade = verdict_text(result.grade, result.reason)
-    graded = _finding("Grade", joined([grade, _since_baseline(result), explanation]))
+    graded = _finding(GRADE, joined([grade, _since_baseline(result), explanation]))
     if result.HasField("ruling"):
         ruling = result.ruling
         said = [verdict_text(ruling.verdict), line(ruling.rule), prose(ruling.detail)]
@@ -137,8 +138,6 @@ def findings(result: Result) -> Iterator[Text]:
         yield _finding("Doubt", prose(doubt.detail or doubt.kind), "review")
     if result.counter_example_search and counter_example_of(result) is None:
         yield _finding("Tried", result.counter_example_search)
-    if result.repair_search and not result.HasField("repair"):
-        yield _finding("Tried", prose(result.repair_search))
     if result.judge_error:
         yield _finding("Judge", joined([line("no judgement", "review"), block(result.judge_error)]))
 
@@ -146,7 +145,7 @@ def findings(result: Result) -> Iterator[Text]:
 def _causes(result: Result) -> Iterator[Text]:
     """Why it misses: what is proven, then what is guessed."""
     if result.case_to_fix:
-        yield _finding("To fix", CASE_TO_FIX, "broken")
+        yield _finding("Case", line("to fix: ", "broken") + line(CASE_TO_FIX))
     if result.HasField("repair"):
         yield _finding("Repair", prose(result.repair.edit), "tag")
     told = (result.explanation, result.repair.edit, result.ruling.detail)
@@ -182,6 +181,7 @@ def details(result: Result, history: Iterable[Label]) -> list[Text]:
         "Labelled as": block(result.label.matched_sql),
         "As of": joined([result.as_of]),
         "Cause": joined([result.cause]),
+        "Search": prose(result.repair_search),
         "Differs in": joined((each.replace("_", " ") for each in result.allowances), ", "),
         "Agent": joined([seconds, tries, usage_text(result.usage)]),
         "Judge model": joined([result.judgement.model, usage_text(result.judgement.usage)]),

@@ -4,7 +4,7 @@ from rich.text import Text
 
 from sqlassay.v1.results_pb2 import Result
 from sqlassay_tui.text.lines import fit, line, wrap
-from sqlassay_tui.text.result_text import FINDING_INDENT, findings
+from sqlassay_tui.text.result_text import FINDING_INDENT, GRADE, findings
 from sqlassay_tui.widgets.pane import Drawn
 
 _LONGEST = 1000
@@ -38,9 +38,10 @@ class ResultSummary(Drawn):
         items += [
             wrap(finding[:_LONGEST], width, hang=FINDING_INDENT) for finding in findings(result)
         ]
-        # Every item gets one line before any gets a second, and a hint's rest beats the grade's.
+        # Every item gets one line before any gets a second, and the grade's rest comes last.
         turns = [(row, place) for place, item in enumerate(items) for row in range(len(item))]
-        turns.sort(key=lambda turn: (turn[0], turn[1] > 0, -turn[1] if turn[0] else turn[1]))
+        ranks = [(n > 0, item[0].plain.startswith(GRADE), -n) for n, item in enumerate(items)]
+        turns.sort(key=lambda turn: (turn[0], ranks[turn[1]] if turn[0] else turn[1]))
         allowed = [sum(n == place for _, n in turns[:most_lines]) for place in range(len(items))]
         more = line(f"… {self.shell.keymap.key('open')} for more", "key")
         lines = []

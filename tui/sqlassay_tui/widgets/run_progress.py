@@ -7,7 +7,7 @@ from rich.text import Text
 from sqlassay.v1.runs_pb2 import SharedCause
 from sqlassay_tui.state.run_feed import RunFeed
 from sqlassay_tui.text import runs, times
-from sqlassay_tui.text.lines import fit, joined, labelled, line, spread, wrap
+from sqlassay_tui.text.lines import fit, joined, labelled, line, packed, spread, wrap
 from sqlassay_tui.text.repairs import cause_text
 from sqlassay_tui.text.result_text import change_tally
 from sqlassay_tui.widgets.pane import Pane
@@ -32,7 +32,7 @@ class RunProgress(Pane):
         width = self.inner_width
         against = labelled(f"Against {run.baseline}:", change_tally(self._feed.changes))
         notes = [
-            joined([*runs.other_scores(run), runs.interval(run.scores)]),
+            *packed([*runs.other_scores(run), runs.interval(run.scores)], width),
             against if run.baseline else Text(),
             *runs.gate(run),
             *runs.troubles(run, self.shell.keymap.key("ask_again")),
