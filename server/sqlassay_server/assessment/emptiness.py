@@ -74,7 +74,7 @@ def misspelled_value(sql: str, probe: Probe, other_sql: str) -> Unmet | None:
     if not texts or not (outline := outline_of(sql, probe.schema_index)):
         return None
     suspects = (
-        _Suspect(f"{field.table} WHERE {_on_table(each, field.quoted(probe.dialect))}", field, each)
+        _Suspect(f"{field.table} WHERE {on_table(each, field.quoted(probe.dialect))}", field, each)
         for each in (replace(c, is_negated=False) for c in outline.conditions)
         if _tests_one_column(each) and any(term.node.name in texts for term in each.right)
         for field in each.left.fields
@@ -112,7 +112,7 @@ def _first_unmet(candidates: Iterable[_Suspect], probe: Probe) -> Unmet | None:
         return Unmet(text, is_join=True, faults=(faults.other_join_key(field, test),))
     # Under the name that a CTE gave it, the table has no such column.
     is_renamed = any(each.name != folded(field.column, probe.dialect) for each in _columns(test))
-    text = _on_table(test, field.column) if is_renamed else test.text
+    text = on_table(test, field.column) if is_renamed else test.text
     text = f"no row of {code(field.table)} has {code(text)}"
     node = test.left.node
     is_tidied = isinstance(node, exp.Lower | exp.Upper | exp.Trim) and node.this.key == "column"
@@ -137,7 +137,7 @@ def _suspects(outline: Outline) -> Iterator[_Suspect]:
         if condition.is_optional:
             alternatives[field].append(condition)
         else:
-            where = _on_table(condition, field.quoted(dialect))
+            where = on_table(condition, field.quoted(dialect))
             yield _Suspect(f"{field.table} WHERE {where}", field, condition)
     for left, right, is_negated in outline.joins:
         if left.table != right.table and not is_negated:
@@ -145,7 +145,7 @@ def _suspects(outline: Outline) -> Iterator[_Suspect]:
             yield _Suspect(f"{left.table} AS l JOIN {right.table} AS r ON {test}", left, right)
     # One spelling that finds nothing is no cause, while another finds rows.
     for field, either in alternatives.items():
-        where = " OR ".join(_on_table(each, field.quoted(dialect)) for each in either)
+        where = " OR ".join(on_table(each, field.quoted(dialect)) for each in either)
         yield _Suspect(f"{field.table} WHERE {where}", field, either[0])
 
 
@@ -153,7 +153,7 @@ def _columns(condition: Condition) -> list[exp.Expr]:
     return list(condition.node.find_all(exp.Column))
 
 
-def _on_table(condition: Condition, name: str) -> str:
+def on_table(condition: Condition, name: str) -> str:
     """The condition as written, with this name for its column."""
     edits = (Edit.replacing(column, name) for column in _columns(condition) if span_of(column))
     return condition.lineage.tree.written(condition.node, edits)

@@ -1,5 +1,6 @@
 """What a check, a hint or the audit is given: a graded pair, and the database to ask."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
@@ -30,10 +31,25 @@ class Probe:
         """`query` takes SQL and the most rows to read. `pinned` gives SQL as `as_of` has it run."""
         self.dialect, self.pinned = dialect, pinned
         self._schema, self._query = schema, query
+        # How many more queries it may send.
+        self.left = math.inf
         # A case's attempts and phrasings come one after another, and need the same queries.
         self.attempt = lru_cache(_REMEMBERED_QUERIES)(self._attempt)
         self.sql_fingerprint = lru_cache(_REMEMBERED_QUERIES)(self._sql_fingerprint)
         self.view_query = cache(self._view_query)
+
+    def within(self, most_queries: int) -> "Probe":
+        """The same database, for work that may send only so many queries. Later ones fail."""
+
+        def query(sql: str, max_rows: int) -> Table:
+            if limited.left <= 0:
+                raise InvalidSql("The budget of queries is spent.")
+            limited.left -= 1
+            return self._query(sql, max_rows)
+
+        limited = Probe(self.dialect, self._schema, query, self.pinned)
+        limited.left, limited.schema_index = most_queries, self.schema_index
+        return limited
 
     @cached_property
     def schema_index(self) -> SchemaIndex:

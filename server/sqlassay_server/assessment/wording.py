@@ -5,12 +5,18 @@ from collections.abc import Iterable
 ANSWER, EXPECTED = "the answer", "the expected query"
 
 _LONGEST_CODE = 70
+_LONGEST_EDIT = 200
 _LONGEST_TEXT = 40
 _MOST_LISTED = 3
 
 
 def code(sql: str) -> str:
     return f"`{_cut(sql, _LONGEST_CODE)}`"
+
+
+def long_code(sql: str) -> str:
+    """For an edit, which is of little use unless it can be read to its end."""
+    return f"`{_cut(sql, _LONGEST_EDIT)}`"
 
 
 def text_value(text: str) -> str:

@@ -1,5 +1,7 @@
 """The hint for results that differ in their form: scaled, rounded or spelled otherwise."""
 
+from dataclasses import replace
+
 from sqlassay_server.assessment.faults import fault
 from sqlassay_server.assessment.forms.links import Certainty
 from sqlassay_server.assessment.forms.reading import Reading
@@ -23,6 +25,11 @@ def other_form(reading: Reading | None) -> Hint | None:
     doubted = [form for form in reading.forms if form.certainty < Certainty.POSSIBLE]
     if any(form.is_thin or form.rule not in _CAUSES for form in doubted):
         return None
+    if any(form.rule == "zero_rows" for form in reading.forms):
+        return None
+    # Why it earned no ruling is of no help in telling how it differs, unless the question says so.
+    forms = (x if x.certainty is Certainty.REFUSED else replace(x, but="") for x in reading.forms)
+    reading = reading._replace(forms=tuple(forms))
     return Hint(reading.detail, _CAUSES.get(reading.rule, Cause.OTHER_FORM), _wrong_unit(reading))
 
 

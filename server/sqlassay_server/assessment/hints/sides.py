@@ -7,7 +7,7 @@ from functools import cached_property
 from sqlassay_server.assessment.hints.causes import Cause, Hint
 from sqlassay_server.assessment.wording import ANSWER, EXPECTED, code, listed
 from sqlassay_server.sql.query.lineage import Field, Term
-from sqlassay_server.sql.query.outline import Outline
+from sqlassay_server.sql.query.outline import Outline, equal_fields
 
 
 @dataclass(frozen=True)
@@ -30,11 +30,7 @@ class Sides:
     @cached_property
     def same_fields(self) -> dict[Field, Field]:
         """One name for the columns that either query holds equal."""
-        same: dict[Field, Field] = {}
-        for left, right, _ in self.expected.joins + self.generated.joins:
-            old, new = same.get(right, right), same.get(left, left)
-            same = {key: new if value == old else value for key, value in same.items()} | {old: new}
-        return same
+        return equal_fields(self.expected.joins + self.generated.joins)
 
     def subject(self, term: Term) -> str:
         """A term's key, but one for the columns that either query holds equal."""

@@ -97,7 +97,7 @@ class Hearing:
         """A column that one query filters by, and the other never tests."""
         assert self._reader
         ours, theirs = self._reader.expected.outline, self._reader.answer.outline
-        if not (ours and theirs):
+        if not (ours and theirs and ours.tables and theirs.tables):
             return None
         return min(
             _filtered(ours) - _tested(theirs) | _filtered(theirs) - _tested(ours), default=None

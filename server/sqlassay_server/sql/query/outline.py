@@ -147,6 +147,15 @@ class Outline:
                 self.aggregates.append(term(parent))
 
 
+def equal_fields(joins: list[Join]) -> dict[Field, Field]:
+    """One name for the columns that these hold equal."""
+    same: dict[Field, Field] = {}
+    for left, right, _ in joins:
+        old, new = same.get(right, right), same.get(left, left)
+        same = {key: new if value == old else value for key, value in same.items()} | {old: new}
+    return same
+
+
 @lru_cache(maxsize=16)
 def outline_of(sql: str, schema: SchemaIndex) -> Outline | None:
     """None for a query that sqlglot cannot follow."""

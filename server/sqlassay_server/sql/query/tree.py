@@ -1,7 +1,7 @@
 """A query's tree beside its text, so that any part can be quoted, edited or run as written."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -42,6 +42,8 @@ class QueryTree:
     sql: str
     dialect: str
     root: exp.Expr
+    # With its comments and line ends, which are as long as what stands in their place in `sql`.
+    original: str
 
     @property
     def tokens(self) -> tuple[Token, ...]:
@@ -56,6 +58,10 @@ class QueryTree:
                 pieces += [self.sql[position : edit.start], edit.text]
                 position = edit.end
         return "".join(pieces) + self.sql[position:end]
+
+    def edited(self, edits: Iterable[Edit]) -> str:
+        """The whole query with these edits, in the user's own layout."""
+        return replace(self, sql=self.original).written(Span(0, len(self.original)), edits)
 
     def quote(self, part: Part, edits: Iterable[Edit] = ()) -> str:
         """As written, on one line."""
@@ -116,7 +122,7 @@ def tree_of_query(sql: str, dialect: str) -> QueryTree | None:
             keep_span(node)
         elif isinstance(node, exp.With) and dialect_named(dialect).ctes_see_each_other:
             node.set("recursive", True)
-    return QueryTree(text, dialect, root)
+    return QueryTree(text, dialect, root, sql)
 
 
 def _span(part: Part) -> Span:

@@ -1,0 +1,150 @@
+"""Edits that add, drop, move or replace a condition."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from sqlglot import exp
+
+from sqlassay_server.assessment.hints.causes import Cause
+from sqlassay_server.assessment.repairs import row_faults
+from sqlassay_server.assessment.repairs.borrowing import Miss
+from sqlassay_server.assessment.repairs.changes import Change, Odds, blaming, with_, without
+from sqlassay_server.assessment.repairs.meanings import Clause, conjuncts, is_written
+from sqlassay_server.assessment.wording import long_code
+from sqlassay_server.sql.query.blocks import Block
+from sqlassay_server.sql.query.parsing import span_of
+from sqlassay_server.sql.query.tree import Edit
+
+
+def other_texts(miss: Miss) -> Iterator[Change]:
+    """A text that the answer compares a column with, for one of the expected query's, everywhere."""
+    ours, theirs = (row_faults.compared_texts(each) for each in (miss.answer, miss.expected))
+    for (field, old), nodes in ours.items():
+        for (other, new), (node, *_) in theirs.items():
+            if field == other and (field, old) not in theirs and (field, new) not in ours:
+                text = miss.expected.text(node)
+                edits = tuple(Edit.replacing(each, text) for each in nodes)
+                blame = partial(row_faults.of_text, field, old)
+                said = with_(text, miss.answer.text(nodes[0]))
+                yield Change(Odds.HIGH, said, edits, Cause.FILTER, blame)
+
+
+def replaced_filters(miss: Miss) -> Iterator[Change]:
+    lone = _lone_filters(miss)
+    for clause in lone:
+        kin = [x for x in lone if x.holder is clause.holder and x.subjects & clause.subjects]
+        for gone in ([clause], kin)[: 1 + (len(kin) > 1 and clause is kin[0])]:
+            kept = {atom for x in miss.answer.clauses if x not in gone for atom in x.atoms}
+            lacking = [x for x in miss.expected.clauses if not (x.is_join or x.atoms <= kept)]
+            alike = [each for each in lacking if each.subjects & clause.subjects]
+            for wanted in [alike, *([each] for each in alike if len(alike) > 1)]:
+                yield from _replacement(miss, gone, wanted, Odds.HIGH)
+            for each in (each for each in lacking if each not in alike and len(gone) == 1):
+                tests = [{test for c in x.conditions for test in c.tests} for x in (each, clause)]
+                odds = Odds.HIGH if tests[0] == tests[1] else Odds.LOW
+                yield from _replacement(miss, gone, [each], odds)
+
+
+def _replacement(
+    miss: Miss, gone: list[Clause], wanted: list[Clause], odds: Odds
+) -> Iterator[Change]:
+    block = gone[0].block
+    texts = [_direct(miss, each, block) or miss.as_semi_join(each, block) or "" for each in wanted]
+    if texts and all(texts) and wanted[0].is_on_groups == gone[0].is_on_groups:
+        new, old = " AND ".join(texts), " AND ".join(each.text for each in gone)
+        edits = (Edit.replacing(gone[0].node, new), *(_dropping(each) for each in gone[1:]))
+        blame = partial(row_faults.of_replaced, gone, wanted, miss.expected)
+        yield Change(odds, with_(new, old), edits, Cause.FILTER, blame)
+
+
+def added_filters(miss: Miss) -> Iterator[Change]:
+    for clause in miss.expected.lone_clauses(miss.answer):
+        if clause.is_join or not is_written(clause.node):
+            continue
+        blame = partial(row_faults.of_missing, clause, miss.expected)
+        blocks = miss.answer.blocks
+        places = [(x, text) for x in blocks if (text := _direct(miss, clause, x))]
+        places = places or [(x, text) for x in blocks if (text := miss.as_semi_join(clause, x))]
+        # Innermost first, where the rows come from.
+        found = [_adding(clause, block, text) for block, text in reversed(places)]
+        for place, (said, edits) in enumerate(found[:3]):
+            yield Change(Odds.LOW if place else Odds.FAIR, said, edits, Cause.FILTER, blame)
+        if len(found) > 1:
+            edits = tuple(edit for _, each in found for edit in each)
+            said = f"{found[0][0]} in {len(found)} places"
+            yield Change(Odds.LOW, said, edits, Cause.FILTER, blame)
+
+
+def dropped_filters(miss: Miss) -> Iterator[Change]:
+    for clause in _lone_filters(miss):
+        if len(conjuncts(clause.holder)) > 1 or not isinstance(clause.holder, exp.Join):
+            blame = partial(row_faults.of_extra, clause, miss.expected)
+            yield Change(Odds.FAIR, without(clause.text), (_dropping(clause),), Cause.FILTER, blame)
+
+
+def filters_moved_to_on(miss: Miss) -> Iterator[Change]:
+    """In WHERE, a test of the far side of a LEFT JOIN drops the rows that the join kept."""
+    for clause in miss.answer.clauses if miss.expected.outline.has_outer_join else ():
+        join = _padding(clause.block, {each.table for each in clause.node.find_all(exp.Column)})
+        if join and isinstance(clause.holder, exp.Where) and is_written(clause.node):
+            edits = *and_also(join, clause.text), _dropping(clause)
+            said = f"with {long_code(clause.text)} moved from WHERE to the ON of the LEFT JOIN"
+            blame = blaming(row_faults.lost_rows(clause.block.sources[0].title))
+            yield Change(Odds.HIGH, said, edits, Cause.JOIN, blame)
+
+
+def and_also(holder: exp.Expr, text: str) -> tuple[Edit, ...]:
+    """Adds a condition to a WHERE, HAVING or ON."""
+    test = holder.args["on"] if isinstance(holder, exp.Join) else holder.this
+    if isinstance(test, exp.Or) and (span := span_of(test)):
+        return Edit(span.start, span.start, "("), Edit.after(test, f") AND {text}")
+    return (Edit.after(holder, f" AND {text}"),)
+
+
+def with_condition(block: Block, word: str, text: str) -> tuple[str, tuple[Edit, ...]]:
+    """What is said of adding it to the SELECT's WHERE or HAVING, and the edits."""
+    args = block.select.args
+    if holder := args.get(word.lower()):
+        return with_(f"AND {text}"), and_also(holder, text)
+    before = [args.get("from_"), *block.joins]
+    before += [args.get("where"), args.get("group")] if word == "HAVING" else []
+    ends = span_of(*(each for each in before if each and each.meta_get("to")))
+    return with_(f"{word} {text}"), (Edit.after(ends, f" {word} {text}"),)
+
+
+def _adding(clause: Clause, block: Block, text: str) -> tuple[str, tuple[Edit, ...]]:
+    tables = {field.table for field in clause.fields}
+    join = _padding(block, {each.name for each in block.sources if each.title in tables})
+    if join and isinstance(clause.holder, exp.Join):
+        return with_(f"AND {text}"), and_also(join, text)
+    return with_condition(
+        block, "HAVING" if clause.is_on_groups and block.is_grouped else "WHERE", text
+    )
+
+
+def _direct(miss: Miss, clause: Clause, block: Block) -> str | None:
+    text = miss.borrowed(clause.node, miss.names(block)) if block.sources else None
+    return f"({text})" if text and isinstance(clause.node.unnest(), exp.Or) else text
+
+
+def _padding(block: Block, names: set[str]) -> exp.Join | None:
+    """The LEFT JOIN of one of these sources."""
+    joins = (
+        x for x in block.joins if x.side == "LEFT" and x.args.get("on") and not x.args.get("using")
+    )
+    return next((each for each in joins if each.alias_or_name in names), None)
+
+
+def _lone_filters(miss: Miss) -> Sequence[Clause]:
+    lone = miss.answer.lone_clauses(miss.expected)
+    return [each for each in lone if not each.is_join and is_written(each.node)]
+
+
+def _dropping(clause: Clause) -> Edit:
+    """Takes it out, with the AND or the WHERE that it stands after."""
+    parts = conjuncts(clause.holder)
+    if len(parts) == 1:
+        return Edit.replacing(clause.holder, "")
+    place = next(place for place, each in enumerate(parts) if each is clause.node)
+    own, neighbour = (Edit.replacing(parts[at], "") for at in (place, place - 1 if place else 1))
+    return Edit(neighbour.end, own.end, "") if place else Edit(own.start, neighbour.start, "")

@@ -1,0 +1,86 @@
+"""Edits of a join: its kind, its key, or whether it is there."""
+
+from collections.abc import Iterator
+
+from sqlglot import exp
+
+from sqlassay_server.assessment.faults import fault, other_join_key
+from sqlassay_server.assessment.hints.causes import Cause
+from sqlassay_server.assessment.repairs.borrowing import Miss
+from sqlassay_server.assessment.repairs.changes import Change, Odds, blaming, with_, without
+from sqlassay_server.assessment.repairs.filter_edits import with_condition
+from sqlassay_server.assessment.repairs.meanings import Clause, is_written
+from sqlassay_server.assessment.repairs.row_faults import lost_rows
+from sqlassay_server.assessment.wording import code
+from sqlassay_server.sql.query.blocks import Block, Source
+from sqlassay_server.sql.query.parsing import is_within
+from sqlassay_server.sql.query.tree import Edit
+
+
+def join_kinds(miss: Miss) -> Iterator[Change]:
+    # A subquery for each row keeps the rows without a match too, as an outer join does.
+    keeps_all = miss.expected.outline.has_outer_join or any(
+        each.has(exp.Query) for each in miss.expected.outline.selected
+    )
+    for block, source, join in _joins(miss):
+        whole, table = Edit.replacing(join, ""), Edit.replacing(source.node, "")
+        old = block.lineage.tree.sql[whole.start : table.start].strip()
+        if "JOIN" not in old.upper() or not (join.args.get("on") or join.args.get("using")):
+            continue
+        is_wanted = keeps_all and miss.given.row_count <= miss.wanted.row_count
+        kinds = ["JOIN"] if join.side else ["LEFT JOIN", "RIGHT JOIN"] * is_wanted
+        for kind, kept in zip(kinds, (block.sources[0], source), strict=False):
+            said = with_(f"{kind} {source.title}", f"{old} {source.title}")
+            odds = Odds.LOW if kind == "RIGHT JOIN" or (join.side and keeps_all) else Odds.FAIR
+            blame = None if join.side else blaming(lost_rows(kept.title))
+            yield Change(
+                odds, said, (Edit(whole.start, table.start, f"{kind} "),), Cause.JOIN, blame
+            )
+
+
+def join_keys(miss: Miss) -> Iterator[Change]:
+    ours = [x for x in miss.answer.lone_clauses(miss.expected) if x.is_join and is_written(x.node)]
+    for wanted in (x for x in miss.expected.lone_clauses(miss.answer) if x.is_join):
+        rivals = [each for each in ours if _tables(each) == _tables(wanted)]
+        for clause in rivals:
+            if text := miss.borrowed(wanted.node, miss.names(clause.block), exactly=True):
+                edits = (Edit.replacing(clause.node, text),)
+                blame = blaming(other_join_key(min(clause.fields), max(clause.fields)))
+                yield Change(Odds.HIGH, with_(text, clause.text), edits, Cause.JOIN, blame)
+        for block in () if rivals else miss.answer.blocks:
+            if text := miss.borrowed(wanted.node, miss.names(block), exactly=True):
+                yield Change(Odds.FAIR, *with_condition(block, "WHERE", text), Cause.JOIN)
+
+
+def dropped_joins(miss: Miss) -> Iterator[Change]:
+    """Of a source that nothing else reads, which may only repeat or drop rows."""
+    for block, source, join in _joins(miss):
+        columns = (x for x in block.select.find_all(exp.Column) if x.table == source.name)
+        is_unused = all(is_within(each, join) or not is_written(each) for each in columns)
+        if is_unused and source.title not in miss.expected.outline.joined_tables:
+            said = without(block.lineage.tree.quote(join))
+            yield Change(Odds.FAIR, said, (Edit.replacing(join, ""),), Cause.JOIN)
+
+
+def added_joins(miss: Miss) -> Iterator[Change]:
+    """A table that only the expected query joins may be there to keep the rows that have a match."""
+    expected, answer = miss.expected.outline, miss.answer.outline
+    filtered = {f.table for x in miss.expected.clauses if not x.is_join for f in x.fields}
+    for table in sorted(expected.joined_tables - answer.tables.keys() - filtered):
+        for block in reversed(miss.answer.blocks):
+            if text := miss.semi_join(table, "", block):
+                summary = f"did not keep to the rows that have a match in {code(table)}"
+                blame = blaming(fault("no_join", [table], summary))
+                yield Change(Odds.LOW, *with_condition(block, "WHERE", text), Cause.JOIN, blame)
+                break
+
+
+def _joins(miss: Miss) -> Iterator[tuple[Block, Source, exp.Join]]:
+    for block in miss.answer.blocks:
+        for source in block.sources:
+            if isinstance(join := source.node.parent, exp.Join) and join.meta_get("to"):
+                yield block, source, join
+
+
+def _tables(clause: Clause) -> set[str]:
+    return {field.table for field in clause.fields}

@@ -1,0 +1,133 @@
+"""What an edit of a condition shows: which rows of which table the answer kept or lost."""
+
+from collections.abc import Iterator, Sequence
+
+from sqlglot import exp
+
+from sqlassay_server.assessment.emptiness import on_table
+from sqlassay_server.assessment.faults import fault, guessed_value
+from sqlassay_server.assessment.probe import Probe
+from sqlassay_server.assessment.repairs.meanings import Clause, Parsed, is_written
+from sqlassay_server.assessment.values import shown
+from sqlassay_server.assessment.wording import code, listed
+from sqlassay_server.model.grade import Fault
+from sqlassay_server.sql.query.conditions import Condition
+from sqlassay_server.sql.query.lineage import Field
+
+_FEW_VALUES = 6
+
+
+def compared_texts(query: Parsed) -> dict[tuple[Field, str], list[exp.Expr]]:
+    """Each text that it compares with a column, in a condition, a CASE or a FILTER."""
+    found: dict[tuple[Field, str], list[exp.Expr]] = {}
+    lineage = query.outline.lineage
+    for node in lineage.root.find_all(exp.Literal):
+        is_tested = isinstance(node.parent, exp.EQ | exp.NEQ | exp.In | exp.Like | exp.ILike)
+        if node.is_string and is_tested and node.parent and is_written(node):
+            if len(fields := lineage.term(node.parent.this).fields) == 1:
+                found.setdefault((*fields, node.name), []).append(node)
+    return found
+
+
+def of_text(field: Field, text: str, probe: Probe) -> Iterator[Fault]:
+    """Takes one query, to tell a value that the column lacks from another that it has."""
+    if "\\" not in text and "%" not in text:
+        quoted = text.replace("'", "''")
+        sql = f"SELECT 1 FROM {field.table} WHERE {field.quoted(probe.dialect)} = '{quoted}'"
+        found = probe.attempt(f"SELECT CASE WHEN EXISTS ({sql}) THEN 1 END", 1)
+        if found and found.data.column(0).null_count:
+            yield guessed_value(field, [text], "")
+            return
+    yield _other_value(field)
+
+
+def _other_value(field: Field) -> Fault:
+    return fault("other_value", [field], f"picked other values of {code(str(field))}")
+
+
+def of_missing(clause: Clause, expected: Parsed, probe: Probe) -> Iterator[Fault]:
+    """Named by the values that the condition keeps or drops, so that its spelling plays no part."""
+    inner = [x for x in expected.clauses if x is not clause and _is_inside(x, clause)]
+    tests = [c for each in (clause, *inner) for c in each.conditions if c.is_filter]
+    fields = {field for each in tests for field in each.left.fields}
+    if len(fields) != 1 or any(each.is_on_groups for each in tests):
+        if not clause.is_on_groups and (names := sorted(fields or clause.fields)):
+            summary = f"lacked a condition on {listed(code(str(each)) for each in names)}"
+            yield fault("filter", names, summary)
+        return
+    (field,) = fields
+    rows = f"the rows of {code(field.table)} where {code(field.column)} is"
+    kept, dropped = _values(field, tests, probe)
+    if dropped and (not kept or len(dropped) < len(kept) or dropped == ["true"]):
+        about, summary = ["not", *dropped], f"did not leave out {rows} {_either(dropped)}"
+    elif kept:
+        about, summary = kept, f"did not keep to {rows} {_either(kept)}"
+    else:
+        about, summary = [], f"did not filter by {code(str(field))} as the case does"
+    yield fault("filter", [field, *about], summary)
+
+
+def of_replaced(
+    gone: Sequence[Clause], wanted: Sequence[Clause], expected: Parsed, probe: Probe
+) -> Iterator[Fault]:
+    ours, theirs = ({field for x in side for field in x.fields} for side in (gone, wanted))
+    if any(each.is_on_groups for each in gone) or not len(ours) == len(theirs) == 1:
+        return
+    (one,), (other,) = ours, theirs
+    if one != other:
+        yield other_column(one, other)
+    elif any(c.operator in ("<", "<=", ">", ">=", "BETWEEN") for c in gone[0].conditions):
+        yield fault("bounds", [one], f"put a bound of {code(str(one))} in the wrong place")
+    else:
+        tests = [each for clause in gone for each in clause.conditions]
+        kept, dropped = _values(one, tests, probe) if all(x.is_filter for x in tests) else ([], [])
+        due = _values(one, wanted[0].conditions, probe) if len(wanted) == 1 else [[], []]
+        if "NULL" in dropped and due[1] and "NULL" not in due[1]:
+            yield fault("lost_nulls", [one], f"lost the rows where {code(str(one))} is NULL")
+        elif (due[0] and set(due[0]) < set(kept)) or (dropped and set(dropped) < set(due[1])):
+            yield from of_missing(wanted[0], expected, probe)
+        else:
+            yield _other_value(one)
+
+
+def of_extra(clause: Clause, expected: Parsed, _: Probe) -> Iterator[Fault]:
+    tested = {field for each in expected.clauses for field in each.fields}
+    if len(clause.fields) == 1 and not clause.is_on_groups and not clause.fields <= tested:
+        (field,) = clause.fields
+        yield fault("extra_filter", [field], f"filtered by {code(str(field))} without cause")
+
+
+def lost_rows(table: str) -> Fault:
+    summary = f"lost the rows of {code(table)} that a join finds no match for"
+    return fault("lost_rows", [table], summary)
+
+
+def other_column(used: Field, wanted: Field) -> Fault:
+    summary = f"used {code(str(used))} in place of {code(str(wanted))}"
+    return fault("column", [used, wanted], summary)
+
+
+def _is_inside(clause: Clause, outer: Clause) -> bool:
+    return any(node is clause.node for node in outer.node.walk())
+
+
+def _values(field: Field, tests: list[Condition], probe: Probe) -> list[list[str]]:
+    """The values that the tests keep, and those that they drop. Empty where there are many."""
+    name = field.quoted(probe.dialect)
+    test = (" OR " if tests[0].is_optional else " AND ").join(on_table(x, name) for x in tests)
+    is_turned = tests[0].is_negated and not isinstance(tests[0].node, exp.Not)
+    sides = []
+    for passes in (not is_turned, is_turned):
+        rows = f"FROM {field.table} WHERE CASE WHEN {test} THEN 1 ELSE 0 END = {passes:d}"
+        table = probe.attempt(f"SELECT DISTINCT {name} {rows}", _FEW_VALUES)
+        is_few = table and not table.truncated
+        sides.append(
+            sorted(shown(table, 0, row) for row in range(table.row_count))
+            if table and is_few
+            else []
+        )
+    return sides
+
+
+def _either(values: list[str]) -> str:
+    return " or ".join(values)

@@ -1,0 +1,145 @@
+"""Edits of which rows a query gives: its grouping, DISTINCT, sorting, limit or set operation."""
+
+import re
+from collections.abc import Iterator
+
+from sqlglot import exp
+
+from sqlassay_server.assessment.hints.causes import Cause
+from sqlassay_server.assessment.repairs.borrowing import Miss
+from sqlassay_server.assessment.repairs.changes import Change, Odds, with_, without
+from sqlassay_server.assessment.repairs.meanings import Parsed
+from sqlassay_server.sql.query.blocks import Block
+from sqlassay_server.sql.query.parsing import Span, is_within, span_of
+from sqlassay_server.sql.query.row_limits import is_limited, row_limit_of, sort_keys_of
+from sqlassay_server.sql.query.tree import Edit
+
+_DIRECTION = re.compile(r"(?:\s+(ASC|DESC))?(\s+NULLS\s+\w+)?$", re.IGNORECASE)
+_SET_WORDS = re.compile(r"\b(?:UNION(?:\s+ALL)?|INTERSECT|EXCEPT)\b", re.IGNORECASE)
+_START = re.compile(r"\bSELECT\s+(DISTINCT\b\s*(?!\s|ON\b))?", re.IGNORECASE)
+
+
+def distinct(miss: Miss) -> Iterator[Change]:
+    more = miss.given.row_count - miss.wanted.row_count
+    sql, has_one = miss.answer.outline.lineage.tree.sql, miss.expected.outline.has(exp.Distinct)
+    for block in miss.answer.blocks:
+        is_outermost = block is miss.answer.blocks[0]
+        ctes = span_of(block.select.args.get("with_"))
+        start = _START.search(sql, ctes.end if ctes else Edit.replacing(block.select, "").start)
+        if not start or block.select.find_ancestor(exp.Predicate):
+            continue
+        if start[1] and (more < 0 or not has_one):
+            edits = (Edit(*start.span(1), ""),)
+            yield Change(Odds.FAIR, without("DISTINCT"), edits, Cause.DUPLICATES)
+        elif not start[1] and (more > 0 if is_outermost else has_one and not block.is_grouped):
+            edits = (Edit(start.end(), start.end(), "DISTINCT "),)
+            odds = Odds.HIGH if has_one and is_outermost else Odds.LOW
+            yield Change(odds, with_("SELECT DISTINCT"), edits, Cause.DUPLICATES)
+
+
+def groupings(miss: Miss) -> Iterator[Change]:
+    for block in (each for each in miss.answer.blocks if each.is_grouped):
+        group = block.select.args.get("group")
+        ours = {miss.answer.meaning(each) for each in group.expressions} if group else set()
+        if group and not miss.expected.outline.groupings:
+            said = without(miss.answer.text(group))
+            yield Change(Odds.LOW, said, (Edit.replacing(group, ""),), Cause.GROUPING)
+        for keys in miss.expected.outline.groupings:
+            lacking = [x.node for x in keys if miss.expected.meaning(x.node) not in ours]
+            texts = [miss.borrowed(each.node, miss.names(block)) or "" for each in keys]
+            if not all(texts) or (not lacking and len(keys) == len(ours)):
+                continue
+            new = f"GROUP BY {', '.join(texts)}"
+            if not group:
+                edits = (Edit.after(_rows_end(block), f" {new}"),)
+                yield Change(Odds.FAIR, with_(new), edits, Cause.GROUPING)
+                continue
+            old, edits = miss.answer.text(group), (Edit.replacing(group, new),)
+            odds = Odds.FAIR if miss.given.row_count != miss.wanted.row_count else Odds.LOW
+            yield Change(odds, with_(new, old), edits, Cause.GROUPING)
+            added = "".join(f", {miss.borrowed(each, miss.names(block))}" for each in lacking)
+            if added and group.expressions:
+                edits = (Edit.after(group, added),)
+                yield Change(Odds.LOW, with_(old + added, old), edits, Cause.GROUPING)
+
+
+def sortings(miss: Miss) -> Iterator[Change]:
+    """Only an order that chooses rows, or that the policy requires."""
+    expected = miss.expected
+    orders = [
+        keys for x in expected.blocks if (keys := sort_keys_of(x.select)) and _counts(x, miss)
+    ]
+    orders = orders or list(filter(None, [expected.outline.deciding_order]))
+    for block in (each for each in miss.answer.blocks if _counts(each, miss)):
+        order = block.select.args.get("order")
+        if order and not any(
+            _sort(expected, x) == _sort(miss.answer, order.expressions) for x in orders
+        ):
+            yield from sorted_otherwise(miss, block, order, orders, Cause.SORTING)
+
+
+def sorted_otherwise(
+    miss: Miss, block: Block, order: exp.Expr, orders: list[list[exp.Ordered]], cause: Cause
+) -> Iterator[Change]:
+    """The other direction, or the expected query's keys."""
+    first, old = order.expressions[0], miss.answer.text(order)
+    key, is_descending = _sort(miss.answer, [first])[0]
+    theirs = [_sort(miss.expected, each)[0] for each in orders]
+    if (key, is_descending) not in theirs:
+        written = miss.answer.text(first)
+        flipped = _DIRECTION.sub("" if is_descending else " DESC", written, count=1)
+        odds = Odds.HIGH if (key, not is_descending) in theirs else Odds.LOW
+        edits = (Edit.replacing(first, flipped),)
+        is_opposed = all(way != is_descending for _, way in theirs)
+        if odds is Odds.HIGH or is_opposed:
+            yield Change(odds, with_(old.replace(written, flipped, 1), old), edits, cause)
+    for keys in orders:
+        if new := order_by(miss, block, keys):
+            yield Change(Odds.FAIR, with_(new, old), (Edit.replacing(order, new),), cause)
+
+
+def order_by(miss: Miss, block: Block, keys: list[exp.Ordered]) -> str | None:
+    texts = [miss.borrowed(each.this, miss.names(block)) for each in keys]
+    ways = (_DIRECTION.search(miss.expected.text(each)) for each in keys)
+    spelled = (f"{text}{way[0] if way else ''}" for text, way in zip(texts, ways, strict=True))
+    return f"ORDER BY {', '.join(spelled)}" if all(texts) else None
+
+
+def limits(miss: Miss) -> Iterator[Change]:
+    ours, theirs = miss.answer.outline.row_limit, miss.expected.outline.row_limit
+    tree, more = miss.answer.outline.lineage.tree, miss.given.row_count - miss.wanted.row_count
+    new = miss.expected.outline.lineage.tree.quote(theirs.span) if theirs else ""
+    if ours and ours != theirs and (theirs or more < 0):
+        said = with_(new, tree.quote(ours.span)) if new else without(tree.quote(ours.span))
+        yield Change(Odds.HIGH, said, (Edit.replacing(ours.span, new),), Cause.LIMIT)
+    block = next((x for x in miss.answer.blocks if x.select is x.lineage.root), None)
+    if not ours and theirs and block and more > 0:
+        order = order_by(miss, block, miss.expected.outline.deciding_order or [])
+        if not (sort_keys_of(block.select) or order in (None, "ORDER BY ")):
+            new = f"{order} {new}"
+        yield Change(Odds.FAIR, with_(new), (Edit.after(block.select, f" {new}"),), Cause.LIMIT)
+
+
+def set_operations(miss: Miss) -> Iterator[Change]:
+    sql = miss.answer.outline.lineage.tree.sql
+    wanted = _SET_WORDS.findall(miss.expected.outline.lineage.tree.sql)
+    for node in miss.answer.outline.lineage.root.find_all(exp.SetOperation):
+        left, right = Edit.replacing(node.this, ""), Edit.replacing(node.expression, "")
+        if found := _SET_WORDS.search(sql, left.end, right.start):
+            for new in (each for each in wanted[:2] if each.upper() != found[0].upper()):
+                edits = (Edit(*found.span(), new),)
+                yield Change(Odds.HIGH, with_(new, found[0]), edits, Cause.SET_OPERATION)
+
+
+def _counts(block: Block, miss: Miss) -> bool:
+    is_root = block.select is block.lineage.root
+    return is_limited(block.select) or (is_root and miss.needs_order)
+
+
+def _sort(query: Parsed, keys: list[exp.Ordered]) -> list[tuple[object, bool]]:
+    return [(query.meaning(each.this), bool(each.args.get("desc"))) for each in keys]
+
+
+def _rows_end(block: Block) -> Span | None:
+    args = block.select.args
+    return span_of(args.get("from_"), *block.joins, args.get("where"))

@@ -1,0 +1,56 @@
+"""The whole assessment of an answer on a real database, in this process."""
+
+import uuid
+
+from ruamel.yaml import YAML
+
+from sqlassay_server.assessment.pipeline import assess
+from sqlassay_server.assessment.submission import Submission
+from sqlassay_server.model.policy import Policy
+from sqlassay_server.model.table import Limits
+from sqlassay_server.warehouses import dialect_of
+from sqlassay_server.workers.protocol import Target
+from sqlassay_server.workers.session import Session
+
+
+class Assessor:
+    def __init__(self, uri):
+        self._session = Session(lambda step: None)
+        self._target = Target(uri, dialect_of(uri), Limits(), visit=uuid.uuid4().hex)
+        # How many the database has been sent.
+        self.queries = 0
+        warehouse = self._session.warehouse(self._target)
+        query = warehouse.query
+
+        def counted(*arguments):
+            self.queries += 1
+            return query(*arguments)
+
+        warehouse.query = counted
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self._session.disconnect()
+
+    def grade(self, expected, answer, question="", *, explain=False, **policy):
+        queries = (expected,) if isinstance(expected, str) else tuple(expected)
+        submission = Submission(
+            queries, answer, Policy(**policy), question=question, explain=explain
+        )
+        return assess(self._session, self._target, submission).grade
+
+
+def verdict_of(grade):
+    return (grade.ruling or grade).verdict.value
+
+
+def load_pairs(path):
+    return YAML(typ="safe").load(path)
+
+
+def names_the_cause(pair, grade):
+    """Whether the hint or the repair has one of the words that a true explanation would."""
+    said = f"{grade.hint} {grade.repair.edit if grade.repair else ''}".lower()
+    return any(str(word).lower() in said for word in pair["words"])
