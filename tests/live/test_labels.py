@@ -14,13 +14,15 @@ CASE = {"id": "a", "question": "?", "sql": "SELECT customer, sum(amount) FROM or
 ANSWER = "SELECT * FROM (SELECT upper(customer) AS who, sum(amount) FROM sales GROUP BY 1)"
 REWORDED = "SELECT sum(amount), upper(customer) AS who FROM sales GROUP BY who"
 FOURFOLD = ", (SELECT 1 AS n UNION SELECT 2 UNION SELECT 3 UNION SELECT 4)"
+# Or a ruling would make these answers Good, whatever became of their labels.
+UNRULED = {"rulings": False}
 NEW_ROWS = "INSERT INTO orders VALUES (4, 'cedar', 900), (5, 'acme', 7)"
 
 
 @pytest.fixture
 def bench(client, make_database):
     uri = make_database("sqlite", SHOP + SALES.format("*", ""))
-    bench = Bench(client, uri, [CASE])
+    bench = Bench(client, uri, [CASE], grading=UNRULED)
     bench.change = lambda script: change(uri, script)
     return bench
 
@@ -95,7 +97,7 @@ def test_an_id_that_the_answer_leaves_out_is_no_figure(bench):
 
 @pytest.mark.parametrize(("strict", "verdict"), [(False, "GOOD"), (True, "NEEDS_REVIEW")])
 def test_under_strict_a_doubt_keeps_a_label_from_other_sql(bench, strict, verdict):
-    bench.apply(grading={"strict": strict})
+    bench.apply(grading=UNRULED | {"strict": strict})
     labelled(bench, f"{REWORDED} ORDER BY 1 DESC", "GOOD")
     assert answer(bench, f"{REWORDED} ORDER BY 1")["verdict"] == verdict
 
@@ -176,7 +178,7 @@ def test_an_imported_label_ends_and_spreads_alike(bench, client, released):
     lines = b"".join(client.export_cases(bench.id, "yaml")).decode().splitlines()
     text = "\n".join(line for line in lines if not (released and "manners:" in line))
     assert ("manners" in text) != released
-    fresh = Bench(client, bench.settings["database"])
+    fresh = Bench(client, bench.settings["database"], grading=UNRULED)
     file = File(filename="cases.yaml", content=text.encode())
     notes = client.import_cases(ImportCasesRequest(parent=fresh.name, file=file)).notes
     assert any("do not say how" in note for note in notes) == released

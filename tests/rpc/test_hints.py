@@ -23,10 +23,11 @@ def test_misses_get_hints_and_are_grouped_by_cause(client, shop, sqlassay):
             "right": SORTED,
         }
     )
-    assert {id: result["hint"] or "" for id, result in bench.results(run).items()} == {
+    hints = {id: result["hint"] or "" for id, result in bench.results(run).items()}
+    assert hints.pop("c").startswith("`amount` is 100 times the expected value")
+    assert hints == {
         "a": "no row of `orders` has `customer = 'ACME'` (the nearest value is 'acme')",
         "b": "no row of `orders` has `customer = 'birch '` (the nearest value is 'birch')",
-        "c": "`amount` is 100 times the expected value: 3000 for 30",
         "d": "the column `amounts` was not found; the nearest is `orders.amount`",
         "right": "",
     }

@@ -31,11 +31,11 @@ def bench(client, shop):
 
 def test_a_label_moves_the_verdict_and_the_score_but_not_the_grade(bench):
     run = bench.run(ANSWERS)
-    assert (run.scores.accuracy_low, run.scores.accuracy_high) == (0.5, 1)
+    assert (run.scores.accuracy, run.scores.ruled_bad) == (0.5, 1)
     bench.label(run, "totals", "GOOD", "close enough")
     result, scores = bench.results(run)["totals"], bench.get(run).scores
     assert (result["verdict"], result["grade"]) == ("GOOD", "NEEDS_REVIEW")
-    assert (scores.accuracy, scores.execution_accuracy) == (1, 0.5)
+    assert (scores.accuracy, scores.execution_accuracy, scores.ruled_bad) == (1, 0.5, 0)
 
 
 def test_clearing_a_label_keeps_its_history(bench):

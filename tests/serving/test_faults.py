@@ -17,7 +17,8 @@ from tests.workbench import Bench, numbered, refusal, status_of, wait_until
 def test_a_full_disk_stops_a_run_with_its_cause(tmp_path, shop, paced_agent, mount):
     server = TeamServer(tmp_path)
     with small_disk(server.home, mount=mount) as disk, server:
-        bench = Bench(server.owner, shop, numbered(3), agents=paced_agent.settings)
+        # Enough to outgrow the room that the migrations left in the store's log.
+        bench = Bench(server.owner, shop, numbered(20), agents=paced_agent.settings)
         paced_agent.held.add("1")
         run = bench.start(concurrency=1)
         wait_until(lambda: "1" in paced_agent.asked)
@@ -26,7 +27,7 @@ def test_a_full_disk_stops_a_run_with_its_cause(tmp_path, shop, paced_agent, mou
         assert disk.cause in cause_of_stop(bench, run)
         disk.free()
         ended = bench.wait(bench.resume(run))
-        assert (status_of(ended), ended.scores.good) == ("COMPLETED", 3)
+        assert (status_of(ended), ended.scores.good) == ("COMPLETED", 20)
 
 
 def test_watchers_that_share_a_run_each_see_every_event(server, shop, paced_agent):
