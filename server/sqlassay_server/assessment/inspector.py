@@ -4,9 +4,10 @@ import traceback
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import TypeVar, TypeVarTuple
 
+from sqlassay_server.assessment.forms.made_up_rows import differ_only_in_form
 from sqlassay_server.assessment.probe import Pair, Probe
 from sqlassay_server.counter_examples import Searcher
 from sqlassay_server.model.clock import is_zone
@@ -60,11 +61,14 @@ class Inspector:
         """Seeks rows on which the answer differs from every expected query that it matches."""
         others = [other.expected_sql for other in other_matches]
         answer, *matched = map(self._pinned, (pair.generated_sql, pair.expected_sql, *others))
+        excuse = None
+        if pair.policy.rulings:
+            excuse = partial(differ_only_in_form, [pair, *other_matches], self.probe)
         # The made-up rows of a SQLite database are in this process, and follow its zone.
         search = dialect_named(self._target.dialect).search
         zone = pair.expected.time_zone if search and search.runs_in_process else None
         with process_in(zone) if zone and is_zone(zone) else nullcontext():
-            return self._searcher.search(matched, answer, pair.policy, pair.grade.pairing)
+            return self._searcher.search(matched, answer, pair.policy, pair.grade.pairing, excuse)
 
     def _pinned(self, sql: str) -> str:
         return self._session.pinned(self._target, sql)

@@ -30,8 +30,9 @@ class Assessed(NamedTuple):
     evaluation: Evaluation
 
     @property
-    def is_match(self) -> bool:
-        return self.found.grade.reason in MATCHES
+    def is_plain_match(self) -> bool:
+        """Nothing that is made of it hangs on the wording of the question."""
+        return self.found.grade.reason in MATCHES and not self.submission.policy.counter_examples
 
 
 def assess(
@@ -50,8 +51,7 @@ def assess(
     twins = [each for each in earlier if each.submission == submission]
     exam = Examination(session, target, submission, known, [each.found for each in twins])
     found = compare_on_same_data(exam)
-    # Only what is made of a miss hangs on the wording of its question.
-    alike = (x for x in twins if x.submission.question == submission.question or x.is_match)
+    alike = (x for x in twins if x.submission.question == submission.question or x.is_plain_match)
     evaluation = next((each.evaluation for each in alike if each.found is found), None)
     if not evaluation:
         evaluation = _evaluation(exam, found)

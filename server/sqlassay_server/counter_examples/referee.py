@@ -1,6 +1,6 @@
 """Decides whether one database tells the queries apart, by more than an unsettled order."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
@@ -16,6 +16,7 @@ from sqlassay_server.counter_examples.stand_ins import Content
 from sqlassay_server.counter_examples.tie_probes import Probes, probes_of
 from sqlassay_server.model.errors import InvalidSql, QueryTimeout
 from sqlassay_server.model.policy import Policy
+from sqlassay_server.model.table import Table
 from sqlassay_server.sql.text.names import quoted
 
 _ORDERS_TRIED = 3
@@ -23,6 +24,8 @@ _ORDERS_TRIED = 3
 _ORDERS_TRIED_WITH_BARE_COLUMNS = 72
 _MOST_RUN_ALONE = 40
 
+# Whether an expected query's result, given with its place, and the answer's differ only in form.
+Excuse = Callable[[int, Table, Table], bool]
 # A database, with the queries' results on it if they are known yet.
 Trial = tuple[Database, list[SandboxResult] | None]
 
@@ -38,7 +41,9 @@ class Referee:
         schema: LiveSchema,
         policy: Policy,
         pairing: Sequence[int],
+        excuse: Excuse | None = None,
     ) -> None:
+        self._excuse = excuse
         self._queries, self._plan, self._sandbox = queries, plan, sandbox
         self._schema, self._policy, self._pairing = schema, policy, pairing
         self._has_bare_columns = schema.traits.takes_first_row
@@ -73,8 +78,11 @@ class Referee:
 
     def differ(self, results: list[SandboxResult], policy: Policy | None = None) -> bool:
         *expected, generated = results
-        return all(
-            differ(each, generated, policy or self._policy, self._pairing) for each in expected
+        if not all(differ(x, generated, policy or self._policy, self._pairing) for x in expected):
+            return False
+        excuse = self._excuse
+        return not excuse or not any(
+            excuse(place, each.table(), generated.table()) for place, each in enumerate(expected)
         )
 
     def splits(self, database: Database) -> bool:
@@ -91,7 +99,8 @@ class Referee:
     def confirms(self, database: Database) -> bool:
         try:
             *expected, generated = results = self.results(database)
-            if not all(is_miss(each, generated, self._policy) for each in expected):
+            is_missed = all(is_miss(each, generated, self._policy) for each in expected)
+            if not (is_missed and self.differ(results)):
                 return False
             orders = _ORDERS_TRIED_WITH_BARE_COLUMNS if self._has_bare_columns else _ORDERS_TRIED
             if not self._is_settled(database, results, orders):

@@ -12,7 +12,7 @@ from sqlassay_server.counter_examples.data.database_plan import Database, Databa
 from sqlassay_server.counter_examples.data.domains import NULL
 from sqlassay_server.counter_examples.data.table_profiles import TableProfile
 from sqlassay_server.counter_examples.live_schema import LiveSchema, Query
-from sqlassay_server.counter_examples.referee import Referee, Trial
+from sqlassay_server.counter_examples.referee import Excuse, Referee, Trial
 from sqlassay_server.counter_examples.refusal import NoSearch
 from sqlassay_server.counter_examples.sandbox_results import SandboxResult, is_miss
 from sqlassay_server.counter_examples.sandboxes import open_sandbox
@@ -44,7 +44,12 @@ class Searcher:
         return self._open_schema()
 
     def search(
-        self, expected: Sequence[str], generated: str, policy: Policy, pairing: Sequence[int]
+        self,
+        expected: Sequence[str],
+        generated: str,
+        policy: Policy,
+        pairing: Sequence[int],
+        excuse: Excuse | None = None,
     ) -> Search:
         """A find splits the answer from every one of the expected queries."""
         try:
@@ -54,7 +59,9 @@ class Searcher:
                 raise NoSearch("neither query reads a table")
             with closing(open_sandbox(self._schema)) as sandbox:
                 texts = [query.sql for query in queries]
-                return self._try(plan, Referee(texts, plan, sandbox, self._schema, policy, pairing))
+                return self._try(
+                    plan, Referee(texts, plan, sandbox, self._schema, policy, pairing, excuse)
+                )
         except NoSearch as refusal:
             return Search(summaries.of_refusal(str(refusal)))
         except QueryTimeout:

@@ -74,7 +74,8 @@ def _looked_up(key: Series, column: Field, fields: list[Field]) -> list[Series] 
     own, table = column.quoted(probe.dialect), column.table
     sql = f"""SELECT DISTINCT {own}, {names},
         (SELECT count(*) FROM (SELECT DISTINCT {names} FROM {table}) AS named) AS name_count,
-        (SELECT count(DISTINCT {own}) FROM {table}) AS id_count FROM {table} WHERE {own} IN ({listed})"""
+        (SELECT count(DISTINCT {own}) FROM {table}) AS id_count
+        FROM {table} WHERE {own} IN ({listed})"""
     found = probe.attempt(sql, _MOST_IDS + 1)
     if not found or found.row_count != len(texts):
         return None

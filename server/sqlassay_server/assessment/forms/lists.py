@@ -23,7 +23,8 @@ def list_forms(expected: Series, answer: Series, setting: Setting) -> Iterator[K
         x.kind in (Kind.TEXT, Kind.NESTED) and _COLLECTS.search(x.side.sql) for x in columns
     ):
         return
-    if not all(each.term and each.term.is_of_many_rows or not _is_traced(each) for each in columns):
+    # A text that is stored as a list keeps its order.
+    if any(x.term and x.term.is_known and not x.term.is_of_many_rows for x in columns):
         return
     ours, theirs = map(_items, columns)
     yield Keyed(ours, theirs, (Form("list", "lists the same items, written another way"),))
@@ -32,10 +33,6 @@ def list_forms(expected: Series, answer: Series, setting: Setting) -> Iterator[K
         form = replace(form, certainty=Certainty.UNCLEAR, but="the case gives them an order")
     ours, theirs = ([each and tuple(sorted(each)) for each in side] for side in (ours, theirs))
     yield Keyed(ours, theirs, (form,))
-
-
-def _is_traced(series: Series) -> bool:
-    return bool(series.term and series.term.is_known)
 
 
 def _is_sorted(series: Series) -> bool:

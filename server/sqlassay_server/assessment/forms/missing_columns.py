@@ -20,6 +20,10 @@ def missing_column_form(series: Series, pairing: Pairing, question: Question) ->
     outline, term = series.side.outline, series.term
     if not (kept and outline and term):
         return None
+    if any(
+        each.term and each.term.key == term.key and each.values == series.values for each in kept
+    ):
+        return Form("helper_column", f"the same but for {name}, which is expected twice")
     is_contested = any(_may_stand_for(each, series) for each in pairing.spare)
     is_one_thing = not question.asks_for_several_things
     if _ranks(series, outline) and not any(each.is_measure for each in kept):
@@ -31,9 +35,9 @@ def missing_column_form(series: Series, pairing: Pairing, question: Question) ->
         return Form(
             "helper_column", f"the same but for {name}, which only goes into another column"
         )
-    if series.is_id and not question.mentions("id", "code", "key", "number", "identifier"):
-        if _is_named(series, kept):
-            return Form("name_for_id", f"the same rows by name, without {name}")
+    asks_for_id = question.mentions("id", "code", "key", "number", "identifier")
+    if series.is_id and not asks_for_id and _is_named(series, kept):
+        return Form("name_for_id", f"the same rows by name, without {name}")
     if pairing.spare:
         return None
     detail = f"{name} is missing"

@@ -8,7 +8,8 @@ from sqlassay_server.model.table import Kind
 
 _NUMBER = re.compile(
     r"(?P<open>\()?(?P<sign>[-+\N{MINUS SIGN}]?)(?P<before>[$€£¥#]|[A-Z]{3} |[A-Z]{1,2}\$)? ?"
-    r"(?P<inner_sign>-?)(?P<digits>(?:[0-9]{1,3}(?:[, \xa0][0-9]{3})+|[0-9]{0,40})(?:\.[0-9]{1,40})?)"
+    r"(?P<inner_sign>-?)"
+    r"(?P<digits>(?:[0-9]{1,3}(?:[, \xa0][0-9]{3})+|[0-9]{0,40})(?:\.[0-9]{1,40})?)"
     r"(?P<multiple>[kKMB]\b|bn\b)? ?(?P<after>[%€$£]|[^\W\d_]{1,12})?(?(open)\))"
 )
 _MULTIPLES = {"k": 3, "K": 3, "M": 6, "B": 9, "bn": 9}

@@ -117,7 +117,10 @@ def _alike(ours: Numbers, theirs: Numbers, setting: Setting) -> Iterator[Keyed]:
     for factor in sorted(near, key=lambda each: abs(log10(ratio / each))):
         for keyed in _rounded(ours, theirs, factor, setting):
             scale = scale_form(ours.labelled, theirs.labelled, factor, setting.question)
-            if scale.certainty > Certainty.UNCLEAR or _is_no_chance(ours, theirs, factor):
+            is_rough = any(form.is_thin for form in keyed.forms) and len(ours.sizes) < 3
+            if scale.certainty is not Certainty.UNCLEAR or (
+                _is_no_chance(ours, theirs, factor) and not is_rough
+            ):
                 yield keyed._replace(forms=(scale, *keyed.forms))
     if len(ours.values) == len(theirs.values):
         yield from _cut(ours, theirs)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, islice
 
-from sqlassay_server.assessment.forms.links import Form, Keyed, Keys, Setting, fit
+from sqlassay_server.assessment.forms.links import Certainty, Form, Keyed, Keys, Setting, fit
 from sqlassay_server.assessment.forms.lists import list_forms
 from sqlassay_server.assessment.forms.numbers import number_forms
 from sqlassay_server.assessment.forms.periods import period_forms, split_periods
@@ -82,7 +82,11 @@ class Pairing:
             for place, form in enumerate(link.keyed.forms):
                 is_counted = place or form.detail.endswith(("row", "rows"))
                 example = "" if is_counted else self._example(ours, theirs)
-                subject = "it" if place else title(ours[0], theirs[0])
+                subject = (
+                    "it"
+                    if place and form.certainty is Certainty.SURE
+                    else title(ours[0], theirs[0])
+                )
                 yield replace(form, detail=f"{subject} {form.detail}{example}")
 
     def _example(self, ours: list[Series], theirs: list[Series]) -> str:

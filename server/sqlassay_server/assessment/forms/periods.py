@@ -91,7 +91,7 @@ def _compared(
         shared = ["year", "month", *([] if "month" in grains[0] & grains[1] else ["day"])]
     finest = shared[-1]
     expected, answer = (
-        [parts and tuple(_part(parts, name, shared) for name in shared) for parts in reading]
+        [tuple(_part(each, name, shared) for name in shared) if each else None for each in reading]
         for reading in readings
     )
     if not all(map(tells_apart, columns, (expected, answer))):

@@ -10,7 +10,8 @@ _EXTREME = r"(?:most|least|fewest|max\w*|min\w*|top|best|worst|\w+est)\b"
 _ZEROS = re.compile(
     r"\b(?:zeros?|zeroes|none|even (?:if|when|where|those|the|\w+s)|whether or not|regardless"
     r"|(?:includ\w+|keep\w*|also|list|show)\b[^.?]*\b(?:no|without|never|empty|unused|nothing"
-    r"|not|\w+n't)|no gaps|fill\w* in|(?:with|as|show|showing|or|use|put) 0|0 (?:if|for|where|when))\b"
+    r"|not|\w+n't)|no gaps|fill\w* in"
+    r"|(?:with|as|show|showing|or|use|put) 0|0 (?:if|for|where|when))\b"
 )
 _EVERY = re.compile(r"\b(?:every|all)\b")
 _SOME = re.compile(

@@ -66,6 +66,9 @@ class Side:
         if kind is Kind.NUMBER:
             values = [None if each is None else _number(each) for each in values]
             noise = 3e-7 if array.type == pa.float32() else 1e-11 * pa.types.is_floating(array.type)
+        elif kind is Kind.INTERVAL:
+            # Engines average them in fewer digits than a double has.
+            noise = 1e-8
         elif kind is Kind.INSTANT and pa.types.is_temporal(array.type):
             values = [
                 x if x is None else _EPOCH + timedelta(microseconds=x // 1000) for x in values
@@ -114,7 +117,7 @@ class Series:
     @cached_property
     def is_measure(self) -> bool:
         """Whether it holds figures that were worked out, rather than what tells rows apart."""
-        if self.kind not in (Kind.NUMBER, Kind.INTERVAL, Kind.TEXT) or self.is_flag:
+        if self.kind not in (Kind.NUMBER, Kind.INTERVAL, Kind.TEXT, Kind.NULL) or self.is_flag:
             return False
         term, outline = self.term, self.side.outline
         if term and (term.is_of_many_rows or term.has(exp.Query)):

@@ -61,9 +61,9 @@ def _sensitive(outline: Outline, block: Block) -> Iterator[Term]:
     """Its aggregates whose value depends on how often a row comes."""
     for each in outline.aggregates:
         is_additive = isinstance(each.node, exp.Sum | exp.Avg | exp.Count)
-        if is_additive and each.node.parent_select is block.select and span_of(each.node):
-            if not each.node.find(exp.Distinct):
-                yield each
+        is_here = each.node.parent_select is block.select and span_of(each.node)
+        if is_additive and is_here and not each.node.find(exp.Distinct):
+            yield each
 
 
 def _counted(outline: Outline) -> set[str]:

@@ -84,7 +84,7 @@ def other_connective(sides: Sides) -> Hint | None:
 
 def _is_taken_out(condition: Condition) -> bool:
     """Whether a NOT or an EXCEPT beyond its own text turns it round."""
-    return condition.is_negated and not isinstance(condition.node, exp.Not)
+    return condition.is_negated and bool(condition.operator or condition.node.key != "not")
 
 
 def _is_lone(condition: Condition, own: Outline, other: Outline) -> bool:

@@ -47,9 +47,10 @@ def undone_outer_join(sides: Sides) -> Hint | None:
     for each in sides.generated.conditions:
         clause, column = each.node.find_ancestor(exp.Where, exp.Join), each.node.find(exp.Column)
         is_strict = each.is_filter and not each.is_optional and each.operator != "IS"
-        if isinstance(clause, exp.Where) and column and is_strict and in_on & each.left.fields:
-            if column.table in _padded(clause.parent) and not each.left.has(exp.Coalesce):
-                return Hint(f"{code(each.text)} in WHERE undoes the LEFT JOIN", Cause.JOIN)
+        is_in_where = isinstance(clause, exp.Where) and in_on & each.left.fields
+        is_padded = clause and column and column.table in _padded(clause.parent)
+        if is_strict and is_in_where and is_padded and not each.left.has(exp.Coalesce):
+            return Hint(f"{code(each.text)} in WHERE undoes the LEFT JOIN", Cause.JOIN)
     return None
 
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from sqlassay_server.assessment.faults import fault
-from sqlassay_server.assessment.forms.links import Certainty
+from sqlassay_server.assessment.forms.links import Certainty, Form
 from sqlassay_server.assessment.forms.reading import Reading
 from sqlassay_server.assessment.hints.causes import Cause, Hint
 from sqlassay_server.assessment.wording import code
@@ -28,9 +28,13 @@ def other_form(reading: Reading | None) -> Hint | None:
     if any(form.rule == "zero_rows" for form in reading.forms):
         return None
     # Why it earned no ruling is of no help in telling how it differs, unless the question says so.
-    forms = (x if x.certainty is Certainty.REFUSED else replace(x, but="") for x in reading.forms)
+    forms = (x if _is_a_reason(x) else replace(x, but="") for x in reading.forms)
     reading = reading._replace(forms=tuple(forms))
     return Hint(reading.detail, _CAUSES.get(reading.rule, Cause.OTHER_FORM), _wrong_unit(reading))
+
+
+def _is_a_reason(form: Form) -> bool:
+    return form.certainty is Certainty.REFUSED or _CAUSES.get(form.rule) is Cause.OTHER_FORM
 
 
 def _wrong_unit(reading: Reading) -> tuple[Fault, ...]:

@@ -34,6 +34,7 @@ _IN_THE_SQL = (
     structure.other_sorting,
     structure.other_limit,
     structure.set_operation,
+    structure.average_of_averages,
     structure.other_aggregate,
     windows.other_window,
     joins.outer_join,
@@ -131,7 +132,7 @@ class _Miss:
 
     def _misspelled_value(self) -> Hint | None:
         unmet = misspelled_value(self._pair.generated_sql, self._probe, self._pair.expected_sql)
-        return unmet and Hint(unmet.text, Cause.NO_SUCH_VALUE, unmet.faults)
+        return Hint(unmet.text, Cause.NO_SUCH_VALUE, unmet.faults) if unmet else None
 
     def _too_narrow(self) -> Hint | None:
         width, wanted = len(self._generated.columns), len(self._pair.expected.columns)

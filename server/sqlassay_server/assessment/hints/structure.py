@@ -64,6 +64,23 @@ def other_aggregate(sides: Sides) -> Hint | None:
     return _other_terms("takes", expected, generated, sides, Cause.AGGREGATE)
 
 
+def average_of_averages(sides: Sides) -> Hint | None:
+    def nested(outline: Outline) -> list[Term]:
+        averages = (each for each in outline.aggregates if isinstance(each.node, exp.Avg))
+        return [
+            x
+            for x in averages
+            if outline.lineage.term(x.node.this).has(exp.Avg, exp.Div)
+            and outline.lineage.term(x.node.this).is_of_many_rows
+        ]
+
+    if (ours := nested(sides.generated)) and not nested(sides.expected):
+        taken = code(sides.generated.lineage.text(ours[0]))
+        text = f"{taken} is an average of averages, in which each group has the same weight"
+        return Hint(text, Cause.AGGREGATE)
+    return None
+
+
 def one_sided_aggregate(sides: Sides) -> Hint | None:
     for owner, own, other in sides.each_way():
         if own.aggregates and not other.aggregates and not other.has(*_LIMITS, exp.Window):

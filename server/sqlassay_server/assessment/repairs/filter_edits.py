@@ -17,7 +17,7 @@ from sqlassay_server.sql.query.tree import Edit
 
 
 def other_texts(miss: Miss) -> Iterator[Change]:
-    """A text that the answer compares a column with, for one of the expected query's, everywhere."""
+    """A text that a column is compared with, for one of the expected query's, everywhere."""
     ours, theirs = (row_faults.compared_texts(each) for each in (miss.answer, miss.expected))
     for (field, old), nodes in ours.items():
         for (other, new), (node, *_) in theirs.items():
@@ -52,45 +52,69 @@ def _replacement(
     texts = [_direct(miss, each, block) or miss.as_semi_join(each, block) or "" for each in wanted]
     if texts and all(texts) and wanted[0].is_on_groups == gone[0].is_on_groups:
         new, old = " AND ".join(texts), " AND ".join(each.text for each in gone)
-        edits = (Edit.replacing(gone[0].node, new), *(_dropping(each) for each in gone[1:]))
+        edits = (Edit.replacing(gone[0].node, new), *_dropping(gone[1:]))
         blame = partial(row_faults.of_replaced, gone, wanted, miss.expected)
+        # Within two subqueries there may be a smaller edit.
+        odds = (
+            Odds.LOW if gone[0].node.find(exp.Select) and wanted[0].node.find(exp.Select) else odds
+        )
         yield Change(odds, with_(new, old), edits, Cause.FILTER, blame)
 
 
 def added_filters(miss: Miss) -> Iterator[Change]:
-    for clause in miss.expected.lone_clauses(miss.answer):
-        if clause.is_join or not is_written(clause.node):
-            continue
-        blame = partial(row_faults.of_missing, clause, miss.expected)
-        blocks = miss.answer.blocks
-        places = [(x, text) for x in blocks if (text := _direct(miss, clause, x))]
-        places = places or [(x, text) for x in blocks if (text := miss.as_semi_join(clause, x))]
-        # Innermost first, where the rows come from.
-        found = [_adding(clause, block, text) for block, text in reversed(places)]
-        for place, (said, edits) in enumerate(found[:3]):
-            yield Change(Odds.LOW if place else Odds.FAIR, said, edits, Cause.FILTER, blame)
-        if len(found) > 1:
-            edits = tuple(edit for _, each in found for edit in each)
-            said = f"{found[0][0]} in {len(found)} places"
-            yield Change(Odds.LOW, said, edits, Cause.FILTER, blame)
+    expected, had = miss.expected, miss.answer.aggregate_filters
+    known = miss.answer.atoms.union(*(each.atoms for each in had))
+    within = [each for each in expected.aggregate_filters if not each.atoms <= known]
+    for clause in (*expected.lone_clauses(miss.answer), *within):
+        if is_written(clause.node) and not clause.is_join:
+            yield from _additions(miss, clause, is_turned=False)
+            if expected.takes_out(clause):
+                yield from _additions(miss, clause, is_turned=True)
+
+
+def _additions(miss: Miss, clause: Clause, *, is_turned: bool) -> Iterator[Change]:
+    """Turned, it keeps the rows that do not meet the condition."""
+    blocks = miss.answer.blocks
+    places = [(x, text) for x in blocks if (text := _direct(miss, clause, x))]
+    if places and is_turned:
+        places = [(block, f"({text}) IS NOT TRUE") for block, text in places]
+    elif not places:
+        places = [(x, text) for x in blocks if (text := miss.as_semi_join(clause, x))]
+        places = [(x, text.replace(" IN (", " NOT IN (", is_turned)) for x, text in places]
+    # Innermost first, where the rows come from.
+    found = [_adding(clause, block, text) for block, text in reversed(places)]
+    blame = partial(row_faults.of_missing, clause, miss.expected)
+    odds = Odds.FAIR if is_turned == miss.expected.takes_out(clause) else Odds.LOW
+    for place, (said, edits) in enumerate(found[:3]):
+        yield Change(Odds.LOW if place else odds, said, edits, Cause.FILTER, blame)
+    if len(found) > 1:
+        edits = tuple(edit for _, each in found for edit in each)
+        yield Change(Odds.LOW, f"{found[0][0]} in {len(found)} places", edits, Cause.FILTER, blame)
 
 
 def dropped_filters(miss: Miss) -> Iterator[Change]:
     for clause in _lone_filters(miss):
         if len(conjuncts(clause.holder)) > 1 or not isinstance(clause.holder, exp.Join):
             blame = partial(row_faults.of_extra, clause, miss.expected)
-            yield Change(Odds.FAIR, without(clause.text), (_dropping(clause),), Cause.FILTER, blame)
+            yield Change(
+                Odds.FAIR, without(clause.text), tuple(_dropping([clause])), Cause.FILTER, blame
+            )
 
 
 def filters_moved_to_on(miss: Miss) -> Iterator[Change]:
     """In WHERE, a test of the far side of a LEFT JOIN drops the rows that the join kept."""
+    moved: dict[int, tuple[exp.Join, list[Clause]]] = {}
     for clause in miss.answer.clauses if miss.expected.outline.has_outer_join else ():
         join = _padding(clause.block, {each.table for each in clause.node.find_all(exp.Column)})
         if join and isinstance(clause.holder, exp.Where) and is_written(clause.node):
-            edits = *and_also(join, clause.text), _dropping(clause)
-            said = f"with {long_code(clause.text)} moved from WHERE to the ON of the LEFT JOIN"
-            blame = blaming(row_faults.lost_rows(clause.block.sources[0].title))
-            yield Change(Odds.HIGH, said, edits, Cause.JOIN, blame)
+            moved.setdefault(id(join), (join, []))[1].append(clause)
+    for join, clauses in moved.values():
+        text = " AND ".join(each.text for each in clauses)
+        said = f"with {long_code(text)} moved from WHERE to the ON of the LEFT JOIN"
+        blame = blaming(row_faults.lost_rows(clauses[0].block.sources[0].title))
+        yield Change(
+            Odds.HIGH, said, (*and_also(join, text), *_dropping(clauses)), Cause.JOIN, blame
+        )
 
 
 def and_also(holder: exp.Expr, text: str) -> tuple[Edit, ...]:
@@ -140,11 +164,16 @@ def _lone_filters(miss: Miss) -> Sequence[Clause]:
     return [each for each in lone if not each.is_join and is_written(each.node)]
 
 
-def _dropping(clause: Clause) -> Edit:
-    """Takes it out, with the AND or the WHERE that it stands after."""
-    parts = conjuncts(clause.holder)
-    if len(parts) == 1:
-        return Edit.replacing(clause.holder, "")
-    place = next(place for place, each in enumerate(parts) if each is clause.node)
-    own, neighbour = (Edit.replacing(parts[at], "") for at in (place, place - 1 if place else 1))
-    return Edit(neighbour.end, own.end, "") if place else Edit(own.start, neighbour.start, "")
+def _dropping(clauses: Sequence[Clause]) -> Iterator[Edit]:
+    """Takes conditions out of one WHERE or its like, each with an AND, or else with the WHERE."""
+    parts = conjuncts(clauses[0].holder) if clauses else []
+    is_gone = [any(part is each.node for each in clauses) for part in parts]
+    if parts and all(is_gone):
+        yield Edit.replacing(clauses[0].holder, "")
+        return
+    spans = [Edit.replacing(each, "") for each in parts]
+    for place in (place for place, each in enumerate(is_gone) if each):
+        if all(is_gone[:place]):
+            yield Edit(spans[place].start, spans[place + 1].start, "")
+        else:
+            yield Edit(spans[place - 1].end, spans[place].end, "")

@@ -41,7 +41,9 @@ def join_kinds(miss: Miss) -> Iterator[Change]:
 def join_keys(miss: Miss) -> Iterator[Change]:
     ours = [x for x in miss.answer.lone_clauses(miss.expected) if x.is_join and is_written(x.node)]
     for wanted in (x for x in miss.expected.lone_clauses(miss.answer) if x.is_join):
-        rivals = [each for each in ours if _tables(each) == _tables(wanted)]
+        rivals = [
+            each for each in ours if each.fields & wanted.fields or _tables(each) == _tables(wanted)
+        ]
         for clause in rivals:
             if text := miss.borrowed(wanted.node, miss.names(clause.block), exactly=True):
                 edits = (Edit.replacing(clause.node, text),)
@@ -63,7 +65,7 @@ def dropped_joins(miss: Miss) -> Iterator[Change]:
 
 
 def added_joins(miss: Miss) -> Iterator[Change]:
-    """A table that only the expected query joins may be there to keep the rows that have a match."""
+    """A table that only the expected query joins may be there to drop rows without a match."""
     expected, answer = miss.expected.outline, miss.answer.outline
     filtered = {f.table for x in miss.expected.clauses if not x.is_join for f in x.fields}
     for table in sorted(expected.joined_tables - answer.tables.keys() - filtered):
@@ -73,6 +75,26 @@ def added_joins(miss: Miss) -> Iterator[Change]:
                 blame = blaming(fault("no_join", [table], summary))
                 yield Change(Odds.LOW, *with_condition(block, "WHERE", text), Cause.JOIN, blame)
                 break
+
+
+def other_tables(miss: Miss) -> Iterator[Change]:
+    """A table for another that has the same columns, such as a view that leaves some rows out."""
+    expected = miss.expected
+    theirs = (x for block in expected.blocks for x in block.sources if x.table)
+    lone = {x.title: x for x in theirs if x.title not in miss.answer.outline.tables}
+    for block in miss.answer.blocks:
+        for source in (each for each in block.sources if each.table):
+            used = {x.name for x in block.select.find_all(exp.Column) if x.table == source.name}
+            for title, other in lone.items() if source.title not in expected.outline.tables else ():
+                if other.table and used <= {each.name.lower() for each in other.table.columns}:
+                    is_named = source.node.args.get("alias") or "." in block.lineage.tree.quote(
+                        block.select
+                    )
+                    text = f"{title} AS {source.written_name}" if is_named else title
+                    summary = f"read {code(source.title)} in place of {code(title)}"
+                    blame = blaming(fault("table", [source.title, title], summary))
+                    edits = (Edit.replacing(source.node, text),)
+                    yield Change(Odds.FAIR, with_(title, source.title), edits, Cause.JOIN, blame)
 
 
 def _joins(miss: Miss) -> Iterator[tuple[Block, Source, exp.Join]]:

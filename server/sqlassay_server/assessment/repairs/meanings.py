@@ -8,7 +8,7 @@ from functools import cached_property
 from sqlglot import exp
 
 from sqlassay_server.sql.query.blocks import Block, blocks_of
-from sqlassay_server.sql.query.conditions import Condition
+from sqlassay_server.sql.query.conditions import Condition, conditions_in
 from sqlassay_server.sql.query.lineage import Field
 from sqlassay_server.sql.query.outline import Outline
 from sqlassay_server.sql.query.parsing import span_of
@@ -52,7 +52,7 @@ class Clause:
 @dataclass(frozen=True, eq=False)
 class Parsed:
     outline: Outline
-    # One name for the columns that the expected query's joins hold equal.
+    # One name for the columns that either query's joins hold equal.
     same: Mapping[Field, Field]
 
     @property
@@ -74,6 +74,35 @@ class Parsed:
                 if any(each is condition.node for each in node.walk()):
                     grouped.setdefault(id(node), (node, []))[1].append(condition)
         return list(filter(None, (self._clause(*each) for each in grouped.values())))
+
+    @cached_property
+    def aggregate_filters(self) -> list[Clause]:
+        """The conditions of an aggregate's FILTER or CASE, which may do the work of a WHERE."""
+        lineage, found = self.outline.lineage, []
+        for holder in lineage.root.find_all(exp.Where, exp.If):
+            if isinstance(
+                holder.find_ancestor(exp.Filter, exp.AggFunc, exp.Select), exp.Func | exp.Filter
+            ):
+                for node in conjuncts(holder):
+                    conditions = list(conditions_in(node, lineage, negated=False))
+                    found.append(self._clause(node, conditions))
+        return list(filter(None, found))
+
+    def takes_out(self, clause: Clause) -> bool:
+        """Whether the rows that meet it are left out: by NOT IN, EXCEPT or an anti-join."""
+        first = clause.conditions[0]
+        # A NOT of its own is in its text, unless a comparison has taken that in.
+        is_one_comparison = first.operator and len(clause.conditions) == 1
+        if first.is_negated and (is_one_comparison or clause.node.unnest().key != "not"):
+            return True
+        for test in (each for each in self.clauses if each.conditions[0].operator == "IS"):
+            names = {each.table for each in test.node.find_all(exp.Column)}
+            for source in (each for each in test.block.sources if each.name in names):
+                join = source.node.parent
+                is_outer = isinstance(join, exp.Join) and join.side and test.holder is not join
+                if is_outer and (clause.holder is join or clause.block.select is source.query):
+                    return True
+        return False
 
     @cached_property
     def atoms(self) -> frozenset[Hashable]:
@@ -122,7 +151,7 @@ class Parsed:
         return {field for left, right, _ in self.outline.joins for field in (left, right)}
 
     def _clause(self, node: exp.Expr, conditions: list[Condition]) -> Clause | None:
-        holder, block = node.find_ancestor(*_HOLDERS), self.block_of(node)
+        holder, block = node.find_ancestor(*_HOLDERS, exp.If), self.block_of(node)
         if not (holder and block):
             return None
         atoms = frozenset(atom for each in conditions for atom in self._atoms(each))
@@ -147,7 +176,9 @@ class Parsed:
 def conjuncts(holder: exp.Expr) -> list[exp.Expr]:
     """The conditions that AND joins in a WHERE, HAVING, QUALIFY or ON."""
     test = holder.args.get("on") if isinstance(holder, exp.Join) else holder.this
-    return list(test.flatten(unnest=False)) if isinstance(test, exp.And) else [test] * bool(test)
+    if isinstance(test, exp.And):
+        return list(test.flatten(unnest=False))
+    return [test] if test else []
 
 
 def is_written(node: exp.Expr) -> bool:

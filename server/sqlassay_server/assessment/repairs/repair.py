@@ -42,13 +42,17 @@ def with_repair(pair: Pair, probe: Probe) -> Grade:
     tried = f"{count(search.tried, 'edit')} tried"
     if not found:
         return replace(graded, repair_search=f"no small edit makes it match ({tried})")
-    edit = f"matches on this data {', and '.join(each.said for each in found.changes)}"
-    graded = replace(graded, repair=Repair(edit, found.sql), repair_search=f"found ({tried})")
+    graded = replace(
+        graded, repair=Repair(_edit(found), found.sql), repair_search=f"found ({tried})"
+    )
     return _with_proven_cause(graded, found, probe)
 
 
+def _edit(found: Attempt) -> str:
+    return f"matches on this data {', and '.join(each.said for each in found.changes)}"
+
+
 def _with_proven_cause(graded: Grade, found: Attempt, probe: Probe) -> Grade:
-    assert graded.repair
     explained = _PROVEN.get(Cause(graded.cause or Cause.OTHER_RESULT), ())
     known = next((each for each in found.changes if each.cause in explained), None)
     blames = (each.blame for each in found.changes if each.blame and each is not known)
@@ -57,7 +61,7 @@ def _with_proven_cause(graded: Grade, found: Attempt, probe: Probe) -> Grade:
     # A guess that the edit bears out says the same in words.
     if known or (not faults and [each.cause for each in found.changes] == [graded.cause]):
         return graded
-    hint = f"{ANSWER} {graded.repair.edit}"
+    hint = f"{ANSWER} {_edit(found)}"
     if faults and len(faults) >= len(found.changes):
         hint = f"{ANSWER} {', and '.join(dict.fromkeys(each.summary for each in faults))}"
     return replace(graded, hint=hint, cause=found.changes[0].cause.value)

@@ -1,6 +1,7 @@
 """What an edit of a condition shows: which rows of which table the answer kept or lost."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from sqlglot import exp
 
@@ -11,10 +12,10 @@ from sqlassay_server.assessment.repairs.meanings import Clause, Parsed, is_writt
 from sqlassay_server.assessment.values import shown
 from sqlassay_server.assessment.wording import code, listed
 from sqlassay_server.model.grade import Fault
-from sqlassay_server.sql.query.conditions import Condition
 from sqlassay_server.sql.query.lineage import Field
 
 _FEW_VALUES = 6
+_TESTS = (exp.EQ, exp.NEQ, exp.In, exp.Like, exp.ILike)
 
 
 def compared_texts(query: Parsed) -> dict[tuple[Field, str], list[exp.Expr]]:
@@ -22,10 +23,11 @@ def compared_texts(query: Parsed) -> dict[tuple[Field, str], list[exp.Expr]]:
     found: dict[tuple[Field, str], list[exp.Expr]] = {}
     lineage = query.outline.lineage
     for node in lineage.root.find_all(exp.Literal):
-        is_tested = isinstance(node.parent, exp.EQ | exp.NEQ | exp.In | exp.Like | exp.ILike)
-        if node.is_string and is_tested and node.parent and is_written(node):
-            if len(fields := lineage.term(node.parent.this).fields) == 1:
-                found.setdefault((*fields, node.name), []).append(node)
+        test = node.parent
+        if node.is_string and isinstance(test, _TESTS) and is_written(node):
+            fields = lineage.term(test.this).fields
+            for field in fields if len(fields) == 1 else ():
+                found.setdefault((field, node.name), []).append(node)
     return found
 
 
@@ -48,16 +50,20 @@ def _other_value(field: Field) -> Fault:
 def of_missing(clause: Clause, expected: Parsed, probe: Probe) -> Iterator[Fault]:
     """Named by the values that the condition keeps or drops, so that its spelling plays no part."""
     inner = [x for x in expected.clauses if x is not clause and _is_inside(x, clause)]
-    tests = [c for each in (clause, *inner) for c in each.conditions if c.is_filter]
-    fields = {field for each in tests for field in each.left.fields}
-    if len(fields) != 1 or any(each.is_on_groups for each in tests):
+    filters = [each for each in (clause, *inner) if all(x.is_filter for x in each.conditions)]
+    fields = {field for each in filters for field in each.fields}
+    if len(fields) != 1 or any(each.is_on_groups for each in filters):
         if not clause.is_on_groups and (names := sorted(fields or clause.fields)):
             summary = f"lacked a condition on {listed(code(str(each)) for each in names)}"
             yield fault("filter", names, summary)
         return
-    (field,) = fields
+    (field,), first = fields, filters[0]
     rows = f"the rows of {code(field.table)} where {code(field.column)} is"
-    kept, dropped = _values(field, tests, probe)
+    # `<> 'a' AND <> 'b'` is one fact, as `NOT IN ('a', 'b')` is.
+    kin = [x for x in expected.clauses if x.holder is first.holder and x.fields == fields]
+    kept, dropped = _values(field, kin or [first], probe)
+    if expected.takes_out(first):
+        kept, dropped = dropped, kept
     if dropped and (not kept or len(dropped) < len(kept) or dropped == ["true"]):
         about, summary = ["not", *dropped], f"did not leave out {rows} {_either(dropped)}"
     elif kept:
@@ -71,7 +77,8 @@ def of_replaced(
     gone: Sequence[Clause], wanted: Sequence[Clause], expected: Parsed, probe: Probe
 ) -> Iterator[Fault]:
     ours, theirs = ({field for x in side for field in x.fields} for side in (gone, wanted))
-    if any(each.is_on_groups for each in gone) or not len(ours) == len(theirs) == 1:
+    is_plain = not any(x.is_on_groups or x.conditions[0].is_negated for x in (*gone, *wanted))
+    if not is_plain or not len(ours) == len(theirs) == 1:
         return
     (one,), (other,) = ours, theirs
     if one != other:
@@ -79,9 +86,7 @@ def of_replaced(
     elif any(c.operator in ("<", "<=", ">", ">=", "BETWEEN") for c in gone[0].conditions):
         yield fault("bounds", [one], f"put a bound of {code(str(one))} in the wrong place")
     else:
-        tests = [each for clause in gone for each in clause.conditions]
-        kept, dropped = _values(one, tests, probe) if all(x.is_filter for x in tests) else ([], [])
-        due = _values(one, wanted[0].conditions, probe) if len(wanted) == 1 else [[], []]
+        (kept, dropped), due = _values(one, gone, probe), _values(one, wanted, probe)
         if "NULL" in dropped and due[1] and "NULL" not in due[1]:
             yield fault("lost_nulls", [one], f"lost the rows where {code(str(one))} is NULL")
         elif (due[0] and set(due[0]) < set(kept)) or (dropped and set(dropped) < set(due[1])):
@@ -111,14 +116,14 @@ def _is_inside(clause: Clause, outer: Clause) -> bool:
     return any(node is clause.node for node in outer.node.walk())
 
 
-def _values(field: Field, tests: list[Condition], probe: Probe) -> list[list[str]]:
+def _values(field: Field, clauses: Sequence[Clause], probe: Probe) -> list[list[str]]:
     """The values that the tests keep, and those that they drop. Empty where there are many."""
     name = field.quoted(probe.dialect)
-    test = (" OR " if tests[0].is_optional else " AND ").join(on_table(x, name) for x in tests)
-    is_turned = tests[0].is_negated and not isinstance(tests[0].node, exp.Not)
+    whole = (replace(each.conditions[0], node=each.node) for each in clauses)
+    test = " AND ".join(f"({on_table(each, name)})" for each in whole)
     sides = []
-    for passes in (not is_turned, is_turned):
-        rows = f"FROM {field.table} WHERE CASE WHEN {test} THEN 1 ELSE 0 END = {passes:d}"
+    for passes in (1, 0):
+        rows = f"FROM {field.table} WHERE CASE WHEN {test} THEN 1 ELSE 0 END = {passes}"
         table = probe.attempt(f"SELECT DISTINCT {name} {rows}", _FEW_VALUES)
         is_few = table and not table.truncated
         sides.append(

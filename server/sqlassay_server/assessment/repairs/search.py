@@ -1,5 +1,6 @@
 """Tries edits of an answer, the likeliest first, until its result matches."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
@@ -31,6 +32,7 @@ EDITS: tuple[Callable[[Miss], Iterator[Change]], ...] = (
     filter_edits.replaced_filters,
     filter_edits.added_filters,
     join_edits.join_keys,
+    join_edits.other_tables,
     value_edits.added_columns,
     shape_edits.distinct,
     shape_edits.set_operations,
@@ -68,7 +70,7 @@ class RepairSearch:
     def __init__(self, pair: Pair, probe: Probe, may_go_on: Callable[[], bool]) -> None:
         self._pair, self._probe, self._may_go_on = pair, probe, may_go_on
         self._expected = Side(EXPECTED, pair.expected_sql, pair.expected, probe)
-        self._seen: set[object] = set()
+        self._seen = {pair.generated_sql}
         self.tried = 0
 
     def found(self, start: Attempt) -> Attempt | None:
@@ -94,7 +96,8 @@ class RepairSearch:
             if self.tried == end or not self._may_go_on():
                 return
             sql, all_changes = tree.edited(change.edits), (*attempt.changes, change)
-            if self._is_new(sql) and self._is_small(all_changes):
+            if sql not in self._seen and self._is_small(all_changes) and self._keeps_constants(sql):
+                self._seen.add(sql)
                 self.tried += 1
                 rows = max(MOST_ROWS, self._pair.expected.row_count + 1)
                 if (table := self._probe.attempt(sql, rows)) and not table.truncated:
@@ -104,20 +107,21 @@ class RepairSearch:
         expected, answer = self._expected.outline, outline_of(attempt.sql, self._probe.schema_index)
         if not (expected and answer and answer.is_whole):
             return None
-        self._is_new(attempt.sql)
-        same, needs_order = equal_fields(expected.joins), self._pair.policy.row_order == "require"
+        same, needs_order = (
+            equal_fields(expected.joins + answer.joins),
+            self._pair.policy.row_order == "require",
+        )
         queries = Parsed(expected, same), Parsed(answer, same)
         return Miss(*queries, self._pair.expected, attempt.table, needs_order)
-
-    def _is_new(self, sql: str) -> bool:
-        key = "".join(sql.split())
-        is_new = key not in self._seen
-        self._seen.add(key)
-        return is_new
 
     def _is_small(self, changes: tuple[Change, ...]) -> bool:
         texts = (max((edit.text for edit in each.edits), key=len, default="") for each in changes)
         return sum(len(tokenize(each, self._probe.dialect)) for each in texts) <= _MOST_NEW_TOKENS
+
+    def _keeps_constants(self, sql: str) -> bool:
+        """An edit that drops a text which the expected query has too could only match by luck."""
+        shared = _texts(self._pair.expected_sql) & _texts(self._pair.generated_sql)
+        return shared <= _texts(sql)
 
     def _matches(self, attempt: Attempt) -> bool:
         pair, policy = self._pair, replace(self._pair.policy, strict=False)
@@ -140,3 +144,8 @@ class RepairSearch:
             return -attempt.changes[-1].odds
         answer = Side(ANSWER, attempt.sql, attempt.table, self._probe)
         return closeness(self._expected, answer) - 0.15 * sum(x.odds for x in attempt.changes)
+
+
+def _texts(sql: str) -> set[str]:
+    """Its strings, but for their case and their wildcards."""
+    return {text.strip("% ").casefold() for text in re.findall("'([^']*)'", sql)}

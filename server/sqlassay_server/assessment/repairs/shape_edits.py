@@ -10,8 +10,8 @@ from sqlassay_server.assessment.repairs.borrowing import Miss
 from sqlassay_server.assessment.repairs.changes import Change, Odds, with_, without
 from sqlassay_server.assessment.repairs.meanings import Parsed
 from sqlassay_server.sql.query.blocks import Block
-from sqlassay_server.sql.query.parsing import Span, is_within, span_of
-from sqlassay_server.sql.query.row_limits import is_limited, row_limit_of, sort_keys_of
+from sqlassay_server.sql.query.parsing import Span, span_of
+from sqlassay_server.sql.query.row_limits import is_limited, sort_keys_of
 from sqlassay_server.sql.query.tree import Edit
 
 _DIRECTION = re.compile(r"(?:\s+(ASC|DESC))?(\s+NULLS\s+\w+)?$", re.IGNORECASE)

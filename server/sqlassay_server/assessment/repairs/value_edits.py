@@ -149,6 +149,7 @@ def _odds(miss: Miss, ours: exp.Expr, theirs: exp.Expr) -> Odds | None:
 def _role(term: Term, node: exp.Expr) -> tuple[bool, bool, bool]:
     is_windowed = isinstance(node.parent, exp.Window) and node.arg_key == "this"
     is_test = isinstance(term.node, exp.Predicate | exp.Connector | exp.Not)
+    is_test &= not isinstance(_around(node), exp.Select)
     return term.is_of_many_rows and not is_windowed, is_windowed, is_test
 
 

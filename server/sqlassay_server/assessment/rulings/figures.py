@@ -2,9 +2,9 @@
 
 import re
 
+from sqlassay_server.assessment.forms.links import Certainty
 from sqlassay_server.assessment.forms.missing_columns import is_named_in
 from sqlassay_server.assessment.forms.numbers import numbers_of
-from sqlassay_server.assessment.forms.links import Certainty
 from sqlassay_server.assessment.forms.pairing import Pairing
 from sqlassay_server.assessment.forms.reading import Reader
 from sqlassay_server.assessment.forms.series import Series, title
@@ -13,11 +13,12 @@ from sqlassay_server.model.table import Kind
 
 def differing_figures(reader: Reader) -> str | None:
     """The evidence, for results that have no reading. None if some column may be a form of one."""
-    layouts = [each for each in reader.layouts if _has_keys(each.pairing)]
-    if not layouts:
-        return None
-    pairing = min((each.pairing for each in layouts), key=lambda each: len(each.missing))
-    if not pairing.missing or not all(_is_figure(each, pairing) for each in pairing.missing):
+    keyed = [each.pairing for each in reader.layouts if _has_keys(each.pairing)]
+    # Where one pairing leaves only figures, another may still leave a key.
+    fewest = min((len(each.missing) for each in keyed), default=0)
+    best = (each for each in keyed if len(each.missing) == fewest > 0)
+    pairing = next((x for x in best if all(_is_figure(each, x) for each in x.missing)), None)
+    if not pairing:
         return None
     # Such as "2h 15m", which may be the very figure.
     if any(_may_hide_a_figure(each) for each in pairing.spare):
@@ -100,4 +101,5 @@ def _evidence(figure: Series, rival: Series, pairing: Pairing) -> str:
     keys = ", ".join(each.shown(row) for each in pairing.kept[:3] if not each.is_measure)
     if total == 1 or not keys:
         return f"{title(figure, rival)} is {contrast}"
-    return f"{title(figure, rival)} differs in {len(rows):,} of {total:,} rows: for {keys} it is {contrast}"
+    where = f"in {len(rows):,} of {total:,} rows"
+    return f"{title(figure, rival)} differs {where}: for {keys} it is {contrast}"

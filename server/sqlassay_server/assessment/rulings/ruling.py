@@ -42,7 +42,7 @@ class Hearing:
 
     @cached_property
     def reading(self) -> Reading | None:
-        """The forms that explain all that differs, once those that chance could give are checked."""
+        """The forms that explain all that differs, with those checked that chance could give."""
         if not (self._reader and (reading := self._reader.best) and reading.forms):
             return None
         if reading.certainty < Certainty.POSSIBLE:
