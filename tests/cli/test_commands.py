@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from sqlassay.figures import tally
 from tests.cli.conftest import COMMAND
 from tests.workbench import Bench, numbered
 
@@ -21,7 +22,9 @@ def test_the_demo_shows_every_grade(sqlassay):
         **dict.fromkeys(["no_sql", "empty_result", "different_value", "both_empty"], 1),
         "no_expected_sql": 1,
     }
-    assert "21 good (3 doubted), 5 bad, 6 to review" in sqlassay("demo").stdout
+    assert any(result["ruling"] for result in run["results"])
+    assert any(result["repair"] for result in run["results"])
+    assert tally(run["scores"]) in sqlassay("demo").stdout
 
 
 def test_from_init_to_a_labelled_report(sqlassay, shop, tmp_path):

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from google.protobuf.message import Message
 
 from sqlassay.v1.common_pb2 import Finding
-from sqlassay.v1.results_pb2 import CounterExample, Doubt, Result
-from sqlassay.v1.runs_pb2 import Count, Run, RunBreakdown
+from sqlassay.v1.results_pb2 import CounterExample, Doubt, Repair, Result, Ruling
+from sqlassay.v1.runs_pb2 import Count, Run, RunBreakdown, SharedCause
 from sqlassay_tui.wording import reason_word
 
 _CALLS = {
     "results": ("ListResults", "GetResult", "FindCounterExample"),
-    "runs": ("GetRunBreakdown", "GetRun", "ListRuns"),
+    "runs": ("GetRunBreakdown", "GetRun", "ListRuns", "CompareRuns"),
     "cases": ("ListCases",),
     "audit": ("AuditCases",),
 }
@@ -52,6 +52,14 @@ def _reworded(message):
             message.detail = "a doubt about the match"
             if message.HasField("counter_example"):
                 message.counter_example.CopyFrom(_EXAMPLE)
+        case Ruling():
+            message.rule, message.detail = "a_rule", "the evidence"
+        case Repair():
+            message.edit = "matches with `an edit`"
+        case SharedCause():
+            message.summary = (
+                "2 answers have one fault, which takes more words to tell than fit on a line"
+            )
         case Finding():
             message.detail = "A finding, and its remedy."
         case Run():

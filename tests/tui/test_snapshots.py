@@ -11,7 +11,7 @@ from sqlassay.v1.common_pb2 import VERDICT_BAD
 from sqlassay.v1.runs_pb2 import Gate, PinBaselineRequest
 from sqlassay_tui.text import runs, times
 from tests.tui.driver import driving
-from tests.tui.shop import CASES, FLAWED_CASES, LUCKY_CASE, Shop
+from tests.tui.shop import CASES, FLAWED_CASES, LUCKY_CASE, RULED_CASES, Shop
 from tests.tui.steady import steady
 
 SIZES = {"100x29": (100, 29), "80x24": (80, 24)}
@@ -52,6 +52,12 @@ LUCKY_SCREENS = {
     "review_doubt": REVIEW,
     "counter_example": [*REVIEW, ("f", "The model gives")],
 }
+# And on one with rulings, repairs, a shared cause and a case to fix.
+RULED_SCREENS = {
+    "review_repair": [("3 j j", "[200.75]")],
+    "breakdown_shared": [("b", "Shared causes")],
+}
+PRODUCTS = {"shop": SCREENS, "lucky": LUCKY_SCREENS, "ruled": RULED_SCREENS}
 
 
 class ScreenText(SingleFileSnapshotExtension):
@@ -102,18 +108,21 @@ def fixed_shop(tmp_path_factory, shop_database):
             case_ids=["big"], counter_examples=True
         )
         list(client.audit.AuditCases(AuditCasesRequest(parent="products/lucky")))
+        client.explain_run(
+            Shop(client, "ruled", shop_database, RULED_CASES, grading={}).graded_run()
+        )
         steady(client)
         yield shop
         client.backend.stop()
 
 
 @pytest.mark.parametrize("size", SIZES)
-@pytest.mark.parametrize("screen", SCREENS | LUCKY_SCREENS)
+@pytest.mark.parametrize("screen", SCREENS | LUCKY_SCREENS | RULED_SCREENS)
 async def test_screen(fixed_shop, looks_as_before, screen, size):
-    product = "shop" if screen in SCREENS else "lucky"
+    product = next(name for name, screens in PRODUCTS.items() if screen in screens)
     async with driving(fixed_shop.client, product, size=SIZES[size]) as ui:
         await ui.until(ui.page.workspace.runs_loaded.is_set)
-        for keys, text in (SCREENS | LUCKY_SCREENS)[screen]:
+        for keys, text in PRODUCTS[product][screen]:
             await ui.press(*keys.split())
             await ui.sees(text)
         await looks_as_before(ui)

@@ -190,7 +190,7 @@ def _age(known: Sequence[Run], run: Run) -> tuple[int, int]:
 
 def _cause_rows(comparison: RunComparison) -> Iterator[CauseRow]:
     for whose, cause in compared_causes(comparison):
-        text = labelled(f"{whose:9}", cause_text(cause), _CAUSE_TONES[whose])
+        text = labelled(f"{whose}:", cause_text(cause), _CAUSE_TONES[whose])
         run = comparison.base if whose == "fixed" else comparison.new
         # Cases that did not change may have the same cause.
         changed = "" if whose == "now" else ids_term("case", cause.case_ids)

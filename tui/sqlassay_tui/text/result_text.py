@@ -100,10 +100,10 @@ def why(result: Result) -> Text:
         return line("suggested ", "tag") + verdict_text(result.suggested_label.verdict)
     if result.HasField("judgement"):
         return joined([line("judge", "tag"), result.judgement.reasoning], ": ")
-    if result.HasField("ruling"):
-        return joined([line("ruled", "tag"), line(gist(result), "muted")])
-    if result.case_to_fix or result.HasField("repair"):
-        return line(gist(result), "muted")
+    if result.HasField("ruling") or result.HasField("repair") or result.case_to_fix:
+        # A narrow column would show only the words that every repair begins with.
+        told = gist(result).replace("matches on this data with", "repair:", 1)
+        return joined([line("ruled" * result.HasField("ruling"), "tag"), line(told, "muted")])
     if result.doubts:
         return joined([line("doubt", "review"), result.doubts[0].detail], ": ")
     how = line(result.hint or result.explanation or reason_word(result.reason), "muted")

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from rich.text import Text
 
 from sqlassay.v1.runs_pb2 import Run
+from sqlassay_tui.text.lines import joined, line, wrap
 from sqlassay_tui.widgets.row_list import Column, RowList
 
 
@@ -31,6 +32,12 @@ class CauseList(RowList[CauseRow]):
         self.set_class(not rows, "idle")
         self.set_rows(rows)
         self.on_resize()
+
+    def footnote(self) -> Text | str:
+        """The rest of the cursor's row, since a cause's last words are often the ones that tell."""
+        _, *rest = wrap(self.current.text if self.current else Text(), self.inner_width - 2)
+        place = f"{self.cursor + 1:,} of {len(self.rows):,}" * (len(self.rows) > 1)
+        return joined([line("…") + Text().join(rest) if rest else "", place])
 
     def on_resize(self) -> None:
         most = max(int(self.app.size.height * self._screen_share), 1)

@@ -1,19 +1,17 @@
 """The head of a run's page: status, progress, tallies and what went wrong."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from rich.text import Text
 
 from sqlassay.v1.runs_pb2 import SharedCause
 from sqlassay_tui.state.run_feed import RunFeed
 from sqlassay_tui.text import runs, times
-from sqlassay_tui.text.lines import fit, joined, labelled, line, packed, spread, wrap
-from sqlassay_tui.text.repairs import cause_text
+from sqlassay_tui.text.lines import joined, labelled, line, packed, prose, spread, wrap
 from sqlassay_tui.text.result_text import change_tally
 from sqlassay_tui.widgets.pane import Pane
 
 _MOST_LINES = 8
-_CAUSES_SHOWN = 2
 
 
 class RunProgress(Pane):
@@ -32,6 +30,7 @@ class RunProgress(Pane):
         width = self.inner_width
         against = labelled(f"Against {run.baseline}:", change_tally(self._feed.changes))
         notes = [
+            self._largest_cause(),
             *packed([*runs.other_scores(run), runs.interval(run.scores)], width),
             against if run.baseline else Text(),
             *runs.gate(run),
@@ -41,7 +40,6 @@ class RunProgress(Pane):
         self._lines = [
             self._progress(),
             spread(runs.tallies(run.scores), runs.accuracy(run.scores), width),
-            *self._causes(width),
             *(piece for note in notes for piece in wrap(note, width, hang=2) if note and self.size),
         ]
         self.can_focus = len(self._lines) > _MOST_LINES
@@ -57,14 +55,17 @@ class RunProgress(Pane):
     def body_line(self, index: int) -> Text:
         return self._lines[index] if index < len(self._lines) else Text()
 
-    def _causes(self, width: int) -> Iterator[Text]:
-        """The largest shared causes, a line each. The breakdown has them all."""
-        shown = self.shared_causes[:_CAUSES_SHOWN]
-        hidden = len(self.shared_causes) - len(shown)
-        for cause in shown:
-            text = labelled("Shared", cause_text(cause), "tag")
-            more = line(f"+{hidden:,} more", "muted")
-            yield spread(text, more, width) if hidden and cause is shown[-1] else fit(text, width)
+    def _largest_cause(self) -> Text:
+        """The first thing to fix. The breakdown has the other shared causes."""
+        if not self.shared_causes:
+            return Text()
+        others = len(self.shared_causes) - 1
+        more = line(
+            f"{self.shell.keymap.key('breakdown')} has {others:,} more" * bool(others), "key"
+        )
+        return labelled(
+            "Shared cause:", joined([prose(self.shared_causes[0].summary), more]), "tag"
+        )
 
     def _progress(self) -> Text:
         scores = self._feed.run.scores
