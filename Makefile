@@ -46,15 +46,17 @@ lock: | $(UV)
 	$(UV) pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
 		--extra mcp --extra flightsql --group dev pyproject.toml -o requirements.lock
 
-# With SPIDER=FOLDER, also on a copy of Spider. A missed target does not stop the others.
+# With SPIDER=FOLDER, also on a copy of Spider, and with PAIRS=FOLDER on more labelled pairs.
+# A missed target does not stop the others.
 bench: $(READY)
 	-$(BIN)/python -m tests.benchmarks.matching
 	-$(BIN)/python -m tests.benchmarks.large_results
 	-$(BIN)/python -m tests.benchmarks.runs
 	-$(BIN)/python -m tests.benchmarks.ui_paint
+	-$(BIN)/python -m tests.benchmarks.misses tests/benchmarks/pairs/* $(PAIRS) $(SPIDER)
 ifdef SPIDER
-	$(BIN)/python -m tests.benchmarks.spider $(SPIDER)
-	$(BIN)/python -m tests.benchmarks.diagnosis $(SPIDER)
+	-$(BIN)/python -m tests.benchmarks.spider $(SPIDER)
+	-$(BIN)/python -m tests.benchmarks.diagnosis $(SPIDER)
 	$(BIN)/python -m tests.benchmarks.counter_examples $(SPIDER)
 endif
 

@@ -91,7 +91,7 @@ both empty, though each value exists:
 a value that is excluded cannot empty a result:
   expected: SELECT id FROM orders
   answer: SELECT id FROM orders WHERE id <> id AND id NOT IN (SELECT id FROM orders WHERE status = 'x')
-  hint: [filter, "only the answer filters by `status = 'x'`"]
+  hint: [filter, "only the answer leaves out the rows with `status = 'x'`"]
 a CTE that hides a table is not that table:
   expected: SELECT 1
   answer: WITH orders AS (SELECT 'x' AS status) SELECT 1 FROM orders WHERE status = 'x' AND 1 = 0
@@ -147,6 +147,43 @@ coarser rounding:
   expected: SELECT id, amount AS x FROM orders WHERE id < 10004
   answer: SELECT id, round(CAST(amount AS DECIMAL(10, 4)), 1) FROM orders WHERE id < 10004
   hint: [rounding, "`x` is rounded to 1 decimal: *"]
+  probes: 1
+rounding to a place that ends in a zero:
+  expected: SELECT 2.4987 AS x
+  answer: SELECT 2.50
+  hint: [rounding, "`x` is rounded to 2 decimals: 2.5* for 2.4987"]
+a missing filter behind coarse rounding:
+  expected: SELECT avg(amount) FROM orders WHERE units IS NOT NULL OR depot = ' LIS'
+  answer: SELECT round(CAST(avg(amount) AS DECIMAL(10, 4)), -1) FROM orders
+  hint: [filter, "only the expected query tests *"]
+  probes: 1
+fan-out:
+  expected: SELECT count(*) FROM customers WHERE id IN (SELECT customer_id FROM orders)
+  answer: SELECT count(c.id) FROM customers c JOIN orders o ON o.customer_id = c.id
+  hint: [fan_out, "fan-out: the join with `orders` makes 5 rows of 3 in `customers`, so `count(c.id)` counts some more than once"]
+  probes: 1
+a join that repeats no row is no fan-out:
+  expected: SELECT sum(id) FROM customers
+  answer: SELECT sum(c.id) FROM customers c JOIN orders o ON o.customer_id = c.id AND o.id = 10003
+  hint: [filter, "only the answer filters by `o.id = 10003`"]
+  probes: 1
+WHERE undoes a left join:
+  expected: SELECT name, count(o.id) FROM customers c LEFT JOIN orders o ON customer_id = c.id AND status = 'paid' GROUP BY c.id, name
+  answer: SELECT name, count(o.id) FROM customers c LEFT JOIN orders o ON customer_id = c.id WHERE o.status = 'paid' GROUP BY name
+  hint: [join, "`o.status = 'paid'` in WHERE undoes the LEFT JOIN; *"]
+count(*) over a left join:
+  expected: SELECT name, count(o.id) FROM customers c LEFT JOIN orders o ON customer_id = c.id GROUP BY c.id, name
+  answer: SELECT name, count(*) FROM customers c LEFT JOIN orders o ON customer_id = c.id GROUP BY name
+  hint: [aggregate, "`count([*])` over a LEFT JOIN counts a row without a match as 1, and the expected query takes `count(o.id)`"]
+an average of averages:
+  expected: SELECT avg(amount) FROM orders
+  answer: WITH per AS (SELECT avg(amount) AS mean FROM orders GROUP BY customer_id) SELECT avg(mean) FROM per
+  hint: [aggregate, "`avg(avg(amount))` is an average of averages, *"]
+a value in other capitals under NOT IN:
+  expected: SELECT tier FROM customers WHERE id NOT IN (SELECT customer_id FROM orders WHERE status = 'open')
+  answer: SELECT tier FROM customers WHERE id NOT IN (SELECT customer_id FROM orders WHERE status = 'Open')
+  hint: [no_such_value, "no row of `orders` has `status = 'Open'` (the nearest value is 'open')"]
+  probes: 2
 finer rounding:
   expected: SELECT 58.7 AS x
   answer: SELECT amount FROM orders WHERE id = 10001
@@ -317,7 +354,7 @@ a total row:
   engines: [duckdb, postgresql]
   expected: SELECT status, count(*) FROM orders GROUP BY status
   answer: SELECT coalesce(status, 'All') AS status, count(*) FROM orders GROUP BY ROLLUP (status)
-  hint: [grouping, "the answer groups by `ROLLUP (status)` where the expected query groups by `status`; *"]
+  hint: [other_form, "the answer also has 1 row of totals"]
 a comment in what is quoted:
   expected: SELECT id FROM orders
   answer: "SELECT id FROM orders WHERE status -- {# ' \n  = 'paid';"

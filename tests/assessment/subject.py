@@ -54,19 +54,21 @@ def _load(name):
     return YAML(typ="safe").load(Path(__file__).with_name(name))
 
 
-def entries_of(name, engine):
+def entries_of(name, engine, usual_engines=ENGINES):
     """Those of a YAML file beside this one that are for this engine."""
-    return {title: e for title, e in _load(name).items() if engine in e.get("engines", ENGINES)}
+    return {
+        title: e for title, e in _load(name).items() if engine in e.get("engines", usual_engines)
+    }
 
 
-def examples(name):
+def examples(name, usual_engines=ENGINES):
     """Each entry once for every engine that it names."""
     return pytest.mark.parametrize(
         ("engine", "example"),
         [
             pytest.param(engine, entry, id=f"{engine}: {title}")
             for engine in ENGINES
-            for title, entry in entries_of(name, engine).items()
+            for title, entry in entries_of(name, engine, usual_engines).items()
         ],
         indirect=["engine"],
         scope="session",

@@ -94,4 +94,5 @@ def measure(folder):
 
 if __name__ == "__main__":
     folders = [Path(each).resolve() for each in sys.argv[1:] if each != "--list"]
-    sys.exit(not all([met for folder in folders for met in measure(folder)]))
+    met = [each for folder in folders for each in measure(folder)]
+    sys.exit(not all(met))

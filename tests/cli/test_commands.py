@@ -13,10 +13,10 @@ from tests.workbench import Bench, numbered
 
 def test_the_demo_shows_every_grade(sqlassay):
     run = sqlassay("demo", "--json")
-    assert (run["status"], run["scores"]["doubted"]) == ("COMPLETED", 3)
+    assert (run["status"], run["scores"]["doubted"]) == ("COMPLETED", 2)
     assert Counter(result["reason"] for result in run["results"]) == {
-        "same_result": 18,
-        "different_result": 4,
+        "same_result": 16,
+        "different_result": 6,
         "same_sql": 3,
         "error": 2,
         **dict.fromkeys(["no_sql", "empty_result", "different_value", "both_empty"], 1),
@@ -24,6 +24,8 @@ def test_the_demo_shows_every_grade(sqlassay):
     }
     assert any(result["ruling"] for result in run["results"])
     assert any(result["repair"] for result in run["results"])
+    (cause,) = run["shared_causes"]
+    assert cause["case_ids"] == ["revenue-by-category", "best-sellers", "profit-by-category"]
     assert tally(run["scores"]) in sqlassay("demo").stdout
 
 

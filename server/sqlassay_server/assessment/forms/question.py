@@ -9,7 +9,7 @@ from sqlassay_server.assessment.forms.series import words_of
 _EXTREME = r"(?:most|least|fewest|max\w*|min\w*|top|best|worst|\w+est)\b"
 _ZEROS = re.compile(
     r"\b(?:zeros?|zeroes|none|even (?:if|when|where|those|the|\w+s)|whether or not|regardless"
-    r"|(?:includ\w+|keep\w*|also|list|show)\b[^.?]*\b(?:no|without|never|empty|unused|nothing"
+    r"|(?:includ\w+|keep\w*|also|list|show)\b[^.?]*\b(?:no|without|never|empty|unused|nothing|nobody"
     r"|not|\w+n't)|no gaps|fill\w* in"
     r"|(?:with|as|show|showing|or|use|put) 0|0 (?:if|for|where|when))\b"
 )

@@ -52,6 +52,7 @@ _MULTIPLES = {"thousand": 1e3, "k": 1e3, "million": 1e6, "mn": 1e6, "billion": 1
 _PERCENT = frozenset({"%", "pct", "percent", "percentage", "perc"})
 # In SQL and in questions these are more often an alias, a function or another word.
 _ONLY_IN_A_NAME = frozenset({"s", "h", "m", "g", "l", "w", "k", "min", "mi", "meter"})
+_NUMBER = r"[0-9]+(?:\.[0-9]*)?(?:[eE]-?[0-9]{1,2})?"
 FACTORS = sorted(
     {a / b for sizes in _SIZES.values() for a in sizes.values() for b in sizes.values()}
     | {10.0**power for power in range(-11, 12) if abs(power) != 1}
@@ -109,11 +110,14 @@ def _as_unit(
     mentioned |= _unit_suffixes(expected) | _unit_suffixes(answer)
     asked = question.unit_words - _ONLY_IN_A_NAME
     families = [name for name in _SIZES if _steps(name, factor) or _steps(name, rest)]
+    # Beside `consumption_wh`, the question's "meters" are no length.
+    own = expected.words | answer.words | _unit_suffixes(expected)
+    families = [name for name in families if _sizes(name, own)] or families
     named = [word for word in sorted(asked) if any(_sizes(name, {word}) for name in families)]
     named += [word for word in sorted(asked) if rest != factor and _multiple({word}) > 1]
     if named:
         # An answer that converts may be the one that heeds the question.
-        is_converted = _converts(answer, factor) and not _converts(expected, factor)
+        is_converted = _converts(answer, factor) and not _factors(expected)
         is_called_so = any(_sizes(f, answer.words) & _sizes(f, set(named)) for f in families)
         certainty = Certainty.POSSIBLE if is_converted and is_called_so else Certainty.REFUSED
         return certainty, f"the question asks for {named[0]}"
@@ -168,7 +172,10 @@ def _unit_suffixes(column: Labelled) -> frozenset[str]:
 
 
 def _converts(column: Labelled, factor: float) -> bool:
-    """Whether its query multiplies or divides by the factor."""
-    found = re.findall(r"[*/]\s*([0-9.]*[0-9])|([0-9.]*[0-9])\s*\*", column.series.side.sql)
-    numbers = (float(text) for pair in found for text in pair if text and text.count(".") < 2)
-    return any(isclose(each, factor) or isclose(each * factor, 1) for each in numbers)
+    return any(isclose(each, factor) or isclose(each * factor, 1) for each in _factors(column))
+
+
+def _factors(column: Labelled) -> list[float]:
+    """The numbers by which its query multiplies or divides."""
+    found = re.findall(rf"[*/]\s*({_NUMBER})|\b({_NUMBER})\s*\*", column.series.side.sql)
+    return [number for pair in found if (number := float("".join(pair))) != 1]

@@ -4,10 +4,10 @@ from sqlglot import exp
 
 from sqlassay_server.assessment.hints.causes import Cause, Hint
 from sqlassay_server.assessment.hints.sides import Sides, contrast
-from sqlassay_server.assessment.wording import EXPECTED, code, listed
+from sqlassay_server.assessment.wording import ANSWER, EXPECTED, code, listed
 from sqlassay_server.sql.query.conditions import Condition
 from sqlassay_server.sql.query.lineage import Field
-from sqlassay_server.sql.query.outline import Outline
+from sqlassay_server.sql.query.outline import Outline, equal_fields
 
 
 def other_join(sides: Sides) -> Hint | None:
@@ -16,6 +16,16 @@ def other_join(sides: Sides) -> Hint | None:
     for tables, ours in generated.items():
         if (theirs := expected.get(tables)) and set(theirs) != set(ours):
             return contrast("joins on", ours.values(), theirs.values(), Cause.JOIN)
+    return None
+
+
+def unrelated_join(sides: Sides) -> Hint | None:
+    """The answer holds two columns equal that the expected query joins through other columns."""
+    same = equal_fields(sides.expected.joins)
+    for left, right, _ in sides.generated.joins:
+        is_read = {left.table, right.table} <= sides.expected.joined_tables
+        if is_read and left in same and right in same and same[left] != same[right]:
+            return Hint(f"only {ANSWER} joins on {code(f'{left} = {right}')}", Cause.JOIN)
     return None
 
 

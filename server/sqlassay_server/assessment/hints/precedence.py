@@ -30,6 +30,7 @@ _IN_THE_SQL = (
     filters.other_connective,
     filters.one_sided_filter,
     joins.other_join,
+    joins.unrelated_join,
     joins.missing_join,
     structure.other_sorting,
     structure.other_limit,

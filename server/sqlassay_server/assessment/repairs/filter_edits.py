@@ -5,6 +5,8 @@ from functools import partial
 
 from sqlglot import exp
 
+from sqlassay_server.assessment.emptiness import found_nothing
+from sqlassay_server.assessment.faults import fault
 from sqlassay_server.assessment.hints.causes import Cause
 from sqlassay_server.assessment.repairs import row_faults
 from sqlassay_server.assessment.repairs.borrowing import Miss
@@ -66,7 +68,10 @@ def added_filters(miss: Miss) -> Iterator[Change]:
     known = miss.answer.atoms.union(*(each.atoms for each in had))
     within = [each for each in expected.aggregate_filters if not each.atoms <= known]
     for clause in (*expected.lone_clauses(miss.answer), *within):
-        if is_written(clause.node) and not clause.is_join:
+        # One half of an INTERSECT gives the whole of it only by luck.
+        is_half = isinstance(clause.block.select.parent, exp.Intersect)
+        is_half &= not miss.answer.outline.has(exp.Intersect)
+        if is_written(clause.node) and not (clause.is_join or is_half):
             yield from _additions(miss, clause, is_turned=False)
             if expected.takes_out(clause):
                 yield from _additions(miss, clause, is_turned=True)
@@ -99,6 +104,17 @@ def dropped_filters(miss: Miss) -> Iterator[Change]:
             yield Change(
                 Odds.FAIR, without(clause.text), tuple(_dropping([clause])), Cause.FILTER, blame
             )
+
+
+def nulls_out_of_not_in(miss: Miss) -> Iterator[Change]:
+    """A single NULL among its values makes NOT IN keep no row."""
+    for block in miss.answer.blocks if found_nothing(miss.given) else ():
+        test = block.select.find_ancestor(exp.In, exp.Select)
+        if isinstance(test, exp.In) and isinstance(test.parent, exp.Not):
+            column = block.lineage.spelled(block.select.selects[0].unalias())
+            blame = blaming(fault("not_in_null", [], "used NOT IN on values that include NULL"))
+            said, edits = with_condition(block, "WHERE", f"{column} IS NOT NULL")
+            yield Change(Odds.HIGH, f"{said} inside NOT IN", edits, Cause.NULLS, blame)
 
 
 def filters_moved_to_on(miss: Miss) -> Iterator[Change]:

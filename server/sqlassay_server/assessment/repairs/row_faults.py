@@ -64,7 +64,7 @@ def of_missing(clause: Clause, expected: Parsed, probe: Probe) -> Iterator[Fault
     kept, dropped = _values(field, kin or [first], probe)
     if expected.takes_out(first):
         kept, dropped = dropped, kept
-    if dropped and (not kept or len(dropped) < len(kept) or dropped == ["true"]):
+    if dropped and (not kept or len(dropped) <= len(kept)) and kept != ["NULL"]:
         about, summary = ["not", *dropped], f"did not leave out {rows} {_either(dropped)}"
     elif kept:
         about, summary = kept, f"did not keep to {rows} {_either(kept)}"

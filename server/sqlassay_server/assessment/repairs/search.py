@@ -29,6 +29,7 @@ from sqlassay_server.sql.text.tokens import tokenize
 EDITS: tuple[Callable[[Miss], Iterator[Change]], ...] = (
     filter_edits.other_texts,
     filter_edits.filters_moved_to_on,
+    filter_edits.nulls_out_of_not_in,
     filter_edits.replaced_filters,
     filter_edits.added_filters,
     join_edits.join_keys,
@@ -55,6 +56,7 @@ _BREADTH = ((1, 22), (4, 7), (2, 5))
 _MOST_NEW_TOKENS = 45
 # These can match by settling a tie as the database happened to settle it for the expected query.
 _MAY_BREAK_A_TIE = (Cause.SORTING, Cause.LIMIT, Cause.GROUPING, Cause.WINDOW, Cause.DUPLICATES)
+_OF_VALUES = (Cause.AGGREGATE, Cause.WINDOW, Cause.OTHER_COLUMN)
 
 
 @dataclass(frozen=True)
@@ -115,6 +117,9 @@ class RepairSearch:
         return Miss(*queries, self._pair.expected, attempt.table, needs_order)
 
     def _is_small(self, changes: tuple[Change, ...]) -> bool:
+        """Three edits of one kind are a rewrite, and no repair."""
+        if len(changes) > 2 and all(each.cause in _OF_VALUES for each in changes):
+            return False
         texts = (max((edit.text for edit in each.edits), key=len, default="") for each in changes)
         return sum(len(tokenize(each, self._probe.dialect)) for each in texts) <= _MOST_NEW_TOKENS
 

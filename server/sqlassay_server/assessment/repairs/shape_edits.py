@@ -88,7 +88,7 @@ def sorted_otherwise(
     if (key, is_descending) not in theirs:
         written = miss.answer.text(first)
         flipped = _DIRECTION.sub("" if is_descending else " DESC", written, count=1)
-        odds = Odds.HIGH if (key, not is_descending) in theirs else Odds.LOW
+        odds = Odds.HIGH if (key, not is_descending) in theirs or not theirs else Odds.LOW
         edits = (Edit.replacing(first, flipped),)
         is_opposed = all(way != is_descending for _, way in theirs)
         if odds is Odds.HIGH or is_opposed:

@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Iterator
 from itertools import islice
 
+import pyarrow as pa
 from sqlglot import exp
 
 from sqlassay_server.assessment.faults import fault
@@ -86,7 +87,10 @@ def distinct_counts(miss: Miss) -> Iterator[Change]:
 def whole_divisions(miss: Miss) -> Iterator[Change]:
     """A division that drops the fraction."""
     lineage = miss.answer.outline.lineage
-    has_fractions = any("int" not in str(each) for each in miss.wanted.data.schema.types)
+    has_fractions, had_some = (
+        any(pa.types.is_floating(x) or pa.types.is_decimal(x) for x in each.data.schema.types)
+        for each in (miss.wanted, miss.given)
+    )
     for node in lineage.root.find_all(exp.IntDiv, exp.Div) if has_fractions else ():
         left, right = span_of(node.this), span_of(node.expression)
         if not (left and right and "/" in (sign := lineage.tree.sql[left.end : right.start])):
@@ -97,7 +101,8 @@ def whole_divisions(miss: Miss) -> Iterator[Change]:
             blame = blaming(
                 fault("whole_division", [], "divided whole numbers, and lost the fraction")
             )
-            yield Change(Odds.FAIR, with_(new, sign.strip(" ()")), edits, Cause.ROUNDING, blame)
+            odds = Odds.FAIR if had_some else Odds.HIGH
+            yield Change(odds, with_(new, sign.strip(" ()")), edits, Cause.ROUNDING, blame)
 
 
 def _values(query: Parsed) -> dict[Hashable, list[exp.Expr]]:
@@ -142,7 +147,8 @@ def _odds(miss: Miss, ours: exp.Expr, theirs: exp.Expr) -> Odds | None:
     is_in_place = type(_around(ours)) is type(_around(theirs))
     is_same_kind = type(one.node) is type(other.node)
     if is_in_place:
-        return Odds.HIGH if is_kin or (is_same_kind and not one.as_field) else Odds.FAIR
+        is_bare_column = one.as_field and isinstance(_around(ours), exp.Select)
+        return Odds.HIGH if is_kin or (is_same_kind and not is_bare_column) else Odds.FAIR
     return Odds.LOW if is_kin or is_same_kind else None
 
 

@@ -69,10 +69,11 @@ def _may_hide_a_figure(series: Series) -> bool:
 
 
 def _likeness(figure: Series, rival: Series, pairing: Pairing) -> tuple[int, bool, float]:
-    """In how many rows they agree, whether they have one name, and how near their sizes are."""
+    """In how many rows they agree, whether in name or formula, and how near their sizes are."""
     agreeing = len(pairing.row_pairs) - len(_differing(figure, rival, pairing))
     ours, theirs = (sum(n.sizes) if (n := numbers_of(each)) else 0 for each in (figure, rival))
     is_namesake = bool(figure.name_words) and figure.name_words == rival.name_words
+    is_namesake |= bool(figure.term and rival.term and figure.term.key == rival.term.key)
     is_mostly_zero = sum(not each for each in figure.values) >= agreeing
     return (
         agreeing * (not is_mostly_zero),
