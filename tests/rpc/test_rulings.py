@@ -98,6 +98,17 @@ def test_explaining_a_run_finds_the_shared_cause_and_changes_no_verdict(bench):
     assert explain(bench, run) == [(0, 0, 0)]
 
 
+def test_ending_the_call_keeps_what_was_found_and_leaves_the_rest_for_later(client, database):
+    cases = [CASES[1] | {"id": f"c{n}", "question": f"Sales {n}?"} for n in range(30)]
+    bench = Bench(client, database, cases)
+    run = bench.run({case["id"]: ANSWERS["sum"] for case in cases})
+    call = client.runs.ExplainRun(runs_pb2.ExplainRunRequest(name=run.name))
+    next(update for update in call if update.searched)
+    call.cancel()
+    assert explain(bench, run)[0][0] < 30
+    assert all(result["repair"] for result in bench.results(run).values())
+
+
 def test_one_result_is_explained_where_queries_are_free(bench):
     def explained(case_id):
         name = result_name(run.run_id, case_id)
