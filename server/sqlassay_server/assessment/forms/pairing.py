@@ -101,7 +101,10 @@ def pairings(expected: Sheet, answer: Sheet, setting: Setting) -> Iterator[Pairi
     """A column goes without a partner only where none is left that agrees with the rest."""
     links = _Links(expected, answer, setting)
     # What tells rows apart is paired first, so that it is the figures that are found to differ.
-    order = sorted(range(len(expected)), key=lambda place: _is_figure(expected[place]))
+    numbers = [place for place, each in enumerate(expected) if each.kind is Kind.NUMBER]
+    if len(numbers) > 1:
+        numbers.sort(key=lambda place: expected[place].is_measure)
+    order = [place for place in range(len(expected)) if place not in numbers] + numbers
     steps = iter(range(_MOST_STEPS))
 
     def extended(pairing: Pairing, left: list[int]) -> Iterator[Pairing]:
@@ -147,10 +150,6 @@ def _candidates(expected: Series, answer: Series, setting: Setting) -> Iterator[
         plain = [Keyed(ours.values, theirs.values, ())]
         for keyed in chain(plain, *(forms(ours, theirs, setting) for forms in COLUMN_FORMS)):
             yield keyed._replace(forms=labels + keyed.forms)
-
-
-def _is_figure(series: Series) -> bool:
-    return series.kind is Kind.NUMBER and len(series.side.sheet) > 1 and series.is_measure
 
 
 class _Links:

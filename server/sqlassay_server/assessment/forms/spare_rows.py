@@ -13,6 +13,7 @@ from sqlassay_server.assessment.forms.texts import TOTAL
 from sqlassay_server.matching.cell_wording import count
 
 _ENGINE_TOTALS = re.compile(r"\b(?:rollup|cube|grouping\s+sets)\b", re.IGNORECASE)
+_ZERO = re.compile(r"\D*0[0.:]*\D*")
 _MOST_TOTALS = 500
 
 
@@ -29,6 +30,10 @@ def spare_row_forms(pairing: Pairing, setting: Setting, *, is_pivot: bool) -> li
         spare = [row for row in spare if keys[row] not in others]
     if not spare:
         return []
+    # Most spare rows are plainly neither, and telling labels from figures takes both trees.
+    sheet = pairing.answer if is_answer else pairing.expected
+    if not all(any(_may_add_nothing(each.values[row]) for each in sheet) for row in spare):
+        return None
     labels, figures = _labels_and_figures(pairing, is_answer)
     if not (labels and figures):
         return None
@@ -57,6 +62,11 @@ def spare_row_forms(pairing: Pairing, setting: Setting, *, is_pivot: bool) -> li
     if zeros and not is_pivot:
         forms.append(_zero_rows(labels, zeros, setting, is_answer=is_answer))
     return forms
+
+
+def _may_add_nothing(value: Hashable) -> bool:
+    is_text = isinstance(value, str)
+    return not value or (is_text and bool(TOTAL.fullmatch(str(value)) or _ZERO.fullmatch(str(value))))
 
 
 def _labels_and_figures(pairing: Pairing, is_answer: bool) -> tuple[list[Series], list[Series]]:
