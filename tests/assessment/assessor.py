@@ -37,7 +37,7 @@ class Assessor:
     def grade(self, expected, answer, question="", *, explain=False, **policy):
         queries = (expected,) if isinstance(expected, str) else tuple(expected)
         submission = Submission(
-            queries, answer, Policy(**policy), question=question, explain=explain
+            queries, answer, Policy().overridden(policy), question=question, explain=explain
         )
         return assess(self._session, self._target, submission).grade
 

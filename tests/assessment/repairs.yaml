@@ -46,6 +46,11 @@ a guessed value:
   answer: SELECT name FROM customers WHERE tier = 'Premium'
   repair: with `'gold'` for `'Premium'`
   fault: value:customers.tier
+a value that the column holds in another case:
+  expected: SELECT id FROM orders WHERE upper(status) = 'PAID'
+  answer: SELECT id FROM orders WHERE upper(status) = 'OPEN'
+  repair: with `'PAID'` for `'OPEN'`
+  fault: other_value:orders.status
 a value that differs by a space:
   expected: SELECT id FROM orders WHERE depot = ' LIS'
   answer: SELECT id FROM orders WHERE depot = 'LIS'

@@ -286,7 +286,7 @@ the same winner under another filter:
   answer: SELECT depot FROM orders GROUP BY 1 ORDER BY count(*) DESC LIMIT 1
   ruling: null
 the counts behind a rate:
-  question: Units per order, by depot?
+  question: Average units per order, by depot?
   expected: SELECT depot, sum(units), count(*), sum(units) / count(*) FROM orders GROUP BY 1
   answer: SELECT depot, avg(coalesce(units, 0)) FROM orders GROUP BY 1
   ruling: [GOOD, helper_column]
@@ -339,7 +339,115 @@ a Bad needs them all:
   answer: SELECT depot, count(*) FROM orders GROUP BY 1
   ruling: null
 
+another measure beside the winner:
+  question: Which depot sells best?
+  expected: SELECT depot, sum(units) FROM orders GROUP BY 1 ORDER BY 2 DESC LIMIT 1
+  answer: SELECT depot, count(*) FROM orders GROUP BY 1 ORDER BY sum(units) DESC LIMIT 1
+  ruling: null
+a rank in place of a count:
+  expected: SELECT status, count(*) + 10 FROM orders GROUP BY 1
+  answer: SELECT status, rank() OVER (ORDER BY count(*) DESC) FROM orders GROUP BY 1
+  ruling: null
+the two counts of a rate:
+  expected: SELECT avg((status = 'paid')::INT) FROM orders
+  answer: SELECT count_if(status = 'paid'), count(*) FROM orders
+  ruling: null
+a sentence with a number reopens a Bad:
+  expected: SELECT count(*) FROM orders
+  answer: SELECT 'There are ' || count(*) || ' orders' FROM orders
+  ruling: [NEEDS_REVIEW, formatted]
+
+# What the question says
+a column that it only filters by:
+  question: Which customers are in Lisbon and in the gold tier?
+  expected: SELECT name, tier FROM customers WHERE city = 'Lisbon' AND tier = 'gold'
+  answer: SELECT name FROM customers WHERE city = 'Lisbon' AND tier = 'gold'
+  ruling: null
+the figure of a top row:
+  question: What is the highest amount of an order?
+  expected: SELECT id, amount FROM orders ORDER BY amount DESC LIMIT 1
+  answer: SELECT id FROM orders ORDER BY amount DESC LIMIT 1
+  ruling: null
+a figure that only ranks:
+  question: Top 2 orders by amount
+  expected: SELECT id, amount FROM orders ORDER BY amount DESC LIMIT 2
+  answer: SELECT id FROM orders ORDER BY amount DESC LIMIT 2
+  ruling: [GOOD, top_row]
+the total behind an average:
+  question: Total units by depot
+  expected: SELECT depot, sum(units), sum(units) / count(*) FROM orders GROUP BY 1
+  answer: SELECT depot, sum(units) / count(*) FROM orders GROUP BY 1
+  ruling: null
+ids:
+  question: List the IDs of the gold customers.
+  expected: SELECT id FROM customers WHERE tier = 'gold'
+  answer: SELECT name FROM customers WHERE tier = 'gold'
+  ruling: null
+an id for a name reopens a Bad:
+  expected: SELECT name FROM customers WHERE id = 2
+  answer: SELECT id FROM customers WHERE id = 2
+  ruling: [NEEDS_REVIEW, name_for_id]
+a format:
+  question: List the names in upper case.
+  expected: SELECT upper(name) FROM customers
+  answer: SELECT name FROM customers
+  ruling: null
+a unit after an article:
+  question: What is the dollar value of the refunds?
+  expected: SELECT 4658.6 AS dollars
+  answer: SELECT 465860 AS cents
+  ruling: null
+a day that is the first of its quarter:
+  question: On what day did it start?
+  expected: SELECT DATE '2024-04-01'
+  answer: SELECT 'Q2'
+  ruling: null
+a month's end is not its start:
+  expected: VALUES (DATE '2024-01-31'), (DATE '2024-06-30')
+  answer: VALUES (DATE '2024-01-01'), (DATE '2024-06-01')
+  ruling: null
+zeros among the fewest:
+  question: Customers with under 2 orders
+  expected: SELECT c.id, count(o.id) FROM customers c LEFT JOIN orders o ON c.id = customer_id GROUP BY 1 HAVING count(o.id) < 2
+  answer: SELECT customer_id, count(*) FROM orders GROUP BY 1 HAVING count(*) < 2
+  ruling: null
+zeros for groups that a filter should drop:
+  expected: SELECT c.id, count(o.id) FROM customers c LEFT JOIN orders o ON c.id = customer_id WHERE tier = 'gold' GROUP BY 1
+  answer: SELECT c.id, count(o.id) FROM customers c LEFT JOIN orders o ON c.id = customer_id AND tier = 'gold' GROUP BY 1
+  ruling: null
+leaving something out is no call for zeros:
+  question: Orders per customer; do not include those with no orders.
+  expected: SELECT c.id, count(o.id) FROM customers c LEFT JOIN orders o ON c.id = customer_id GROUP BY 1
+  answer: SELECT customer_id, count(*) FROM orders GROUP BY 1
+  ruling: [GOOD, zero_rows]
+a percent sign on a fraction:
+  expected: SELECT avg((status = 'paid')::INT) FROM orders
+  answer: SELECT avg((status = 'paid')::INT) || '%' FROM orders
+  ruling: null
+a percentage of a percentage:
+  expected: SELECT depot, 100 * avg((status = 'paid')::INT) AS pct FROM orders GROUP BY 1
+  answer: SELECT depot, 10000 * avg((status = 'paid')::INT) AS pct FROM orders GROUP BY 1
+  ruling: null
+zero for an average of nothing:
+  expected: SELECT id, avg(units) FROM orders GROUP BY 1
+  answer: SELECT id, coalesce(avg(units), 0) FROM orders GROUP BY 1
+  ruling: null
+a minus sign in a joined text:
+  expected: VALUES ('Ana', -120), ('Bo', 33)
+  answer: VALUES ('Ana (120)'), ('Bo (-33)')
+  ruling: null
+
 # The policy
+the usual digits outrank rounding too, once they are set:
+  policy: {significant_digits: 4}
+  expected: SELECT avg(amount) FROM orders
+  answer: SELECT round(avg(amount), 1) FROM orders
+  ruling: null
+decimals of a fraction do not excuse a percentage:
+  policy: {decimals: 2}
+  expected: SELECT 0.0851
+  answer: SELECT 9.4 AS pct
+  ruling: null
 rulings are off:
   policy: {rulings: false}
   expected: SELECT 0.25

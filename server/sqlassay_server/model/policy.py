@@ -1,7 +1,7 @@
 """The grading settings that a product or a case may change."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal
 
 from sqlassay_server.model.errors import InvalidInput
@@ -30,6 +30,8 @@ class Policy:
     counter_examples: bool = False
     decimals: int | None = None
     rulings: bool = True
+    # No setting: whether someone gave a precision, even the usual one. A ruling then keeps to it.
+    is_precision_given: bool = field(default=False, compare=False)
 
     @property
     def precision(self) -> Precision:
@@ -38,11 +40,11 @@ class Policy:
     def overridden(self, overrides: PolicyOverrides) -> "Policy":
         """A layer that sets either kind of precision replaces both."""
         if not overrides.keys().isdisjoint(_USUAL_PRECISION):
-            overrides = {**_USUAL_PRECISION, **overrides}
+            overrides = {**_USUAL_PRECISION, **overrides, "is_precision_given": True}
         return replace(self, **overrides) if overrides else self
 
 
-POLICY_KEYS = tuple(field.name for field in fields(Policy))
+POLICY_KEYS = tuple(each.name for each in fields(Policy) if each.compare)
 _USUAL_PRECISION = {key: getattr(Policy(), key) for key in ("significant_digits", "decimals")}
 
 _ALLOWED: dict[str, tuple[tuple[object, ...], str]] = {

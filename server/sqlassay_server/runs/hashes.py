@@ -42,6 +42,8 @@ def answers_hash(cases: Iterable[Case], sql_of: Callable[[Case], str]) -> str:
 def grading_hash(snapshot: Snapshot, judge: Settings | None) -> str:
     policy = asdict(snapshot.policy_for(Case("", "")))
     changed = {key: value for key, value in policy.items() if value != _DEFAULT_POLICY[key]}
+    if not policy["rulings"]:
+        changed.pop("is_precision_given", None)
     if not policy["strict"]:
         # A doubt changes no verdict then.
         changed.pop("counter_examples", None)

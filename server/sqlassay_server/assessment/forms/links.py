@@ -49,7 +49,8 @@ class Setting(NamedTuple):
 
     @classmethod
     def of(cls, question: str, policy: Policy) -> "Setting":
-        return cls(Question(question), policy, policy.precision != Policy().precision)
+        is_set = policy.is_precision_given or policy.precision != Policy().precision
+        return cls(Question(question), policy, is_set)
 
 
 class Keyed(NamedTuple):

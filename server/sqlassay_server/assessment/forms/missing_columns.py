@@ -6,11 +6,14 @@ from sqlassay_server.assessment.forms.links import Certainty, Form
 from sqlassay_server.assessment.forms.pairing import Pairing
 from sqlassay_server.assessment.forms.question import Question
 from sqlassay_server.assessment.forms.series import Series, words_of
+from sqlassay_server.assessment.forms.units import SHARES
 from sqlassay_server.assessment.wording import code
 from sqlassay_server.model.table import Kind
 from sqlassay_server.sql.query.lineage import Term
 from sqlassay_server.sql.query.outline import Outline
 
+_NAMES = ("name", "title", "label", "description", "email", "sku")
+_RATES = (*SHARES, "average", "avg", "mean", "margin")
 _VAGUE = frozenset({"n", "num", "number", "of", "cnt", "count", "total", "sum", "avg", "in"})
 
 
@@ -20,36 +23,39 @@ def missing_column_form(series: Series, pairing: Pairing, question: Question) ->
     outline, term = series.side.outline, series.term
     if not (kept and outline and term):
         return None
-    if any(
-        each.term and each.term.key == term.key and each.values == series.values for each in kept
-    ):
+    if any(x.term and x.term.key == term.key and x.values == series.values for x in kept):
         return Form("helper_column", f"the same but for {name}, which is expected twice")
-    is_contested = any(_may_stand_for(each, series) for each in pairing.spare)
-    is_one_thing = not question.asks_for_several_things
-    if _ranks(series, outline) and not any(each.is_measure for each in kept):
-        is_asked = question.asks_for_a_figure or not (is_one_thing and _asks_which(kept, question))
-        if not (is_asked or is_contested):
+    is_ranking = _ranks(series, outline) and not any(each.is_measure for each in kept)
+    if not (question.asks_for_several_things or question.asks_for_a_figure):
+        is_contested = any(_may_stand_for(each, series) for each in pairing.spare)
+        if is_ranking and not is_contested and _asks_only_which(series, kept, question):
             detail = f"the same top rows, without the {name} that ranks them"
             return Form("top_row", detail, is_thin=True)
-    if is_one_thing and not question.asks_for_a_figure and _is_ingredient(term, kept, outline):
-        return Form(
-            "helper_column", f"the same but for {name}, which only goes into another column"
-        )
-    asks_for_id = question.mentions("id", "code", "key", "number", "identifier")
-    if series.is_id and not asks_for_id and _is_named(series, kept):
+        if (not question.words or question.mentions(*_RATES)) and _is_ingredient(
+            term, kept, outline
+        ):
+            return Form("helper_column", f"the same but for {name}, which only goes into a rate")
+    if series.is_id and not question.asks_for_ids and _is_named(series, kept):
         return Form("name_for_id", f"the same rows by name, without {name}")
     if pairing.spare:
         return None
-    detail = f"{name} is missing"
-    if is_named_in(question, series) and not is_one_thing:
-        return Form("missing_column", detail, Certainty.REFUSED, "the question asks for it")
-    return Form("missing_column", detail, Certainty.UNCLEAR)
+    # A question also names the columns that it filters or ranks by.
+    is_tested = any(each.key == term.key for each in outline.tested)
+    is_listed = is_named_in(question, series) and any(map(question.lists, _subject_words(series)))
+    if is_listed and not (is_ranking or is_tested):
+        return Form(
+            "missing_column", f"{name} is missing", Certainty.REFUSED, "the question asks for it"
+        )
+    return Form("missing_column", f"{name} is missing", Certainty.UNCLEAR)
 
 
 def is_named_in(question: Question, series: Series) -> bool:
+    return bool(words := _subject_words(series)) and all(map(question.mentions, words))
+
+
+def _subject_words(series: Series) -> set[str]:
     field = series.term.as_field if series.term else None
-    words = set(series.name_words or words_of(field.column if field else "")) - _VAGUE
-    return bool(words) and all(map(question.mentions, words))
+    return set(series.name_words or words_of(field.column if field else "")) - _VAGUE
 
 
 def _may_stand_for(spare: Series, missing: Series) -> bool:
@@ -71,14 +77,18 @@ def _is_extreme(term: Term) -> bool:
     return term.has(exp.Max, exp.Min) or bool(term.node.find(exp.Max, exp.Min))
 
 
-def _asks_which(kept: list[Series], question: Question) -> bool:
+def _asks_only_which(figure: Series, kept: list[Series], question: Question) -> bool:
+    """As "the top customers by revenue" does, and "the highest price of a product" does not."""
     if not question.words or question.asks_which:
         return True
+    if figure.kind is Kind.INSTANT and question.mentions("when", "date", "time", "day"):
+        return False
     tables = {field.table for each in kept if each.term for field in each.term.fields}
-    subjects = [word for each in kept for word in each.name_words]
-    subjects += [word for table in tables for word in words_of(table)]
-    # "What is the highest price of a product?" asks for the price.
-    return not question.asks_for_an_extreme and question.mentions(*subjects)
+    subjects = {word for each in kept for word in _subject_words(each)}
+    subjects |= {word for table in tables for word in words_of(table)}
+    fields = figure.term.fields if figure.term else ()
+    named = _subject_words(figure) | {word for each in fields for word in words_of(each.column)}
+    return question.mentions(*subjects) and question.only_ranks_by(named - subjects - _VAGUE)
 
 
 def _is_ingredient(term: Term, kept: list[Series], outline: Outline) -> bool:
@@ -100,12 +110,12 @@ def _parts(term: Term, outline: Outline) -> set[str]:
 
 def _is_named(key: Series, kept: list[Series]) -> bool:
     """Whether names from the id's own table tell the rows apart as it does."""
-    tables = {field.table for field in key.term.fields} if key.term else set()
-    outline = key.side.outline
-    for left, right, _ in outline.joins if outline and key.term else ():
-        tables |= (
-            {left.table, right.table} if key.term and key.term.as_field in (left, right) else set()
-        )
+    if not (key.term and key.side.outline):
+        return False
+    joins = (each for each in key.side.outline.joins if key.term.as_field in each[:2])
+    tables = {x.table for x in key.term.fields} | {
+        x.table for j in joins for x in (j.left, j.right)
+    }
     names = [
         each.values
         for each in kept
@@ -115,4 +125,4 @@ def _is_named(key: Series, kept: list[Series]) -> bool:
 
 
 def is_a_name(column: str) -> bool:
-    return any(word in column.lower() for word in ("name", "title", "label", "description"))
+    return any(word in column.lower() for word in _NAMES)

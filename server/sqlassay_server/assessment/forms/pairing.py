@@ -7,7 +7,7 @@ from itertools import chain, islice
 
 from sqlassay_server.assessment.forms.links import Certainty, Form, Keyed, Keys, Setting, fit
 from sqlassay_server.assessment.forms.lists import list_forms
-from sqlassay_server.assessment.forms.numbers import number_forms
+from sqlassay_server.assessment.forms.number_forms import number_forms
 from sqlassay_server.assessment.forms.periods import period_forms, split_periods
 from sqlassay_server.assessment.forms.series import Series, Sheet, title
 from sqlassay_server.assessment.forms.texts import (

@@ -26,13 +26,14 @@ _PIECES = {
     "w": r"(?P<week>[0-5][0-9])",
     "A": rf"(?:[0-7]\W+)?(?P<weekday>{_DAY_NAME})",
     "a": rf"(?:{_DAY_NAME},? )?",
-    "H": r"(?P<hour>[01]?[0-9]|2[0-3])(?::00(?::00)?|h)",
-    "T": r"(?:[ t](?P<hour>[0-9]{2}):(?P<minute>[0-9]{2})(?::(?P<second>[0-9]{2}))?)?",
+    "H": r"(?P<hour>[01]?[0-9]|2[0-3])(?:(?::00){0,2} ?(?P<half>[ap]m)|(?::00){1,2}|h)",
+    "T": r"(?:(?:[ t]|,? at |, )(?P<hour>[0-9]{1,2}):(?P<minute>[0-9]{2})"
+    r"(?::(?P<second>[0-9]{2}))?(?: ?(?P<half>[ap]m))?)?",
     " ": r"[-/., _]+",
     "~": r"[-/., _]*",
 }
 # Where a text fits several, as 03/04/2024 does, each is tried.
-_LAYOUTS = "aY M DT|aM D YT|aD M YT|Ymd|Y M|Ym|M Y|N y|N|Y~Q|Q~Y|Q|Y~W|W Y|Y w|W|A|H"
+_LAYOUTS = "aY M DT|aM D YT|aD M YT|M D y|D M y|Ymd|Y M|Ym|M Y|N y|N|Y~Q|Q~Y|Q|Y~W|W Y|Y w|W|A|H"
 _PATTERNS = [
     re.compile("".join(map(_PIECES.__getitem__, layout)), re.IGNORECASE)
     for layout in _LAYOUTS.split("|")
@@ -46,15 +47,17 @@ def read_periods(texts: Sequence[str]) -> Iterator[list[Parts]]:
             found = [pattern.fullmatch(text.strip()) for text in texts]
             read = [_parts(each) for each in found if each]
             if len(read) == len(texts) and all(each.keys() == read[0].keys() for each in read):
-                yield _without_midnight(read)
+                yield read
 
 
 def _parts(found: re.Match[str]) -> Parts:
-    parts = {name: _number(text.lower()) for name, text in found.groupdict().items() if text}
+    texts = {name: text.lower() for name, text in found.groupdict().items() if text}
+    half = texts.pop("half", "")
+    parts = {name: _number(text) for name, text in texts.items()}
     if "short_year" in parts:
         parts["year"] = 2000 + parts.pop("short_year")
-    if "minute" in parts:
-        parts["clock"] = parts.pop("minute") * 60 + parts.pop("second", 0)
+    if half:
+        parts["hour"] = parts["hour"] % 12 + 12 * (half == "pm")
     return parts
 
 
@@ -62,9 +65,3 @@ def _number(text: str) -> int:
     if text.isdigit():
         return int(text)
     return (_MONTHS if text[:3] in _MONTHS else _WEEKDAYS).index(text[:3]) + 1
-
-
-def _without_midnight(read: list[Parts]) -> list[Parts]:
-    if "clock" not in read[0] or any(each["hour"] or each["clock"] for each in read):
-        return read
-    return [{name: each[name] for name in ("year", "month", "day")} for each in read]

@@ -4,21 +4,22 @@ import re
 from calendar import monthrange
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import replace
-from datetime import datetime
+from datetime import date, datetime
 from decimal import Decimal
-from functools import lru_cache
 from itertools import product
 
 from sqlassay_server.assessment.forms.links import Certainty, Form, Keyed, Setting, tells_apart
 from sqlassay_server.assessment.forms.period_text import Parts, read_periods
-from sqlassay_server.assessment.forms.series import Series, Sheet
+from sqlassay_server.assessment.forms.question import Question
+from sqlassay_server.assessment.forms.series import Series, Sheet, remembered
 from sqlassay_server.model.table import Kind
+from sqlassay_server.sql.dialects import dialect_named
 
 # The parts of each row's value.
 Reading = list[Parts | None]
 
 # From the coarsest to the finest.
-_GRAINS = ("year", "quarter", "month", "week", "weekday", "day", "hour", "clock")
+_GRAINS = ("year", "quarter", "month", "week", "weekday", "day", "hour", "minute", "second")
 # The range of each part as a number, and the words by which a name or a query calls it.
 _NUMBERED = {
     "year": (range(1800, 2201), r""),
@@ -29,7 +30,11 @@ _NUMBERED = {
     "hour": (range(24), r"hour|\bhr\b|%H"),
 }
 _SPLITS = (("year", "month", "day"), ("year", "month"), ("year", "quarter"), ("year", "week"))
-_ASKS_FOR = {"day": ("day", "date", "when")}
+_OF_A_DATE = ("year", "month", "day", "hour", "minute", "second")
+_ASKS_FOR = {"day": ("day", "date", "when"), "minute": ("when", "time")}
+_FINER = {"day": ("time", "timestamp"), "minute": ("second", "exact", "exactly")}
+_TRUNCATES = re.compile(r"trunc|bucket|start of|%m-01|make_date|date_from_parts", re.IGNORECASE)
+_ENDS_MONTHS = re.compile(r"last_day|eomonth", re.IGNORECASE)
 _SAME_PERIOD = Form("period", "spells the same dates another way")
 
 
@@ -82,13 +87,19 @@ def _compared(
     shared = sorted(stated[0] & stated[1], key=_GRAINS.index)
     if not shared:
         return None
-    # An instant has every part, so its grain is the one that all its values start.
+    # A date has every part, so its grain is the one that all its values start.
     grains = [
-        _aligned(series) if _are_instants(series) else {max(parts, key=_GRAINS.index)}
-        for series, parts in zip(columns, stated, strict=True)
+        _aligned(series, reading, setting.question)
+        if "day" in parts and "year" in parts
+        else {max(parts, key=_GRAINS.index)}
+        for series, reading, parts in zip(columns, readings, stated, strict=True)
     ]
-    if all(map(_are_instants, columns)):
-        shared = ["year", "month", *([] if "month" in grains[0] & grains[1] else ["day"])]
+    if all({"year", "day"} <= parts for parts in stated):
+        ends = ["month"] * ("month" in grains[0] & grains[1])
+        ends += [each for each in ("day", "minute") if each in grains[0] | grains[1]]
+        shared = list(_OF_A_DATE[: _OF_A_DATE.index([*ends, "second"][0]) + 1])
+    elif "hour" in shared and any("day" in grain for grain in grains):
+        return None
     finest = shared[-1]
     expected, answer = (
         [tuple(_part(each, name, shared) for name in shared) if each else None for each in reading]
@@ -101,9 +112,10 @@ def _compared(
     if not any(finest in grain for grain in grains) or shared[0] != "year":
         return None
     form = Form("period", f"gives the same {finest}, and one side says more", is_thin=True)
-    asked = _ASKS_FOR.get(finest, (finest,))
-    if not setting.question.mentions(*asked) or setting.question.mentions("time", "timestamp"):
-        certainty = Certainty.POSSIBLE if finest == "day" else Certainty.UNCLEAR
+    question, is_fine = setting.question, finest in ("day", "minute")
+    is_asked = question.mentions(*_ASKS_FOR.get(finest, (finest,)))
+    if not is_asked or question.mentions(*(_FINER[finest] if is_fine else ("day", "date"))):
+        certainty = Certainty.POSSIBLE if is_fine else Certainty.UNCLEAR
         form = replace(form, certainty=certainty, but=f"the question does not ask for a {finest}")
     return Keyed(expected, answer, (form,))
 
@@ -118,29 +130,34 @@ def _stated(reading: Reading) -> set[str]:
     return set(next(filter(None, reading), {})) - {"week_year"}
 
 
-def _are_instants(series: Series) -> bool:
-    return isinstance(next(iter(series.distinct), None), datetime)
-
-
-def _aligned(series: Series) -> set[str]:
-    moments = [each for each in series.distinct if isinstance(each, datetime)]
-    tests: dict[str, Callable[[datetime], bool]] = {
-        "year": lambda at: (at.month, at.day) == (1, 1),
-        "quarter": lambda at: (at.month % 3, at.day) == (1, 1),
-        "month": lambda at: at.day == 1,
-        "week": lambda at: at.weekday() == 0,
-        "day": lambda at: True,
+def _aligned(series: Series, reading: Reading, question: Question) -> set[str]:
+    """The periods that each of its dates starts."""
+    dates = list(filter(None, reading))
+    grains = {"second"}
+    for grain, finer in (("minute", "second"), ("hour", "minute"), ("day", "hour")):
+        if any(each[finer] for each in dates):
+            return grains
+        grains.add(grain)
+    if _ENDS_MONTHS.search(series.side.sql):
+        grains |= (
+            {"month"}
+            if all(x["day"] == monthrange(x["year"], x["month"])[1] for x in dates)
+            else set()
+        )
+    tests: dict[str, Callable[[Parts], bool]] = {
+        "year": lambda at: (at["month"], at["day"]) == (1, 1),
+        "quarter": lambda at: (at["month"] % 3, at["day"]) == (1, 1),
+        "month": lambda at: at["day"] == 1,
+        "week": lambda at: at["weekday"] == 1,
     }
-    if any(at.minute or at.second or at.microsecond for at in moments):
-        return {"clock"}
-    if any(at.hour for at in moments):
-        return {"hour", "clock"}
-    grains = {grain for grain, holds in tests.items() if all(map(holds, moments))}
-    ends = all(at.day == monthrange(at.year, at.month)[1] for at in moments)
-    return grains | {"hour", "clock"} | ({"month"} if ends else set())
+    # One date may well fall on the first of a month.
+    is_meant = len(series.distinct) > 1 or bool(_TRUNCATES.search(series.side.sql))
+    is_meant |= not question.mentions(*_ASKS_FOR["day"])
+    meant = (each for each in tests if is_meant or each in series.name_words)
+    return grains | {grain for grain in meant if all(map(tests[grain], dates))}
 
 
-@lru_cache(maxsize=256)
+@remembered
 def _readings(series: Series) -> list[Reading]:
     """Each way in which all its values are periods."""
     first = next(iter(series.distinct), None)
@@ -156,16 +173,26 @@ def _readings(series: Series) -> list[Reading]:
 
 
 def _read(series: Series, read: Callable[..., Parts | None]) -> Reading:
-    return [None if each is None else read(each) for each in series.values]
+    by_value = {each: _completed(read(each)) for each in series.distinct}
+    return [by_value.get(each) for each in series.values]
+
+
+def _completed(parts: Parts | None) -> Parts | None:
+    """A whole date has a quarter, a week and so on, however it was written."""
+    if not parts or not {"year", "month", "day"} <= parts.keys():
+        return parts
+    try:
+        week_year, week, weekday = date(parts["year"], parts["month"], parts["day"]).isocalendar()
+    except ValueError:
+        return None
+    more = {"week_year": week_year, "week": week, "weekday": weekday}
+    return (
+        {"hour": 0, "minute": 0, "second": 0, "quarter": (parts["month"] + 2) // 3} | parts | more
+    )
 
 
 def _parts_of_instant(at: datetime) -> Parts:
-    week_year, week, weekday = at.isocalendar()
-    return {
-        **{"year": at.year, "quarter": (at.month + 2) // 3, "month": at.month, "day": at.day},
-        **{"week_year": week_year, "week": week, "weekday": weekday, "hour": at.hour},
-        "clock": at.minute * 60 + at.second,
-    }
+    return {part: getattr(at, part) for part in _OF_A_DATE}
 
 
 def _whole(series: Series) -> list[int]:
@@ -201,12 +228,10 @@ def _numbered(series: Series) -> list[Reading]:
 
 
 def _weekdays(series: Series) -> list[Reading]:
-    """Engines number the days in two ways, which a name or a value of 0 or 7 tells apart."""
     found = re.search(r"\b(?:(dayofweek)|(?:iso)?dow|day_of_week)\b|%[wu]", series.side.sql, re.I)
     numbers = _whole(series) if found else []
     if not (found and numbers) or max(numbers) > 7 or series.is_measure:
         return []
-    if found[1] and (0 in numbers) == (7 in numbers):
-        return []
-    sunday = int(bool(found[1]) and 7 in numbers)
+    # All others give Sunday 0 or 7.
+    sunday = dialect_named(series.side.probe.dialect).dayofweek_of_sunday if found[1] else 0
     return [_read(series, lambda x: {"weekday": (int(x) - sunday - 1) % 7 + 1})]

@@ -70,7 +70,9 @@ def _spellings(label: Hashable, labels: Series) -> list[tuple[str, ...]]:
             return [(year,)]
         return [("q", quarter)] if starts <= {1, 4, 7, 10} else [(year, month), (month,)]
     if isinstance(label, Decimal) and labels.is_flag:
-        return [(str(bool(label)).lower(),)]
+        name = tuple(word for word in labels.name_words if word not in ("is", "has", "was"))
+        denied = [("not", *name), ("non", *name), ("un" + "".join(name),), ("in" + "".join(name),)]
+        return [("true",), name] if label else [("false",), *denied]
     return [words_of(f"{label.normalize():f}" if isinstance(label, Decimal) else str(label))]
 
 

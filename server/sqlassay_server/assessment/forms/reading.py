@@ -1,7 +1,7 @@
 """Reads two results as the same facts, if any combination of forms allows that."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
@@ -21,6 +21,7 @@ MOST_ROWS = 10_000
 # Every expected column is tried against every generated one.
 _MOST_COMPARED_CELLS = 500_000
 _MOST_PAIRINGS = 12
+_SPELLINGS = ("formatted", "period", "yes_no", "letter_case", "null_label", "joined", "list")
 
 
 def is_comparable(expected: Table, generated: Table) -> bool:
@@ -105,9 +106,17 @@ class Reader:
         for pairing in islice(pairings(expected, answer, self.setting), _MOST_PAIRINGS):
             first = first or pairing
             yield Layout(pairing, forms)
-        if first and self.may_query and (named := with_names(expected, first.missing, answer)):
+        if not (first and first.missing and self.may_query):
+            return
+        if named := with_names(expected, first.missing, answer):
+            if self.setting.question.asks_for_ids:
+                named = named[0], _doubted(named[1], Certainty.UNCLEAR, "the question asks for ids")
             for pairing in islice(pairings(named[0], answer, self.setting), _MOST_PAIRINGS):
                 yield Layout(pairing, (*forms, *named[1]))
+        elif named := with_names(answer, first.spare, tuple(first.missing)):
+            doubted = _doubted(named[1], Certainty.POSSIBLE, "it is the answer that gives the id")
+            for pairing in islice(pairings(expected, named[0], self.setting), _MOST_PAIRINGS):
+                yield Layout(pairing, (*forms, *doubted))
 
     def _read(self, layout: Layout) -> Reading | None:
         pairing, reshaped = layout
@@ -122,9 +131,12 @@ class Reader:
         if None in columns:
             return None
         crossed = () if is_pivot else self._crossed(pairing)
-        return Reading(
-            pairing, (*reshaped, *crossed, *pairing.forms(), *rows, *filter(None, columns))
-        )
+        forms = [*reshaped, *crossed, *pairing.forms(), *rows, *filter(None, columns)]
+        if question.sets_a_format:
+            spelled = [form for form in forms if form.rule in _SPELLINGS]
+            forms = [form for form in forms if form not in spelled]
+            forms += _doubted(spelled, Certainty.UNCLEAR, "the question says how to write it")
+        return Reading(pairing, tuple(forms))
 
     def _keeps_to_policy(self, pairing: Pairing) -> bool:
         policy = self.setting.policy
@@ -152,6 +164,12 @@ def is_in_order(pairing: Pairing) -> bool:
     """Whether the rows that both results have come in the same order."""
     places = [other for _, other in pairing.row_pairs]
     return places == sorted(places)
+
+
+def _doubted(forms: list[Form], certainty: Certainty, but: str) -> list[Form]:
+    return [
+        replace(x, certainty=certainty, but=but) if x.certainty > certainty else x for x in forms
+    ]
 
 
 def _pivot(wide: Side, labels: str) -> Form:

@@ -1,11 +1,12 @@
 """A result's columns as plain values, each beside the query that gave it."""
 
 import re
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from decimal import Decimal
-from functools import cached_property
+from functools import cached_property, wraps
+from typing import Any, TypeVar
 
 import pyarrow as pa
 from sqlglot import exp
@@ -18,6 +19,8 @@ from sqlassay_server.matching.time_zones import on_the_clock
 from sqlassay_server.model.table import Kind, Table
 from sqlassay_server.sql.query.lineage import Term
 from sqlassay_server.sql.query.outline import Outline, outline_of
+
+Value = TypeVar("Value")
 
 _WORD = re.compile(r"[^\W\d_]+|\d+|[%$€£¥]")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
@@ -95,6 +98,10 @@ class Series:
     is_flag: bool = False
 
     @cached_property
+    def memory(self) -> dict[object, Any]:
+        return {}
+
+    @cached_property
     def distinct(self) -> tuple[Hashable, ...]:
         """Without NULL."""
         return tuple(each for each in dict.fromkeys(self.values) if each is not None)
@@ -137,6 +144,19 @@ class Series:
 
 
 Sheet = tuple[Series, ...]
+
+
+def remembered(work: Callable[[Series], Value]) -> Callable[[Series], Value]:
+    """Works something out once for a column, and forgets it with the column."""
+
+    @wraps(work)
+    def once(series: Series) -> Value:
+        if work not in series.memory:
+            series.memory[work] = work(series)
+        found: Value = series.memory[work]
+        return found
+
+    return once
 
 
 def title(expected: Series, answer: Series) -> str:

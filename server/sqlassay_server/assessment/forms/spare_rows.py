@@ -1,9 +1,12 @@
 """Rows that only one result has, and that add no fact: totals, and rows of zeros."""
 
 import re
+from collections import Counter, defaultdict
 from collections.abc import Hashable
 from dataclasses import replace
 from decimal import Decimal
+
+from sqlglot import exp
 
 from sqlassay_server.assessment.forms.links import Certainty, Form, Setting
 from sqlassay_server.assessment.forms.numbers import numbers_of
@@ -11,10 +14,29 @@ from sqlassay_server.assessment.forms.pairing import Pairing
 from sqlassay_server.assessment.forms.series import Series
 from sqlassay_server.assessment.forms.texts import TOTAL
 from sqlassay_server.matching.cell_wording import count
+from sqlassay_server.sql.query.lineage import Field
+from sqlassay_server.sql.query.outline import Outline
 
 _ENGINE_TOTALS = re.compile(r"\b(?:rollup|cube|grouping\s+sets)\b", re.IGNORECASE)
 _ZERO = re.compile(r"\D*0[0.:]*\D*")
-_MOST_TOTALS = 500
+
+
+class _Details:
+    """The rows that both results have, which totals are of."""
+
+    def __init__(self, labels: list[Series], rows: list[int], spare: list[int]) -> None:
+        # A total that shares its label with another spare row may be a group of NULLs.
+        self.spare_labels = Counter(_label(labels, row) for row in spare)
+        self._rows = rows
+        self._groups: dict[tuple[Series, ...], dict[Hashable, list[int]]] = {}
+
+    def like(self, row: int, columns: list[Series]) -> list[int]:
+        """Those that have the row's values in these columns."""
+        if (key := tuple(columns)) not in self._groups:
+            self._groups[key] = defaultdict(list)
+            for each in self._rows:
+                self._groups[key][_label(columns, each)].append(each)
+        return self._groups[key][_label(columns, row)]
 
 
 def spare_row_forms(pairing: Pairing, setting: Setting, *, is_pivot: bool) -> list[Form] | None:
@@ -39,20 +61,19 @@ def spare_row_forms(pairing: Pairing, setting: Setting, *, is_pivot: bool) -> li
         return None
     zeros = [row for row in spare if not any(_number(each, row) for each in figures)]
     totals = sorted(set(spare) - set(zeros))
-    if len(totals) > _MOST_TOTALS or len({_label(labels, row) for row in zeros}) < len(zeros):
+    if len({_label(labels, row) for row in zeros}) < len(zeros):
         return None
     if not {_label(labels, row) for row in paired}.isdisjoint(_label(labels, row) for row in zeros):
         return None
-    certainties = []
-    for row in totals:
-        certainties.append(_as_total(row, labels, figures, sorted(paired)))
-        if certainties[-1] is None:
-            return None
+    covering = _Details(labels, sorted(paired), spare)
+    certainties = [_as_total(row, labels, figures, covering) for row in totals]
+    if None in certainties:
+        return None
     owner, forms = labels[0].side.owner, []
     if totals:
         certainty = min(each for each in certainties if each is not None)
         form = Form("total_row", f"{owner} also has {count(len(totals), 'row')} of totals")
-        if not is_answer and setting.question.mentions("grand", "overall", "subtotal", "row"):
+        if not is_answer and setting.question.asks_for_a_total:
             form = replace(form, certainty=Certainty.REFUSED, but="the question asks for them")
         elif not is_answer and setting.question.asks_for_several_things:
             form = replace(form, certainty=Certainty.UNCLEAR, but="the question may ask for them")
@@ -60,13 +81,15 @@ def spare_row_forms(pairing: Pairing, setting: Setting, *, is_pivot: bool) -> li
             form = replace(form, certainty=certainty, but="they are not the sums of the other rows")
         forms.append(form)
     if zeros and not is_pivot:
-        forms.append(_zero_rows(labels, zeros, setting, is_answer=is_answer))
+        forms.append(_zero_rows(pairing, zeros, setting, is_answer=is_answer))
     return forms
 
 
 def _may_add_nothing(value: Hashable) -> bool:
     is_text = isinstance(value, str)
-    return not value or (is_text and bool(TOTAL.fullmatch(str(value)) or _ZERO.fullmatch(str(value))))
+    return not value or (
+        is_text and bool(TOTAL.fullmatch(str(value)) or _ZERO.fullmatch(str(value)))
+    )
 
 
 def _labels_and_figures(pairing: Pairing, is_answer: bool) -> tuple[list[Series], list[Series]]:
@@ -91,7 +114,7 @@ def _label(labels: list[Series], row: int) -> tuple[Hashable, ...]:
 
 
 def _as_total(
-    row: int, labels: list[Series], figures: list[Series], details: list[int]
+    row: int, labels: list[Series], figures: list[Series], details: _Details
 ) -> Certainty | None:
     """None unless the row is labelled as the total of some others."""
     is_named = [bool(TOTAL.fullmatch(str(each.values[row]))) for each in labels]
@@ -105,11 +128,11 @@ def _as_total(
     may_be_null = is_by_engine or "union" in labels[0].side.words
     if len(fixed) == len(labels) or not (any(is_named) or may_be_null):
         return None
-    covered = [each for each in details if _label(fixed, each) == _label(fixed, row)]
+    covered = details.like(row, fixed)
     if all(_is_sum(series, row, covered) for series in figures):
         return Certainty.SURE
     # An average or a distinct count is no sum, but the engine works it out as for the other rows.
-    if is_by_engine and _is_only_such(row, labels, details):
+    if is_by_engine and details.spare_labels[_label(labels, row)] == 1:
         return Certainty.SURE
     return Certainty.UNCLEAR if any(is_named) else None
 
@@ -123,13 +146,8 @@ def _is_sum(series: Series, row: int, covered: list[int]) -> bool:
     return gap <= slack + abs(total) / 10**9
 
 
-def _is_only_such(row: int, labels: list[Series], details: list[int]) -> bool:
-    """Whether no other spare row has its label, as a group of NULLs would."""
-    rows = set(range(len(labels[0].values))).difference(details)
-    return sum(_label(labels, each) == _label(labels, row) for each in rows) == 1
-
-
-def _zero_rows(labels: list[Series], rows: list[int], setting: Setting, *, is_answer: bool) -> Form:
+def _zero_rows(pairing: Pairing, rows: list[int], setting: Setting, *, is_answer: bool) -> Form:
+    labels, figures = _labels_and_figures(pairing, is_answer)
     example = ", ".join(series.shown(rows[0]) for series in labels[:3])
     detail = f"{labels[0].side.owner} also has {count(len(rows), 'row')} of zeros, as for {example}"
     form, question = Form("zero_rows", detail, is_thin=True), setting.question
@@ -139,4 +157,30 @@ def _zero_rows(labels: list[Series], rows: list[int], setting: Setting, *, is_an
         return replace(form, certainty=Certainty.UNCLEAR, but="the question may ask for them")
     if is_answer and question.asks_for_only_some:
         return replace(form, certainty=Certainty.UNCLEAR, but="the question may leave them out")
+    own, other = (x[0].side for x in (pairing.answer, pairing.expected)[:: 1 if is_answer else -1])
+    if own.outline and other.outline:
+        if any(map(_chooses_by_figure, (own.outline, other.outline))):
+            return replace(form, certainty=Certainty.UNCLEAR, but="a figure chooses the rows")
+        if _narrowing(other.outline, labels, figures) - _narrowing(own.outline, labels, figures):
+            return replace(form, certainty=Certainty.UNCLEAR, but="a filter should leave them out")
     return form
+
+
+def _chooses_by_figure(outline: Outline) -> bool:
+    """Among "the fewest" or "under 10", a row of zeros is part of the answer."""
+    return bool(outline.row_limit) or any(each.is_on_groups for each in outline.conditions)
+
+
+def _narrowing(outline: Outline, labels: list[Series], figures: list[Series]) -> set[Field]:
+    """The columns by which a WHERE chooses the groups, rather than what is counted in them."""
+    named, counted = (
+        {f for x in side if x.term for f in x.term.fields} for side in (labels, figures)
+    )
+    tables = {each.table for each in named} - {each.table for each in counted} if counted else set()
+    return {
+        field
+        for each in outline.conditions
+        if each.is_filter and isinstance(each.node.find_ancestor(exp.Where, exp.Join), exp.Where)
+        for field in each.left.fields
+        if field in named or field.table in tables
+    }

@@ -4,12 +4,13 @@ import re
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import replace
 from decimal import Decimal
-from functools import lru_cache
 from itertools import islice, permutations
 
 from sqlassay_server.assessment.forms.links import Certainty, Form, Keyed, Setting, tells_apart
-from sqlassay_server.assessment.forms.series import Series, Sheet, words_of
+from sqlassay_server.assessment.forms.series import Series, Sheet, remembered, words_of
 from sqlassay_server.model.table import Kind
+
+Words = tuple[str, ...] | None
 
 TOTAL = re.compile(
     r"\W*(?:(?:grand|sub)\W?)?(?:totals?|all|overall|sum)\b[\w ]*\W*|.*\b(?:sub)?total\W*", re.I
@@ -31,6 +32,8 @@ _FLAGS = {
     **dict.fromkeys(("1", "true", "t", "yes", "y"), True),
     **dict.fromkeys(("0", "false", "f", "no", "n"), False),
 }
+# A word, or a sign that says more than that two parts are joined.
+_PIECE = re.compile(r"(?:(?<!\w)-(?=[0-9]))?[^\W_]+(?:\.[0-9]+)?|(?<![-=])[<>](?![-=])|\+")
 _MOST_JOINED = 3
 _MOST_PARTS_TRIED = 5
 
@@ -39,19 +42,19 @@ def text_forms(expected: Series, answer: Series, _: Setting) -> Iterator[Keyed]:
     if not expected.kind is answer.kind is Kind.TEXT:
         return
     columns = expected, answer
-    spellings = list(_SPELLINGS.items())
     # The loosest finds whatever the others find, and most columns have nothing in common.
-    if _spelled(expected, spellings[-1][1]).isdisjoint(_spelled(answer, spellings[-1][1])):
+    if _loosely_spelled(expected).isdisjoint(_loosely_spelled(answer)):
         return
-    for what, spell in spellings:
+    for what, spell in _SPELLINGS.items():
         ours, theirs = ([x and spell(str(x)) for x in series.values] for series in columns)
         if all(map(tells_apart, columns, (ours, theirs))):
             yield Keyed(ours, theirs, (Form("letter_case", f"differs only in {what}"),))
 
 
-@lru_cache(maxsize=256)
-def _spelled(series: Series, spell: Callable[[str], str]) -> frozenset[str]:
-    return frozenset(spell(str(each)) for each in series.distinct)
+@remembered
+def _loosely_spelled(series: Series) -> frozenset[str]:
+    *_, loosest = _SPELLINGS.values()
+    return frozenset(loosest(str(each)) for each in series.distinct)
 
 
 def flag_forms(expected: Series, answer: Series, _: Setting) -> Iterator[Keyed]:
@@ -84,7 +87,7 @@ def _is_called(series: Series, text: str) -> bool:
     return bool(name) and list(words_of(text)) == name
 
 
-@lru_cache(maxsize=256)
+@remembered
 def without_labels(series: Series) -> tuple[Series, Form | None] | None:
     """The column with NULL for the labels that its query made up, such as 'Unknown' or 'Total'."""
     if series.kind is not Kind.TEXT or "'" not in series.side.sql:
@@ -107,7 +110,8 @@ def joined_texts(whole: Series, sheet: Sheet) -> Iterator[tuple[Keyed, tuple[int
     if whole.kind is not Kind.TEXT or len(sheet) < 2:
         return
     keys = _word_keys(whole)
-    known = {word for key in keys if key for word in key}
+    wholes = set(keys)
+    known = {word for key in wholes if key for word in key}
     if all(len(key) < 2 for key in keys if key):
         return
     places = (
@@ -120,15 +124,18 @@ def joined_texts(whole: Series, sheet: Sheet) -> Iterator[tuple[Keyed, tuple[int
     form = Form("joined", "is joined from several columns on one side")
     for size in range(2, _MOST_JOINED + 1):
         for chosen in permutations(parts, size):
-            rows = zip(*(_word_keys(sheet[place]) for place in chosen), strict=True)
-            joined = [tuple(word for key in row for word in key or ()) or None for row in rows]
-            yield Keyed(joined, keys, (form,)), chosen
+            columns = [_word_keys(sheet[place]) for place in chosen]
+            # A few rows rule out most orders, unless they may be rows that `whole` lacks.
+            if len(columns[0]) > len(keys) or wholes.issuperset(islice(_joined(columns), 20)):
+                yield Keyed(list(_joined(columns)), keys, (form,)), chosen
 
 
-@lru_cache(maxsize=256)
-def _word_keys(series: Series) -> list[tuple[str, ...] | None]:
+def _joined(columns: list[list[Words]]) -> Iterator[Words]:
+    rows = zip(*columns, strict=True)
+    return (tuple(word for key in row for word in key or ()) or None for row in rows)
+
+
+@remembered
+def _word_keys(series: Series) -> list[Words]:
     texts = ("" if each is None else str(each).casefold() for each in series.values)
-    return [
-        tuple(re.findall(r"[^\W_]+(?:\.[0-9]+)?|(?<![-=])[<>](?![-=])|\+", text)) or None
-        for text in texts
-    ]
+    return [tuple(re.findall(_PIECE, text)) or None for text in texts]

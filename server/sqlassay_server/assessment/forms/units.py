@@ -1,13 +1,14 @@
 """Whether a factor between two columns is a change of unit that the question allows."""
 
 import re
-from decimal import Decimal
 from math import isclose
-from typing import NamedTuple
+
+from sqlglot import exp
 
 from sqlassay_server.assessment.forms.links import Certainty, Form
+from sqlassay_server.assessment.forms.numbers import Numbers
 from sqlassay_server.assessment.forms.question import Question
-from sqlassay_server.assessment.forms.series import Series, words_of
+from sqlassay_server.assessment.forms.series import words_of
 
 # The size of each unit, by its names. A plural needs no entry.
 _FAMILIES: dict[str, dict[str, float]] = {
@@ -50,6 +51,11 @@ _SIZES = {
 }
 _MULTIPLES = {"thousand": 1e3, "k": 1e3, "million": 1e6, "mn": 1e6, "billion": 1e9, "bn": 1e9}
 _PERCENT = frozenset({"%", "pct", "percent", "percentage", "perc"})
+SHARES = _PERCENT | {"share", "rate", "ratio", "fraction", "proportion", "growth", "retention"}
+_MAKES_A_SHARE = (exp.Count, exp.CountIf, exp.Case, exp.If, exp.Predicate, exp.Window, exp.Cast)
+_CURRENCIES = {
+    name: names for names in ("dollar usd $", "euro eur €", "pound gbp £") for name in names.split()
+}
 # In SQL and in questions these are more often an alias, a function or another word.
 _ONLY_IN_A_NAME = frozenset({"s", "h", "m", "g", "l", "w", "k", "min", "mi", "meter"})
 _NUMBER = r"[0-9]+(?:\.[0-9]*)?(?:[eE]-?[0-9]{1,2})?"
@@ -59,39 +65,57 @@ FACTORS = sorted(
 )
 
 
-class Labelled(NamedTuple):
-    """A column of numbers, with the words that say what they count."""
-
-    series: Series
-    words: frozenset[str]
-    numbers: list[Decimal]
-
-
-def scale_form(expected: Labelled, answer: Labelled, factor: float, question: Question) -> Form:
+def scale_form(expected: Numbers, answer: Numbers, factor: float, question: Question) -> Form:
     """For an answer whose numbers are `factor` times the expected ones."""
-    size = (
-        f"{max(factor, 1 / factor):,.6g}"
-        if 1e-6 < factor < 1e6
-        else f"{max(factor, 1 / factor):,.0f}"
-    )
+    times = max(factor, 1 / factor)
+    size = f"{times:,.6g}" if times < 1e6 else f"{times:,.0f}"
     detail = f"is {size} times the expected value"
     if factor < 1:
         detail = f"is the expected value divided by {size}"
     larger, smaller = (answer, expected) if factor > 1 else (expected, answer)
-    if size == "100" and _is_share(larger, smaller):
+    if size == "100" and _is_share(larger, smaller, question):
         return Form("percent", detail, *_as_percent(larger is answer, answer, question))
     return Form("unit", detail, *_as_unit(expected, answer, factor, question))
 
 
-def _is_share(larger: Labelled, smaller: Labelled) -> bool:
-    if not _PERCENT.isdisjoint(larger.words):
+def is_mislabelled(expected: Numbers, answer: Numbers, question: Question) -> bool:
+    """For the same numbers, whether what is written around them makes them other amounts."""
+    ours, theirs = (x.words - set(x.series.name_words) for x in (expected, answer))
+    if ours and theirs and ours != theirs:
         return True
-    is_money = any(_sizes("money", each.words) for each in (larger, smaller))
-    fractions = all(abs(each) <= 1 for each in smaller.numbers)
-    return fractions and any(each % 1 for each in smaller.numbers) and not is_money
+    for written, other in ((ours, answer), (theirs, expected)):
+        # 0.25% is not a quarter.
+        if "%" in written and max(other.sizes, default=0) <= 1 and not _is_percentage(other):
+            return True
+    due, given = (
+        {_CURRENCIES.get(x.removesuffix("s")) for x in words} - {None}
+        for words in (expected.words | question.unit_words, theirs)
+    )
+    return bool(due and given and due.isdisjoint(given))
 
 
-def _as_percent(is_percent: bool, answer: Labelled, question: Question) -> tuple[Certainty, str]:
+def _is_percentage(numbers: Numbers) -> bool:
+    return _converts(numbers, 100) or "%" in numbers.words
+
+
+def _is_share(larger: Numbers, smaller: Numbers, question: Question) -> bool:
+    """Whether the smaller numbers are fractions of a whole."""
+    if smaller.words & _PERCENT and _is_percentage(smaller):
+        return False
+    if larger.words & _PERCENT:
+        return True
+    if any(_sizes("money", each.words | _unit_suffixes(each)) for each in (larger, smaller)):
+        return False
+    if not any(each % 1 for each in smaller.present):
+        return False
+    if question.mentions(*SHARES) or SHARES & (smaller.words | larger.words):
+        return smaller.sizes[-1] < 10
+    term = smaller.series.term
+    is_of_amounts = term and term.fields and not term.has(*_MAKES_A_SHARE)
+    return smaller.sizes[-1] <= 1 and not is_of_amounts
+
+
+def _as_percent(is_percent: bool, answer: Numbers, question: Question) -> tuple[Certainty, str]:
     asked = question.unit_words
     if is_percent and (asked & {"fraction", "decimal"} or "0 and 1" in question.asked):
         return Certainty.REFUSED, "the question asks for a fraction"
@@ -103,7 +127,7 @@ def _as_percent(is_percent: bool, answer: Labelled, question: Question) -> tuple
 
 
 def _as_unit(
-    expected: Labelled, answer: Labelled, factor: float, question: Question
+    expected: Numbers, answer: Numbers, factor: float, question: Question
 ) -> tuple[Certainty, str]:
     rest = factor * _multiple(answer.words) / _multiple(expected.words)
     mentioned = (expected.series.side.words | answer.series.side.words) - _ONLY_IN_A_NAME
@@ -116,21 +140,29 @@ def _as_unit(
     named = [word for word in sorted(asked) if any(_sizes(name, {word}) for name in families)]
     named += [word for word in sorted(asked) if rest != factor and _multiple({word}) > 1]
     if named:
-        # An answer that converts may be the one that heeds the question.
-        is_converted = _converts(answer, factor) and not _factors(expected)
-        is_called_so = any(_sizes(f, answer.words) & _sizes(f, set(named)) for f in families)
-        certainty = Certainty.POSSIBLE if is_converted and is_called_so else Certainty.REFUSED
+        # The expected query may be the one that does not heed the question.
+        stored = _unit_suffixes(expected) if not _factors(expected) else frozenset()
+        for family in families:
+            due = _sizes(family, set(named))
+            if any(
+                a in _sizes(family, stored) - due and b in due for a, b in _steps(family, factor)
+            ):
+                return Certainty.SURE, ""
+        is_converted = _converts(answer, factor) and not _factors(expected) and factor < 1
+        certainty = Certainty.POSSIBLE if is_converted else Certainty.REFUSED
         return certainty, f"the question asks for {named[0]}"
     if isclose(rest, 1) or any(_is_step(f, rest, expected, answer, mentioned) for f in families):
         return Certainty.SURE, ""
-    if any(_sizes(name, answer.words) for name in _SIZES):
+    called = [name for name in _SIZES if _sizes(name, answer.words)]
+    if any(_sizes(name, expected.words | _unit_suffixes(expected)) for name in called):
         return Certainty.UNCLEAR, "that is not the unit that the answer's column is named for"
     is_meant = _converts(answer, factor) or _converts(expected, factor)
+    is_meant |= any(_steps(name, factor) for name in called)
     return Certainty.POSSIBLE if is_meant else Certainty.UNCLEAR, "nothing names the two units"
 
 
 def _is_step(
-    family: str, factor: float, expected: Labelled, answer: Labelled, mentioned: frozenset[str]
+    family: str, factor: float, expected: Numbers, answer: Numbers, mentioned: frozenset[str]
 ) -> bool:
     """Whether the columns' names, or else the queries' words, give two units that far apart."""
     known = _sizes(family, mentioned)
@@ -144,7 +176,7 @@ def _is_step(
         # Money with no unit is in whole dollars, and whole numbers may be in a small unit.
         is_large_known |= family == "money" and large == 1
         if large in ours | theirs and not known - {large}:
-            is_small_known |= not any(each % 1 for each in finer.numbers)
+            is_small_known |= not any(each % 1 for each in finer.present)
         if is_small_known and is_large_known:
             return True
     return False
@@ -165,17 +197,17 @@ def _multiple(words: frozenset[str] | set[str]) -> float:
     return max((_MULTIPLES.get(word.removesuffix("s"), 1) for word in words), default=1)
 
 
-def _unit_suffixes(column: Labelled) -> frozenset[str]:
+def _unit_suffixes(column: Numbers) -> frozenset[str]:
     """The last word of each column that it is made of, as the g of `weight_g`."""
     fields = column.series.term.fields if column.series.term else ()
     return frozenset(word for field in fields for word in words_of(field.column)[-1:])
 
 
-def _converts(column: Labelled, factor: float) -> bool:
+def _converts(column: Numbers, factor: float) -> bool:
     return any(isclose(each, factor) or isclose(each * factor, 1) for each in _factors(column))
 
 
-def _factors(column: Labelled) -> list[float]:
+def _factors(column: Numbers) -> list[float]:
     """The numbers by which its query multiplies or divides."""
     found = re.findall(rf"[*/]\s*({_NUMBER})|\b({_NUMBER})\s*\*", column.series.side.sql)
     return [number for pair in found if (number := float("".join(pair))) != 1]

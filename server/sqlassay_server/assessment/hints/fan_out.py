@@ -77,17 +77,19 @@ def _counted(outline: Outline) -> set[str]:
 
 
 def _is_joined_too(suspect: _Suspect, expected: Outline) -> bool:
-    both = {suspect.counted.title, suspect.joined.title}
-    for block in blocks_of(expected):
-        if both <= {each.title for each in block.sources}:
-            for aggregate in _sensitive(expected, block):
-                tables = {field.table for field in aggregate.fields}
-                is_alike = type(aggregate.node) is type(suspect.aggregate.node)
-                if suspect.counted.title in tables or (
-                    is_alike and suspect.aggregate.has(exp.Count)
-                ):
-                    return True
-    return False
+    counted, joined = suspect.counted.title, suspect.joined.title
+    read = [
+        ({field.table for field in each.fields}, each, {source.title for source in block.sources})
+        for block in blocks_of(expected)
+        for each in _sensitive(expected, block)
+    ]
+    for tables, aggregate, sources in read:
+        are_counts = aggregate.has(exp.Count) and suspect.aggregate.has(exp.Count)
+        if {counted, joined} <= sources and (counted in tables or are_counts):
+            return True
+    # A price that is looked up for each item is meant to count once for each.
+    tables = {table for each, *_ in read for table in each}
+    return joined in tables and counted not in tables and not suspect.aggregate.has(exp.Count)
 
 
 def _rows_and_keys(suspect: _Suspect, probe: Probe) -> tuple[int, int] | None:

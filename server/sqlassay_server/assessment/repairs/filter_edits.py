@@ -26,7 +26,7 @@ def other_texts(miss: Miss) -> Iterator[Change]:
             if field == other and (field, old) not in theirs and (field, new) not in ours:
                 text = miss.expected.text(node)
                 edits = tuple(Edit.replacing(each, text) for each in nodes)
-                blame = partial(row_faults.of_text, field, old)
+                blame = partial(row_faults.of_text, field, nodes[0])
                 said = with_(text, miss.answer.text(nodes[0]))
                 yield Change(Odds.HIGH, said, edits, Cause.FILTER, blame)
 

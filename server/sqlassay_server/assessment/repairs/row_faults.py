@@ -31,9 +31,11 @@ def compared_texts(query: Parsed) -> dict[tuple[Field, str], list[exp.Expr]]:
     return found
 
 
-def of_text(field: Field, text: str, probe: Probe) -> Iterator[Fault]:
+def of_text(field: Field, node: exp.Expr, probe: Probe) -> Iterator[Fault]:
     """Takes one query, to tell a value that the column lacks from another that it has."""
-    if "\\" not in text and "%" not in text:
+    text, test = node.name, node.parent
+    is_bare = isinstance(test, exp.EQ | exp.NEQ | exp.In) and isinstance(test.this, exp.Column)
+    if is_bare and "\\" not in text:
         quoted = text.replace("'", "''")
         sql = f"SELECT 1 FROM {field.table} WHERE {field.quoted(probe.dialect)} = '{quoted}'"
         found = probe.attempt(f"SELECT CASE WHEN EXISTS ({sql}) THEN 1 END", 1)

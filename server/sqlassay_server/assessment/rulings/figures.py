@@ -2,13 +2,18 @@
 
 import re
 
+from sqlglot import exp
+
 from sqlassay_server.assessment.forms.links import Certainty
 from sqlassay_server.assessment.forms.missing_columns import is_named_in
 from sqlassay_server.assessment.forms.numbers import numbers_of
 from sqlassay_server.assessment.forms.pairing import Pairing
+from sqlassay_server.assessment.forms.question import Question
 from sqlassay_server.assessment.forms.reading import Reader
 from sqlassay_server.assessment.forms.series import Series, title
 from sqlassay_server.model.table import Kind
+
+_RANKS = (exp.Rank, exp.DenseRank, exp.RowNumber)
 
 
 def differing_figures(reader: Reader) -> str | None:
@@ -21,19 +26,34 @@ def differing_figures(reader: Reader) -> str | None:
     if not pairing:
         return None
     # Such as "2h 15m", which may be the very figure.
-    if any(_may_hide_a_figure(each) for each in pairing.spare):
+    if any(may_hide_a_figure(each) for each in pairing.spare):
         return None
-    rivals = [x for x in pairing.spare if x.kind is not Kind.NULL and numbers_of(x)]
-    is_partly_right = any(each.is_measure for each in pairing.kept)
+    question = reader.setting.question
+    numbers = [each for each in pairing.spare if each.kind is not Kind.NULL and numbers_of(each)]
     for figure in pairing.missing:
-        rival = max(rivals, key=lambda each: _likeness(figure, each, pairing), default=None)
-        if not rival:
+        rivals = [each for each in numbers if _is_rank(each) == _is_rank(figure)]
+        if not rivals:
             continue
-        # Beside a figure that is right, one that the question did not ask for may be left out.
-        is_asked = not is_partly_right or is_named_in(reader.setting.question, figure)
-        if is_asked or any(_likeness(figure, rival, pairing)[:2]):
+        rival = max(rivals, key=lambda each: _likeness(figure, each, pairing))
+        agreeing, is_namesake, nearness = _likeness(figure, rival, pairing)
+        # The answer may give the parts of a figure in its place, such as the two counts of a rate.
+        is_in_parts = len(rivals) > len(pairing.missing) and nearness < 0.5
+        if agreeing or is_namesake or (_is_asked(figure, pairing, question) and not is_in_parts):
             return _evidence(figure, rival, pairing)
     return None
+
+
+def _is_asked(figure: Series, pairing: Pairing, question: Question) -> bool:
+    """Beside a figure that is right, or the rows that "which" asks for, another may be left out."""
+    if any(each.is_measure for each in pairing.kept):
+        return is_named_in(question, figure)
+    asks_for_more = question.asks_for_a_figure or question.asks_for_several_things
+    return not (pairing.kept and question.asks_which) or asks_for_more
+
+
+def _is_rank(series: Series) -> bool:
+    window = series.term.node if series.term else None
+    return isinstance(window, exp.Window) and isinstance(window.this, _RANKS)
 
 
 def _has_keys(pairing: Pairing) -> bool:
@@ -61,11 +81,15 @@ def _is_figure(series: Series, pairing: Pairing) -> bool:
     return is_like_for_like and not any(each.is_measure for each in pairing.expected)
 
 
-def _may_hide_a_figure(series: Series) -> bool:
-    if series.kind is Kind.NUMBER or numbers_of(series) or (series.term and series.term.as_field):
+def may_hide_a_figure(series: Series) -> bool:
+    """Whether it is a text that a query made, with digits that cannot be read as they stand."""
+    if series.kind not in (Kind.TEXT, Kind.TIME, Kind.NESTED):
         return False
-    is_text = series.kind in (Kind.TEXT, Kind.TIME, Kind.NESTED)
-    return is_text and any(re.search("[0-9]", str(each)) for each in series.distinct[:20])
+    # Each of '1.2M' and '350K' is rounded to a place of its own.
+    digits = r"[0-9] ?(?:[kKMB]|bn)\b" if numbers_of(series) and len(series.values) > 1 else "[0-9]"
+    is_read = numbers_of(series) and len(series.values) == 1
+    has_digits = any(re.search(digits, str(each)) for each in series.distinct[:20])
+    return has_digits and not is_read and not (series.term and series.term.as_field)
 
 
 def _likeness(figure: Series, rival: Series, pairing: Pairing) -> tuple[int, bool, float]:

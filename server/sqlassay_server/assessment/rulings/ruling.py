@@ -10,11 +10,11 @@ from sqlassay_server.assessment.forms.reading import Reader, Reading, is_compara
 from sqlassay_server.assessment.forms.series import Side
 from sqlassay_server.assessment.hints.tied_rows import tie_cut_differently
 from sqlassay_server.assessment.probe import Pair, Probe
-from sqlassay_server.assessment.rulings.figures import differing_figures
+from sqlassay_server.assessment.rulings.figures import differing_figures, may_hide_a_figure
 from sqlassay_server.assessment.rulings.unrounding import agree_unrounded
 from sqlassay_server.assessment.wording import ANSWER, EXPECTED
 from sqlassay_server.model.grade import MISSES, Reason, Ruling, Verdict
-from sqlassay_server.model.table import Table
+from sqlassay_server.model.table import Kind, Table
 from sqlassay_server.sql.query.outline import Outline
 from sqlassay_server.sql.query.row_limits import sort_keys_of
 
@@ -73,6 +73,10 @@ class Hearing:
             return Ruling(Verdict.GOOD, reading.rule, reading.detail)
         if reading and reading.certainty >= Certainty.POSSIBLE and is_bad:
             return Ruling(Verdict.NEEDS_REVIEW, reading.rule, reading.detail)
+        wanted, given = reader.expected.sheet[0], reader.answer.sheet[0]
+        if is_bad and not reading and wanted.kind is Kind.NUMBER and may_hide_a_figure(given):
+            detail = f"{given.shown(0)} may be a way to write {wanted.shown(0)}"
+            return Ruling(Verdict.NEEDS_REVIEW, "formatted", detail)
         if is_bad or expects_in_vain(self.pair):
             return None
         if reading and reading.certainty is Certainty.REFUSED:

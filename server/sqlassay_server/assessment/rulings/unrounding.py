@@ -26,7 +26,9 @@ def agree_unrounded(reader: Reader, coarse: Iterable[Series]) -> bool | None:
     # The other side may be rounded too, only less.
     for setting in (reader.setting._replace(has_set_precision=True), reader.setting):
         reading = replace(reader, expected=sides[0], answer=sides[1], setting=setting).best
-        if reading and reading.certainty is Certainty.SURE:
+        # With a format go the words that named its unit.
+        forms = (x for x in reading.forms if x.rule not in ("unit", "percent")) if reading else ()
+        if reading and all(form.certainty is Certainty.SURE for form in forms):
             return True
     return False
 
@@ -39,7 +41,7 @@ def _unrounded(side: Side, columns: list[Series]) -> Side | None:
     if not all(found):
         return None
     calls = (call for each in found for call in each)
-    edits = {Edit.replacing(call, f"({lineage.spelled(call.this)})") for call in calls}
+    edits = {Edit.replacing(call, f"({lineage.tree.written(_inner(call))})") for call in calls}
     sql = lineage.tree.written(lineage.tree.root, edits)
     table = side.probe.attempt(sql, MOST_ROWS)
     # What formats a number may round it once more.
@@ -51,8 +53,17 @@ def _roundings(node: exp.Expr, lineage: Lineage) -> list[exp.Expr]:
     """The last roundings on a value's way into the result."""
     node = lineage.term(node).node
     is_cast = isinstance(node, exp.Cast) and node.is_type(*exp.DataType.INTEGER_TYPES, "decimal")
-    if (isinstance(node, exp.Round) or is_cast) and span_of(node):
-        return [node]
+    is_format = isinstance(node, exp.ToChar) or (
+        isinstance(node, exp.Format) and len(node.expressions) == 1
+    )
+    if (isinstance(node, exp.Round) or is_cast or is_format) and span_of(_inner(node)):
+        # What a format takes is often rounded already.
+        return (is_format and _roundings(_inner(node), lineage)) or [node]
     if isinstance(node, exp.Column | exp.AggFunc | exp.Window):
         return []
     return [each for part in node.iter_expressions() for each in _roundings(part, lineage)]
+
+
+def _inner(rounding: exp.Expr) -> exp.Expr:
+    inner: exp.Expr = rounding.expressions[0] if isinstance(rounding, exp.Format) else rounding.this
+    return inner

@@ -52,4 +52,5 @@ BIGQUERY = record.Dialect(
         "intervals": "INTERVAL 48 HOUR",
         "bytes": "FROM_HEX('00FF')",
     },
+    dayofweek_of_sunday=1,
 )

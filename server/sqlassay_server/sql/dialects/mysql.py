@@ -92,4 +92,5 @@ MYSQL = record.Dialect(
         **dict.fromkeys(("time zones", "session's time zone", "intervals", "lists")),
     },
     queries_are_free=True,
+    dayofweek_of_sunday=1,
 )

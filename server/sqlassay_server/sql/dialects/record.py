@@ -165,6 +165,8 @@ class Dialect:
     first_rows: str = "SELECT {columns} FROM {table} LIMIT {rows}"
     # What a value is cast to, to be read as text.
     text_type: str = "VARCHAR"
+    # What its `dayofweek` gives for a Sunday.
+    dayofweek_of_sunday: int = 0
     # A column takes values of any type, and a date is text that may have a time of day.
     is_loosely_typed: bool = False
     # A name in double quotes that names nothing is a string.

@@ -78,6 +78,7 @@ SPARK = record.Dialect(
         "lists": "array(1, 2)",
     },
     in_warehouse=_IN_WAREHOUSE,
+    dayofweek_of_sunday=1,
 )
 DATABRICKS = replace(
     SPARK,

@@ -54,7 +54,7 @@ def span_of(*nodes: exp.Expr | None) -> Span | None:
     for node in waiting:
         if node.meta_get("to"):
             spans.append(Span(node.meta["from"], node.meta["to"]))
-        elif isinstance(node, exp.Identifier) and node.meta_get("start") is not None:
+        elif isinstance(node, exp.Identifier | exp.Literal) and node.meta_get("start") is not None:
             spans.append(Span(node.meta["start"], node.meta["end"] + 1))
         # A column that sqlglot made up may hold names from elsewhere in the text.
         elif not isinstance(node, exp.Column):
