@@ -16,6 +16,7 @@ from sqlassay_server.sql.query.lineage import Field
 
 _MOST_IDS = 2000
 _MOST_LOOKUPS = 2
+_ID_WORDS = frozenset({"id", "code", "key"})
 # Others would need each engine's own escapes.
 _PLAIN_ID = re.compile(r"[\w .:/@+-]+")
 
@@ -37,7 +38,10 @@ def with_names(ids: Sheet, unpaired: list[Series], names: Sheet) -> tuple[Sheet,
 
 def _ways(key: Series, names: Sheet) -> Iterator[tuple[Field, list[Field]]]:
     """The column that the id is or refers to, and the names that come from that column's table."""
-    if not any(each.kind is Kind.TEXT for each in names) or not (key.term and key.term.as_field):
+    # Both trees cost more than all the rest, so the text must first give a reason.
+    has_ids = key.kind is Kind.NUMBER or not _ID_WORDS.isdisjoint(key.side.words)
+    has_names = any(x.kind is Kind.TEXT and is_a_name(x.side.sql + x.name) for x in names)
+    if not (has_ids and has_names and key.term and key.term.as_field):
         return
     fields = (f for x in names if x.kind is Kind.TEXT and x.term for f in sorted(x.term.fields))
     named = [field for field in dict.fromkeys(fields) if is_a_name(field.column)]

@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterator
 from dataclasses import replace
 from datetime import datetime
 from decimal import Decimal
+from functools import lru_cache
 
 from sqlassay_server.assessment.forms.period_text import read_periods
 from sqlassay_server.assessment.forms.series import Series, Sheet, words_of
@@ -42,22 +43,20 @@ def _groups(labels: Series, figures: list[Series]) -> list[dict[Hashable, Series
 
 def _rest(label: Hashable, labels: Series, column: Series) -> frozenset[str] | None:
     """The words of a column's name beside the label's. None if it does not bear the label."""
-    name = {word.removesuffix("s") for word in _plain(column.name_words)}
+    name = set(map(_plain, column.name_words))
     spellings = _spellings(label, labels)
-    for words in ({word.removesuffix("s") for word in _plain(each)} for each in spellings):
+    for words in (set(map(_plain, each)) for each in spellings):
         is_shortened = isinstance(label, str) and name <= words
         if words and (words <= name or is_shortened) and _NEGATIONS.isdisjoint(words ^ name):
             return frozenset(name - words)
     return None
 
 
-def _plain(words: tuple[str, ...]) -> list[str]:
-    """With a month's name as its number, and numbers without leading zeros."""
-    months = (
-        next(read_periods([word]), [{}])[0].get("month") if word.isalpha() else 0 for word in words
-    )
-    texts = (str(month or word) for month, word in zip(months, words, strict=True))
-    return [re.sub("^0+(?=[0-9])", "", text) for text in texts]
+@lru_cache(maxsize=1024)
+def _plain(word: str) -> str:
+    """In the singular, with a month's name as its number, and a number without leading zeros."""
+    month = next(read_periods([word]), [{}])[0].get("month") if word.isalpha() else None
+    return re.sub("^0+(?=[0-9])", "", str(month or word)).removesuffix("s")
 
 
 def _spellings(label: Hashable, labels: Series) -> list[tuple[str, ...]]:

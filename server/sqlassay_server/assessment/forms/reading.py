@@ -108,7 +108,7 @@ class Reader:
             yield Layout(pairing, forms)
         if not (first and first.missing and self.may_query):
             return
-        if named := with_names(expected, first.missing, answer):
+        if named := with_names(expected, first.missing, tuple(first.spare)):
             if self.setting.question.asks_for_ids:
                 named = named[0], _doubted(named[1], Certainty.UNCLEAR, "the question asks for ids")
             for pairing in islice(pairings(named[0], answer, self.setting), _MOST_PAIRINGS):

@@ -45,8 +45,8 @@ def fan_out(sides: Sides, probe: Probe) -> Hint | None:
 
 
 def _suspects(sides: Sides) -> Iterator[_Suspect]:
-    for block in blocks_of(sides.generated):
-        for aggregate in _sensitive(sides.generated, block) if len(block.sources) > 1 else ():
+    for block in blocks_of(sides.generated) if sides.generated.aggregates else ():
+        for aggregate in _sensitive(sides.generated, block) if block.joins else ():
             names = {column.table for column in aggregate.node.find_all(exp.Column)}
             own = [each for each in block.sources if each.name in names]
             # count(*) is of whichever table's rows the expected query counts.

@@ -18,7 +18,8 @@ _RANKS = (exp.Rank, exp.DenseRank, exp.RowNumber)
 
 def differing_figures(reader: Reader) -> str | None:
     """The evidence, for results that have no reading. None if some column may be a form of one."""
-    keyed = [each.pairing for each in reader.layouts if _has_keys(each.pairing)]
+    pairings = (each.pairing for each in reader.layouts if any(map(numbers_of, each.pairing.spare)))
+    keyed = [x for x in pairings if any(map(numbers_of, x.missing)) and _has_keys(x)]
     # Where one pairing leaves only figures, another may still leave a key.
     fewest = min((len(each.missing) for each in keyed), default=0)
     best = (each for each in keyed if len(each.missing) == fewest > 0)
