@@ -141,3 +141,17 @@ half of the question is not dropped to get a match:
   expected: SELECT depot FROM orders WHERE status = 'open' INTERSECT SELECT depot FROM orders WHERE status = 'paid'
   answer: SELECT depot FROM orders WHERE status IN ('open', 'paid')
   repair: null
+a wrong unit keeps its cause:
+  question: Amount in dollars per depot?
+  expected: SELECT depot, sum(amount) / 100 FROM orders GROUP BY 1
+  answer: SELECT depot, sum(amount) FROM orders GROUP BY 1
+  repair: with `sum(amount) / 100` for `sum(amount)`
+  fault: unit:orders.amount
+a count of a value that no row has is no goal:
+  expected: SELECT count(*) FROM orders WHERE status = 'lost'
+  answer: SELECT count(*) FROM orders
+  repair: null
+an answer in another form needs none:
+  expected: SELECT name FROM customers
+  answer: SELECT upper(name) FROM customers
+  repair: null

@@ -330,6 +330,18 @@ an expected query that finds nothing:
   expected: SELECT sum(units), max(amount) FROM orders WHERE depot = 'LIS'
   answer: SELECT sum(units), max(amount) FROM orders WHERE depot = ' LIS'
   ruling: null
+an aggregate of no rows reopens a Bad:
+  expected: SELECT sum(units) FROM orders WHERE depot = 'LIS'
+  answer: SELECT sum(units) FROM orders WHERE depot = ' LIS'
+  ruling: [NEEDS_REVIEW, expected_finds_nothing]
+two counts that happen to be equal are not one column:
+  expected: SELECT count(*), count(id) FROM orders
+  answer: SELECT count(*), 0 FROM orders
+  ruling: null
+an empty text against a lone NULL:
+  expected: SELECT ''
+  answer: SELECT city FROM customers WHERE id = 5
+  ruling: [NEEDS_REVIEW, null_label]
 one of several expected queries is enough:
   expected: ["SELECT depot, sum(units) FROM orders GROUP BY 1", "SELECT depot, count(*) FROM orders GROUP BY 1"]
   answer: SELECT lower(depot), count(*) FROM orders GROUP BY 1

@@ -36,6 +36,15 @@ def test_a_repair_keeps_the_layout_and_changes_no_verdict(assessor):
 
 
 @on_sqlite
+def test_a_repair_allows_for_forms_without_rulings_too(assessor):
+    expected = "SELECT name FROM customers WHERE tier = 'gold'"
+    grade = assessor.grade(
+        expected, "SELECT upper(name) FROM customers", explain=True, rulings=False
+    )
+    assert grade.repair.edit == "matches on this data with `WHERE tier = 'gold'`"
+
+
+@on_sqlite
 def test_a_search_that_finds_nothing_stops_at_its_cap(assessor):
     ours, theirs = (" AND ".join(f"amount {x} {n}" for n in range(30)) for x in ("+ 99 >", "<>"))
     subject = (

@@ -12,10 +12,12 @@ import sys
 import time
 from collections import Counter
 from contextlib import closing
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
+from sqlassay_server.assessment.forms.made_up_rows import differ_only_in_form
 from sqlassay_server.assessment.grade_rules import Evidence, grade
+from sqlassay_server.assessment.probe import Pair, Probe
 from sqlassay_server.counter_examples import Searcher
 from sqlassay_server.model.errors import InvalidSql
 from sqlassay_server.model.grade import Reason
@@ -59,15 +61,18 @@ def measure(folder, answers, shows):
     def database(name):
         warehouse = open_warehouse(f"sqlite:///{folder.absolute()}/databases/{name}.sqlite")
         schema = warehouse.schema()
-        searcher = Searcher(schema, lambda sql, rows: warehouse.query(sql, Limits(5, rows)))
-        return warehouse, schema, searcher
+
+        def query(sql, rows):
+            return warehouse.query(sql, Limits(5, rows))
+
+        return warehouse, schema, Searcher(schema, query), Probe("sqlite", lambda: schema, query)
 
     cases = {case["id"]: case for case in read(folder / "cases.csv")}
     searched, found, refused, sizes = Counter(), Counter(), Counter(), []
     seconds = unreplayed = with_new_nulls = 0
     for answer in read(answers):
         case, sql = cases[answer["id"]], answer["sql"]
-        warehouse, schema, searcher = database(case["database"])
+        warehouse, schema, searcher, probe = database(case["database"])
         if same_sql(case["sql"], sql, "sqlite"):
             continue
         try:
@@ -78,7 +83,9 @@ def measure(folder, answers, shows):
         if graded.reason not in (Reason.SAME_RESULT, Reason.BOTH_EMPTY):
             continue
         started = time.process_time()
-        search = searcher.search([case["sql"]], sql, Policy(), graded.pairing)
+        pair = Pair(case["sql"], sql, wanted, got, Policy(), graded, case["question"])
+        excuse = partial(differ_only_in_form, [pair], probe)
+        search = searcher.search([case["sql"]], sql, Policy(), graded.pairing, excuse)
         seconds += time.process_time() - started
         searched[graded.reason] += 1
         if search.summary.startswith("no search"):

@@ -33,6 +33,11 @@ def measure_pairs(folder):
                 (x, assessor.grade(x["expected"], x["answer"], x["question"], explain=True))
                 for x in load_pairs(folder / "pairs.yaml")
             ]
+            matches = [
+                x for x, grade in graded if x["truth"] == "right" and grade.verdict == "GOOD"
+            ]
+            subjects = ((x["expected"], x["answer"], x["question"]) for x in matches)
+            split = [assessor.grade(*x, counter_examples=True).counter_example for x in subjects]
     for pair, grade in graded:
         show(pair, grade)
     # A wrong answer that matches on this data is no miss.
@@ -46,6 +51,7 @@ def measure_pairs(folder):
     tell(f"{folder.name}: {left} of {len(graded)} pairs ({left / len(graded):.0%}) are left open")
     tell(f"  wrong verdicts: {wrong}, of which {verdicts['wrong', 'GOOD']} are Good")
     tell(f"  of {len(mistakes)} mistakes, {named} have their cause named and {repaired} a repair")
+    tell(f"  of {len(split)} right matches, {sum(map(bool, split))} get a counter-example")
     is_named = named >= LEAST_NAMED * len(mistakes)
     return left <= MOST_OPEN * len(graded) and wrong <= MOST_WRONG and is_named
 

@@ -1,15 +1,18 @@
 """What is stored of a search for repairs, whatever the search itself finds."""
 
 from dataclasses import astuple, replace
+from types import SimpleNamespace
 
 import pytest
 
 from sqlassay_server.assessment.submission import Evaluation
+from sqlassay_server.jobs.assess_answers import Progress
 from sqlassay_server.jobs.databases import Databases
 from sqlassay_server.model.environment import Environment
 from sqlassay_server.model.errors import DatabaseUnreachable, Unavailable
-from sqlassay_server.model.grade import Repair
+from sqlassay_server.model.grade import Fault, Reason, Repair, Ruling
 from sqlassay_server.runs.explaining import Explainer
+from sqlassay_server.runs.shared_causes import CauseGroups
 from tests.runs import stored
 from tests.runs.stored import BAD, MATCH, OPEN, PRODUCT, TEST_ROWS, result, ruled
 
@@ -59,23 +62,52 @@ def test_a_search_adds_what_it_proved_and_leaves_the_verdict(store, explaining):
     attempts = [result("a", OPEN, "repairable", attempt) for attempt in (1, 2)]
     to_fix = result("c", replace(OPEN, expected_finds_nothing=True))
     run, explainer = explaining(*attempts, result("b", MATCH), to_fix, databases=(today := Today()))
-    assert list(map(astuple, explainer.explain_all())) == [(2, 0, 0), (2, 2, 2)]
+    assert list(map(astuple, explainer.explain_all())) == [(2, 0, 0, 0), (2, 2, 2, 0)]
     grades = [each.grade for each in store.results.attempts(run, "a")]
     assert grades == [replace(each.grade, **FOUND) for each in attempts]
     (sent,) = today.submissions
     assert (sent.question, sent.explain, sent.policy.counter_examples) == ("a?", True, False)
-    assert list(map(astuple, explainer.explain_all())) == [(0, 0, 0)]
+    assert list(map(astuple, explainer.explain_all())) == [(0, 0, 0, 0)]
 
 
 def test_a_miss_that_cannot_be_searched_says_why_and_costs_no_other(store, explaining):
     names = ("matching", "crashing", "buggy", "repairable")
     run, explainer = explaining(*(result(name, OPEN, name) for name in names))
-    assert astuple(list(explainer.explain_all())[-1]) == (4, 4, 1)
+    assert astuple(list(explainer.explain_all())[-1]) == (4, 4, 1, 2)
     matching, crashing, buggy, _ = (each.grade for each in store.results.all(run))
     assert "no longer" in matching.repair_search
     assert "crashed" in crashing.repair_search and "hunter2" not in crashing.repair_search
     assert "KeyError" in buggy.repair_search
     assert {each.hint for each in (matching, crashing, buggy)} == {OPEN.hint}
+
+
+def test_a_search_that_met_a_missing_table_is_made_again(store, explaining, monkeypatch):
+    run, explainer = explaining(result("a", OPEN, "repairable"))
+    with monkeypatch.context() as patch:
+        failed = replace(OPEN, reason=Reason.EXPECTED_FAILED, explanation="no such table")
+        patch.setitem(TODAY, "repairable", failed)
+        assert astuple(list(explainer.explain_all())[-1]) == (1, 1, 0, 1)
+    assert store.results.get(run, "a", 1).grade.repair_search == "the search failed: no such table"
+    assert astuple(list(explainer.explain_all())[-1]) == (1, 1, 1, 0)
+    assert not store.results.get(run, "a", 1).explainable
+
+
+def test_causes_are_shared_only_within_a_database():
+    misses = [result(name, replace(OPEN, faults=(TEST_ROWS,))) for name in "abc"]
+    places = zip(misses, ("east", "west", "east"), strict=True)
+    misses = [replace(each, case=replace(each.case, database=name)) for each, name in places]
+    (cause,) = CauseGroups(misses).shared()
+    assert (cause.case_ids, cause.id) == (("a", "c"), f"east/{TEST_ROWS.id}")
+
+
+def test_a_secret_in_the_data_is_blanked_in_what_quotes_it():
+    secret = "hunter2hunter2"
+    ruling, fault = Ruling(BAD, "different_figures", secret), Fault(secret, secret, (secret,))
+    grade = replace(OPEN, hint=secret, ruling=ruling, faults=(fault,))
+    pool = SimpleNamespace(run=lambda *_, **__: Progress([Evaluation(grade, ())], {}))
+    environment = Environment({"DB_PASSWORD": secret})
+    (done,) = Databases(pool, PRODUCT, environment).evaluate_batch(None).evaluations
+    assert repr(done.grade).count("[secret]") == 5
 
 
 def test_an_outage_is_raised_and_leaves_the_miss_for_later(store, explaining):

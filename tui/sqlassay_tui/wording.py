@@ -88,7 +88,9 @@ def search_outcome(counts: runs_pb2.ExplainRunResponse) -> str:
     """What came of searching a run for repairs."""
     if not counts.total:
         return "No miss is left to search for a repair."
-    return f"Found a repair for {counts.repaired:,} of {misses(counts.searched)}."
+    found = f"Found a repair for {counts.repaired:,} of {misses(counts.searched)}."
+    failed = f" The search failed for {counts.failed:,}: each says why, and can be searched again."
+    return found + failed * bool(counts.failed)
 
 
 def reason_word(reason: Reason.ValueType) -> str:
@@ -137,3 +139,9 @@ def has_outages(run: Run) -> bool:
     return any(
         (scores.agent_failed, scores.judge_failed, scores.expected_failed, scores.expected_moved)
     )
+
+
+def repeats_itself(result: Result) -> bool:
+    """Whether its hint says only what its ruling or its repair does."""
+    told = result.ruling.detail, result.repair.edit
+    return any(result.hint.removeprefix("the answer ") in text for text in told)

@@ -164,7 +164,7 @@ class Result(_message.Message):
     case_to_fix: _builtins.bool
     """It needs review, and its expected query finds nothing: the case is the likely fault."""
     explainable: _builtins.bool
-    """It is a miss for which a repair can be searched, and none has been."""
+    """It is a miss for which a repair can be searched, and no search has come to its end."""
     unruled: _builtins.bool
     """It is an unlabelled miss that was graded without rulings, so that one might have made it GOOD."""
     @_builtins.property

@@ -1043,20 +1043,24 @@ class ExplainRunResponse(_message.Message):
     TOTAL_FIELD_NUMBER: _builtins.int
     SEARCHED_FIELD_NUMBER: _builtins.int
     REPAIRED_FIELD_NUMBER: _builtins.int
+    FAILED_FIELD_NUMBER: _builtins.int
     total: _builtins.int
     """Counts of this call's misses."""
     searched: _builtins.int
     repaired: _builtins.int
+    failed: _builtins.int
+    """Those whose search failed, as when a query no longer runs. They stay `explainable`."""
     def __init__(
         self,
         *,
         total: _builtins.int = ...,
         searched: _builtins.int = ...,
         repaired: _builtins.int = ...,
+        failed: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["repaired", b"repaired", "searched", b"searched", "total", b"total"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["failed", b"failed", "repaired", b"repaired", "searched", b"searched", "total", b"total"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

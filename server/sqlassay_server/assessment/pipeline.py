@@ -15,7 +15,7 @@ from sqlassay_server.assessment.probe import Pair
 from sqlassay_server.assessment.repairs.repair import with_repair
 from sqlassay_server.assessment.rulings.ruling import RULED, Hearing, expects_in_vain, ruling_on
 from sqlassay_server.assessment.submission import Evaluation, Known, Submission
-from sqlassay_server.model.grade import MATCHES, MISSES, REPAIRABLE, Grade, Reason, Verdict
+from sqlassay_server.model.grade import MATCHES, MISSES, REPAIRABLE, Grade, Reason
 from sqlassay_server.model.packed import PackedComparison
 from sqlassay_server.model.table import Table
 from sqlassay_server.workers.protocol import Target
@@ -91,9 +91,10 @@ def _diagnosed(pair: Pair, exam: Examination, found: Compared, inspector: Inspec
     if hint := inspector.attempt("hint", hint_for, pair, probe, hearing):
         graded = replace(graded, hint=hint.text, cause=hint.cause.value, faults=hint.faults)
     graded = replace(graded, expected_finds_nothing=expects_in_vain(pair))
-    is_right = graded.ruling and graded.ruling.verdict is Verdict.GOOD
     is_repairable = graded.reason in REPAIRABLE and not graded.expected_finds_nothing
-    if exam.submission.explain and is_repairable and not is_right:
-        repaired = inspector.attempt("repair", with_repair, replace(pair, grade=graded), probe)
-        graded = repaired or replace(graded, repair_search="the search could not be finished")
+    if exam.submission.explain and is_repairable:
+        repaired = inspector.attempt(
+            "repair", with_repair, replace(pair, grade=graded), probe, hearing
+        )
+        graded = repaired or graded.with_failed_search("it overran its time, or crashed")
     return graded

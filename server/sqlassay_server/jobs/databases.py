@@ -122,7 +122,13 @@ class Databases:
     def evaluate_batch(
         self, batch: Batch, on_step: Callable[[str], None] | None = None
     ) -> Progress:
-        return self._pool.run(assess_answers, batch, cancelled=self._cancelled, on_step=on_step)
+        done = self._pool.run(assess_answers, batch, cancelled=self._cancelled, on_step=on_step)
+        redact = self.environment.redact
+        evaluations = [
+            replace(each, grade=each.grade.redacted(redact)) if each.grade.hint else each
+            for each in done.evaluations
+        ]
+        return replace(done, evaluations=evaluations)
 
     def whereabouts(self, database: str) -> str:
         """Which database a name stands for today, for people to read."""

@@ -1,5 +1,6 @@
 """What each layer of a verdict holds. `sqlassay.verdicts` has their order."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
@@ -140,12 +141,30 @@ class Grade:
     repair: Repair | None = None
     # The summary of the search for a repair, if there was one.
     repair_search: str | None = None
+    # What stopped that search may pass, so it can be made again.
+    has_search_failed: bool = False
     # It is a miss for which a ruling was sought, whether or not there is one.
     had_rulings: bool = False
 
     def with_search(self, search: Search) -> "Grade":
         found = [Doubt(COUNTER_EXAMPLE, search.summary, search.found)] if search.found else []
         return replace(self, doubts=(*self.doubts, *found), search=search.summary)
+
+    def with_failed_search(self, why: str) -> "Grade":
+        return replace(self, repair_search=f"the search failed: {why}", has_search_failed=True)
+
+    def redacted(self, redact: Callable[[str], str]) -> "Grade":
+        """Without secrets in what quotes the data of a miss."""
+        faults = (
+            Fault(redact(each.id), redact(each.summary), tuple(map(redact, each.examples)))
+            for each in self.faults
+        )
+        return replace(
+            self,
+            hint=redact(self.hint),
+            ruling=self.ruling and replace(self.ruling, detail=redact(self.ruling.detail)),
+            faults=tuple(faults),
+        )
 
     @property
     def counter_example(self) -> CounterExample | None:

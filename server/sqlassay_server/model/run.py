@@ -13,6 +13,7 @@ from sqlassay_server.model.grade import (
     MISSES,
     NOT_ON_THE_AGENT,
     REPAIRABLE,
+    Fault,
     Grade,
     Judgement,
     Label,
@@ -152,6 +153,12 @@ class Result:
         return self.grade.ruling if self.grade else None
 
     @property
+    def faults(self) -> dict[str, Fault]:
+        """By their ids in the run. Two databases may have tables of one name."""
+        place = f"{self.case.database}/" if self.case.database else ""
+        return {place + each.id: each for each in self.grade.faults} if self.grade else {}
+
+    @property
     def unruled(self) -> bool:
         """Whether it is a miss that a ruling might have made GOOD, had one been sought."""
         grade = self.grade
@@ -165,7 +172,8 @@ class Result:
         grade = self.grade
         if grade is None or grade.reason not in REPAIRABLE or grade.expected_finds_nothing:
             return False
-        return grade.repair_search is None and self.standing.verdict is not Verdict.GOOD
+        is_unsearched = grade.repair_search is None or grade.has_search_failed
+        return is_unsearched and self.standing.verdict is not Verdict.GOOD
 
     @property
     def standing(self) -> "Standing":

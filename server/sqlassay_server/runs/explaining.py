@@ -8,13 +8,14 @@ from dataclasses import dataclass, replace
 
 from sqlassay_server.jobs.databases import Databases
 from sqlassay_server.model.errors import AssayError, InvalidInput, Unavailable
-from sqlassay_server.model.grade import Grade
+from sqlassay_server.model.grade import Grade, Reason
 from sqlassay_server.model.run import Result, Run, Snapshot
 from sqlassay_server.runs.review import submission_of
 from sqlassay_server.sql.dialects import dialect_named
 from sqlassay_server.store import Store
 
 _NO_LONGER = "no search was made: on today's data it is no longer such a miss"
+_MAY_PASS = (Reason.EXPECTED_FAILED, Reason.ERROR, Reason.EXPECTED_MOVED)
 
 log = logging.getLogger(__name__)
 
@@ -26,6 +27,7 @@ class Explained:
     total: int
     searched: int = 0
     repaired: int = 0
+    failed: int = 0
 
 
 class Explainer:
@@ -52,10 +54,12 @@ class Explainer:
             alike[result.case.id, result.answer.sql if result.answer else ""].append(result)
         yield (progress := Explained(len(misses)))
         self._connect(misses)
-        for attempts, is_repaired in self._databases.map(self._search, alike.values()):
-            searched, repaired = len(attempts), len(attempts) * is_repaired
+        for attempts, searched in self._databases.map(self._search, alike.values()):
             progress = Explained(
-                progress.total, progress.searched + searched, progress.repaired + repaired
+                progress.total,
+                progress.searched + len(attempts),
+                progress.repaired + len(attempts) * bool(searched.repair),
+                progress.failed + len(attempts) * searched.has_search_failed,
             )
             yield progress
 
@@ -64,8 +68,8 @@ class Explainer:
         for database in dict.fromkeys(each.case.database for each in misses):
             self._databases.connect(database)
 
-    def _search(self, attempts: Sequence[Result]) -> bool:
-        """Makes one search for the attempts that gave one answer. True if it finds a repair."""
+    def _search(self, attempts: Sequence[Result]) -> Grade:
+        """Makes one search for the attempts that gave one answer, and gives what came of it."""
         today = self._evaluate(attempts[0])
         with self._store.writing():
             for result in attempts:
@@ -74,12 +78,13 @@ class Explainer:
                 if current.grade and current.grade == result.grade:
                     explained = replace(current, grade=_with_search(current.grade, today))
                     self._store.results.record_search(self._run, explained)
-        return isinstance(today, Grade) and today.repair is not None
+        return today
 
-    def _evaluate(self, result: Result) -> Grade | str:
-        """Today's grade with its search, or else why there is none."""
+    def _evaluate(self, result: Result) -> Grade:
+        """Today's grade with its search, or else the stored one with why there is none."""
+        assert result.grade, "only a graded result is explainable"
         submission = submission_of(self._snapshot, result, counter_examples=False)
-        redact = self._databases.environment.redact
+        stored, redact = result.grade, self._databases.environment.redact
         try:
             today = self._databases.evaluate(
                 result.case.database, replace(submission, explain=True)
@@ -88,24 +93,27 @@ class Explainer:
             # The pool raises this very class for work that kills worker after worker.
             if type(error) is not Unavailable and not isinstance(error, InvalidInput):
                 raise
-            return f"the search failed: {redact(str(error))}"
+            return stored.with_failed_search(redact(str(error)))
         except OSError:
             raise
         except Exception as error:
             log.error("A search for a repair met a bug\n%s", redact(traceback.format_exc()))
-            return f"the search failed ({type(error).__name__}): see the backend's log"
-        return _NO_LONGER if today.repair_search is None else today
+            return stored.with_failed_search(f"{type(error).__name__}, see the backend's log")
+        if today.reason in _MAY_PASS:
+            return stored.with_failed_search(redact(today.explanation))
+        if today.repair_search is None:
+            return replace(stored, repair_search=_NO_LONGER, has_search_failed=False)
+        return today
 
 
-def _with_search(grade: Grade, today: Grade | str) -> Grade:
-    if isinstance(today, str):
-        return replace(grade, repair_search=today)
+def _with_search(grade: Grade, today: Grade) -> Grade:
     hinted = today if today.hint else grade
     return replace(
         grade,
         repair=today.repair,
         repair_search=today.repair_search,
+        has_search_failed=today.has_search_failed,
         hint=hinted.hint,
         cause=hinted.cause,
-        faults=today.faults,
+        faults=hinted.faults,
     )

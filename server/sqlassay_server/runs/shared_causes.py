@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sqlassay_server.model.grade import Fault, Verdict
 from sqlassay_server.model.phrases import some_of
@@ -30,8 +30,8 @@ class CauseGroups:
 
     def add(self, result: Result) -> None:
         if result.grade and result.grade.faults and result.standing.verdict is not Verdict.GOOD:
-            for fault in {each.id: each for each in result.grade.faults}.values():
-                self._members[fault.id].append((result.case.id, fault))
+            for cause_id, fault in result.faults.items():
+                self._members[cause_id].append((result.case.id, replace(fault, id=cause_id)))
 
     def shared(self, among: Collection[str] | None = None) -> tuple[SharedCause, ...]:
         """The causes of two or more results, largest first. `among` narrows them to some cases."""
@@ -40,7 +40,7 @@ class CauseGroups:
             for members in self._members.values()
         )
         causes = (_cause(group) for group in groups if len(group) > 1)
-        return tuple(sorted(causes, key=lambda cause: -cause.result_count))
+        return tuple(sorted(causes, key=lambda cause: (-len(cause.case_ids), -cause.result_count)))
 
 
 def _cause(group: list[tuple[str, Fault]]) -> SharedCause:

@@ -25,7 +25,7 @@ def print_result(result: Result, history: Iterable[Label] = ()) -> None:
             ("Ruling", ruled if result.HasField("ruling") else ""),
             ("Grade", f"{verdict_word(result.grade)}, {wording.reason_word(result.reason)}"),
             ("Why", result.explanation),
-            ("Hint", result.hint if result.hint not in (repair.edit, ruling.detail) else ""),
+            ("Hint", "" if wording.repeats_itself(result) else result.hint),
             ("Repair", repair.edit or result.repair_search),
             *(("Doubt", _doubt_text(doubt)) for doubt in result.doubts),
             ("Search", "" if found_example else result.counter_example_search),

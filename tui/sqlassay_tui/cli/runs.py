@@ -62,7 +62,7 @@ def show(
     """Show a run's scores and misses, or one of its results."""
     client = Client()
     if case_id is None:
-        print_run(client, client.get_run(run), as_json=as_json, everything=everything)
+        _show(client, run, as_json=as_json, everything=everything)
         return
     result = client.results.GetResult(GetResultRequest(name=result_name(run, case_id, attempt)))
     if as_json:
@@ -78,7 +78,7 @@ def explain_misses(run: p.RunId, everything: Everything = False, as_json: p.AsJs
     """Search for the edit that repairs each miss, then show the run. It executes more queries."""
     client = Client()
     explain_run(client, client.get_run(run))
-    print_run(client, client.get_run(run), as_json=as_json, everything=everything)
+    _show(client, run, as_json=as_json, everything=everything)
 
 
 @app.command()
@@ -186,6 +186,13 @@ def pin(
     tell(f"Run #{pinned.number} is {'the' if pinned.pinned else 'not the'} baseline.")
     if as_json:
         print_json(run_document(pinned))
+
+
+def _show(client: Client, name: str, *, as_json: bool, everything: bool) -> None:
+    run = client.get_run(name)
+    for warning in () if as_json else run.warnings:
+        warn(warning)
+    print_run(client, run, as_json=as_json, everything=everything)
 
 
 def _print_status(client: Client, run: pb.Run, as_json: bool) -> None:

@@ -1,5 +1,6 @@
 """What is said of one result."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
@@ -18,6 +19,7 @@ from sqlassay_tui.wording import (
     counted,
     gist,
     reason_word,
+    repeats_itself,
     result_mark,
     usage_text,
     verdict_mark,
@@ -102,7 +104,7 @@ def why(result: Result) -> Text:
         return joined([line("judge", "tag"), result.judgement.reasoning], ": ")
     if result.HasField("ruling") or result.HasField("repair") or result.case_to_fix:
         # A narrow column would show only the words that every repair begins with.
-        told = gist(result).replace("matches on this data with", "repair:", 1)
+        told = re.sub("^matches on this data( with(?= ))?", "repair:", gist(result))
         return joined([line("ruled" * result.HasField("ruling"), "tag"), line(told, "muted")])
     if result.doubts:
         return joined([line("doubt", "review"), result.doubts[0].detail], ": ")
@@ -148,8 +150,7 @@ def _causes(result: Result) -> Iterator[Text]:
         yield _finding("Case", line("to fix: ", "broken") + line(CASE_TO_FIX))
     if result.HasField("repair"):
         yield _finding("Repair", prose(result.repair.edit), "tag")
-    told = (result.explanation, result.repair.edit, result.ruling.detail)
-    if not any(result.hint in text for text in told):
+    if not (result.hint in result.explanation or repeats_itself(result)):
         yield _finding("Hint", prose(result.hint))
 
 

@@ -23,8 +23,11 @@ def missing_column_form(series: Series, pairing: Pairing, question: Question) ->
     outline, term = series.side.outline, series.term
     if not (kept and outline and term):
         return None
-    if any(x.term and x.term.key == term.key and x.values == series.values for x in kept):
+    twins = (x for x in kept if x.term and (x.term.key, x.term.fields) == (term.key, term.fields))
+    if not pairing.spare and any(each.values == series.values for each in twins):
         return Form("helper_column", f"the same but for {name}, which is expected twice")
+    if series.name_words and any(each.name_words == series.name_words for each in pairing.spare):
+        return None
     is_ranking = _ranks(series, outline) and not any(each.is_measure for each in kept)
     if not (question.asks_for_several_things or question.asks_for_a_figure):
         is_contested = any(_may_stand_for(each, series) for each in pairing.spare)

@@ -100,6 +100,8 @@ def without_labels(series: Series) -> tuple[Series, Form | None] | None:
     if not form and re.search(r"coalesce|ifnull|nvl|is null", series.side.sql, re.IGNORECASE):
         others = sorted(labels - totals)
         form = Form("null_label", "has a value for NULL", Certainty.POSSIBLE, "it may be no label")
+    if form and len(series.distinct) == 1 and len(series.side.table.columns) == 1:
+        form = replace(form, certainty=Certainty.POSSIBLE, but="there is nothing else to go by")
     gone = totals.union(others if len(others) == 1 else ())
     values = tuple(None if each in gone else each for each in series.values)
     return (replace(series, values=values), form if len(others) == 1 else None) if gone else None

@@ -7,9 +7,10 @@ from sqlassay_server.assessment.cut_ties import first_cut_tie
 from sqlassay_server.assessment.hints.causes import Cause
 from sqlassay_server.assessment.probe import Pair, Probe
 from sqlassay_server.assessment.repairs.search import Attempt, RepairSearch
+from sqlassay_server.assessment.rulings.ruling import Hearing
 from sqlassay_server.assessment.wording import ANSWER, EXPECTED
 from sqlassay_server.matching.cell_wording import count
-from sqlassay_server.model.grade import Grade, Repair
+from sqlassay_server.model.grade import Grade, Repair, Verdict
 from sqlassay_server.model.table import Table
 
 # Those of the checks and of the causes included.
@@ -21,20 +22,16 @@ _RESERVE = 10
 _PROVEN = {
     Cause.NO_SUCH_VALUE: (Cause.FILTER,),
     Cause.EMPTY_JOIN: (Cause.JOIN,),
+    Cause.FACTOR: (Cause.AGGREGATE, Cause.OTHER_COLUMN, Cause.WINDOW),
     Cause.FAN_OUT: (Cause.AGGREGATE, Cause.JOIN, Cause.DUPLICATES),
 }
 
 
-def with_repair(pair: Pair, probe: Probe) -> Grade:
+def with_repair(pair: Pair, probe: Probe, hearing: Hearing) -> Grade:
     """The pair's grade, with what came of the search."""
-    graded, given = pair.grade, pair.generated
-    if not isinstance(given, Table) or pair.expected.truncated:
-        return replace(graded, repair_search="no search was made: the expected result is too large")
-    probe = probe.within(MOST_QUERIES)
-    if graded.cause == Cause.TIE_AT_LIMIT and first_cut_tie(
-        EXPECTED, pair.expected_sql, pair.expected, probe
-    ):
-        why = "the expected query cuts through a tie, so an edit would match only by luck"
+    graded, given, probe = pair.grade, pair.generated, probe.within(MOST_QUERIES)
+    assert isinstance(given, Table), "only an answer that ran is repairable"
+    if why := _why_in_vain(pair, probe, hearing):
         return replace(graded, repair_search=f"no search was made: {why}")
     end = time.monotonic() + _SECONDS
     search = RepairSearch(pair, probe, lambda: probe.left > _RESERVE and time.monotonic() < end)
@@ -46,6 +43,21 @@ def with_repair(pair: Pair, probe: Probe) -> Grade:
         graded, repair=Repair(_edit(found), found.sql), repair_search=f"found ({tried})"
     )
     return _with_proven_cause(graded, found, probe)
+
+
+def _why_in_vain(pair: Pair, probe: Probe, hearing: Hearing) -> str | None:
+    graded = pair.grade
+    if pair.expected.truncated:
+        return "the expected result is too large"
+    if hearing.is_same or (graded.ruling and graded.ruling.verdict is Verdict.GOOD):
+        return "the results differ only in form"
+    if graded.cause == Cause.EXPECTED_FINDS_NOTHING:
+        return "the expected query finds nothing, as would any edit that breaks the answer"
+    if graded.cause == Cause.TIE_AT_LIMIT and first_cut_tie(
+        EXPECTED, pair.expected_sql, pair.expected, probe
+    ):
+        return "the expected query cuts through a tie, so an edit would match only by luck"
+    return None
 
 
 def _edit(found: Attempt) -> str:

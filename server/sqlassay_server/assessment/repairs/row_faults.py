@@ -7,6 +7,7 @@ from sqlglot import exp
 
 from sqlassay_server.assessment.emptiness import on_table
 from sqlassay_server.assessment.faults import fault, guessed_value
+from sqlassay_server.assessment.nearest_values import RANGES
 from sqlassay_server.assessment.probe import Probe
 from sqlassay_server.assessment.repairs.meanings import Clause, Parsed, is_written
 from sqlassay_server.assessment.values import shown
@@ -85,7 +86,7 @@ def of_replaced(
     (one,), (other,) = ours, theirs
     if one != other:
         yield other_column(one, other)
-    elif any(c.operator in ("<", "<=", ">", ">=", "BETWEEN") for c in gone[0].conditions):
+    elif any(c.operator in RANGES for c in gone[0].conditions):
         yield fault("bounds", [one], f"put a bound of {code(str(one))} in the wrong place")
     else:
         (kept, dropped), due = _values(one, gone, probe), _values(one, wanted, probe)
@@ -119,7 +120,9 @@ def _is_inside(clause: Clause, outer: Clause) -> bool:
 
 
 def _values(field: Field, clauses: Sequence[Clause], probe: Probe) -> list[list[str]]:
-    """The values that the tests keep, and those that they drop. Empty where there are many."""
+    """The values that the tests keep, and those that they drop. Empty for many, or a range."""
+    if any(each.operator in RANGES for clause in clauses for each in clause.conditions):
+        return [[], []]
     name = field.quoted(probe.dialect)
     whole = (replace(each.conditions[0], node=each.node) for each in clauses)
     test = " AND ".join(f"({on_table(each, name)})" for each in whole)

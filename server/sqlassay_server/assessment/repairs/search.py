@@ -136,7 +136,7 @@ class RepairSearch:
             # Numbers that are only close are a sign of another mistake.
             is_match = not graded.doubts
         else:
-            is_match = policy.rulings and Hearing(pair, self._probe).is_same
+            is_match = Hearing(pair, self._probe).is_same
         may_be_luck = any(each.cause in _MAY_BREAK_A_TIE for each in attempt.changes)
         return is_match and not (may_be_luck and tie_at_limit(pair, self._probe))
 

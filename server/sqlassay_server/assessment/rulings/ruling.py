@@ -68,6 +68,9 @@ class Hearing:
         if not (reader := self._reader):
             return None
         is_bad = self.pair.grade.verdict is Verdict.BAD
+        if is_bad and expects_in_vain(self.pair) and _sums_up_a_table(reader.expected.outline):
+            detail = "the expected query gives NULL, as an aggregate does of no rows"
+            return Ruling(Verdict.NEEDS_REVIEW, "expected_finds_nothing", detail)
         reading = self.reading
         if reading and reading.certainty is Certainty.SURE and not self._is_doubted(reading):
             return Ruling(Verdict.GOOD, reading.rule, reading.detail)
@@ -128,6 +131,10 @@ def expects_in_vain(pair: Pair) -> bool:
     is_void = len(data) < 2 and all(each.null_count == len(data) for each in data.columns)
     is_miss = pair.grade.reason in MISSES and not pair.expected.truncated
     return is_miss and is_void and not pair.policy.expects_empty
+
+
+def _sums_up_a_table(outline: Outline | None) -> bool:
+    return bool(outline and outline.tables and outline.aggregates)
 
 
 def _proven(form: Form) -> Form:

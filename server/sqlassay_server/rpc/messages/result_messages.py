@@ -40,7 +40,7 @@ def result_message(
         ended_label=label_message(offered) if offered and has_ended else None,
         execution_score=execution_score(standing),
         judge_score=judge_score(standing, has_judge=has_judge),
-        cause_ids=grade and [fault.id for fault in grade.faults],
+        cause_ids=list(result.faults),
         case_to_fix=standing.case_to_fix,
         counted_cause=counted_cause(result, verdict),
         baseline=baseline and _against(baseline.outcomes.get(case.id), attempt_outcome(result)),
