@@ -47,3 +47,16 @@ def test_a_faulty_hint_leaves_the_grade(pool, tmp_path, fault):
     assert sound.reason == "different_result"
     assert sound.hint
     assert graded == replace(sound, hint="", cause="")
+
+
+def test_phrasings_with_one_answer_are_each_ruled_by_their_own_question(pool, tmp_path):
+    (tmp_path / "empty.db").touch()
+    target = Target(f"sqlite:///{tmp_path}/empty.db", "sqlite", Limits())
+    first = Submission(("SELECT 12.5 AS pct",), "SELECT 0.125", Policy(), question="What share?")
+    entries = [("", target, each) for each in (first, replace(first, question="What percentage?"))]
+    rulings = []
+    while entries:
+        done = pool.run(assess_answers, Batch(entries, {}, ())).evaluations
+        rulings += [each.grade.ruling and each.grade.ruling.verdict for each in done]
+        entries = entries[len(done) :]
+    assert rulings == ["GOOD", None]

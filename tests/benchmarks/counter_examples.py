@@ -16,6 +16,7 @@ from functools import cache, partial
 from pathlib import Path
 
 from sqlassay_server.assessment.forms.made_up_rows import differ_only_in_form
+from sqlassay_server.assessment.forms.question import Question
 from sqlassay_server.assessment.grade_rules import Evidence, grade
 from sqlassay_server.assessment.probe import Pair, Probe
 from sqlassay_server.counter_examples import Searcher
@@ -83,7 +84,7 @@ def measure(folder, answers, shows):
         if graded.reason not in (Reason.SAME_RESULT, Reason.BOTH_EMPTY):
             continue
         started = time.process_time()
-        pair = Pair(case["sql"], sql, wanted, got, Policy(), graded, case["question"])
+        pair = Pair(case["sql"], sql, wanted, got, Policy(), graded, Question(case["question"]))
         excuse = partial(differ_only_in_form, [pair], probe)
         search = searcher.search([case["sql"]], sql, Policy(), graded.pairing, excuse)
         seconds += time.process_time() - started

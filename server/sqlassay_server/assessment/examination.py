@@ -46,15 +46,14 @@ class Compared(NamedTuple):
     def is_of(self, expected: Expected, generated: Outcome | None) -> bool:
         return all(map(are_identical, self.outcomes, (*expected, generated)))
 
-    def pair(self, queries: Sequence[str], sql: str, question: str = "") -> Pair | None:
+    def pair(self, queries: Sequence[str], sql: str) -> Pair | None:
         """What checks and hints look at. None where there are no expected rows for them to read."""
         index, evidence = self.grade.expected_index, self.evidence
         if index is None or self.is_from_warehouse:
             return None
         if not isinstance(expected := evidence.expected[index], Table):
             return None
-        policy = evidence.policy
-        return Pair(queries[index], sql, expected, evidence.generated, policy, self.grade, question)
+        return Pair(queries[index], sql, expected, evidence.generated, evidence.policy, self.grade)
 
 
 class Examination:

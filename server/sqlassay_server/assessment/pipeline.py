@@ -6,6 +6,7 @@ from typing import NamedTuple
 from sqlassay_server.assessment.answer_fingerprints import fingerprints_of
 from sqlassay_server.assessment.doubts import with_doubts
 from sqlassay_server.assessment.examination import Compared, Examination
+from sqlassay_server.assessment.forms.question import Question
 from sqlassay_server.assessment.hints.precedence import hint_for
 from sqlassay_server.assessment.inspector import Inspector, inspector_of
 from sqlassay_server.assessment.labelled_alike import labelled_alike
@@ -15,7 +16,7 @@ from sqlassay_server.assessment.probe import Pair
 from sqlassay_server.assessment.repairs.repair import with_repair
 from sqlassay_server.assessment.rulings.ruling import RULED, Hearing, expects_in_vain, ruling_on
 from sqlassay_server.assessment.submission import Evaluation, Known, Submission
-from sqlassay_server.model.grade import MATCHES, MISSES, REPAIRABLE, Grade, Reason
+from sqlassay_server.model.grade import MISSES, REPAIRABLE, Grade, Reason
 from sqlassay_server.model.packed import PackedComparison
 from sqlassay_server.model.table import Table
 from sqlassay_server.workers.protocol import Target
@@ -28,11 +29,8 @@ class Assessed(NamedTuple):
     submission: Submission
     found: Compared
     evaluation: Evaluation
-
-    @property
-    def is_plain_match(self) -> bool:
-        """Nothing that is made of it hangs on the wording of the question."""
-        return self.found.grade.reason in MATCHES and not self.submission.policy.counter_examples
+    # It would be the same under another wording of the question.
+    fits_any_question: bool
 
 
 def assess(
@@ -51,16 +49,19 @@ def assess(
     twins = [each for each in earlier if each.submission == submission]
     exam = Examination(session, target, submission, known, [each.found for each in twins])
     found = compare_on_same_data(exam)
-    alike = (x for x in twins if x.submission.question == submission.question or x.is_plain_match)
+    alike = (
+        x for x in twins if x.submission.question == submission.question or x.fits_any_question
+    )
     evaluation = next((each.evaluation for each in alike if each.found is found), None)
     if not evaluation:
-        evaluation = _evaluation(exam, found)
+        question = Question(submission.question)
+        evaluation = _evaluation(exam, found, question)
         if found.grade.reason is not Reason.EXPECTED_MOVED:
-            earlier.append(Assessed(submission, found, evaluation))
+            earlier.append(Assessed(submission, found, evaluation, not question.is_read))
     return evaluation
 
 
-def _evaluation(exam: Examination, found: Compared) -> Evaluation:
+def _evaluation(exam: Examination, found: Compared, question: Question) -> Evaluation:
     inspector = inspector_of(exam.session, exam.target)
     graded, evidence = found.grade, found.evidence
     # These belong to the step that compared the results, whose deadline allows for their size.
@@ -68,7 +69,8 @@ def _evaluation(exam: Examination, found: Compared) -> Evaluation:
     manner = manner_of(graded.reason, evidence.expected, evidence.generated)
     packed = tuple(map(PackedComparison.of, found.comparisons))
 
-    if pair := found.pair(exam.queries, exam.sql, exam.submission.question):
+    if pair := found.pair(exam.queries, exam.sql):
+        pair = replace(pair, question=question)
         graded = with_doubts(pair, exam.queries, evidence, inspector)
         if graded.reason in _HINTED:
             graded = _diagnosed(replace(pair, grade=graded), exam, found, inspector)

@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, cached_property, lru_cache
 
+from sqlassay_server.assessment.forms.question import Question
 from sqlassay_server.model.errors import InvalidSql
 from sqlassay_server.model.grade import Grade
 from sqlassay_server.model.policy import Policy
@@ -84,4 +85,4 @@ class Pair:
     generated: Outcome | None
     policy: Policy
     grade: Grade
-    question: str = ""
+    question: Question = field(default_factory=Question)

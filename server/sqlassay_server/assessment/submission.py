@@ -26,7 +26,7 @@ class Submission:
     # The case's labelled answers by their fingerprints, each with its SQL if a miss may be held
     # against it.
     labelled: Mapping[str, str] = field(default_factory=dict)
-    # Only a miss's assessment reads it, so phrasings with one answer still share their comparison.
+    # Few assessments read it, so phrasings with one answer are still alike.
     question: str = field(default="", compare=False)
     # Also search for a repair.
     explain: bool = False

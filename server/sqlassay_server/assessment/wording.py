@@ -1,13 +1,21 @@
 """SQL and values as they appear in one short line."""
 
+import re
 from collections.abc import Iterable
 
 ANSWER, EXPECTED = "the answer", "the expected query"
 
+_WORD = re.compile(r"[^\W\d_]+|\d+|[%$€£¥]")
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _LONGEST_CODE = 70
 _LONGEST_EDIT = 200
 _LONGEST_TEXT = 40
 _MOST_LISTED = 3
+
+
+def words_of(text: str) -> tuple[str, ...]:
+    """Those of a name, a query or a question, in lower case."""
+    return tuple(_WORD.findall(_HUMP.sub(" ", text).casefold()))
 
 
 def code(sql: str) -> str:

@@ -8,8 +8,8 @@ from itertools import islice
 
 from sqlassay_server.assessment.forms.links import Form
 from sqlassay_server.assessment.forms.missing_columns import is_a_name
-from sqlassay_server.assessment.forms.series import Series, Sheet, Side, words_of
-from sqlassay_server.assessment.wording import code
+from sqlassay_server.assessment.forms.series import Series, Sheet, Side
+from sqlassay_server.assessment.wording import code, words_of
 from sqlassay_server.model.schema import SchemaTable
 from sqlassay_server.model.table import Kind
 from sqlassay_server.sql.query.lineage import Field

@@ -48,9 +48,9 @@ class Setting(NamedTuple):
     has_set_precision: bool
 
     @classmethod
-    def of(cls, question: str, policy: Policy) -> "Setting":
+    def of(cls, question: Question, policy: Policy) -> "Setting":
         is_set = policy.is_precision_given or policy.precision != Policy().precision
-        return cls(Question(question), policy, is_set)
+        return cls(question, policy, is_set)
 
 
 class Keyed(NamedTuple):

@@ -5,9 +5,9 @@ from sqlglot import exp
 from sqlassay_server.assessment.forms.links import Certainty, Form
 from sqlassay_server.assessment.forms.pairing import Pairing
 from sqlassay_server.assessment.forms.question import Question
-from sqlassay_server.assessment.forms.series import Series, words_of
+from sqlassay_server.assessment.forms.series import Series
 from sqlassay_server.assessment.forms.units import SHARES
-from sqlassay_server.assessment.wording import code
+from sqlassay_server.assessment.wording import code, words_of
 from sqlassay_server.model.table import Kind
 from sqlassay_server.sql.query.lineage import Term
 from sqlassay_server.sql.query.outline import Outline

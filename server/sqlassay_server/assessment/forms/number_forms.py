@@ -12,7 +12,7 @@ from sqlassay_server.assessment.forms.links import Certainty, Form, Keyed, Setti
 from sqlassay_server.assessment.forms.numbers import Numbers, numbers_of
 from sqlassay_server.assessment.forms.rounding import by_policy, cut, rounded, snapped
 from sqlassay_server.assessment.forms.series import Series
-from sqlassay_server.assessment.forms.units import FACTORS, is_mislabelled, scale_form
+from sqlassay_server.assessment.forms.units import FACTORS, is_mislabelled, may_convert, scale_form
 from sqlassay_server.matching.cell_wording import count
 from sqlassay_server.model.table import Kind
 
@@ -64,9 +64,11 @@ def _alike(ours: Numbers, theirs: Numbers, setting: Setting) -> Iterator[Keyed]:
     near = (each for each in FACTORS if each != 1 and 1 / spread < ratio / each < spread)
     for factor in sorted(near, key=lambda each: abs(log10(ratio / each))):
         for keyed in rounded(ours, theirs, factor, setting):
-            scale = scale_form(ours, theirs, factor, setting.question)
             is_rough = any(form.is_thin for form in keyed.forms) and len(ours.sizes) < 3
             is_telling = _is_no_chance(ours, theirs, factor) and not is_rough
+            if not (is_telling or may_convert(ours) or may_convert(theirs)):
+                continue
+            scale = scale_form(ours, theirs, factor, setting.question)
             if is_telling or scale.certainty is not Certainty.UNCLEAR:
                 yield keyed._replace(forms=(scale, *keyed.forms))
     if is_as_long:

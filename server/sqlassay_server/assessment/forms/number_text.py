@@ -3,7 +3,7 @@
 import re
 from decimal import Decimal
 
-from sqlassay_server.assessment.forms.series import words_of
+from sqlassay_server.assessment.wording import words_of
 from sqlassay_server.model.table import Kind
 
 _NUMBER = re.compile(

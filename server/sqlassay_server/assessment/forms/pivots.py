@@ -8,7 +8,8 @@ from decimal import Decimal
 from functools import lru_cache
 
 from sqlassay_server.assessment.forms.period_text import read_periods
-from sqlassay_server.assessment.forms.series import Series, Sheet, words_of
+from sqlassay_server.assessment.forms.series import Series, Sheet
+from sqlassay_server.assessment.wording import words_of
 from sqlassay_server.model.table import Kind
 
 _MOST_LABELS = 60

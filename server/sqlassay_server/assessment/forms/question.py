@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import cached_property
 
-from sqlassay_server.assessment.forms.series import words_of
+from sqlassay_server.assessment.wording import words_of
 
 _EXTREME = r"(?:most|least|fewest|max\w*|min\w*|top|best|worst|\w+est)\b"
 _ZEROS = re.compile(
@@ -50,13 +49,16 @@ _NOT_OF_THE_FIGURE = re.compile(
 _PERIODS = ("day", "week", "hour", "minute", "second")
 
 
-@dataclass(frozen=True)
 class Question:
-    asked: str
+    def __init__(self, asked: str = "") -> None:
+        self._asked = asked
+        # Until it is, all that was made of an answer holds for any other wording too.
+        self.is_read = False
 
     @cached_property
     def _text(self) -> str:
-        return self.asked.casefold().replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
+        self.is_read = True
+        return self._asked.casefold().replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
 
     @cached_property
     def words(self) -> tuple[str, ...]:
@@ -104,6 +106,10 @@ class Question:
     @property
     def asks_for_a_total(self) -> bool:
         return bool(_TOTAL.search(self._text))
+
+    @property
+    def asks_for_a_fraction(self) -> bool:
+        return bool(self.unit_words & {"fraction", "decimal"}) or "0 and 1" in self._text
 
     @property
     def asks_for_ids(self) -> bool:

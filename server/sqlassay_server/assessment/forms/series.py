@@ -12,7 +12,7 @@ import pyarrow as pa
 from sqlglot import exp
 
 from sqlassay_server.assessment.probe import Probe
-from sqlassay_server.assessment.wording import code, text_value
+from sqlassay_server.assessment.wording import code, text_value, words_of
 from sqlassay_server.matching.equality import as_decimal
 from sqlassay_server.matching.small_vectors import python_values
 from sqlassay_server.matching.time_zones import on_the_clock
@@ -22,14 +22,8 @@ from sqlassay_server.sql.query.outline import Outline, outline_of
 
 Value = TypeVar("Value")
 
-_WORD = re.compile(r"[^\W\d_]+|\d+|[%$€£¥]")
-_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _ID_WORDS = frozenset({"id", "key", "code", "no", "pk", "sk", "identifier", "zip"})
 _EPOCH = datetime(1970, 1, 1)
-
-
-def words_of(text: str) -> tuple[str, ...]:
-    return tuple(_WORD.findall(_HUMP.sub(" ", text).casefold()))
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,8 @@ from decimal import Decimal
 from itertools import islice, permutations
 
 from sqlassay_server.assessment.forms.links import Certainty, Form, Keyed, Setting, tells_apart
-from sqlassay_server.assessment.forms.series import Series, Sheet, remembered, words_of
+from sqlassay_server.assessment.forms.series import Series, Sheet, remembered
+from sqlassay_server.assessment.wording import words_of
 from sqlassay_server.model.table import Kind
 
 Words = tuple[str, ...] | None

@@ -8,7 +8,7 @@ from sqlglot import exp
 from sqlassay_server.assessment.forms.links import Certainty, Form
 from sqlassay_server.assessment.forms.numbers import Numbers
 from sqlassay_server.assessment.forms.question import Question
-from sqlassay_server.assessment.forms.series import words_of
+from sqlassay_server.assessment.wording import words_of
 
 # The size of each unit, by its names. A plural needs no entry.
 _FAMILIES: dict[str, dict[str, float]] = {
@@ -78,6 +78,11 @@ def scale_form(expected: Numbers, answer: Numbers, factor: float, question: Ques
     return Form("unit", detail, *_as_unit(expected, answer, factor, question))
 
 
+def may_convert(numbers: Numbers) -> bool:
+    """Whether its name or its query gives any sign of a unit, which takes no tree to tell."""
+    return bool(numbers.words or _factors(numbers)) or numbers.places > 0
+
+
 def is_mislabelled(expected: Numbers, answer: Numbers, question: Question) -> bool:
     """For the same numbers, whether what is written around them makes them other amounts."""
     ours, theirs = (x.words - set(x.series.name_words) for x in (expected, answer))
@@ -116,10 +121,9 @@ def _is_share(larger: Numbers, smaller: Numbers, question: Question) -> bool:
 
 
 def _as_percent(is_percent: bool, answer: Numbers, question: Question) -> tuple[Certainty, str]:
-    asked = question.unit_words
-    if is_percent and (asked & {"fraction", "decimal"} or "0 and 1" in question.asked):
+    if is_percent and question.asks_for_a_fraction:
         return Certainty.REFUSED, "the question asks for a fraction"
-    if not is_percent and asked & _PERCENT:
+    if not is_percent and question.unit_words & _PERCENT:
         return Certainty.REFUSED, "the question asks for a percentage"
     if not is_percent and answer.words & _PERCENT:
         return Certainty.UNCLEAR, "the answer calls it a percentage"
