@@ -13,9 +13,12 @@ from tests.tui.driver import driving
 
 async def picture(client):
     _, run = build_demo(client)
-    list(client.watch_run(run))
+    client.explain_run(client.wait(run))
     async with driving(client, "demo", size=(124, 36)) as ui:
+        # Past the open cases, to a miss with a ruling and a repair.
         await ui.press("3")
+        await ui.until(lambda: ui.page.comparison.is_loaded)
+        await ui.press("down", "down", "down", "down")
         await ui.until(lambda: ui.page.comparison.is_loaded)
         await ui.pilot.pause()
         # The picture must not send its viewers to another site for a font.

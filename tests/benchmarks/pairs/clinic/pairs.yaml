@@ -1,3 +1,4 @@
+# Model-written and model-labelled pairs on setup.sql. A true explanation has one of `words`.
 - id: e01
   question: "How many visits has each clinic completed?"
   expected: "SELECT c.clinic_name, count(*) FROM appointments a JOIN clinics c USING (clinic_id) WHERE a.status_code = 'CMP' AND a.deleted_at IS NULL GROUP BY 1"

@@ -1,3 +1,4 @@
+# Model-written and model-labelled pairs on setup.sql. A true explanation has one of `words`.
 - id: e01
   question: "How many smart meters do we still have on the wall?"
   expected: "SELECT count(*) FROM meters WHERE meter_type='S' AND removed_on IS NULL"

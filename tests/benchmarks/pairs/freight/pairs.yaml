@@ -1,3 +1,4 @@
+# Model-written and model-labelled pairs on setup.sql. A true explanation has one of `words`.
 - id: e01
   question: "Shipment count by status, leaving out deleted records."
   expected: "SELECT status, count(*) FROM shipments WHERE deleted_at IS NULL GROUP BY 1"
