@@ -54,7 +54,7 @@ LUCKY_SCREENS = {
 }
 # And on one with rulings, repairs, a shared cause and a case to fix.
 RULED_SCREENS = {
-    "review_repair": [("3 j j", "[200.75]")],
+    "review_repair": [("3", "Model SQL"), ("j", "Which orders are lost?"), ("j", "[200.75]")],
     "breakdown_shared": [("b", "Shared causes")],
 }
 PRODUCTS = {"shop": SCREENS, "lucky": LUCKY_SCREENS, "ruled": RULED_SCREENS}
