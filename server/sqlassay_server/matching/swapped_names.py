@@ -27,7 +27,7 @@ _WORD = re.compile(r"[^\W_]+|[%#$]")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 # Words that two queries may well use for different things.
 _VAGUE = frozenset({"id", "n", "num", "number", "of", "cnt", "count", "total", "amount", "value"})
-_NEGATIONS = frozenset({"no", "non", "not", "never", "without"})
+NEGATIONS = frozenset({"no", "non", "not", "never", "without"})
 
 
 class _Name(NamedTuple):
@@ -107,7 +107,7 @@ def _have_the_same_words(one: _Name, other: _Name) -> bool:
         (one.words <= other.words or other.words <= one.words)
         and bool(one.words and other.words)
         and one.kind is other.kind
-        and _NEGATIONS.isdisjoint(one.words ^ other.words)
+        and NEGATIONS.isdisjoint(one.words ^ other.words)
     )
 
 

@@ -10,10 +10,10 @@ from functools import lru_cache
 from sqlassay_server.assessment.forms.period_text import read_periods
 from sqlassay_server.assessment.forms.series import Series, Sheet
 from sqlassay_server.assessment.wording import words_of
+from sqlassay_server.matching.swapped_names import NEGATIONS
 from sqlassay_server.model.table import Kind
 
 _MOST_LABELS = 60
-_NEGATIONS = frozenset({"no", "non", "not", "never", "without"})
 
 
 def unpivoted(wide: Sheet, long: Sheet) -> Iterator[tuple[Sheet, Series]]:
@@ -48,7 +48,7 @@ def _rest(label: Hashable, labels: Series, column: Series) -> frozenset[str] | N
     spellings = _spellings(label, labels)
     for words in (set(map(_plain, each)) for each in spellings):
         is_shortened = isinstance(label, str) and name <= words
-        if words and (words <= name or is_shortened) and _NEGATIONS.isdisjoint(words ^ name):
+        if words and (words <= name or is_shortened) and NEGATIONS.isdisjoint(words ^ name):
             return frozenset(name - words)
     return None
 

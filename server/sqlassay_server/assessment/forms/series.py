@@ -13,12 +13,13 @@ from sqlglot import exp
 
 from sqlassay_server.assessment.probe import Probe
 from sqlassay_server.assessment.wording import code, text_value, words_of
+from sqlassay_server.matching.closeness import noise_of
 from sqlassay_server.matching.equality import as_decimal
 from sqlassay_server.matching.small_vectors import python_values
 from sqlassay_server.matching.time_zones import on_the_clock
 from sqlassay_server.model.table import Kind, Table
 from sqlassay_server.sql.query.lineage import Term
-from sqlassay_server.sql.query.outline import Outline, outline_of
+from sqlassay_server.sql.query.outline import Outline, whole_outline_of
 
 Value = TypeVar("Value")
 
@@ -42,8 +43,7 @@ class Side:
 
     @cached_property
     def outline(self) -> Outline | None:
-        found = outline_of(self.sql, self.probe.schema_index)
-        return found if found and found.is_whole else None
+        return whole_outline_of(self.sql, self.probe.schema_index)
 
     @cached_property
     def sheet(self) -> "Sheet":
@@ -62,7 +62,7 @@ class Side:
         )
         if kind is Kind.NUMBER:
             values = [None if each is None else _number(each) for each in values]
-            noise = 3e-7 if array.type == pa.float32() else 1e-11 * pa.types.is_floating(array.type)
+            noise = noise_of(array.type) if pa.types.is_floating(array.type) else 0.0
         elif kind is Kind.INTERVAL:
             # Engines average them in fewer digits than a double has.
             noise = 1e-8

@@ -100,7 +100,7 @@ def _rows_and_keys(suspect: _Suspect, probe: Probe) -> tuple[int, int] | None:
     key, tree = f"{counted.written_name}.{name}", block.lineage.tree
     repeats = f"(SELECT count({key}) - count(DISTINCT {key}) FROM {tree.written(counted.node)})"
     sql = f"SELECT count({key}) AS joined, count(DISTINCT {key}) AS own, {repeats} AS repeats"
-    table = probe.attempt(tree.with_ctes_of(block.select, f"{sql} {block.rows}"), 1)
+    table = probe.attempt(tree.with_ctes_of(block.select, f"{sql} {tree.written(block.rows)}"), 1)
     if not table:
         return None
     rows, keys, own_repeats = (int(values_of(table, column)[0]) for column in range(3))

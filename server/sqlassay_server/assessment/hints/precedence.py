@@ -20,7 +20,7 @@ from sqlassay_server.assessment.wording import ANSWER, EXPECTED
 from sqlassay_server.matching.cell_wording import count
 from sqlassay_server.model.grade import MISSES, Reason
 from sqlassay_server.model.table import Failure, Table
-from sqlassay_server.sql.query.outline import outline_of
+from sqlassay_server.sql.query.outline import whole_outline_of
 
 _IN_THE_SQL = (
     joins.undone_outer_join,
@@ -98,9 +98,9 @@ class _Miss:
     @cached_property
     def _sides(self) -> Sides | None:
         pair, schema_index = self._pair, self._probe.schema_index
-        expected = outline_of(pair.expected_sql, schema_index)
-        generated = outline_of(pair.generated_sql, schema_index)
-        if not (expected and expected.is_whole and generated and generated.is_whole):
+        expected = whole_outline_of(pair.expected_sql, schema_index)
+        generated = whole_outline_of(pair.generated_sql, schema_index)
+        if not (expected and generated):
             return None
         ours, theirs = self._generated, pair.expected
         is_contained = bool(self._containment) or not (ours.row_count and theirs.row_count)

@@ -9,11 +9,9 @@ from sqlglot import exp
 from sqlassay_server.assessment.repairs.meanings import Clause, Parsed, is_written
 from sqlassay_server.model.table import Table
 from sqlassay_server.sql.query.blocks import Block, plain_name
-from sqlassay_server.sql.query.lineage import Field
+from sqlassay_server.sql.query.lineage import OPERATORS, Field
 from sqlassay_server.sql.query.parsing import is_within
 from sqlassay_server.sql.query.tree import Edit
-
-OPERATORS = (exp.Binary, exp.Neg, exp.Not, exp.In, exp.Between)
 
 _LONGEST_PATH = 3
 

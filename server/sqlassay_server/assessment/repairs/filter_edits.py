@@ -15,7 +15,7 @@ from sqlassay_server.assessment.repairs.meanings import Clause, conjuncts, is_wr
 from sqlassay_server.assessment.wording import long_code
 from sqlassay_server.sql.query.blocks import Block
 from sqlassay_server.sql.query.parsing import span_of
-from sqlassay_server.sql.query.tree import Edit
+from sqlassay_server.sql.query.tree import Edit, place_of
 
 
 def other_texts(miss: Miss) -> Iterator[Change]:
@@ -187,7 +187,7 @@ def _dropping(clauses: Sequence[Clause]) -> Iterator[Edit]:
     if parts and all(is_gone):
         yield Edit.replacing(clauses[0].holder, "")
         return
-    spans = [Edit.replacing(each, "") for each in parts]
+    spans = [place_of(each) for each in parts]
     for place in (place for place, each in enumerate(is_gone) if each):
         if all(is_gone[:place]):
             yield Edit(spans[place].start, spans[place + 1].start, "")

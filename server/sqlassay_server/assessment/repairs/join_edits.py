@@ -14,7 +14,7 @@ from sqlassay_server.assessment.repairs.row_faults import lost_rows
 from sqlassay_server.assessment.wording import code
 from sqlassay_server.sql.query.blocks import Block, Source
 from sqlassay_server.sql.query.parsing import is_within
-from sqlassay_server.sql.query.tree import Edit
+from sqlassay_server.sql.query.tree import Edit, place_of
 
 
 def join_kinds(miss: Miss) -> Iterator[Change]:
@@ -23,7 +23,7 @@ def join_kinds(miss: Miss) -> Iterator[Change]:
         each.has(exp.Query) for each in miss.expected.outline.selected
     )
     for block, source, join in _joins(miss):
-        whole, table = Edit.replacing(join, ""), Edit.replacing(source.node, "")
+        whole, table = place_of(join), place_of(source.node)
         old = block.lineage.tree.sql[whole.start : table.start].strip()
         if "JOIN" not in old.upper() or not (join.args.get("on") or join.args.get("using")):
             continue

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from sqlassay_server.assessment.checks.tie_at_limit import tie_at_limit
 from sqlassay_server.assessment.emptiness import found_nothing
@@ -22,7 +23,7 @@ from sqlassay_server.assessment.rulings.ruling import Hearing
 from sqlassay_server.assessment.wording import ANSWER, EXPECTED
 from sqlassay_server.model.grade import Verdict
 from sqlassay_server.model.table import Table
-from sqlassay_server.sql.query.outline import equal_fields, outline_of
+from sqlassay_server.sql.query.outline import equal_fields, whole_outline_of
 from sqlassay_server.sql.text.tokens import tokenize
 
 # Among edits with the same odds, this is the order of trying.
@@ -67,12 +68,17 @@ class Attempt:
     table: Table
     changes: tuple[Change, ...] = ()
 
+    @cached_property
+    def fingerprint(self) -> str:
+        return result_fingerprint(self.table)
+
 
 class RepairSearch:
     def __init__(self, pair: Pair, probe: Probe, may_go_on: Callable[[], bool]) -> None:
         self._pair, self._probe, self._may_go_on = pair, probe, may_go_on
         self._expected = Side(EXPECTED, pair.expected_sql, pair.expected, probe)
         self._seen = {pair.generated_sql}
+        self._shared_texts = _texts(pair.expected_sql) & _texts(pair.generated_sql)
         self.tried = 0
 
     def found(self, start: Attempt) -> Attempt | None:
@@ -106,8 +112,9 @@ class RepairSearch:
                     yield Attempt(sql, table, all_changes)
 
     def _miss(self, attempt: Attempt) -> Miss | None:
-        expected, answer = self._expected.outline, outline_of(attempt.sql, self._probe.schema_index)
-        if not (expected and answer and answer.is_whole):
+        expected = self._expected.outline
+        answer = whole_outline_of(attempt.sql, self._probe.schema_index)
+        if not (expected and answer):
             return None
         same, needs_order = (
             equal_fields(expected.joins + answer.joins),
@@ -125,8 +132,7 @@ class RepairSearch:
 
     def _keeps_constants(self, sql: str) -> bool:
         """An edit that drops a text which the expected query has too could only match by luck."""
-        shared = _texts(self._pair.expected_sql) & _texts(self._pair.generated_sql)
-        return shared <= _texts(sql)
+        return self._shared_texts <= _texts(sql)
 
     def _matches(self, attempt: Attempt) -> bool:
         pair, policy = self._pair, replace(self._pair.policy, strict=False)
@@ -142,8 +148,7 @@ class RepairSearch:
 
     def _promise(self, attempt: Attempt, before: Attempt) -> float | None:
         """How much it is worth building on. None for an edit that did nothing."""
-        is_empty = found_nothing(before.table)
-        if result_fingerprint(attempt.table) == result_fingerprint(before.table) and not is_empty:
+        if attempt.fingerprint == before.fingerprint and not found_nothing(before.table):
             return None
         if max(attempt.table.row_count, self._pair.expected.row_count) > MOST_ROWS:
             return -attempt.changes[-1].odds

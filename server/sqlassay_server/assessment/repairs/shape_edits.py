@@ -10,9 +10,9 @@ from sqlassay_server.assessment.repairs.borrowing import Miss
 from sqlassay_server.assessment.repairs.changes import Change, Odds, with_, without
 from sqlassay_server.assessment.repairs.meanings import Parsed
 from sqlassay_server.sql.query.blocks import Block
-from sqlassay_server.sql.query.parsing import Span, span_of
+from sqlassay_server.sql.query.parsing import span_of
 from sqlassay_server.sql.query.row_limits import is_limited, sort_keys_of
-from sqlassay_server.sql.query.tree import Edit
+from sqlassay_server.sql.query.tree import Edit, place_of
 
 _DIRECTION = re.compile(r"(?:\s+(ASC|DESC))?(\s+NULLS\s+\w+)?$", re.IGNORECASE)
 _SET_WORDS = re.compile(r"\b(?:UNION(?:\s+ALL)?|INTERSECT|EXCEPT)\b", re.IGNORECASE)
@@ -25,7 +25,7 @@ def distinct(miss: Miss) -> Iterator[Change]:
     for block in miss.answer.blocks:
         is_outermost = block is miss.answer.blocks[0]
         ctes = span_of(block.select.args.get("with_"))
-        start = _START.search(sql, ctes.end if ctes else Edit.replacing(block.select, "").start)
+        start = _START.search(sql, ctes.end if ctes else place_of(block.select).start)
         if not start or block.select.find_ancestor(exp.Predicate):
             continue
         if start[1] and (more < 0 or not has_one):
@@ -51,7 +51,7 @@ def groupings(miss: Miss) -> Iterator[Change]:
                 continue
             new = f"GROUP BY {', '.join(texts)}"
             if not group:
-                edits = (Edit.after(_rows_end(block), f" {new}"),)
+                edits = (Edit.after(block.rows, f" {new}"),)
                 yield Change(Odds.FAIR, with_(new), edits, Cause.GROUPING)
                 continue
             old, edits = miss.answer.text(group), (Edit.replacing(group, new),)
@@ -124,7 +124,7 @@ def set_operations(miss: Miss) -> Iterator[Change]:
     sql = miss.answer.outline.lineage.tree.sql
     wanted = _SET_WORDS.findall(miss.expected.outline.lineage.tree.sql)
     for node in miss.answer.outline.lineage.root.find_all(exp.SetOperation):
-        left, right = Edit.replacing(node.this, ""), Edit.replacing(node.expression, "")
+        left, right = place_of(node.this), place_of(node.expression)
         if found := _SET_WORDS.search(sql, left.end, right.start):
             for new in (each for each in wanted[:2] if each.upper() != found[0].upper()):
                 edits = (Edit(*found.span(), new),)
@@ -138,8 +138,3 @@ def _counts(block: Block, miss: Miss) -> bool:
 
 def _sort(query: Parsed, keys: list[exp.Ordered]) -> list[tuple[object, bool]]:
     return [(query.meaning(each.this), bool(each.args.get("desc"))) for each in keys]
-
-
-def _rows_end(block: Block) -> Span | None:
-    args = block.select.args
-    return span_of(args.get("from_"), *block.joins, args.get("where"))

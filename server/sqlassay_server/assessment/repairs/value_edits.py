@@ -8,13 +8,13 @@ from sqlglot import exp
 
 from sqlassay_server.assessment.faults import fault
 from sqlassay_server.assessment.hints.causes import Cause
-from sqlassay_server.assessment.repairs.borrowing import OPERATORS, Miss
+from sqlassay_server.assessment.repairs.borrowing import Miss
 from sqlassay_server.assessment.repairs.changes import Blame, Change, Odds, blaming, with_
 from sqlassay_server.assessment.repairs.meanings import Parsed
 from sqlassay_server.assessment.repairs.row_faults import other_column
 from sqlassay_server.assessment.wording import code
 from sqlassay_server.sql.query.blocks import Block
-from sqlassay_server.sql.query.lineage import Term
+from sqlassay_server.sql.query.lineage import Term, needs_brackets
 from sqlassay_server.sql.query.parsing import Span, span_of
 from sqlassay_server.sql.query.tree import Edit
 
@@ -179,9 +179,7 @@ def _swap(miss: Miss, odds: Odds, nodes: list[exp.Expr], wanted: exp.Expr) -> Ch
     one, other = block.lineage.term(node), miss.expected.outline.lineage.term(wanted)
     if (old := miss.answer.text(node)).lower() == new.lower():
         return None
-    is_operand = isinstance(other.node, OPERATORS) and isinstance(
-        node.parent, (*OPERATORS, exp.Cast)
-    )
+    is_operand = needs_brackets(other.node, node)
     edits = _everywhere(miss.answer, block, node, f"({new})" if is_operand else new)
     cause = Cause.AGGREGATE if one.is_of_many_rows else Cause.OTHER_COLUMN
     cause = Cause.WINDOW if node.find_ancestor(exp.Window) or one.has(exp.Window) else cause

@@ -13,7 +13,7 @@ from sqlassay_server.assessment.repairs.shape_edits import sorted_otherwise
 from sqlassay_server.sql.query.blocks import Block
 from sqlassay_server.sql.query.parsing import is_within, span_of
 from sqlassay_server.sql.query.row_limits import sort_keys_of
-from sqlassay_server.sql.query.tree import Edit
+from sqlassay_server.sql.query.tree import Edit, place_of
 
 _OPENING = re.compile(r"\bOVER\s*\(\s*", re.IGNORECASE)
 _RANKS = {exp.RowNumber: "row_number", exp.Rank: "rank", exp.DenseRank: "dense_rank"}
@@ -48,8 +48,8 @@ def _windows(query: Parsed) -> list[exp.Window]:
 
 def _places(query: Parsed, window: exp.Window) -> tuple[Edit, Edit]:
     """Where its PARTITION BY and its frame stand, or would. Each has the text that is there."""
-    sql, whole = query.outline.lineage.tree.sql, Edit.replacing(window, "")
-    opening = _OPENING.search(sql, Edit.replacing(window.this, "").end)
+    sql, whole = query.outline.lineage.tree.sql, place_of(window)
+    opening = _OPENING.search(sql, place_of(window.this).end)
     start, end = opening.end() if opening else whole.start, whole.end - 1
     keys, order = span_of(*window.args.get("partition_by") or ()), span_of(window.args.get("order"))
     middle = keys.end if keys else start

@@ -12,8 +12,7 @@ from sqlassay_server.assessment.forms.question import Question
 from sqlassay_server.assessment.forms.reading import Reader
 from sqlassay_server.assessment.forms.series import Series, title
 from sqlassay_server.model.table import Kind
-
-_RANKS = (exp.Rank, exp.DenseRank, exp.RowNumber)
+from sqlassay_server.sql.query.row_limits import RANKS
 
 
 def differing_figures(reader: Reader) -> str | None:
@@ -54,7 +53,7 @@ def _is_asked(figure: Series, pairing: Pairing, question: Question) -> bool:
 
 def _is_rank(series: Series) -> bool:
     window = series.term.node if series.term else None
-    return isinstance(window, exp.Window) and isinstance(window.this, _RANKS)
+    return isinstance(window, exp.Window) and isinstance(window.this, RANKS)
 
 
 def _has_keys(pairing: Pairing) -> bool:

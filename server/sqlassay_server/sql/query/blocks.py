@@ -10,7 +10,7 @@ from sqlglot.optimizer.scope import Scope
 from sqlassay_server.model.schema import SchemaTable
 from sqlassay_server.sql.query.lineage import Field, Lineage, Term
 from sqlassay_server.sql.query.outline import Outline
-from sqlassay_server.sql.query.parsing import span_of
+from sqlassay_server.sql.query.parsing import Span, span_of
 from sqlassay_server.sql.text.names import written_name
 
 
@@ -65,10 +65,9 @@ class Block:
         return self.select.args.get("joins") or []
 
     @property
-    def rows(self) -> str:
-        """Its FROM, joins and WHERE, as written."""
-        parts = self.select.args.get("from_"), *self.joins, self.select.args.get("where")
-        return self.lineage.tree.written(span_of(*parts))
+    def rows(self) -> Span | None:
+        """Where its FROM, joins and WHERE stand."""
+        return span_of(self.select.args.get("from_"), *self.joins, self.select.args.get("where"))
 
     @property
     def is_grouped(self) -> bool:

@@ -11,6 +11,7 @@ from sqlglot import exp
 
 from sqlassay_server.sql.dialects import dialect_named
 from sqlassay_server.sql.query.lineage import Lineage, Term
+from sqlassay_server.sql.query.row_limits import RANKS
 
 _OPERATORS: dict[type[exp.Expr], str] = {
     **{exp.EQ: "=", exp.NEQ: "<>", exp.LT: "<", exp.LTE: "<=", exp.GT: ">", exp.GTE: ">="},
@@ -91,7 +92,7 @@ class Condition:
         call = self.left.node
         while isinstance(call, exp.Window | exp.Filter):
             call = call.this
-        is_counted = isinstance(call, exp.Count | exp.RowNumber | exp.Rank | exp.DenseRank)
+        is_counted = isinstance(call, (exp.Count, *RANKS))
         with suppress(ValueError, OverflowError):
             if is_counted or _WHOLE_TYPE.fullmatch(declared):
                 return str(int(value) + step)

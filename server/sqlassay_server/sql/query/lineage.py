@@ -16,8 +16,9 @@ from sqlassay_server.sql.query.tree import Edit, QueryTree
 from sqlassay_server.sql.schema_index import SchemaIndex
 from sqlassay_server.sql.text.names import quoted_name, unquoted
 
+OPERATORS = (exp.Binary, exp.Neg, exp.Not, exp.In, exp.Between)
+
 _LONGEST_KEY = 200
-_OPERATORS = (exp.Binary, exp.Neg, exp.Not, exp.In, exp.Between)
 _DEEPEST_SPELLED_OUT = 2
 _DIRECTION = re.compile(r"( ASC| DESC)?( NULLS FIRST| NULLS LAST)?$", re.IGNORECASE)
 
@@ -89,9 +90,7 @@ class Lineage:
         edits = []
         for column in term.node.find_all(exp.Column) if depth else ():
             if (meant := self.term(column)).key != column.name and meant.is_known:
-                is_operand = isinstance(meant.node, _OPERATORS) and isinstance(
-                    column.parent, (*_OPERATORS, exp.Cast)
-                )
+                is_operand = needs_brackets(meant.node, column)
                 text = self.text(meant, depth - 1)
                 edits.append(Edit.replacing(column, f"({text})" if is_operand else text))
         # A column that only `*` selects is written nowhere.
@@ -220,3 +219,8 @@ def _either(one: Term, other: Term) -> Term:
     """A column of a UNION."""
     is_known = one.is_known and other.is_known and one.key == other.key
     return replace(one, fields=one.fields | other.fields, is_known=is_known)
+
+
+def needs_brackets(new: exp.Expr, old: exp.Expr) -> bool:
+    """Whether `new` could bind otherwise when it is written in the place of `old`."""
+    return isinstance(new, OPERATORS) and isinstance(old.parent, (*OPERATORS, exp.Cast))

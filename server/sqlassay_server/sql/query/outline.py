@@ -10,7 +10,7 @@ from sqlglot.optimizer.scope import Scope, find_all_in_scope
 
 from sqlassay_server.sql.query.conditions import Condition, conditions_in
 from sqlassay_server.sql.query.lineage import Field, Lineage, Term
-from sqlassay_server.sql.query.row_limits import is_limited, row_limit_of, sort_keys_of
+from sqlassay_server.sql.query.row_limits import RANKS, is_limited, row_limit_of, sort_keys_of
 from sqlassay_server.sql.query.tree import QueryTree, tree_of_query
 from sqlassay_server.sql.schema_index import SchemaIndex
 
@@ -72,7 +72,7 @@ class Outline:
             window
             for each in self.conditions
             if each.is_filter and isinstance(window := each.left.node, exp.Window)
-            if isinstance(window.this, exp.RowNumber | exp.Rank | exp.DenseRank)
+            if isinstance(window.this, RANKS)
             if not window.args.get("partition_by")
         ]
         orders = map(sort_keys_of, self.feeders[limited[0] :] if limited else ranks)
@@ -164,3 +164,9 @@ def outline_of(sql: str, schema: SchemaIndex) -> Outline | None:
         return Outline(tree, schema) if tree else None
     except (SqlglotError, RecursionError):
         return None
+
+
+def whole_outline_of(sql: str, schema: SchemaIndex) -> Outline | None:
+    """None also for a query that sqlglot follows only in part."""
+    found = outline_of(sql, schema)
+    return found if found and found.is_whole else None

@@ -9,6 +9,7 @@ from sqlglot import exp
 from sqlassay_server.sql.query.parsing import Span, span_of
 from sqlassay_server.sql.query.tree import QueryTree
 
+RANKS = (exp.RowNumber, exp.Rank, exp.DenseRank)
 # A text without one of these has no limit, and needs no tree to tell.
 LIMIT_WORDS = re.compile(r"\b(?:limit|offset|fetch)\b", re.IGNORECASE)
 

@@ -26,11 +26,11 @@ class Edit(NamedTuple):
 
     @classmethod
     def replacing(cls, part: Part, text: str) -> "Edit":
-        return cls(*_span(part), text)
+        return cls(*place_of(part), text)
 
     @classmethod
     def after(cls, part: Part, text: str) -> "Edit":
-        end = _span(part).end
+        end = place_of(part).end
         return cls(end, end, text)
 
 
@@ -51,7 +51,7 @@ class QueryTree:
 
     def written(self, part: Part, edits: Iterable[Edit] = ()) -> str:
         """With those edits that fall within it. Insertions at one place keep their order."""
-        position, end = _span(part)
+        position, end = place_of(part)
         pieces = []
         for edit in sorted(edits, key=lambda edit: edit[:2]):
             if position <= edit.start and edit.end <= end:
@@ -87,7 +87,7 @@ class QueryTree:
         for seen in visible_ctes(node):
             if any(cte.alias in needed for cte in seen):
                 needed |= {table.name for cte in seen for table in cte.find_all(exp.Table)}
-                yield self.written(Span(_span(seen[0].parent).start, _span(seen[-1]).end))
+                yield self.written(Span(place_of(seen[0].parent).start, place_of(seen[-1]).end))
 
 
 def visible_ctes(node: exp.Expr) -> Iterator[list[exp.CTE]]:
@@ -125,5 +125,6 @@ def tree_of_query(sql: str, dialect: str) -> QueryTree | None:
     return QueryTree(text, dialect, root, sql)
 
 
-def _span(part: Part) -> Span:
+def place_of(part: Part) -> Span:
+    """Where it is written. Empty for a part that is written nowhere."""
     return part if isinstance(part, Span) else span_of(part) or Span(0, 0)
