@@ -34,6 +34,13 @@ ACTIONS = [
         ("accept", "A", "accept", "Accept the model's SQL as another expected query"),
         ("next_case", "n", "next", "Next question"),
         ("previous_case", "N", "previous", "Previous question"),
+        ("next_difference", "]", "next diff", "Next difference"),
+        ("previous_difference", "[", "previous diff", "Previous difference"),
+        ("group", "S", "by cause", "Group the list by shared cause, or stop"),
+        ("next_cause", "}", "next cause", "Next cause"),
+        ("previous_cause", "{", "previous cause", "Previous cause"),
+        ("scratch", "Q", "query", "Edit and run a scratch query"),
+        ("ask_case", "a", "ask", "Ask the agent this question again"),
         (
             "other_expected",
             "c",
@@ -142,6 +149,7 @@ CHANGES = frozenset(
     | {"execute_again", "add_case", "edit_case", "edit_case_outside", "add_phrasing", "tag"}
     | {"import_cases", "check_case", "audit", "accept_drift", "delete_case", "store_labels"}
     | {"start_run", "pause", "ask_again", "cancel_run", "pin_baseline", "regrade", "explain_run"}
+    | {"scratch", "ask_case"}
     | {"new_product", "apply_product", "open_demo", "delete_product"}
     | {"edit_product", "edit_agent", "edit_examples", "edit_judge"}
 )

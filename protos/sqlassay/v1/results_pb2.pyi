@@ -656,6 +656,7 @@ class LabelResultRequest(_message.Message):
     NOTE_FIELD_NUMBER: _builtins.int
     CLEAR_FIELD_NUMBER: _builtins.int
     GENERATED_SQL_FIELD_NUMBER: _builtins.int
+    KNOWN_LABEL_TIME_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     verdict: _common_pb2.Verdict.ValueType
     """GOOD or BAD. Leave it out with `clear`."""
@@ -665,6 +666,13 @@ class LabelResultRequest(_message.Message):
     """The SQL that the person saw. Send it to be refused (ABORTED, STALE_ETAG) if a resume has since
     replaced an outage with an answer.
     """
+    @_builtins.property
+    def known_label_time(self) -> _timestamp_pb2.Timestamp:
+        """The `create_time` of the label that the person knows of, or zero for none. Send it to be refused
+        (ABORTED, LABEL_CONFLICT) where this would overturn a later label, or one that someone else gave
+        within the last hour. Such a label that agrees is kept, unless this one brings a note.
+        """
+
     def __init__(
         self,
         *,
@@ -673,16 +681,177 @@ class LabelResultRequest(_message.Message):
         note: _builtins.str = ...,
         clear: _builtins.bool = ...,
         generated_sql: _builtins.str | None = ...,
+        known_label_time: _timestamp_pb2.Timestamp | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_generated_sql", b"_generated_sql", "generated_sql", b"generated_sql"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_generated_sql", b"_generated_sql", "generated_sql", b"generated_sql", "known_label_time", b"known_label_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_generated_sql", b"_generated_sql", "clear", b"clear", "generated_sql", b"generated_sql", "name", b"name", "note", b"note", "verdict", b"verdict"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_generated_sql", b"_generated_sql", "clear", b"clear", "generated_sql", b"generated_sql", "known_label_time", b"known_label_time", "name", b"name", "note", b"note", "verdict", b"verdict"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__generated_sql: _TypeAlias = _typing.Literal["generated_sql"]  # noqa: Y015
     _WhichOneofArgType__generated_sql: _TypeAlias = _typing.Literal["_generated_sql", b"_generated_sql"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType__generated_sql) -> _WhichOneofReturnType__generated_sql | None: ...
 
 Global___LabelResultRequest: _TypeAlias = LabelResultRequest  # noqa: Y015
+
+@_typing.final
+class LabelResultsRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PARENT_FIELD_NUMBER: _builtins.int
+    CASE_IDS_FIELD_NUMBER: _builtins.int
+    CAUSE_FIELD_NUMBER: _builtins.int
+    ATTEMPT_FIELD_NUMBER: _builtins.int
+    VERDICT_FIELD_NUMBER: _builtins.int
+    NOTE_FIELD_NUMBER: _builtins.int
+    CLEAR_FIELD_NUMBER: _builtins.int
+    KEEP_LABELS_FIELD_NUMBER: _builtins.int
+    parent: _builtins.str
+    """"runs/{run}"."""
+    cause: _builtins.str
+    """A shared cause's id: its results that are not GOOD. With `clear`, its labelled results."""
+    attempt: _builtins.int
+    """Only this attempt. Default: all."""
+    verdict: _common_pb2.Verdict.ValueType
+    """GOOD or BAD. Leave it out with `clear`."""
+    note: _builtins.str
+    clear: _builtins.bool
+    keep_labels: _builtins.bool
+    """Leave alone the results that have a label."""
+    @_builtins.property
+    def case_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The cases whose results are labelled. With `cause`, they narrow it."""
+
+    def __init__(
+        self,
+        *,
+        parent: _builtins.str = ...,
+        case_ids: _abc.Iterable[_builtins.str] | None = ...,
+        cause: _builtins.str = ...,
+        attempt: _builtins.int = ...,
+        verdict: _common_pb2.Verdict.ValueType = ...,
+        note: _builtins.str = ...,
+        clear: _builtins.bool = ...,
+        keep_labels: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["attempt", b"attempt", "case_ids", b"case_ids", "cause", b"cause", "clear", b"clear", "keep_labels", b"keep_labels", "note", b"note", "parent", b"parent", "verdict", b"verdict"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___LabelResultsRequest: _TypeAlias = LabelResultsRequest  # noqa: Y015
+
+@_typing.final
+class LabelResultsResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    LABELLED_FIELD_NUMBER: _builtins.int
+    KEPT_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def labelled(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The ids of the cases with a result that was labelled or cleared, in the run's order."""
+
+    @_builtins.property
+    def kept(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Those with a result that `keep_labels` left alone."""
+
+    def __init__(
+        self,
+        *,
+        labelled: _abc.Iterable[_builtins.str] | None = ...,
+        kept: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["kept", b"kept", "labelled", b"labelled"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___LabelResultsResponse: _TypeAlias = LabelResultsResponse  # noqa: Y015
+
+@_typing.final
+class HoldResultsRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PARENT_FIELD_NUMBER: _builtins.int
+    REVIEWER_FIELD_NUMBER: _builtins.int
+    RESULTS_FIELD_NUMBER: _builtins.int
+    COUNT_FIELD_NUMBER: _builtins.int
+    parent: _builtins.str
+    """"runs/{run}"."""
+    reviewer: _builtins.str
+    """Any id of at most 64 characters that this reviewer keeps to. It tells one person's terminals apart."""
+    count: _builtins.int
+    """How many to hold, of those that nobody else holds. Default: all."""
+    @_builtins.property
+    def results(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Names of results, the most wanted first, at most 1,000. They replace the reviewer's earlier
+        holds, so none lets go of all.
+        """
+
+    def __init__(
+        self,
+        *,
+        parent: _builtins.str = ...,
+        reviewer: _builtins.str = ...,
+        results: _abc.Iterable[_builtins.str] | None = ...,
+        count: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["count", b"count", "parent", b"parent", "results", b"results", "reviewer", b"reviewer"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___HoldResultsRequest: _TypeAlias = HoldResultsRequest  # noqa: Y015
+
+@_typing.final
+class HoldResultsResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class OthersEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    HELD_FIELD_NUMBER: _builtins.int
+    OTHERS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def held(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Those of `results` that are now this reviewer's."""
+
+    @_builtins.property
+    def others(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """From the name of each result that someone else holds to that person's name."""
+
+    def __init__(
+        self,
+        *,
+        held: _abc.Iterable[_builtins.str] | None = ...,
+        others: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["held", b"held", "others", b"others"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___HoldResultsResponse: _TypeAlias = HoldResultsResponse  # noqa: Y015
 
 @_typing.final
 class ListLabelsRequest(_message.Message):
@@ -1043,19 +1212,36 @@ class SqlLine(_message.Message):
     GENERATED_FIELD_NUMBER: _builtins.int
     EXPECTED_FIELD_NUMBER: _builtins.int
     DIFFERS_FIELD_NUMBER: _builtins.int
+    GENERATED_MARKS_FIELD_NUMBER: _builtins.int
+    EXPECTED_MARKS_FIELD_NUMBER: _builtins.int
+    REPAIR_MARKS_FIELD_NUMBER: _builtins.int
     generated: _builtins.str
     expected: _builtins.str
     differs: _builtins.bool
+    """The two differ in meaning, and not only in layout, aliases or the order of interchangeable parts."""
+    @_builtins.property
+    def generated_marks(self) -> _containers.RepeatedCompositeFieldContainer[Global___TextSpan]:
+        """The words of each side that differ."""
+
+    @_builtins.property
+    def expected_marks(self) -> _containers.RepeatedCompositeFieldContainer[Global___TextSpan]: ...
+    @_builtins.property
+    def repair_marks(self) -> _containers.RepeatedCompositeFieldContainer[Global___TextSpan]:
+        """The words of `generated` that the result's repair changes. An empty span is where it adds some."""
+
     def __init__(
         self,
         *,
         generated: _builtins.str | None = ...,
         expected: _builtins.str | None = ...,
         differs: _builtins.bool = ...,
+        generated_marks: _abc.Iterable[Global___TextSpan] | None = ...,
+        expected_marks: _abc.Iterable[Global___TextSpan] | None = ...,
+        repair_marks: _abc.Iterable[Global___TextSpan] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_expected", b"_expected", "_generated", b"_generated", "expected", b"expected", "generated", b"generated"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_expected", b"_expected", "_generated", b"_generated", "differs", b"differs", "expected", b"expected", "generated", b"generated"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_expected", b"_expected", "_generated", b"_generated", "differs", b"differs", "expected", b"expected", "expected_marks", b"expected_marks", "generated", b"generated", "generated_marks", b"generated_marks", "repair_marks", b"repair_marks"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__expected: _TypeAlias = _typing.Literal["expected"]  # noqa: Y015
     _WhichOneofArgType__expected: _TypeAlias = _typing.Literal["_expected", b"_expected"]  # noqa: Y015
@@ -1069,6 +1255,30 @@ class SqlLine(_message.Message):
 Global___SqlLine: _TypeAlias = SqlLine  # noqa: Y015
 
 @_typing.final
+class TextSpan(_message.Message):
+    """Part of a line, in Unicode code points from 0. `end` is not included."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    START_FIELD_NUMBER: _builtins.int
+    END_FIELD_NUMBER: _builtins.int
+    start: _builtins.int
+    end: _builtins.int
+    def __init__(
+        self,
+        *,
+        start: _builtins.int = ...,
+        end: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["end", b"end", "start", b"start"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___TextSpan: _TypeAlias = TextSpan  # noqa: Y015
+
+@_typing.final
 class ColumnPair(_message.Message):
     """Indexes into the two pages' columns. Without `generated` the column is missing from the
     answer; without `expected` it is extra.
@@ -1078,17 +1288,25 @@ class ColumnPair(_message.Message):
 
     GENERATED_FIELD_NUMBER: _builtins.int
     EXPECTED_FIELD_NUMBER: _builtins.int
+    KEY_FIELD_NUMBER: _builtins.int
+    DIFFERS_FIELD_NUMBER: _builtins.int
     generated: _builtins.int
     expected: _builtins.int
+    key: _builtins.bool
+    """It is one of the columns that tell which row is which."""
+    differs: _builtins.bool
+    """Some pair of rows differs in it, on any page."""
     def __init__(
         self,
         *,
         generated: _builtins.int | None = ...,
         expected: _builtins.int | None = ...,
+        key: _builtins.bool = ...,
+        differs: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_expected", b"_expected", "_generated", b"_generated", "expected", b"expected", "generated", b"generated"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_expected", b"_expected", "_generated", b"_generated", "expected", b"expected", "generated", b"generated"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_expected", b"_expected", "_generated", b"_generated", "differs", b"differs", "expected", b"expected", "generated", b"generated", "key", b"key"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__expected: _TypeAlias = _typing.Literal["expected"]  # noqa: Y015
     _WhichOneofArgType__expected: _TypeAlias = _typing.Literal["_expected", b"_expected"]  # noqa: Y015

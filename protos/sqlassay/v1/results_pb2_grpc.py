@@ -50,6 +50,16 @@ class ResultServiceStub:
                 request_serializer=sqlassay_dot_v1_dot_results__pb2.LabelResultRequest.SerializeToString,
                 response_deserializer=sqlassay_dot_v1_dot_results__pb2.Result.FromString,
                 _registered_method=True)
+        self.LabelResults = channel.unary_unary(
+                '/sqlassay.v1.ResultService/LabelResults',
+                request_serializer=sqlassay_dot_v1_dot_results__pb2.LabelResultsRequest.SerializeToString,
+                response_deserializer=sqlassay_dot_v1_dot_results__pb2.LabelResultsResponse.FromString,
+                _registered_method=True)
+        self.HoldResults = channel.unary_unary(
+                '/sqlassay.v1.ResultService/HoldResults',
+                request_serializer=sqlassay_dot_v1_dot_results__pb2.HoldResultsRequest.SerializeToString,
+                response_deserializer=sqlassay_dot_v1_dot_results__pb2.HoldResultsResponse.FromString,
+                _registered_method=True)
         self.ListLabels = channel.unary_unary(
                 '/sqlassay.v1.ResultService/ListLabels',
                 request_serializer=sqlassay_dot_v1_dot_results__pb2.ListLabelsRequest.SerializeToString,
@@ -113,6 +123,21 @@ class ResultServiceServicer:
     def LabelResult(self, request, context):
         """Sets or clears the label. Earlier labels stay in the history. It also reaches the case's other
         attempts with this SQL, unless they have their own, and carries over to later runs.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def LabelResults(self, request, context):
+        """Gives many results of one run the same label, or clears theirs: all of them, or on an error none.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def HoldResults(self, request, context):
+        """Keeps several reviewers of one run apart. A hold is advice: it stops no label, ends by itself
+        after five minutes, and is not stored.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -193,6 +218,16 @@ def add_ResultServiceServicer_to_server(servicer, server):
                     servicer.LabelResult,
                     request_deserializer=sqlassay_dot_v1_dot_results__pb2.LabelResultRequest.FromString,
                     response_serializer=sqlassay_dot_v1_dot_results__pb2.Result.SerializeToString,
+            ),
+            'LabelResults': grpc.unary_unary_rpc_method_handler(
+                    servicer.LabelResults,
+                    request_deserializer=sqlassay_dot_v1_dot_results__pb2.LabelResultsRequest.FromString,
+                    response_serializer=sqlassay_dot_v1_dot_results__pb2.LabelResultsResponse.SerializeToString,
+            ),
+            'HoldResults': grpc.unary_unary_rpc_method_handler(
+                    servicer.HoldResults,
+                    request_deserializer=sqlassay_dot_v1_dot_results__pb2.HoldResultsRequest.FromString,
+                    response_serializer=sqlassay_dot_v1_dot_results__pb2.HoldResultsResponse.SerializeToString,
             ),
             'ListLabels': grpc.unary_unary_rpc_method_handler(
                     servicer.ListLabels,
@@ -317,6 +352,60 @@ class ResultService:
             '/sqlassay.v1.ResultService/LabelResult',
             sqlassay_dot_v1_dot_results__pb2.LabelResultRequest.SerializeToString,
             sqlassay_dot_v1_dot_results__pb2.Result.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def LabelResults(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/sqlassay.v1.ResultService/LabelResults',
+            sqlassay_dot_v1_dot_results__pb2.LabelResultsRequest.SerializeToString,
+            sqlassay_dot_v1_dot_results__pb2.LabelResultsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def HoldResults(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/sqlassay.v1.ResultService/HoldResults',
+            sqlassay_dot_v1_dot_results__pb2.HoldResultsRequest.SerializeToString,
+            sqlassay_dot_v1_dot_results__pb2.HoldResultsResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -41,6 +41,12 @@ class ResultServiceStub:
     """Sets or clears the label. Earlier labels stay in the history. It also reaches the case's other
     attempts with this SQL, unless they have their own, and carries over to later runs.
     """
+    LabelResults: _grpc.UnaryUnaryMultiCallable[_results_pb2.LabelResultsRequest, _results_pb2.LabelResultsResponse]
+    """Gives many results of one run the same label, or clears theirs: all of them, or on an error none."""
+    HoldResults: _grpc.UnaryUnaryMultiCallable[_results_pb2.HoldResultsRequest, _results_pb2.HoldResultsResponse]
+    """Keeps several reviewers of one run apart. A hold is advice: it stops no label, ends by itself
+    after five minutes, and is not stored.
+    """
     ListLabels: _grpc.UnaryUnaryMultiCallable[_results_pb2.ListLabelsRequest, _results_pb2.ListLabelsResponse]
     """A result's label history, oldest first."""
     GetComparison: _grpc.UnaryUnaryMultiCallable[_results_pb2.GetComparisonRequest, _results_pb2.Comparison]
@@ -74,6 +80,12 @@ class ResultServiceAsyncStub(ResultServiceStub):
     LabelResult: _aio.UnaryUnaryMultiCallable[_results_pb2.LabelResultRequest, _results_pb2.Result]  # type: ignore[assignment]
     """Sets or clears the label. Earlier labels stay in the history. It also reaches the case's other
     attempts with this SQL, unless they have their own, and carries over to later runs.
+    """
+    LabelResults: _aio.UnaryUnaryMultiCallable[_results_pb2.LabelResultsRequest, _results_pb2.LabelResultsResponse]  # type: ignore[assignment]
+    """Gives many results of one run the same label, or clears theirs: all of them, or on an error none."""
+    HoldResults: _aio.UnaryUnaryMultiCallable[_results_pb2.HoldResultsRequest, _results_pb2.HoldResultsResponse]  # type: ignore[assignment]
+    """Keeps several reviewers of one run apart. A hold is advice: it stops no label, ends by itself
+    after five minutes, and is not stored.
     """
     ListLabels: _aio.UnaryUnaryMultiCallable[_results_pb2.ListLabelsRequest, _results_pb2.ListLabelsResponse]  # type: ignore[assignment]
     """A result's label history, oldest first."""
@@ -123,6 +135,24 @@ class ResultServiceServicer(metaclass=_abc_1.ABCMeta):
     ) -> _typing.Union[_results_pb2.Result, _abc.Awaitable[_results_pb2.Result]]:
         """Sets or clears the label. Earlier labels stay in the history. It also reaches the case's other
         attempts with this SQL, unless they have their own, and carries over to later runs.
+        """
+
+    @_abc_1.abstractmethod
+    def LabelResults(
+        self,
+        request: _results_pb2.LabelResultsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_results_pb2.LabelResultsResponse, _abc.Awaitable[_results_pb2.LabelResultsResponse]]:
+        """Gives many results of one run the same label, or clears theirs: all of them, or on an error none."""
+
+    @_abc_1.abstractmethod
+    def HoldResults(
+        self,
+        request: _results_pb2.HoldResultsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_results_pb2.HoldResultsResponse, _abc.Awaitable[_results_pb2.HoldResultsResponse]]:
+        """Keeps several reviewers of one run apart. A hold is advice: it stops no label, ends by itself
+        after five minutes, and is not stored.
         """
 
     @_abc_1.abstractmethod

@@ -148,6 +148,8 @@ class Run(_message.Message):
     TIME_ZONES_FIELD_NUMBER: _builtins.int
     AS_OF_FIELD_NUMBER: _builtins.int
     BEFORE_RULINGS_FIELD_NUMBER: _builtins.int
+    FOLLOW_UP_OF_FIELD_NUMBER: _builtins.int
+    CURRENCY_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """"runs/{run}", where {run} is run_id. Requests may give the number instead."""
     run_id: _builtins.str
@@ -197,6 +199,12 @@ class Run(_message.Message):
     """What its queries saw as the present, unless a case has its own. Empty for the real present."""
     before_rulings: _builtins.bool
     """It was graded by a release that had no rulings. Regrade it before comparing its scores."""
+    follow_up_of: _builtins.str
+    """The id of the run of which it only graded or asked some cases again. It is never taken for a
+    product's latest run.
+    """
+    currency: _builtins.str
+    """What its costs are in, such as "USD"."""
     @_builtins.property
     def create_time(self) -> _timestamp_pb2.Timestamp: ...
     @_builtins.property
@@ -262,10 +270,12 @@ class Run(_message.Message):
         time_zones: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         as_of: _builtins.str = ...,
         before_rulings: _builtins.bool = ...,
+        follow_up_of: _builtins.str = ...,
+        currency: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "gate", b"gate", "scores", b"scores", "status_time", b"status_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["agent", b"agent", "agent_config_hash", b"agent_config_hash", "agent_kind", b"agent_kind", "as_of", b"as_of", "baseline", b"baseline", "before_rulings", b"before_rulings", "concurrency", b"concurrency", "create_time", b"create_time", "created_by", b"created_by", "data_product_hash", b"data_product_hash", "databases", b"databases", "eval_set_hash", b"eval_set_hash", "gate", b"gate", "git_commit", b"git_commit", "grading_hash", b"grading_hash", "judge_model", b"judge_model", "last_sequence", b"last_sequence", "model", b"model", "name", b"name", "note", b"note", "number", b"number", "partial", b"partial", "pinned", b"pinned", "product", b"product", "regraded_from", b"regraded_from", "repeat", b"repeat", "run_id", b"run_id", "running_seconds", b"running_seconds", "scores", b"scores", "status", b"status", "status_detail", b"status_detail", "status_time", b"status_time", "time_zones", b"time_zones", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["agent", b"agent", "agent_config_hash", b"agent_config_hash", "agent_kind", b"agent_kind", "as_of", b"as_of", "baseline", b"baseline", "before_rulings", b"before_rulings", "concurrency", b"concurrency", "create_time", b"create_time", "created_by", b"created_by", "currency", b"currency", "data_product_hash", b"data_product_hash", "databases", b"databases", "eval_set_hash", b"eval_set_hash", "follow_up_of", b"follow_up_of", "gate", b"gate", "git_commit", b"git_commit", "grading_hash", b"grading_hash", "judge_model", b"judge_model", "last_sequence", b"last_sequence", "model", b"model", "name", b"name", "note", b"note", "number", b"number", "partial", b"partial", "pinned", b"pinned", "product", b"product", "regraded_from", b"regraded_from", "repeat", b"repeat", "run_id", b"run_id", "running_seconds", b"running_seconds", "scores", b"scores", "status", b"status", "status_detail", b"status_detail", "status_time", b"status_time", "time_zones", b"time_zones", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -566,6 +576,7 @@ class CreateRunRequest(_message.Message):
     GIT_COMMIT_FIELD_NUMBER: _builtins.int
     GATE_FIELD_NUMBER: _builtins.int
     AS_OF_FIELD_NUMBER: _builtins.int
+    FOLLOW_UP_OF_FIELD_NUMBER: _builtins.int
     parent: _builtins.str
     """"products/{product}"."""
     agent: _builtins.str
@@ -587,6 +598,10 @@ class CreateRunRequest(_message.Message):
     as_of: _builtins.str
     """What queries see as the present, such as "2024-12-31T12:00:00". It outranks the product's, and
     a case's own outranks it.
+    """
+    follow_up_of: _builtins.str
+    """"runs/{run}": ask the chosen cases again as a follow-up of that run. Its agent, `as_of`,
+    `strict` and `counter_examples` are then the defaults.
     """
     @_builtins.property
     def answers(self) -> _common_pb2.File:
@@ -624,10 +639,11 @@ class CreateRunRequest(_message.Message):
         git_commit: _builtins.str = ...,
         gate: Global___Gate | None = ...,
         as_of: _builtins.str = ...,
+        follow_up_of: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["agent", b"agent", "answers", b"answers", "gate", b"gate", "source", b"source"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["agent", b"agent", "answers", b"answers", "as_of", b"as_of", "case_ids", b"case_ids", "concurrency", b"concurrency", "counter_examples", b"counter_examples", "environment", b"environment", "gate", b"gate", "git_commit", b"git_commit", "note", b"note", "only_failed", b"only_failed", "parent", b"parent", "repeat", b"repeat", "sample", b"sample", "sample_seed", b"sample_seed", "source", b"source", "strict", b"strict", "tags", b"tags"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["agent", b"agent", "answers", b"answers", "as_of", b"as_of", "case_ids", b"case_ids", "concurrency", b"concurrency", "counter_examples", b"counter_examples", "environment", b"environment", "follow_up_of", b"follow_up_of", "gate", b"gate", "git_commit", b"git_commit", "note", b"note", "only_failed", b"only_failed", "parent", b"parent", "repeat", b"repeat", "sample", b"sample", "sample_seed", b"sample_seed", "source", b"source", "strict", b"strict", "tags", b"tags"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_source: _TypeAlias = _typing.Literal["agent", "answers"]  # noqa: Y015
     _WhichOneofArgType_source: _TypeAlias = _typing.Literal["source", b"source"]  # noqa: Y015
@@ -816,6 +832,7 @@ class RegradeRunRequest(_message.Message):
     STRICT_FIELD_NUMBER: _builtins.int
     ENVIRONMENT_FIELD_NUMBER: _builtins.int
     COUNTER_EXAMPLES_FIELD_NUMBER: _builtins.int
+    CASE_IDS_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     strict: _builtins.bool
     """Turns the policy's `strict` on for every case."""
@@ -823,6 +840,10 @@ class RegradeRunRequest(_message.Message):
     """Turns the policy's `counter_examples` on for every case."""
     @_builtins.property
     def environment(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]: ...
+    @_builtins.property
+    def case_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Only these cases, as a follow-up of the run. Empty means all."""
+
     def __init__(
         self,
         *,
@@ -830,10 +851,11 @@ class RegradeRunRequest(_message.Message):
         strict: _builtins.bool = ...,
         environment: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         counter_examples: _builtins.bool = ...,
+        case_ids: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["counter_examples", b"counter_examples", "environment", b"environment", "name", b"name", "strict", b"strict"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["case_ids", b"case_ids", "counter_examples", b"counter_examples", "environment", b"environment", "name", b"name", "strict", b"strict"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1098,6 +1120,7 @@ class RunBreakdown(_message.Message):
     SHARED_CAUSES_FIELD_NUMBER: _builtins.int
     CASES_TO_FIX_FIELD_NUMBER: _builtins.int
     EXPLAINABLE_FIELD_NUMBER: _builtins.int
+    DATABASES_FIELD_NUMBER: _builtins.int
     explainable: _builtins.int
     """How many results are `explainable`."""
     @_builtins.property
@@ -1132,6 +1155,10 @@ class RunBreakdown(_message.Message):
     def cases_to_fix(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The cases with a result that is `case_to_fix`."""
 
+    @_builtins.property
+    def databases(self) -> _containers.RepeatedCompositeFieldContainer[Global___DatabaseScores]:
+        """Weakest first. Empty where all cases ran on one database."""
+
     def __init__(
         self,
         *,
@@ -1144,14 +1171,38 @@ class RunBreakdown(_message.Message):
         shared_causes: _abc.Iterable[Global___SharedCause] | None = ...,
         cases_to_fix: _abc.Iterable[_builtins.str] | None = ...,
         explainable: _builtins.int = ...,
+        databases: _abc.Iterable[Global___DatabaseScores] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cases_to_fix", b"cases_to_fix", "causes", b"causes", "deciders", b"deciders", "explainable", b"explainable", "flaky", b"flaky", "groups", b"groups", "reasons", b"reasons", "shared_causes", b"shared_causes", "tags", b"tags"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cases_to_fix", b"cases_to_fix", "causes", b"causes", "databases", b"databases", "deciders", b"deciders", "explainable", b"explainable", "flaky", b"flaky", "groups", b"groups", "reasons", b"reasons", "shared_causes", b"shared_causes", "tags", b"tags"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___RunBreakdown: _TypeAlias = RunBreakdown  # noqa: Y015
+
+@_typing.final
+class DatabaseScores(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DATABASE_FIELD_NUMBER: _builtins.int
+    SCORES_FIELD_NUMBER: _builtins.int
+    database: _builtins.str
+    @_builtins.property
+    def scores(self) -> Global___Scores: ...
+    def __init__(
+        self,
+        *,
+        database: _builtins.str = ...,
+        scores: Global___Scores | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["scores", b"scores"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["database", b"database", "scores", b"scores"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DatabaseScores: _TypeAlias = DatabaseScores  # noqa: Y015
 
 @_typing.final
 class SharedCause(_message.Message):
@@ -1400,6 +1451,11 @@ class CaseChange(_message.Message):
     NEW_RESULT_FIELD_NUMBER: _builtins.int
     UNDECIDED_FIELD_NUMBER: _builtins.int
     WORSE_FIELD_NUMBER: _builtins.int
+    CAUSE_FIELD_NUMBER: _builtins.int
+    CAUSE_ID_FIELD_NUMBER: _builtins.int
+    CAUSE_SUMMARY_FIELD_NUMBER: _builtins.int
+    DATABASE_FIELD_NUMBER: _builtins.int
+    TAGS_FIELD_NUMBER: _builtins.int
     case_id: _builtins.str
     question: _builtins.str
     """Its first 200 characters."""
@@ -1413,6 +1469,14 @@ class CaseChange(_message.Message):
     """Whatever its `change`: it was GOOD and is NEEDS_REVIEW, so a label may yet restore it."""
     worse: _builtins.bool
     """Whatever its `change`: it was GOOD and is BAD."""
+    cause: _builtins.str
+    """Why it changed, or why it still misses, in one line. Empty for a case that is GOOD in both."""
+    cause_id: _builtins.str
+    """Equal for the cases that changed for one reason, which `cause_summary` says."""
+    cause_summary: _builtins.str
+    database: _builtins.str
+    @_builtins.property
+    def tags(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     def __init__(
         self,
         *,
@@ -1425,10 +1489,15 @@ class CaseChange(_message.Message):
         new_result: _builtins.str = ...,
         undecided: _builtins.bool = ...,
         worse: _builtins.bool = ...,
+        cause: _builtins.str = ...,
+        cause_id: _builtins.str = ...,
+        cause_summary: _builtins.str = ...,
+        database: _builtins.str = ...,
+        tags: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["base_result", b"base_result", "base_verdict", b"base_verdict", "case_id", b"case_id", "change", b"change", "new_result", b"new_result", "new_verdict", b"new_verdict", "question", b"question", "undecided", b"undecided", "worse", b"worse"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["base_result", b"base_result", "base_verdict", b"base_verdict", "case_id", b"case_id", "cause", b"cause", "cause_id", b"cause_id", "cause_summary", b"cause_summary", "change", b"change", "database", b"database", "new_result", b"new_result", "new_verdict", b"new_verdict", "question", b"question", "tags", b"tags", "undecided", b"undecided", "worse", b"worse"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -203,7 +203,12 @@ class CaseEditor(Dialog):
 
 
 def open_stored_case(
-    shell: Shell, workspace: Workspace, case_id: str, *, outside: bool = False
+    shell: Shell,
+    workspace: Workspace,
+    case_id: str,
+    on_saved: Callable[[Case], None],
+    *,
+    outside: bool = False,
 ) -> None:
     """Edits a case as it is now, which a run's frozen copy need not be."""
 
@@ -211,10 +216,7 @@ def open_stored_case(
         request = GetCaseRequest(name=case_name(workspace.id, case_id))
         case = await in_thread(shell.client.cases.GetCase, request)
         waiting.close()
-        shell.push_screen(CaseEditor(workspace, case, saved, outside=outside))
-
-    def saved(case: Case) -> None:
-        shell.say("Saved. This run keeps its own copy: regrade it to use the new one.")
+        shell.push_screen(CaseEditor(workspace, case, on_saved, outside=outside))
 
     # Keys that are typed ahead for the editor must not reach the page, where they would label.
     waiting = Waiting(f"Edit {case_id}", load)

@@ -187,6 +187,12 @@ class ReviewPage(Page):
     def do_previous_case(self) -> None:
         self.results.move(-1)
 
+    def do_next_difference(self) -> None:
+        self.comparison.go_to_difference(1)
+
+    def do_previous_difference(self) -> None:
+        self.comparison.go_to_difference(-1)
+
     def do_left(self) -> None:
         self.comparison.tables.do_left()
 
@@ -217,11 +223,11 @@ class ReviewPage(Page):
 
     def do_edit_case(self) -> None:
         if result := self.results.result:
-            open_stored_case(self.shell, self.workspace, result.case_id)
+            open_stored_case(self.shell, self.workspace, result.case_id, self._saved)
 
     def do_edit_case_outside(self) -> None:
         if result := self.results.result:
-            open_stored_case(self.shell, self.workspace, result.case_id, outside=True)
+            open_stored_case(self.shell, self.workspace, result.case_id, self._saved, outside=True)
 
     def do_copy(self) -> None:
         if result := self.results.result:
@@ -230,6 +236,9 @@ class ReviewPage(Page):
     def do_write(self) -> None:
         if result := self.results.result:
             files.write_text(self.shell, result.generated_sql, "model.sql")
+
+    def _saved(self, case: object) -> None:
+        self.shell.say("Saved. This run keeps its own copy: regrade it to use the new one.")
 
     def _heading(self) -> Text:
         title, scores = f"Run #{self.run.number}", self.run.scores
