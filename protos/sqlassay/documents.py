@@ -58,6 +58,7 @@ def run_document(run: Run) -> Document:
         "as_of": run.as_of or None,
         "partial": run.partial,
         "regraded_from": run.regraded_from or None,
+        "follow_up_of": run.follow_up_of or None,
         "warnings": list(run.warnings),
         "data_product_hash": run.data_product_hash,
         "eval_set_hash": run.eval_set_hash,

@@ -63,6 +63,8 @@ EDITOR = [
     "RegradeRun",
     "PinBaseline",
     "LabelResult",
+    "LabelResults",
+    "HoldResults",
     "RefreshComparison",
     "FindCounterExample",
     "ExplainResult",

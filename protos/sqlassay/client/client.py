@@ -218,6 +218,11 @@ class Client:
         request = runs_pb2.ListRunsRequest(parent=product_name(product), page_size=page_size)
         return _pages(self.runs.ListRuns, request, "runs")
 
+    def list_follow_ups(self, run: runs_pb2.Run) -> Iterator[runs_pb2.Run]:
+        """The runs that graded or asked some of its cases again, newest first."""
+        request = runs_pb2.ListRunsRequest(parent=run.product, follow_ups_of=run.name)
+        return _pages(self.runs.ListRuns, request, "runs")
+
     def list_results(
         self, run: runs_pb2.Run, *, confirmations: bool = False, only_misses: bool = False
     ) -> Iterator[results_pb2.Result]:

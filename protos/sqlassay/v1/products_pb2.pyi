@@ -701,6 +701,7 @@ class SchemaColumn(_message.Message):
     PRIMARY_KEY_FIELD_NUMBER: _builtins.int
     REFERENCES_FIELD_NUMBER: _builtins.int
     COMMENT_FIELD_NUMBER: _builtins.int
+    SQL_NAME_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     type: _builtins.str
     nullable: _builtins.bool
@@ -708,6 +709,8 @@ class SchemaColumn(_message.Message):
     references: _builtins.str
     """"table.column" for a foreign key."""
     comment: _builtins.str
+    sql_name: _builtins.str
+    """The name as a query would write it: quoted where it must be."""
     def __init__(
         self,
         *,
@@ -717,10 +720,11 @@ class SchemaColumn(_message.Message):
         primary_key: _builtins.bool = ...,
         references: _builtins.str = ...,
         comment: _builtins.str = ...,
+        sql_name: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["comment", b"comment", "name", b"name", "nullable", b"nullable", "primary_key", b"primary_key", "references", b"references", "type", b"type"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["comment", b"comment", "name", b"name", "nullable", b"nullable", "primary_key", b"primary_key", "references", b"references", "sql_name", b"sql_name", "type", b"type"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -755,6 +759,7 @@ class PreviewSqlRequest(_message.Message):
     SQL_FIELD_NUMBER: _builtins.int
     MAX_ROWS_FIELD_NUMBER: _builtins.int
     ENVIRONMENT_FIELD_NUMBER: _builtins.int
+    AS_OF_FIELD_NUMBER: _builtins.int
     product: _builtins.str
     """"products/{product}"."""
     database: _builtins.str
@@ -762,6 +767,8 @@ class PreviewSqlRequest(_message.Message):
     sql: _builtins.str
     max_rows: _builtins.int
     """Default 100, at most 10,000."""
+    as_of: _builtins.str
+    """What the query sees as the present. Default: the product's."""
     @_builtins.property
     def environment(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]: ...
     def __init__(
@@ -772,10 +779,11 @@ class PreviewSqlRequest(_message.Message):
         sql: _builtins.str = ...,
         max_rows: _builtins.int = ...,
         environment: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        as_of: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["database", b"database", "environment", b"environment", "max_rows", b"max_rows", "product", b"product", "sql", b"sql"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["as_of", b"as_of", "database", b"database", "environment", b"environment", "max_rows", b"max_rows", "product", b"product", "sql", b"sql"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -669,8 +669,8 @@ class LabelResultRequest(_message.Message):
     @_builtins.property
     def known_label_time(self) -> _timestamp_pb2.Timestamp:
         """The `create_time` of the label that the person knows of, or zero for none. Send it to be refused
-        (ABORTED, LABEL_CONFLICT) where this would overturn a later label, or one that someone else gave
-        within the last hour. Such a label that agrees is kept, unless this one brings a note.
+        (ABORTED, LABEL_CONFLICT) where this would change the verdict or lose the note of a later label,
+        or of one that someone else gave within the last hour.
         """
 
     def __init__(
@@ -708,7 +708,7 @@ class LabelResultsRequest(_message.Message):
     parent: _builtins.str
     """"runs/{run}"."""
     cause: _builtins.str
-    """A shared cause's id: its results that are not GOOD. With `clear`, its labelled results."""
+    """A shared cause's id: its results that are not GOOD, or that have a label."""
     attempt: _builtins.int
     """Only this attempt. Default: all."""
     verdict: _common_pb2.Verdict.ValueType
@@ -716,7 +716,7 @@ class LabelResultsRequest(_message.Message):
     note: _builtins.str
     clear: _builtins.bool
     keep_labels: _builtins.bool
-    """Leave alone the results that have a label."""
+    """Leave alone the results that have a label. With `clear`, the caller's own are still cleared."""
     @_builtins.property
     def case_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The cases whose results are labelled. With `cause`, they narrow it."""

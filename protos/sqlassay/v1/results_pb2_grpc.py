@@ -137,7 +137,7 @@ class ResultServiceServicer:
 
     def HoldResults(self, request, context):
         """Keeps several reviewers of one run apart. A hold is advice: it stops no label, ends by itself
-        after five minutes, and is not stored.
+        after 30 s unless it is renewed, and is not stored.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -45,7 +45,7 @@ class ResultServiceStub:
     """Gives many results of one run the same label, or clears theirs: all of them, or on an error none."""
     HoldResults: _grpc.UnaryUnaryMultiCallable[_results_pb2.HoldResultsRequest, _results_pb2.HoldResultsResponse]
     """Keeps several reviewers of one run apart. A hold is advice: it stops no label, ends by itself
-    after five minutes, and is not stored.
+    after 30 s unless it is renewed, and is not stored.
     """
     ListLabels: _grpc.UnaryUnaryMultiCallable[_results_pb2.ListLabelsRequest, _results_pb2.ListLabelsResponse]
     """A result's label history, oldest first."""
@@ -85,7 +85,7 @@ class ResultServiceAsyncStub(ResultServiceStub):
     """Gives many results of one run the same label, or clears theirs: all of them, or on an error none."""
     HoldResults: _aio.UnaryUnaryMultiCallable[_results_pb2.HoldResultsRequest, _results_pb2.HoldResultsResponse]  # type: ignore[assignment]
     """Keeps several reviewers of one run apart. A hold is advice: it stops no label, ends by itself
-    after five minutes, and is not stored.
+    after 30 s unless it is renewed, and is not stored.
     """
     ListLabels: _aio.UnaryUnaryMultiCallable[_results_pb2.ListLabelsRequest, _results_pb2.ListLabelsResponse]  # type: ignore[assignment]
     """A result's label history, oldest first."""
@@ -152,7 +152,7 @@ class ResultServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_results_pb2.HoldResultsResponse, _abc.Awaitable[_results_pb2.HoldResultsResponse]]:
         """Keeps several reviewers of one run apart. A hold is advice: it stops no label, ends by itself
-        after five minutes, and is not stored.
+        after 30 s unless it is renewed, and is not stored.
         """
 
     @_abc_1.abstractmethod

@@ -200,8 +200,8 @@ class Run(_message.Message):
     before_rulings: _builtins.bool
     """It was graded by a release that had no rulings. Regrade it before comparing its scores."""
     follow_up_of: _builtins.str
-    """The id of the run of which it only graded or asked some cases again. It is never taken for a
-    product's latest run.
+    """The id of the run of which it only graded or asked some cases again. It is listed only under
+    that run, and so is never taken for its product's latest.
     """
     currency: _builtins.str
     """What its costs are in, such as "USD"."""
@@ -677,21 +677,25 @@ class ListRunsRequest(_message.Message):
     PARENT_FIELD_NUMBER: _builtins.int
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    FOLLOW_UPS_OF_FIELD_NUMBER: _builtins.int
     parent: _builtins.str
     """"products/{product}"."""
     page_size: _builtins.int
     """Default 50, at most 1,000."""
     page_token: _builtins.str
+    follow_ups_of: _builtins.str
+    """"runs/{run}": list its follow-ups, which are otherwise left out."""
     def __init__(
         self,
         *,
         parent: _builtins.str = ...,
         page_size: _builtins.int = ...,
         page_token: _builtins.str = ...,
+        follow_ups_of: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["page_size", b"page_size", "page_token", b"page_token", "parent", b"parent"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["follow_ups_of", b"follow_ups_of", "page_size", b"page_size", "page_token", b"page_token", "parent", b"parent"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -842,7 +846,9 @@ class RegradeRunRequest(_message.Message):
     def environment(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]: ...
     @_builtins.property
     def case_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Only these cases, as a follow-up of the run. Empty means all."""
+        """Only these cases, as a follow-up of the run, whose `strict` and `counter_examples` then hold.
+        Empty means all.
+        """
 
     def __init__(
         self,

@@ -59,6 +59,10 @@ class StaleEtag(Conflict):
     reason = "STALE_ETAG"
 
 
+class LabelConflict(Conflict):
+    reason = "LABEL_CONFLICT"
+
+
 class RunActive(Conflict):
     reason = "RUN_ACTIVE"
 

@@ -91,6 +91,8 @@ class RunFacts:
     as_of: str = ""
     # Whether they are on, unless a case says otherwise. None from a release that had none.
     rulings: bool | None = None
+    # The id of the run of which it only grades or asks some cases again.
+    follow_up_of: str = ""
 
     @property
     def before_rulings(self) -> bool:

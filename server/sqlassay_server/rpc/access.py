@@ -80,6 +80,8 @@ RULES: dict[str, Rule] = {
     "CompareSql": _on(VIEWER, "result"),
     "GetJudgeAgreement": _on(VIEWER, "product"),
     "LabelResult": _on(EDITOR, "name"),
+    "LabelResults": _on(EDITOR, "parent"),
+    "HoldResults": _on(EDITOR, "parent"),
     "RefreshComparison": _on(EDITOR, "result"),
     "FindCounterExample": _on(EDITOR, "result"),
     "ExplainResult": _on(EDITOR, "result"),

@@ -17,6 +17,7 @@ from sqlassay_server.demo.install import install_demo
 from sqlassay_server.formats.product_file import read_product
 from sqlassay_server.model.access import Role
 from sqlassay_server.model.answer import Question
+from sqlassay_server.model.clock import tidied_as_of
 from sqlassay_server.model.errors import BackendStopping, InvalidInput
 from sqlassay_server.model.product import Product
 from sqlassay_server.rpc import masks, names, paging
@@ -124,6 +125,7 @@ class ProductService(Service, ProductServiceServicer):
             raise InvalidInput("`max_rows` cannot be negative.")
         rows = min(request.max_rows or _PREVIEW_ROWS, _MOST_PREVIEW_ROWS)
         product = self._parts.product(request.product)
+        product = replace(product, as_of=tidied_as_of(request.as_of) or product.as_of)
         with self._parts.databases(product, request.environment, context) as databases:
             return preview_page(databases.preview(request.database, request.sql, rows))
 

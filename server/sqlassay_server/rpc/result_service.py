@@ -1,5 +1,7 @@
 """Results, with their labels and comparisons."""
 
+from datetime import UTC, datetime
+
 from grpc import ServicerContext as Context
 
 from sqlassay.v1 import common_pb2
@@ -8,19 +10,21 @@ from sqlassay.v1.results_pb2_grpc import ResultServiceServicer
 from sqlassay_server.catalog.products import check_limits
 from sqlassay_server.model.clock import check_time_zone
 from sqlassay_server.model.errors import InvalidInput
-from sqlassay_server.model.grade import Verdict
+from sqlassay_server.model.grade import Label, Verdict
 from sqlassay_server.model.policy import check_overrides
 from sqlassay_server.model.product import DEFAULT_DATABASE
 from sqlassay_server.model.run import Result, Run
 from sqlassay_server.rpc import names, paging
 from sqlassay_server.rpc.call import current_caller, environment_of
-from sqlassay_server.rpc.messages.conversion import message_of, overrides_in
+from sqlassay_server.rpc.messages.conversion import message_of, overrides_in, record_of
 from sqlassay_server.rpc.messages.product_messages import product_record
 from sqlassay_server.rpc.messages.result_messages import label_message, result_message
 from sqlassay_server.rpc.messages.table_pages import comparison_page
 from sqlassay_server.rpc.parts import Parts, Service
 from sqlassay_server.runs.agreement import agreement
-from sqlassay_server.runs.review import Review
+from sqlassay_server.runs.holds import Holds
+from sqlassay_server.runs.labelling import Choice, label_many, label_one, new_label
+from sqlassay_server.runs.review import Review, graded
 from sqlassay_server.runs.trial import check_pair
 
 _LABELS = {common_pb2.VERDICT_GOOD: Verdict.GOOD, common_pb2.VERDICT_BAD: Verdict.BAD}
@@ -28,11 +32,26 @@ _ROWS_PER_PAGE = 100
 _MOST_DISAGREEMENTS = 200
 
 
+def _label_in(request: pb.LabelResultRequest | pb.LabelResultsRequest) -> Label:
+    verdict = _LABELS.get(request.verdict)
+    if request.verdict if request.clear else verdict is None:
+        raise InvalidInput("A label is GOOD or BAD. To remove one, set `clear` alone.")
+    return new_label(verdict, current_caller().name, request.note)
+
+
+def _time_in(request: pb.LabelResultRequest) -> datetime:
+    try:
+        return request.known_label_time.ToDatetime(UTC)
+    except ValueError:
+        raise InvalidInput("`known_label_time` is not a valid time.") from None
+
+
 class ResultService(Service, ResultServiceServicer):
     def __init__(self, parts: Parts) -> None:
         super().__init__(parts)
         self._review = Review(parts.store, parts.pool, parts.views)
         self._presenter = parts.presenter
+        self._holds = Holds()
 
     def GetResult(self, request: pb.GetResultRequest, context: Context) -> pb.Result:
         run, result = self._graded(request.name)
@@ -51,13 +70,29 @@ class ResultService(Service, ResultServiceServicer):
         return pb.ListResultsResponse(results=page, next_page_token=token)
 
     def LabelResult(self, request: pb.LabelResultRequest, context: Context) -> pb.Result:
-        verdict = _LABELS.get(request.verdict)
-        if request.verdict if request.clear else verdict is None:
-            raise InvalidInput("A label is GOOD or BAD. To remove one, set `clear` alone.")
+        label = _label_in(request)
         run, result = self._graded(request.name)
         seen = request.generated_sql if request.HasField("generated_sql") else None
-        result = self._review.label(run, result, seen, verdict, current_caller().name, request.note)
+        known = _time_in(request) if request.HasField("known_label_time") else None
+        result = label_one(self._store, run, result, label, seen_sql=seen, known_label_time=known)
         return self._presenter.results_of(run)(result)
+
+    def LabelResults(
+        self, request: pb.LabelResultsRequest, context: Context
+    ) -> pb.LabelResultsResponse:
+        label, run = _label_in(request), self._parts.run(request.parent)
+        choice, keep = record_of(Choice, request), request.keep_labels
+        labelled, kept = label_many(self._store, run, choice, label, keep_labels=keep)
+        return pb.LabelResultsResponse(labelled=labelled, kept=kept)
+
+    def HoldResults(
+        self, request: pb.HoldResultsRequest, context: Context
+    ) -> pb.HoldResultsResponse:
+        run, person = self._parts.run(request.parent), current_caller().name
+        held, others = self._holds.take(
+            run.id, person, request.reviewer, request.results, request.count
+        )
+        return pb.HoldResultsResponse(held=held, others=others)
 
     def ListLabels(self, request: pb.ListLabelsRequest, context: Context) -> pb.ListLabelsResponse:
         run_id, case_id, attempt = names.result_ids(request.parent)
@@ -132,7 +167,7 @@ class ResultService(Service, ResultServiceServicer):
     def _graded(self, name: str) -> tuple[Run, Result]:
         run_id, case_id, attempt = names.result_ids(name)
         run = self._store.runs.get(run_id)
-        return run, self._review.graded(run, case_id, attempt)
+        return run, graded(self._store, run, case_id, attempt)
 
     def _comparison(
         self, run: Run, result: Result, index: int, start: int, size: int

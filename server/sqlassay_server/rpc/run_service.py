@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import closing
+from dataclasses import replace
 from functools import partial
 
 from grpc import ServicerContext as Context
@@ -10,7 +11,7 @@ from sqlassay.v1 import results_pb2
 from sqlassay.v1 import runs_pb2 as pb
 from sqlassay.v1.runs_pb2_grpc import RunServiceServicer
 from sqlassay_server.model.clock import tidied_as_of
-from sqlassay_server.model.errors import WrongState
+from sqlassay_server.model.errors import NotFound, WrongState
 from sqlassay_server.model.gate import Baseline, Change, Gate
 from sqlassay_server.model.policy import PolicyOverrides
 from sqlassay_server.model.run import Run, RunStatus
@@ -49,7 +50,13 @@ class RunService(Service, RunServiceServicer):
             policy=_forced_policy(request),
             gate=record_of(Gate, request.gate, baseline=baseline, forgive=forgiven),
             as_of=tidied_as_of(request.as_of),
+            follow_up_of="",
         )
+        if request.follow_up_of:
+            earlier = self._run_of(request.parent, request.follow_up_of)
+            options = self._following_up(earlier, options)
+            if not agent and earlier.facts.agent in self._parts.product(request.parent).agents:
+                agent = earlier.facts.agent
         run = self._runs.start(
             names.product_id(request.parent),
             lambda planner: planner.run(agent, options),
@@ -61,6 +68,7 @@ class RunService(Service, RunServiceServicer):
         original = self._parts.run(request.name)
         options = RunOptions(
             created_by=current_caller().name,
+            selection=Selection(tuple(request.case_ids)),
             concurrency=original.facts.concurrency,
             repeat=original.facts.repeat,
             policy=_forced_policy(request),
@@ -69,6 +77,8 @@ class RunService(Service, RunServiceServicer):
             note=f"Regrade of #{original.number}",
             git_commit=original.facts.git_commit,
         )
+        if request.case_ids:
+            options = self._following_up(original, options)
         run = self._runs.start(
             original.product,
             lambda planner: planner.regrade(original, options),
@@ -84,9 +94,11 @@ class RunService(Service, RunServiceServicer):
         before = paging.number_in(request.page_token) or None
         with self._store.reading():
             product = self._parts.product(request.parent).name
-            found = self._store.runs.page(product, before, size + 1)
+            followed = request.follow_ups_of
+            followed = followed and self._run_of(request.parent, followed).id
+            found = self._store.runs.page(product, before, size + 1, followed)
             page, token = paging.page_of(found, size, self._message, lambda run: run.number)
-            total = self._store.runs.count(product)
+            total = self._store.runs.count(product, followed)
         return pb.ListRunsResponse(runs=page, next_page_token=token, total_size=total)
 
     def PauseRun(self, request: pb.PauseRunRequest, context: Context) -> pb.Run:
@@ -141,6 +153,23 @@ class RunService(Service, RunServiceServicer):
     ) -> Iterator[pb.ExportRunResponse]:
         write = partial(export_run, self._parts, self._parts.run(request.name), request)
         return (pb.ExportRunResponse(chunk=chunk) for chunk in chunks_written_by(write))
+
+    def _run_of(self, product: str, name: str) -> Run:
+        """Another product's run is not found, so that the product's access rules cover it."""
+        run = self._parts.run(name)
+        if run.product != (product_id := names.product_id(product)):
+            raise NotFound(f"{product_id} has no run `{names.run_id(name)}`.")
+        return run
+
+    def _following_up(self, earlier: Run, options: RunOptions) -> RunOptions:
+        """On the earlier run's terms, so that only the case or the agent changes the outcome."""
+        snapshot = self._views.snapshot(earlier)
+        return replace(
+            options,
+            follow_up_of=earlier.facts.follow_up_of or earlier.id,
+            policy={**snapshot.policy, **options.policy},
+            as_of=options.as_of or snapshot.as_of,
+        )
 
     def _baseline(self, request: pb.CreateRunRequest) -> Baseline | None:
         gate = request.gate

@@ -1,6 +1,6 @@
 """All that is checked and frozen before a run is stored, so that bad input leaves no run."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import cycle
@@ -18,7 +18,7 @@ from sqlassay_server.model.case import Case, Mark, marked
 from sqlassay_server.model.digest import digest
 from sqlassay_server.model.errors import InvalidInput, WrongState
 from sqlassay_server.model.gate import Baseline, Gate
-from sqlassay_server.model.phrases import naming
+from sqlassay_server.model.phrases import naming, some_of
 from sqlassay_server.model.product import Product, Settings
 from sqlassay_server.model.run import Hashes, Result, Run, RunFacts, Snapshot
 from sqlassay_server.runs import hashes
@@ -79,15 +79,21 @@ class Planner:
         return self._plan(cases, origin, options)
 
     def regrade(self, original: Run, options: RunOptions) -> Plan:
-        today = {case.id: case for case in self._all_cases}
+        cases = options.selection.narrow(self._all_cases, self._product.name, self._store)
+        today = {case.id: case for case in cases}
         given: dict[str, list[Answer]] = {}
-        for result in self._store.results.all(original):
+        for result in self._stored_results(original, options.selection.case_ids):
             attempts = given.setdefault(result.case.id, [])
             if result.answer and _asks_the_same(result.case, today.get(result.case.id)):
                 transcript = self._store.results.transcript(result, "agent")
                 attempts.append(replace(result.answer, transcript=transcript))
         answers = {id: each for id, each in given.items() if len(each) == options.repeat}
         left_out = [case_id for case_id in given if case_id not in answers]
+        if not answers and options.follow_up_of:
+            raise WrongState(
+                f"Run #{original.number} has no answer to {some_of(left_out)} as it is asked "
+                "today. Ask the agent again."
+            )
         if not answers:
             raise WrongState(f"Run #{original.number} has no answer to any of today's questions.")
         facts = original.facts
@@ -99,12 +105,19 @@ class Planner:
             answers=lambda case: answers[case.id],
             warnings=naming("Left out as never asked, or since deleted or reworded", left_out),
         )
-        plan = self._plan(
-            Spool(case for case in self._all_cases if case.id in answers), origin, options
-        )
+        plan = self._plan(Spool(case for case in cases if case.id in answers), origin, options)
         # The answers were given on the product as it was then.
         kept = replace(plan.facts.hashes, data_product=facts.hashes.data_product)
         return replace(plan, facts=replace(plan.facts, hashes=kept, regraded_from=original.id))
+
+    def _stored_results(self, run: Run, case_ids: Collection[str]) -> Iterator[Result]:
+        """Of these cases, or with none of all."""
+        results = self._store.results
+        if not case_ids:
+            yield from results.all(run)
+        for case_id in dict.fromkeys(case_ids):
+            attempts = results.attempts(run, case_id) or [results.get(run, case_id, 1)]
+            yield from (result for result in attempts if not result.confirmation)
 
     def _plan(self, cases: Spool[Case], origin: _Origin, options: RunOptions) -> Plan:
         _refuse_unrelated(options.gate.baseline, cases)
@@ -142,6 +155,7 @@ class Planner:
             time_zones={name: each.time_zone for name, each in described.items()},
             as_of=options.as_of or product.as_of,
             rulings=snapshot.policy_for(Case("", "")).rulings,
+            follow_up_of=options.follow_up_of,
             partial=len(cases) < len(self._all_cases),
             warnings=origin.warnings + naming("An example leaks the answer to these cases", leaks),
         )

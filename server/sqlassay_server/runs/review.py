@@ -1,7 +1,6 @@
-"""What a person does with a graded result: look at it beside the expected one, and label it."""
+"""What a person does with a graded result: look at it beside the expected one, and probe it."""
 
 from dataclasses import replace
-from datetime import UTC, datetime
 
 from sqlassay_server.assessment.submission import Submission
 from sqlassay_server.jobs.align_sql import align_sql
@@ -9,16 +8,14 @@ from sqlassay_server.jobs.databases import Databases
 from sqlassay_server.model.comparison import SqlLine
 from sqlassay_server.model.counter_example import Search
 from sqlassay_server.model.environment import Environment
-from sqlassay_server.model.errors import InvalidInput, StaleEtag, WrongState
-from sqlassay_server.model.grade import Label, Reason, Verdict
+from sqlassay_server.model.errors import InvalidInput, WrongState
+from sqlassay_server.model.grade import Reason
 from sqlassay_server.model.run import Result, Run, Snapshot
-from sqlassay_server.runs.labels import give_label
 from sqlassay_server.runs.views import RunViews
 from sqlassay_server.store import Store
 from sqlassay_server.workers.pool import WorkerPool
 from sqlassay_server.workers.session import refuse_if_too_long
 
-_LONGEST_NOTE = 20_000
 _MATCHES = (Reason.SAME_RESULT, Reason.DOUBTED, Reason.BOTH_EMPTY)
 
 
@@ -34,36 +31,18 @@ def submission_of(snapshot: Snapshot, result: Result, **policy: bool) -> Submiss
     )
 
 
+def graded(store: Store, run: Run, case_id: str, attempt: int) -> Result:
+    result = store.results.get(run, case_id, attempt)
+    if result.grade is None:
+        raise WrongState(f"Case `{case_id}` has no grade yet in run #{run.number}.")
+    return result
+
+
 class Review:
     def __init__(self, store: Store, pool: WorkerPool, views: RunViews) -> None:
         self._store = store
         self._pool = pool
         self._snapshot = views.snapshot
-
-    def graded(self, run: Run, case_id: str, attempt: int) -> Result:
-        result = self._store.results.get(run, case_id, attempt)
-        if result.grade is None:
-            raise WrongState(f"Case `{case_id}` has no grade yet in run #{run.number}.")
-        return result
-
-    def label(
-        self,
-        run: Run,
-        result: Result,
-        seen_sql: str | None,
-        verdict: Verdict | None,
-        by: str,
-        note: str,
-    ) -> Result:
-        if len(note) > _LONGEST_NOTE:
-            raise InvalidInput(f"A note holds at most {_LONGEST_NOTE:,} characters.")
-        with self._store.writing():
-            # Again in the transaction: a resume may be about to replace this answer.
-            result = self.graded(run, result.case.id, result.attempt)
-            if result.answer and seen_sql not in (None, result.answer.sql):
-                raise StaleEtag(f"Case `{result.case.id}` has a new answer. Look at it again.")
-            give_label(self._store, run, result, Label(verdict, by, datetime.now(UTC), note))
-            return self.graded(run, result.case.id, result.attempt)
 
     def expected_index(self, result: Result, asked: int | None) -> int:
         if asked is None:
@@ -100,6 +79,6 @@ class Review:
         grade = grade.with_search(Search(summary, today.grade.counter_example))
         with self._store.writing():
             # A resume may have replaced the answer meanwhile, and the search says nothing of that.
-            if (current := self.graded(run, case.id, result.attempt)).grade == result.grade:
+            if (current := graded(self._store, run, case.id, result.attempt)).grade == result.grade:
                 self._store.results.record_search(run, replace(current, grade=grade))
-            return self.graded(run, case.id, result.attempt)
+            return graded(self._store, run, case.id, result.attempt)

@@ -10,6 +10,8 @@ from sqlassay_server.store.codec import Codec, instant
 from sqlassay_server.store.database import StorePart
 from sqlassay_server.store.events import append_event
 
+# The id of the run that a run follows up, or ''.
+FOLLOWED = "coalesce(json_extract(facts_json, '$.follow_up_of'), '')"
 _FACTS = Codec(RunFacts)
 _SNAPSHOT = Codec(Snapshot)
 _LONGEST_NUMBER = 9
@@ -25,12 +27,17 @@ class RunStore(StorePart):
             raise NotFound(f"There is no run `{id_or_number}`. See `sqlassay runs list PRODUCT`.")
         return found[0]
 
-    def page(self, product: str, before: int | None, size: int) -> list[Run]:
-        condition = "product = ? AND number < coalesce(?, number + 1) ORDER BY number DESC LIMIT ?"
-        return self._select(condition, product, before, size)
+    def page(
+        self, product: str, before: int | None, size: int, follow_ups_of: str = ""
+    ) -> list[Run]:
+        """Newest first. A follow-up is listed only under the run that it follows."""
+        condition = f"""product = ? AND {FOLLOWED} = ? AND number < coalesce(?, number + 1)
+                        ORDER BY number DESC LIMIT ?"""
+        return self._select(condition, product, follow_ups_of, before, size)
 
-    def count(self, product: str) -> int:
-        return int(self._database.value("SELECT count(*) FROM runs WHERE product = ?", product))
+    def count(self, product: str, follow_ups_of: str = "") -> int:
+        query = f"SELECT count(*) FROM runs WHERE product = ? AND {FOLLOWED} = ?"
+        return int(self._database.value(query, product, follow_ups_of))
 
     def running(self) -> list[Run]:
         return self._select("status = 'RUNNING'")

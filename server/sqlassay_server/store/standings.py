@@ -10,6 +10,7 @@ from sqlassay_server.model.answer import Usage
 from sqlassay_server.model.grade import Reason, Verdict
 from sqlassay_server.model.run import Run, Standing, Tally
 from sqlassay_server.store.database import StorePart
+from sqlassay_server.store.run_store import FOLLOWED
 
 # The condition that a result has a verdict, and that it is not GOOD.
 MISSED = f"coalesce({', '.join(LAYERS)}) != 'GOOD'"
@@ -52,17 +53,23 @@ class StandingStore(StorePart):
     def recent(
         self, product: str, case_ids: Sequence[str]
     ) -> dict[str, list[tuple[int, Standing]]]:
-        """Each case's run numbers and standings in the product's latest runs, oldest first."""
+        """Each case's run numbers and standings in the product's latest runs, oldest first.
+
+        A follow-up counts for its own cases, and pushes out no other case's.
+        """
         query = f"""
+            WITH latest AS (SELECT number FROM runs WHERE product = ?1 AND {FOLLOWED} = ''
+                            ORDER BY number DESC LIMIT ?2)
             SELECT {_STANDING}, case_id, run FROM results
-            WHERE run IN (SELECT number FROM runs WHERE product = ? ORDER BY number DESC LIMIT ?)
-                AND case_id IN (SELECT value FROM json_each(?))
+            WHERE run IN (SELECT number FROM runs
+                          WHERE product = ?1 AND number >= (SELECT min(number) FROM latest))
+                AND case_id IN (SELECT value FROM json_each(?3))
                 AND attempt = 1 AND grade IS NOT NULL
             ORDER BY run"""
         recent: dict[str, list[tuple[int, Standing]]] = {}
         for row in self._database.rows(query, product, _RECENT_RUNS, json.dumps(case_ids)):
             recent.setdefault(row["case_id"], []).append((row["run"], _standing(row)))
-        return recent
+        return {case_id: past[-_RECENT_RUNS:] for case_id, past in recent.items()}
 
 
 def _tally(row: sqlite3.Row) -> Tally:

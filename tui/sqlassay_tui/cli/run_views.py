@@ -1,5 +1,6 @@
 """A run, as people read it."""
 
+import shlex
 from collections import Counter
 from collections.abc import Sequence
 
@@ -65,7 +66,7 @@ def print_shared_causes(causes: Sequence[tuple[str, SharedCause]], *, everything
     lines = []
     for prefix, cause in shown:
         named = few(cause.case_ids, len(cause.case_ids) if everything else _CASES_NAMED)
-        lines += [prefix + cause.summary, f"  {named}"]
+        lines += [prefix + cause.summary, f"  {named}", f"  --cause {shlex.quote(cause.id)}"]
     if hidden := len(causes) - len(shown):
         lines.append(f"... and {hidden:,} more, which --all lists")
     print_fields([("Shared causes", "\n".join(lines))])

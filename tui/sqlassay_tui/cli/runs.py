@@ -8,7 +8,7 @@ import typer
 
 from sqlassay.client import Client
 from sqlassay.documents import comparison_document, result_document, run_document
-from sqlassay.names import result_name, run_name
+from sqlassay.names import product_name, result_name, run_name
 from sqlassay.v1 import runs_pb2 as pb
 from sqlassay.v1.results_pb2 import GetResultRequest, ListLabelsRequest
 from sqlassay_tui import wording
@@ -33,14 +33,23 @@ def list_runs(
     limit: Annotated[
         int | None, typer.Option(min=1, max=10**9, help="Only the newest few.")
     ] = None,
+    follow_ups_of: Annotated[
+        str, typer.Option(metavar="RUN", help="Those that took some of this run's cases up again.")
+    ] = "",
     as_json: p.AsJson = False,
 ) -> None:
     """List a product's runs, newest first."""
-    runs = list(islice(Client().list_runs(product, page_size=min(limit or 0, 1000)), limit))
+    client = Client()
+    listed = client.list_runs(product, page_size=min(limit or 0, 1000))
+    if follow_ups_of:
+        followed = pb.Run(product=product_name(product), name=run_name(follow_ups_of))
+        listed = client.list_follow_ups(followed)
+    runs = list(islice(listed, limit))
     if as_json:
         print_json([run_document(run) for run in runs])
     elif not runs:
-        tell(f"No runs yet. Start one with `sqlassay run {product}`.")
+        first = f"No runs yet. Start one with `sqlassay run {product}`."
+        tell(f"Run {follow_ups_of} has no follow-up." if follow_ups_of else first)
     else:
         print_table(
             ["RUN", "STARTED", "STATUS", "AGENT", "CASES", "ACCURACY", "BY", "NOTE"],
@@ -116,6 +125,10 @@ def cancel(run: p.RunId, as_json: p.AsJson = False) -> None:
 @app.command()
 def regrade(
     run: p.RunId,
+    case_ids: Annotated[
+        list[str] | None,
+        typer.Option("--case", metavar="ID", help="Only this case, as a follow-up. Repeatable."),
+    ] = None,
     strict: p.Strict = False,
     counter_examples: p.CounterExamples = False,
     explain: p.Explain = False,
@@ -126,7 +139,7 @@ def regrade(
     refuse_to_explain_detached(explain=explain, detach=detach)
     client = Client()
     request = pb.RegradeRunRequest(
-        name=run_name(run), strict=strict, counter_examples=counter_examples
+        name=run_name(run), case_ids=case_ids, strict=strict, counter_examples=counter_examples
     )
     regraded = client.runs.RegradeRun(request)
     files.warn_if_unapplied(client, regraded.product)

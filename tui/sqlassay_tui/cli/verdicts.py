@@ -7,12 +7,12 @@ import typer
 
 from sqlassay.client import Client
 from sqlassay.documents import result_document
-from sqlassay.names import product_name, result_name
+from sqlassay.names import product_name, result_name, run_name
 from sqlassay.v1 import results_pb2 as pb
 from sqlassay.v1.common_pb2 import VERDICT_BAD, VERDICT_GOOD, VERDICT_UNSPECIFIED, Policy
 from sqlassay_tui import wording
 from sqlassay_tui.cli import parameters as p
-from sqlassay_tui.cli.diagnostics import Exit, tell
+from sqlassay_tui.cli.diagnostics import Exit, tell, warn
 from sqlassay_tui.cli.output import print_fields, print_json, print_table, say
 from sqlassay_tui.cli.result_view import print_result, verdict_word
 
@@ -21,30 +21,61 @@ judge_app = p.command_group("The judge model.")
 
 def label(
     run: p.RunId,
-    case_id: p.CaseId,
+    case_ids: Annotated[
+        list[str] | None, typer.Argument(metavar="[CASE]...", help="The cases' ids.")
+    ] = None,
+    *,
     verdict: Annotated[
         Literal["good", "bad", "clear"],
         typer.Argument(metavar="good|bad|clear", case_sensitive=False),
     ],
+    cause: Annotated[
+        str, typer.Option(metavar="ID", help="The answers with this shared cause.")
+    ] = "",
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="With --cause, also those that have a label.")
+    ] = False,
     note: Annotated[str, typer.Option(help="Why.")] = "",
-    attempt: p.Attempt = 1,
+    attempt: Annotated[
+        int | None,
+        typer.Option(
+            min=1, max=1000, help="In a run with --repeat. Default: 1, or with --cause all."
+        ),
+    ] = None,
     as_json: p.AsJson = False,
 ) -> None:
-    """Overrule a grade, or settle one that needs review."""
-    client = Client()
-    request = pb.LabelResultRequest(
-        name=result_name(run, case_id, attempt),
-        verdict={"good": VERDICT_GOOD, "bad": VERDICT_BAD}.get(verdict, VERDICT_UNSPECIFIED),
-        clear=verdict == "clear",
-        note=note,
-    )
-    result = client.results.LabelResult(request)
+    """Overrule grades, or settle those that need review."""
+    client, case_ids = Client(), case_ids or []
+    given = {"good": VERDICT_GOOD, "bad": VERDICT_BAD}.get(verdict, VERDICT_UNSPECIFIED)
+    if len(case_ids) == 1 and not cause:
+        name = result_name(run, case_ids[0], attempt or 1)
+        one = pb.LabelResultRequest(name=name, verdict=given, clear=not given, note=note)
+        result = client.results.LabelResult(one)
+        document = result_document(result)
+        outcome = f"{case_ids[0]} is {verdict_word(result.verdict)}."
+    else:
+        many = pb.LabelResultsRequest(
+            parent=run_name(run),
+            case_ids=case_ids,
+            cause=cause,
+            attempt=attempt or (0 if cause else 1),
+            verdict=given,
+            clear=not given,
+            note=note,
+            keep_labels=bool(cause) and not overwrite,
+        )
+        done = client.results.LabelResults(many)
+        if done.kept:
+            warn(f"Kept the labels of {wording.few(done.kept)}. --overwrite changes them too.")
+        document = {"labelled": list(done.labelled), "kept": list(done.kept)}
+        count = wording.counted(len(done.labelled), "case")
+        outcome = f"Labelled {count} {verdict}." if given else f"Cleared the labels of {count}."
     if as_json:
-        print_json(result_document(result))
+        print_json(document)
         return
     scores = client.get_run(run).scores
     say(
-        f"{case_id} is {verdict_word(result.verdict)}. The run has {wording.tally_text(scores)}; "
+        f"{outcome} The run has {wording.tally_text(scores)}; "
         f"accuracy {wording.accuracy_text(scores)}."
     )
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 
 from sqlassay.v1.cases_pb2 import Case
-from sqlassay.v1.results_pb2 import CHANGE_DATA_MOVED, CHANGE_EDITED
+from sqlassay.v1.results_pb2 import CHANGE_DATA_MOVED, CHANGE_EDITED, Result
 from sqlassay.v1.runs_pb2 import CreateRunRequest, Run
 from sqlassay_tui.checkout import checked_out_commit
 from sqlassay_tui.dialogs.form import BUTTON, Field, Form, Submit, Values, split_list, switch
@@ -26,7 +26,7 @@ _FORGIVEN = {
 def start(
     shell: Shell,
     workspace: Workspace,
-    subsets: Mapping[str, Sequence[Case]],
+    subsets: Mapping[str, Sequence[Case | Result]],
     on_run: Callable[[Run], None],
 ) -> None:
     scopes = {f"{len(some):,} {word}": some for word, some in subsets.items()}

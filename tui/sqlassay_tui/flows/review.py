@@ -1,6 +1,6 @@
 """The dialogs of the review page. Each is tied to the result that it was opened on."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from rich.text import Text
@@ -16,15 +16,23 @@ from sqlassay.v1.results_pb2 import (
     Result,
 )
 from sqlassay_tui.dialogs.form import Field, Form, Submit, Values
-from sqlassay_tui.dialogs.question import Question
+from sqlassay_tui.dialogs.question import Answer, Question
 from sqlassay_tui.dialogs.reader import Reader
 from sqlassay_tui.flows import cases
 from sqlassay_tui.shell import InputError, Shell
 from sqlassay_tui.state.background import in_thread
+from sqlassay_tui.state.labels import SentLabel
 from sqlassay_tui.text import counter_example, result_text
+from sqlassay_tui.wording import counted, few
+
+_CONFLICTS_TOLD = 4
 
 
-def ask_for_note(shell: Shell, result: Result, on_label: Callable[[Label], None]) -> None:
+def ask_for_note(
+    shell: Shell, results: Sequence[Result], on_label: Callable[[Label], None]
+) -> None:
+    result, is_one = results[0], len(results) == 1
+
     async def label(verdict: Verdict.ValueType, values: Values) -> None:
         on_label(Label(verdict=verdict, note=values["note"]))
 
@@ -35,14 +43,30 @@ def ask_for_note(shell: Shell, result: Result, on_label: Callable[[Label], None]
     if result.verdict == VERDICT_BAD:
         submits.reverse()
     form = Form(
-        f"Note on {result.case_id}",
-        [Field("note", "Note", result.label.note)],
+        f"Note on {result.case_id if is_one else counted(len(results), 'answer')}",
+        [Field("note", "Note", result.label.note * is_one)],
         *submits,
-        message=result.question[:300],
+        message=result.question[:300] if is_one else few([each.case_id for each in results]),
         # Enter alone never decides a verdict.
-        enter_submits=result.HasField("label"),
+        enter_submits=is_one and result.HasField("label"),
     )
     shell.push_screen(form)
+
+
+def ask_before_overwriting(shell: Shell, conflicts: Sequence[SentLabel]) -> None:
+    """Closing the question decides nothing: the labels then wait in the banner."""
+    said = [str(sent.error)[:300] for sent in conflicts[:_CONFLICTS_TOLD]]
+    said += [f"And {len(conflicts) - len(said):,} more."] * (len(conflicts) > len(said))
+    if len(conflicts) == 1:
+        label = conflicts[0].label
+        mine = f"label it {result_text.verdict_text(label.verdict)}" if label else "clear it"
+        said = [conflicts[0].result.question[:300], "", *said, f"You would {mine}."]
+    answers: dict[str, Answer] = {
+        "Keep theirs": partial(shell.labels.resolve, conflicts, overwrite=False),
+        "Overwrite": partial(shell.labels.resolve, conflicts, overwrite=True),
+    }
+    whose = "another reviewer's label" + "s" * (len(conflicts) > 1)
+    shell.push_screen(Question(f"Overwrite {whose}?", "\n".join(said), answers))
 
 
 def accept(
@@ -54,10 +78,7 @@ def accept(
         return await cases.update(shell.client, case, Case(expected_sql=queries), "expected_sql")
 
     async def confirmed() -> None:
-        request = GetCaseRequest(name=case_name(product, result.case_id))
-        case = await in_thread(shell.client.cases.GetCase, request)
-        if case.question != result.question:
-            raise InputError("The question was edited after this run, so this SQL may not fit it.")
+        case = await _case_of(shell, product, result)
         queries = list(case.expected_sql)
         updated = await set_queries(case, list(dict.fromkeys([*queries, result.generated_sql])))
         on_accepted(lambda: shell.attempt(lambda: set_queries(updated, queries)))
@@ -73,6 +94,38 @@ def accept(
     shell.push_screen(
         Question("Accept the model's SQL?", message, {"Accept": confirmed, "Cancel": None})
     )
+
+
+def make_expected(
+    shell: Shell, product: str, result: Result, sql: str, on_saved: Callable[[Case], None]
+) -> None:
+    """Asks whether the query replaces the case's expected SQL or joins it."""
+
+    async def store(*, replaces: bool) -> None:
+        case = await _case_of(shell, product, result)
+        if replaces and case.expected_sql != result.expected_sql:
+            raise InputError(
+                "The expected SQL was edited after this run, and is not what you see here. "
+                "Add this query, or edit the case."
+            )
+        queries = [sql] if replaces else [*case.expected_sql, sql]
+        saved = await cases.update(shell.client, case, Case(expected_sql=queries), "expected_sql")
+        on_saved(saved)
+        cases.warn_of_findings(shell, saved)
+
+    count = len(result.expected_sql)
+    also = " and its other phrasings" if result.group else ""
+    message = (
+        f"The query is executed, stored for {result.case_id}{also}, and the answer is graded "
+        "again. Labels that were given for the old expected SQL no longer carry over."
+    )
+    answers: dict[str, Answer] = {
+        f"Replace all {count}" if count > 1 else "Replace": partial(store, replaces=True),
+        "Add as another": partial(store, replaces=False),
+    }
+    if not count:
+        answers = {"Store": partial(store, replaces=False)}
+    shell.push_screen(Question("Make it the expected SQL?", message, answers | {"Cancel": None}))
 
 
 def show_details(shell: Shell, result: Result) -> None:
@@ -105,6 +158,15 @@ def show_transcript(shell: Shell, result: Result) -> None:
         return result_text.transcript((await _whole(shell, result)).transcript)
 
     shell.push_screen(Reader(f"Transcript of {result.case_id}", load))
+
+
+async def _case_of(shell: Shell, product: str, result: Result) -> Case:
+    """The case as it is today, if it still asks what the result answers."""
+    request = GetCaseRequest(name=case_name(product, result.case_id))
+    case: Case = await in_thread(shell.client.cases.GetCase, request)
+    if case.question != result.question:
+        raise InputError("The question was edited after this run, so this SQL may not fit it.")
+    return case
 
 
 async def _whole(shell: Shell, result: Result) -> Result:

@@ -1,6 +1,6 @@
 """Steering, pinning and choosing runs."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from functools import partial
 from typing import Any
 
@@ -78,7 +78,11 @@ def ask_before_quitting(shell: Shell, run: Run) -> None:
     shell.push_screen(Question(f"Quit while run #{run.number} is running?", message, answers))
 
 
-def regrade(shell: Shell, run: Run, on_run: OnRun) -> None:
+def regrade(
+    shell: Shell, run: Run, on_run: OnRun, narrower: Mapping[str, Answer] | None = None
+) -> None:
+    """`narrower` are ways to regrade only some of its cases, and come first."""
+
     async def confirmed() -> None:
         request = runs_pb2.RegradeRunRequest(name=run.name)
         for warning in await in_thread(unapplied_warnings, shell.client, run.product):
@@ -89,7 +93,8 @@ def regrade(shell: Shell, run: Run, on_run: OnRun) -> None:
         "Its stored answers are graded by today's cases, policy and judge, as a new run. "
         "The agent is not asked again."
     )
-    answers: dict[str, Answer] = {"Regrade": confirmed, "Not now": None}
+    whole = f"All {run.scores.case_count:,}" if narrower else "Regrade"
+    answers: dict[str, Answer] = {**(narrower or {}), whole: confirmed, "Not now": None}
     shell.push_screen(Question(f"Regrade run #{run.number}?", message, answers))
 
 

@@ -1,41 +1,50 @@
 """The model's answer beside the expected one, and one key to decide."""
 
-from collections.abc import Callable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from functools import partial
 
 from rich.text import Text
 from textual.app import ComposeResult
 
+from sqlassay.v1.cases_pb2 import Case
 from sqlassay.v1.common_pb2 import (
     REASON_BOTH_EMPTY,
     REASON_DOUBTED,
     REASON_SAME_RESULT,
-    VERDICT_BAD,
     VERDICT_GOOD,
-    Verdict,
 )
-from sqlassay.v1.results_pb2 import Label, Result
+from sqlassay.v1.results_pb2 import Result
 from sqlassay.v1.runs_pb2 import RUN_STATUS_RUNNING, Run
+from sqlassay_tui.dialogs.dialog import Waiting
+from sqlassay_tui.dialogs.question import Answer
 from sqlassay_tui.dialogs.reader import Reader
 from sqlassay_tui.flows import files, repairs, review
+from sqlassay_tui.flows.follow_ups import FollowUps, Scopes
 from sqlassay_tui.screens.case_editor import open_stored_case
 from sqlassay_tui.screens.page import RESULT_FILTERS, Page
+from sqlassay_tui.screens.review_keys import LabelKeys
+from sqlassay_tui.screens.scratch import Scratch
+from sqlassay_tui.state.background import in_thread
+from sqlassay_tui.state.holds import RENEW_SECONDS, Holds
 from sqlassay_tui.state.repairs import RepairSearches
-from sqlassay_tui.state.review_queue import ReviewQueue
-from sqlassay_tui.state.run_feed import RunFeed, is_open
+from sqlassay_tui.state.run_feed import RunFeed
 from sqlassay_tui.state.workspace import Workspace
 from sqlassay_tui.text import runs
 from sqlassay_tui.text.lines import joined, labelled, line
-from sqlassay_tui.text.result_text import change_tally, has_suggestion, verdict_text
+from sqlassay_tui.text.result_text import change_tally, has_suggestion
 from sqlassay_tui.widgets.comparison_view import ComparisonView
 from sqlassay_tui.widgets.filter_field import FilterField
 from sqlassay_tui.widgets.key_bar import Hint
-from sqlassay_tui.widgets.result_list import ResultList
 from sqlassay_tui.widgets.result_summary import ResultSummary
-from sqlassay_tui.wording import accuracy_text
+from sqlassay_tui.widgets.review_list import ReviewList
+from sqlassay_tui.wording import accuracy_text, result_mark
 
 _AROUND_HEADING = 6
 # More labels than this on their way means that the backend has stalled.
 _USUAL_BACKLOG = 2
+# The next open questions are held too, or two reviewers could step onto the same one.
+_HELD_AHEAD, _OFFERED_AHEAD = 2, 40
 _MATCHED = (REASON_SAME_RESULT, REASON_BOTH_EMPTY, REASON_DOUBTED)
 
 
@@ -44,7 +53,9 @@ class ReviewPage(Page):
     explanation = (
         "The verdict is your label, else the judge's, else the ruling, else the grade. Labelling "
         "an open question goes to the next open one. `? to fix` marks a case whose expected SQL "
-        "finds nothing. Enter on a row of the tables shows its values in full.\n\n"
+        "finds nothing. Enter on a row of the tables shows its values in full. While answers are "
+        "marked, a label goes to all of them. `↳` is a case graded or asked again, and `@name` one "
+        "that another reviewer has.\n\n"
         "  `~` differs    `>` only the model has it    `<` only the expected side\n"
         "  `[1]` a cell that differs                 `(name)` an extra column"
     )
@@ -53,20 +64,23 @@ class ReviewPage(Page):
     def __init__(self, workspace: Workspace, feed: RunFeed) -> None:
         super().__init__(workspace)
         self.feed = feed
-        self._queue = ReviewQueue(feed)
-        self.main = self.results = ResultList(feed, brief=True)
+        self.main = self.results = ReviewList(feed)
         self.results.on_moved = self._show_result
         self._filter_field = FilterField(self.results, self.results.set_filter)
         self._summary = ResultSummary()
         self.comparison = ComparisonView()
-        self._searches = RepairSearches(self.shell.client, self.run_worker)
+        self._searches = RepairSearches(self.shell.client, self.run_worker, feed.put_searched)
+        self.label_keys = LabelKeys(
+            self.shell, feed, self.results, workspace.id, self.go_to, self._tell
+        )
+        self._follow_ups = FollowUps(self.shell, workspace, feed, self._show_outcome)
+        self._holds = Holds(self.shell.client, feed.run.name, self._others_moved)
+        self._scratched: dict[str, dict[str, str]] = defaultdict(dict)
         self._seeks_open_question = False
         # A result to go to, once the run's results are here.
         self._wanted: str | None = None
         # What the last key did.
         self._told: Text | str = ""
-        # The result under the cursor, if it has been open since the cursor came to it.
-        self._open_here: str | None = None
         self._was_cut_off = False
 
     def compose(self) -> ComposeResult:
@@ -79,15 +93,25 @@ class ReviewPage(Page):
     def run(self) -> Run:
         return self.feed.run
 
+    def on_mount(self) -> None:
+        self.set_interval(RENEW_SECONDS, self._renew_holds)
+        self.shell.attempt(self._follow_ups.load_earlier)
+
     def on_hide(self) -> None:
         self._searches.want(None)
+        self._hold([])
 
-    def on_unmount(self) -> None:
-        self._searches.want(None)
+    async def on_unmount(self) -> None:
+        self.on_hide()
+        await self._holds.settled()
 
     def hints(self) -> Sequence[Hint]:
         result = self.results.result or Result()
+        if count := len(self.results.marked):
+            labels = [("label_good", f"{count:,} good"), ("label_bad", f"{count:,} bad")]
+            return [*labels, ("mark_all", "unmark"), "mark", "note", "regrade", "ask_case"]
         hints: list[Hint] = ["label_good", "label_bad"]
+        hints += [("mark_all", "mark these"), "next_cause"] * self.results.is_grouped
         hints += ["take_suggestion"] if has_suggestion(result) else []
         if result.case_to_fix:
             hints.append(("edit_case", "edit case"))
@@ -101,7 +125,9 @@ class ReviewPage(Page):
             hints.append("other_expected")
         elif result.baseline.generated_sql:
             hints.append(("other_expected", "baseline"))
-        return [*hints, "note", "accept", "only_differences", "zoom", "filter", "transcript"]
+        hints += [] if self.results.is_grouped else ["group"]
+        hints += ["next_difference", "scratch", "note", "accept", "only_differences"]
+        return [*hints, "zoom", "filter", "transcript"]
 
     def update(self) -> None:
         self.results.heading = self._heading()
@@ -109,7 +135,8 @@ class ReviewPage(Page):
         against = labelled(f"against {self.run.baseline}:", flips)
         behind = len(self.shell.labels.unconfirmed)
         backlog = line(f"{behind:,} not stored yet" * (behind > _USUAL_BACKLOG), "review")
-        self.results.caption = joined([backlog, self._told, against if self.run.baseline else ""])
+        news = [backlog, self.results.marks_text(), self._told]
+        self.results.caption = joined([*news, against if self.run.baseline else ""])
         self.results.take_new_results()
         if self._seeks_open_question and self.feed.loaded.is_set():
             self._seeks_open_question = False
@@ -127,6 +154,9 @@ class ReviewPage(Page):
         self._seeks_open_question, self._told = name is None, ""
         self._wanted = None if self.feed.loaded.is_set() else name
         if name is None:
+            # The next keys are typed for a plain list.
+            self.results.marked = set()
+            self.results.group_by(None)
             self._filter_field.fill(terms)
         self.update()
         if name is not None:
@@ -134,18 +164,51 @@ class ReviewPage(Page):
                 self._filter_field.do_close()
             self.results.move_to(self.results.find(name) or 0)
 
-    def do_label_good(self) -> None:
-        self._label_as(VERDICT_GOOD)
+    async def keep_clear_of_others(self) -> None:
+        """Before the first key, since the cursor must never move under a reviewer's hand."""
+        await self._holds.settled()
+        if self.results.current in self._holds.others:
+            self.results.move_to(self.label_keys.next_open() or self.results.cursor)
 
-    def do_label_bad(self) -> None:
-        self._label_as(VERDICT_BAD)
+    def regrades(self) -> dict[str, Answer]:
+        """The ways to regrade less than the whole run."""
+        scopes = self._scopes().items()
+        return {
+            words.capitalize(): partial(self._follow_ups.regrade, some) for words, some in scopes
+        }
 
-    def do_take_suggestion(self) -> None:
-        if (result := self.results.result) and has_suggestion(result):
-            suggested = result.suggested_label
-            self._label(result, Label(verdict=suggested.verdict, note=suggested.note))
+    def do_group(self) -> None:
+        async def load() -> None:
+            found = await in_thread(self.shell.client.get_breakdown, self.run)
+            self.results.group_by(found.shared_causes)
+            self.results.move_to(0)
+            await self.keep_clear_of_others()
+            explain = f"{self.shell.keymap.key('explain_run')} finds more causes"
+            self._tell(explain * bool(found.explainable and self.shell.may("explain_run")))
+            waiting.close()
+
+        if self.results.is_grouped:
+            self.results.group_by(None)
         else:
-            self.shell.say("No label is suggested for this answer.")
+            # If it fails, the keys that were typed for one group must not reach the whole list.
+            waiting = Waiting("Group by cause", load)
+            self.app.push_screen(waiting)
+
+    def do_next_cause(self) -> None:
+        self._move_to_group(1)
+
+    def do_previous_cause(self) -> None:
+        self._move_to_group(-1)
+
+    def do_scratch(self) -> None:
+        if result := self.results.result:
+            as_of = result.as_of or self.feed.run_of(result.name).as_of
+            edits, saved = self._scratched[result.name], partial(self._saved, result)
+            self.app.push_screen(Scratch(self.workspace, result, as_of, edits, saved))
+
+    def do_ask_case(self) -> None:
+        if scopes := self._scopes():
+            self._follow_ups.ask(scopes)
 
     def do_counter_example(self) -> None:
         result = self.results.result
@@ -153,33 +216,6 @@ class ReviewPage(Page):
             review.show_counter_example(self.shell, result)
         elif result:
             repairs.show_repair(self.shell, result)
-
-    def do_clear_label(self) -> None:
-        if result := self.results.result:
-            self._queue.label(result.name, None)
-            self._tell(f"{result.case_id}: label cleared")
-
-    def do_note(self) -> None:
-        if result := self.results.result:
-            review.ask_for_note(self.shell, result, lambda label: self._label(result, label))
-
-    def do_accept(self) -> None:
-        if result := self.results.result:
-            label = Label(verdict=VERDICT_GOOD, note="Accepted as an expected query.")
-            review.accept(
-                self.shell, self.workspace.id, result, lambda undo: self._label(result, label, undo)
-            )
-
-    def do_undo(self) -> None:
-        if not self._queue.steps:
-            self.shell.say("No label to undo.")
-            return
-        step, undone = self._queue.undo()
-        self.go_to(step.name)
-        case_id = self.feed.result(step.name).case_id
-        self._tell(f"{case_id}: undone" * undone)
-        if not undone:
-            self.shell.complain(f"Not undone: {case_id} was labelled again from elsewhere.")
 
     def do_next_case(self) -> None:
         self.results.move(1)
@@ -223,11 +259,13 @@ class ReviewPage(Page):
 
     def do_edit_case(self) -> None:
         if result := self.results.result:
-            open_stored_case(self.shell, self.workspace, result.case_id, self._saved)
+            saved = partial(self._saved, result)
+            open_stored_case(self.shell, self.workspace, result.case_id, saved)
 
     def do_edit_case_outside(self) -> None:
         if result := self.results.result:
-            open_stored_case(self.shell, self.workspace, result.case_id, self._saved, outside=True)
+            saved = partial(self._saved, result)
+            open_stored_case(self.shell, self.workspace, result.case_id, saved, outside=True)
 
     def do_copy(self) -> None:
         if result := self.results.result:
@@ -237,8 +275,39 @@ class ReviewPage(Page):
         if result := self.results.result:
             files.write_text(self.shell, result.generated_sql, "model.sql")
 
-    def _saved(self, case: object) -> None:
-        self.shell.say("Saved. This run keeps its own copy: regrade it to use the new one.")
+    def _move_to_group(self, step: int) -> None:
+        if not self.results.is_grouped:
+            self.do_group()
+        elif not self.results.move_to_group(step):
+            self._tell("the last group" if step > 0 else "the first group")
+
+    def _scopes(self) -> Scopes:
+        some = {f"{len(each):,} {word}": each for word, each in self.results.subsets().items()}
+        result = self.results.result
+        here: Scopes = {"this case": [result]} if result else {}
+        return {**some, **here} if self.results.marked else {**here, **some}
+
+    def _saved(self, result: Result, case: Case) -> None:
+        """Shows at once what other expected SQL makes of the answer."""
+        key = self.shell.keymap.key
+        if (case.question, case.database) != (result.question, result.database):
+            self.shell.say(f"Saved. {key('ask_case')} asks the agent the new question.")
+        elif case.expected_sql == result.expected_sql or self.run.status == RUN_STATUS_RUNNING:
+            self.shell.say(
+                f"Saved. This run keeps its own copy: {key('regrade')} uses the new one."
+            )
+        else:
+            # Once the editor has closed.
+            self.shell.call_later(self._follow_ups.regrade, [result])
+
+    def _show_outcome(self, graded: Sequence[Result]) -> None:
+        self.results.marked = set()
+        self.go_to(graded[0].name)
+        marks = Counter(" ".join(result_mark(result)) for result in graded)
+        told = ", ".join(f"{count:,} {mark}" for mark, count in marks.most_common())
+        self._tell(
+            f"{graded[0].case_id} is now {min(marks)}" if len(graded) == 1 else f"now {told}"
+        )
 
     def _heading(self) -> Text:
         title, scores = f"Run #{self.run.number}", self.run.scores
@@ -247,38 +316,37 @@ class ReviewPage(Page):
             return whole
         return joined([title, accuracy_text(scores), runs.tallies(scores, brief=True)], "  ")
 
-    def _label_as(self, verdict: Verdict.ValueType) -> None:
-        if result := self.results.result:
-            # A note explains the verdict that it was written for.
-            note = result.label.note if result.label.verdict == verdict else ""
-            self._label(result, Label(verdict=verdict, note=note))
-
-    def _label(
-        self, result: Result, label: Label, undo_rest: Callable[[], None] | None = None
-    ) -> None:
-        self._queue.label(result.name, label, undo_rest)
-        rows, cursor = self.results.rows, self.results.cursor
-        # Whoever has decided it since, the next key is meant for an open question. After the last
-        # one the cursor stays, so that keys too many label no other case.
-        was_open = self._open_here == result.name
-        following = self._queue.next_open(rows, cursor) if was_open else cursor + 1
-        if following is not None:
-            self.results.move_to(following)
-        ending = line("no open question left", "strong") if following is None else ""
-        self._tell(joined([line(f"{result.case_id} ") + verdict_text(label.verdict), ending]))
-
     def _tell(self, outcome: Text | str) -> None:
         self._told = outcome
         self.update()
+        self.refresh_hints()
 
     def _show_result(self) -> None:
-        result, cursor = self.results.result, self.results.cursor
-        if self._open_here != self.results.current:
-            self._open_here = result.name if result and is_open(result) else None
+        results, result = self.results, self.results.result
+        self.label_keys.note_the_cursor()
         self._summary.show(result)
-        ahead = [self.feed.result(name) for name in self.results.rows[cursor + 1 : cursor + 3]]
-        self.comparison.show(result, ahead)
+        ahead = self.label_keys.open_ahead(_OFFERED_AHEAD)
+        free = [name for name in ahead if name not in results.taken]
+        below = results.rows[results.cursor + 1 : results.cursor + 3]
+        likely = dict.fromkeys([*below[:1], *free[:1], *below[1:]])
+        self.comparison.show(result, [*map(self.feed.result, likely)][:2])
         self._searches.want(result if self._may_search_unasked() else None)
+        cause = results.group.members if results.group and results.group.is_cause else ()
+        mine = dict.fromkeys([result.name, *results.marked, *cause] if result else [])
+        self._hold([*mine, *ahead] if self.display else [], len(mine) + _HELD_AHEAD)
+
+    def _hold(self, names: Sequence[str], count: int = 0) -> None:
+        # A call would start a backend that was stopped.
+        if self.shell.may("label_good") and not self.workspace.connection.problem:
+            self._holds.want(names, count if names else 0)
+
+    def _renew_holds(self) -> None:
+        if self.display and not self.workspace.connection.problem:
+            self._holds.renew()
+
+    def _others_moved(self) -> None:
+        self.results.taken = self._holds.others
+        self.results.refresh()
 
     def _may_search_unasked(self) -> bool:
         # A search would take a worker from a run's verdicts, and start a backend that was stopped.

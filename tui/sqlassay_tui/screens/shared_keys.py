@@ -16,7 +16,6 @@ class SharedKeys:
     shell: Shell
     workspace: Workspace
     run_in_view: Callable[[], Run | None]
-    on_new_run: runs.OnRun
 
     def do_pause(self) -> None:
         self._on_run(runs.pause_or_resume)
@@ -35,10 +34,6 @@ class SharedKeys:
 
     def do_export(self) -> None:
         self._on_run(exporting.export_run)
-
-    def do_regrade(self) -> None:
-        if run := self.run_in_view():
-            runs.regrade(self.shell, run, self.on_new_run)
 
     def do_judge_agreement(self) -> None:
         runs.show_judge_agreement(self.shell, self.workspace)

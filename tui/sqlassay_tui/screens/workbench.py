@@ -7,9 +7,11 @@ from textual.app import ComposeResult
 from textual.containers import Container
 from textual.worker import Worker
 
+from sqlassay.v1.cases_pb2 import Case
+from sqlassay.v1.results_pb2 import Result
 from sqlassay.v1.runs_pb2 import RUN_STATUS_PAUSED, RUN_STATUS_RUNNING, Run
 from sqlassay_tui.dialogs.question import Answer, Question
-from sqlassay_tui.flows import new_run, runs
+from sqlassay_tui.flows import new_run, review, runs
 from sqlassay_tui.screens.breakdown import BreakdownPage
 from sqlassay_tui.screens.cases import CasesPage
 from sqlassay_tui.screens.compare import ComparePage
@@ -20,6 +22,7 @@ from sqlassay_tui.screens.runs import RunsPage
 from sqlassay_tui.screens.shared_keys import SharedKeys
 from sqlassay_tui.shell import View
 from sqlassay_tui.state.background import wait_briefly
+from sqlassay_tui.state.labels import SentLabel
 from sqlassay_tui.state.run_feed import RunFeed
 from sqlassay_tui.state.workspace import Workspace
 from sqlassay_tui.widgets.banner import Banner
@@ -46,7 +49,8 @@ class Workbench(View):
         self._review_origin: Page | None = None
         self._feeding: Worker[None] | None = None
         self._baseline_listed = ""
-        self._keys = SharedKeys(self.shell, workspace, self._run_in_view, self._started)
+        self._conflicts_asked: list[SentLabel] = []
+        self._keys = SharedKeys(self.shell, workspace, self._run_in_view)
         self._top_bar = TopBar(self.workspace)
         self._banner = Banner(self.workspace.connection)
         self._body = Container(self.page, id="pages")
@@ -82,7 +86,8 @@ class Workbench(View):
         self._key_bar.refresh()
 
     def targets(self) -> list[object]:
-        return [self.focused, self.page, self, self._keys, self.app]
+        labelling = self.page.label_keys if isinstance(self.page, ReviewPage) else None
+        return [self.focused, self.page, labelling, self, self._keys, self.app]
 
     def explain(self) -> tuple[str, Mapping[str, str]]:
         return self.page.explanation, self.page.filters
@@ -139,8 +144,17 @@ class Workbench(View):
             self._quit()
 
     def do_start_run(self) -> None:
-        subsets = self.page.subsets() if isinstance(self.page, CasesPage) else {}
+        subsets: Mapping[str, Sequence[Case | Result]] = {}
+        if isinstance(self.page, CasesPage):
+            subsets = self.page.subsets()
+        elif isinstance(self.page, ReviewPage | LiveRunPage):
+            subsets = self.page.results.subsets()
         new_run.start(self.shell, self.workspace, subsets, self._started)
+
+    def do_regrade(self) -> None:
+        if run := self._run_in_view():
+            narrower = self.page.regrades() if isinstance(self.page, ReviewPage) else {}
+            runs.regrade(self.shell, run, self._started, narrower)
 
     def _keep_current(self) -> None:
         self.run_worker(self.workspace.keep_current(self.shell.complain))
@@ -166,6 +180,8 @@ class Workbench(View):
         page = await self._show_run(ReviewPage, run)
         page.go_to(name, terms)
         await wait_briefly(page.feed.loaded)
+        if name is None:
+            await page.keep_clear_of_others()
 
     async def _show_anew(self, page: Page) -> None:
         if stale := self._pages.pop(type(page), None):
@@ -231,8 +247,19 @@ class Workbench(View):
         self._banner.update()
         self._top_bar.refresh()
         self._key_bar.refresh()
+        self._ask_about_conflicts()
+
+    def _ask_about_conflicts(self) -> None:
+        """Once about all that a key caused, and not over a dialog in which the user is typing."""
+        sent = list(self.shell.labels.unconfirmed.values())
+        if sent and all(each.outcome.done() for each in sent) and self.is_active:
+            conflicts = [each for each in sent if each.is_conflict]
+            if any(each not in self._conflicts_asked for each in conflicts):
+                self._conflicts_asked = conflicts
+                review.ask_before_overwriting(self.shell, conflicts)
 
     def _tick(self) -> None:
+        self._ask_about_conflicts()
         if isinstance(self.page, RunsPage | BreakdownPage) and self.workspace.active_run:
             self.workspace.reload_runs()
         elif isinstance(self.page, LiveRunPage) and self.page.run.status == RUN_STATUS_RUNNING:

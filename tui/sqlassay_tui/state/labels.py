@@ -1,6 +1,7 @@
 """Stores labels one after another, in the order given, and forgets none that failed."""
 
-from collections.abc import Callable
+import asyncio
+from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 
@@ -9,19 +10,28 @@ from sqlassay.client.errors import BACKEND_UNREACHABLE
 from sqlassay.v1.results_pb2 import Label, LabelResultRequest, Result
 from sqlassay_tui.state.background import Observable, to_loop
 
+_REDRAW_SECONDS = 0.1
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, eq=False)
 class SentLabel:
     result: Result
     run_number: int
     # None clears the label.
     label: Label | None
     on_stored: Callable[[Result], None]
+    # When the last label was given that the user knows of. None overwrites any.
+    known_time: int | None
     outcome: Future[Result]
 
     @property
     def error(self) -> BaseException | None:
         return self.outcome.exception() if self.outcome.done() else None
+
+    @property
+    def is_conflict(self) -> bool:
+        """It was held back, since it would overturn another reviewer's label."""
+        return isinstance(error := self.error, SqlassayError) and error.reason == "LABEL_CONFLICT"
 
 
 class Labels(Observable):
@@ -30,6 +40,9 @@ class Labels(Observable):
         self._client = client
         self._sender = ThreadPoolExecutor(max_workers=1)
         self.unconfirmed: dict[str, SentLabel] = {}
+        # By result, when the last label from here was stored. Only the sender's thread uses it.
+        self._own_times: dict[str, int] = {}
+        self._announcing = False
 
     @property
     def failed(self) -> list[SentLabel]:
@@ -46,27 +59,44 @@ class Labels(Observable):
         run_number: int,
         label: Label | None,
         on_stored: Callable[[Result], None],
+        known_time: int | None,
     ) -> None:
         request = LabelResultRequest(
             name=result.name, clear=label is None, generated_sql=result.generated_sql
         )
         if label is not None:
             request.verdict, request.note = label.verdict, label.note
-        outcome = self._sender.submit(self._store, request)
-        sent = SentLabel(result, run_number, label, on_stored, outcome)
+        outcome = self._sender.submit(self._store, request, known_time)
+        sent = SentLabel(result, run_number, label, on_stored, known_time, outcome)
         self.unconfirmed[result.name] = sent
         outcome.add_done_callback(to_loop(lambda _: self._settle(sent)))
 
     def send_failed_again(self) -> None:
         for sent in self.failed:
-            self.send(sent.result, sent.run_number, sent.label, sent.on_stored)
+            self.send(sent.result, sent.run_number, sent.label, sent.on_stored, sent.known_time)
+        self.announce()
+
+    def resolve(self, conflicts: Iterable[SentLabel], *, overwrite: bool) -> None:
+        for sent in conflicts:
+            if self.unconfirmed.get(sent.result.name) is sent:
+                del self.unconfirmed[sent.result.name]
+                if overwrite:
+                    self.send(sent.result, sent.run_number, sent.label, sent.on_stored, None)
         self.announce()
 
     def catch_up(self) -> None:
         """Blocks until every label that was sent is stored or has failed."""
         self._sender.submit(lambda: None).result()
 
-    def _store(self, request: LabelResultRequest) -> Result:
+    def _store(self, request: LabelResultRequest, known_time: int | None) -> Result:
+        if known_time is not None:
+            own_time = self._own_times.get(request.name, 0)
+            request.known_label_time.FromNanoseconds(max(known_time, own_time))
+        stored = self._call(request)
+        self._own_times[request.name] = stored.label.create_time.ToNanoseconds()
+        return stored
+
+    def _call(self, request: LabelResultRequest) -> Result:
         try:
             return self._client.results.LabelResult(request)
         except SqlassayError as error:
@@ -80,4 +110,12 @@ class Labels(Observable):
             sent.on_stored(sent.outcome.result())
             if self.unconfirmed.get(sent.result.name) is sent:
                 del self.unconfirmed[sent.result.name]
+        if not self._announcing:
+            self._announcing = True
+            # A key may have sent thousands, and a redraw for each would hold up the next key.
+            pause = _REDRAW_SECONDS if len(self.unconfirmed) > 1 else 0
+            asyncio.get_running_loop().call_later(pause, self._announce_settled)
+
+    def _announce_settled(self) -> None:
+        self._announcing = False
         self.announce()

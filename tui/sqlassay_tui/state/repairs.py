@@ -15,10 +15,13 @@ _REST_SECONDS = 0.6
 
 
 class RepairSearches:
-    """One at a time, where the cursor has rested. What they find arrives by the run's watch."""
+    """One at a time, where the cursor has rested."""
 
-    def __init__(self, client: Client, start: Callable[..., object]) -> None:
+    def __init__(
+        self, client: Client, start: Callable[..., object], on_searched: Callable[[Result], None]
+    ) -> None:
         self._client = client
+        self._on_searched = on_searched
         self._start = start
         self._wanted = Result()
         self._resting: asyncio.TimerHandle | None = None
@@ -52,6 +55,7 @@ class RepairSearches:
     async def _search(self, result: Result) -> None:
         # Nobody asked, so nobody is told. The key that searches on demand shows the error.
         with suppress(SqlassayError):
-            await in_thread(partial(self._client.explain_result, result, only_if_free=True))
+            search = partial(self._client.explain_result, result, only_if_free=True)
+            self._on_searched(await in_thread(search))
         self._is_searching = False
         self._search_wanted()

@@ -1,7 +1,8 @@
 """The labels given in one sitting: where each leads, and how to take it back."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 from sqlassay.v1.results_pb2 import Label, Result
 from sqlassay_tui.state.run_feed import RunFeed, is_open, label_of
@@ -9,9 +10,10 @@ from sqlassay_tui.state.run_feed import RunFeed, is_open, label_of
 
 @dataclass(frozen=True)
 class Step:
-    name: str
-    before: Label | None
-    after: Label | None
+    """What one key did. By a result's name, None being no label."""
+
+    before: Mapping[str, Label | None]
+    after: Mapping[str, Label | None]
     # Takes back what came with the label, such as an accepted query.
     undo_rest: Callable[[], None] | None = None
 
@@ -22,56 +24,64 @@ class ReviewQueue:
         self.steps: list[Step] = []
 
     def label(
-        self, name: str, label: Label | None, undo_rest: Callable[[], None] | None = None
+        self, labels: Mapping[str, Label | None], undo_rest: Callable[[], None] | None = None
     ) -> None:
         # Even one that changes nothing is a step, or its undo would take back another case's label.
-        self.steps.append(Step(name, label_of(self._feed.result(name)), label, undo_rest))
-        self._give(name, label)
+        before = {name: label_of(self._feed.result(name)) for name in labels}
+        self.steps.append(Step(before, labels, undo_rest))
+        self._give(labels)
 
-    def undo(self) -> tuple[Step, bool]:
-        """The last step, and whether it was undone: it is not if someone has relabelled since."""
+    def undo(self) -> tuple[Step, list[str]]:
+        """The last step, and those of its results that stay because someone has relabelled them."""
         step = self.steps.pop()
-        if not _alike(label_of(self._feed.result(step.name)), step.after):
-            return step, False
-        self._give(step.name, step.before)
-        if step.undo_rest:
+        undone = {
+            name: was for name, was in step.before.items() if self._has(name, step.after[name])
+        }
+        self._give(undone)
+        if undone and step.undo_rest:
             step.undo_rest()
-        return step, True
+        return step, [name for name in step.before if name not in undone]
 
-    def next_open(self, names: Sequence[str], start: int) -> int | None:
+    def next_open(self, names: Sequence[str], start: int, taken: Container[str] = ()) -> int | None:
         """The first open question from `start` on, going round to the top.
 
-        A case to fix has its turn once no answer is left to review.
+        A case to fix has its turn once no answer is left to review, and one that another reviewer
+        has `taken` after that.
         """
-        touched = {step.name for step in self.steps}
-        case_to_fix = None
-        for place in (place % len(names) for place in range(start, start + len(names))):
-            result = self._feed.result(names[place])
-            if not is_open(result) or self._is_being_settled(result, touched):
-                continue
-            if not result.case_to_fix:
+        fallbacks: dict[tuple[bool, bool], int] = {}
+        for place in self.open_among(names, chain(range(start, len(names)), range(start))):
+            rank = names[place] in taken, self._feed.result(names[place]).case_to_fix
+            if not any(rank):
                 return place
-            if case_to_fix is None:
-                case_to_fix = place
-        return case_to_fix
+            fallbacks.setdefault(rank, place)
+        return fallbacks[min(fallbacks)] if fallbacks else None
 
-    def _give(self, name: str, label: Label | None) -> None:
-        if self._feed.label_failed(name) or not _alike(label_of(self._feed.result(name)), label):
-            self._feed.label(name, label)
+    def open_among(self, names: Sequence[str], places: Iterable[int]) -> Iterator[int]:
+        for place in places:
+            result = self._feed.result(names[place])
+            if is_open(result) and not self._is_being_settled(result):
+                yield place
 
-    def _is_being_settled(self, result: Result, touched: set[str]) -> bool:
+    def _give(self, labels: Mapping[str, Label | None]) -> None:
+        for name, label in labels.items():
+            if self._feed.label_failed(name) or not self._has(name, label):
+                self._feed.label(name, label)
+
+    def _has(self, name: str, label: Label | None) -> bool:
+        now = label_of(self._feed.result(name))
+        if now is None or label is None:
+            return now is label
+        return (now.verdict, now.note) == (label.verdict, label.note)
+
+    def _is_being_settled(self, result: Result) -> bool:
         """The server is about to give it the label of another attempt with the same SQL."""
-        if result.name in touched or not result.generated_sql:
-            return False
-        return any(
-            other.name in touched
-            and other.HasField("label")
-            and other.generated_sql == result.generated_sql
+        twins = (
+            other
             for other in self._feed.attempts(result)
+            if other.HasField("label") and other.generated_sql == result.generated_sql
         )
+        is_settled = any(self._was_touched(other.name) for other in twins)
+        return is_settled and bool(result.generated_sql) and not self._was_touched(result.name)
 
-
-def _alike(one: Label | None, other: Label | None) -> bool:
-    if one is None or other is None:
-        return one is other
-    return (one.verdict, one.note) == (other.verdict, other.note)
+    def _was_touched(self, name: str) -> bool:
+        return any(name in step.after for step in self.steps)

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 
 from sqlassay.client import Client, SqlassayError
@@ -36,6 +36,10 @@ class RunFeed(Observable):
         self.baseline = run.baseline
         self.changes: Counter[str] = Counter()
         self._attempts: dict[str, list[str]] = defaultdict(list)
+        # From the name of a result that took one of its cases up again to that run, oldest first.
+        self.follow_ups: dict[str, Run] = {}
+        # When the label was given that each result came with. A later one is news to the user.
+        self._first_label_times: dict[str, int] = {}
 
     async def keep_current(self, on_problem: Callable[[SqlassayError], None]) -> None:
         while True:
@@ -78,8 +82,25 @@ class RunFeed(Observable):
         sent = self._labels.unconfirmed.get(name)
         return bool(sent and sent.error)
 
+    def run_of(self, name: str) -> Run:
+        return self.follow_ups.get(name, self.run)
+
     def label(self, name: str, label: Label | None) -> None:
-        self._labels.send(self._results[name], self.run.number, label, self._put_labelled)
+        number, known = self.run_of(name).number, self._first_label_times[name]
+        self._labels.send(self._results[name], number, label, self._put_labelled, known)
+
+    def put_follow_up(self, run: Run, results: Iterable[Result]) -> None:
+        """They can be read and labelled as the run's own can, but count in none of its figures."""
+        for result in results:
+            self.follow_ups[result.name] = run
+            self._put(result)
+        self.announce()
+
+    def put_searched(self, result: Result) -> None:
+        """The watch brings what a search found only for the run's own results."""
+        if result.name in self.follow_ups:
+            self._put_labelled(result)
+            self.announce()
 
     def _put_labelled(self, result: Result) -> None:
         known = self._results[result.name].label.create_time.ToNanoseconds()
@@ -88,13 +109,16 @@ class RunFeed(Observable):
             self._put(result)
 
     def _put(self, result: Result) -> None:
-        if (known := self._results.get(result.name)) is None:
+        self._first_label_times.setdefault(result.name, result.label.create_time.ToNanoseconds())
+        known, self._results[result.name] = self._results.get(result.name), result
+        if result.name in self.follow_ups:
+            return
+        if known is None:
             self.names.append(result.name)
             self._attempts[result.case_id].append(result.name)
         else:
             self.changes[counted_change(known.baseline)] -= 1
         self.changes[counted_change(result.baseline)] += 1
-        self._results[result.name] = result
 
     def _apply(self, update: WatchRunResponse) -> None:
         self.run = update.run

@@ -28,9 +28,11 @@ class PreviewTable(TextPane):
         self.workers.cancel_node(self)
         self._say(message, tone, heading)
 
-    def execute(self, product: str, database: str, sql: str, heading: str = "Result") -> None:
+    def execute(
+        self, product: str, database: str, sql: str, heading: str = "Result", *, as_of: str = ""
+    ) -> None:
         self.say("Executing…")
-        request = PreviewSqlRequest(product=product, database=database, sql=sql)
+        request = PreviewSqlRequest(product=product, database=database, sql=sql, as_of=as_of)
         self.run_worker(self._execute(request, heading))
 
     def line_count(self) -> int:

@@ -1,5 +1,7 @@
 """A run's results. Labels and new results move no row; only a new filter or sort does."""
 
+from collections.abc import Iterable, Sequence
+
 from rich.text import Text
 
 from sqlassay.v1.results_pb2 import CHANGE_UNCHANGED, CHANGE_UNSPECIFIED, Result
@@ -12,13 +14,16 @@ from sqlassay_tui.widgets.row_list import Column, RowList
 
 
 class ResultList(RowList[str]):
-    def __init__(self, feed: RunFeed, *, brief: bool = False) -> None:
+    def __init__(
+        self, feed: RunFeed, *, brief: bool = False, first: Sequence[Column[str]] = ()
+    ) -> None:
         columns: list[Column[str]] = [
+            *first,
             Column("VERDICT", self._verdict, width=9),
             Column("BASELINE", self._change, width=10, fixed=True, when=lambda: feed.baseline),
-            Column("ID", lambda name: line(feed.result(name).case_id, "muted"), width=16),
+            Column("ID", self.id_cell, width=16),
             Column("TRY", self._attempt, width=9, fixed=True, when=lambda: feed.run.repeat > 1),
-            Column("QUESTION", lambda name: feed.result(name).question, share=5),
+            Column("QUESTION", self.question_cell, share=5),
             # A review says the same under the list, so there it gives way to the question.
             Column("WHY", self._why, share=3, needs=90)
             if brief
@@ -33,6 +38,8 @@ class ResultList(RowList[str]):
         self._filter: Filter[Result] = Filter("", result_facets(feed))
         # Every result so far, also those that the filter hides.
         self._ordered: list[str] = []
+        # Those that it finds, before they are arranged.
+        self.listed: list[str] = []
         self._baseline = feed.baseline
 
     @property
@@ -42,14 +49,28 @@ class ResultList(RowList[str]):
     def set_filter(self, text: str) -> None:
         if text.strip() != self._filter.text:
             self._filter = Filter(text, result_facets(self._feed))
-            self.set_found(self._matching(self._ordered), is_all=not self._filter.text)
+            self.listed = self._matching(self._ordered)
+            self.set_found(self.arranged(self.listed, anew=True), is_all=not self._filter.text)
             self.take_new_results()
 
     def sort_by_urgency(self) -> None:
         results = [self._feed.result(name) for name in self._ordered]
         results.sort(key=lambda result: (urgency(result), result.position))
         self._ordered = [result.name for result in results]
-        self.set_rows(self._matching(self._ordered))
+        self.list_anew()
+
+    def list_anew(self) -> None:
+        self.listed = self._matching(self._ordered)
+        self.set_rows(self.arranged(self.listed, anew=True))
+
+    def arranged(self, names: list[str], *, anew: bool = False) -> list[str]:
+        """The rows for these results. Unless `anew`, those that were listed keep their order."""
+        return names
+
+    def subsets(self) -> dict[str, Sequence[Result]]:
+        """What a run can be limited to."""
+        found = one_per_case(map(self._feed.result, self.listed)) if self._filter.text else []
+        return {"filtered": found} if found else {}
 
     def take_new_results(self) -> None:
         arrived = self._feed.names[len(self._ordered) :]
@@ -59,8 +80,15 @@ class ResultList(RowList[str]):
             self.when_empty = "Loading…"
         if arrived or self._baseline != self._feed.baseline:
             self._baseline = self._feed.baseline
-            self.set_rows([*self.rows, *self._matching(arrived)])
+            self.listed = [*self.listed, *self._matching(arrived)]
+            self.set_rows(self.arranged(self.listed))
         self.refresh()
+
+    def id_cell(self, name: str) -> Text:
+        return line(self._feed.result(name).case_id, "muted")
+
+    def question_cell(self, name: str) -> Text:
+        return line(self._feed.result(name).question)
 
     def _matching(self, names: list[str]) -> list[str]:
         if not self._filter.text:
@@ -92,3 +120,7 @@ class ResultList(RowList[str]):
         result = self._feed.result(name)
         timed = result.HasField("answer_seconds")
         return line(times.duration(result.answer_seconds) if timed else "", "muted")
+
+
+def one_per_case(results: Iterable[Result]) -> list[Result]:
+    return list({result.case_id: result for result in results}.values())

@@ -81,19 +81,24 @@ class RowList(CursorPane, Generic[Row]):
         return len(self.rows)
 
     def header_line(self) -> Text:
-        titles = self._cells("  ", lambda column: line(column.title, "heading"))
+        titles = self._cells(Text("  "), lambda column: line(column.title, "heading"))
         return titles if self.rows else Text()
 
     def body_line(self, index: int) -> Text:
         if index >= len(self.rows):
             return line(f"  {self.when_empty}" if index == 0 else "", "muted")
         row, is_current = self.rows[index], self.shows_cursor and index == self.cursor
-        content = self._cells("▸ " if is_current else "  ", lambda column: column.cell(row))
+        pointer = self.pointer(row, is_current=is_current)
+        content = self._cells(pointer, lambda column: column.cell(row))
         return self.under_cursor(content) if is_current else content
 
-    def _cells(self, pointer: str, cell: Callable[[Column[Row]], Text | str]) -> Text:
+    def pointer(self, row: Row, *, is_current: bool) -> Text:
+        """The two cells before a row."""
+        return line("▸ " if is_current else "  ", "key")
+
+    def _cells(self, pointer: Text, cell: Callable[[Column[Row]], Text | str]) -> Text:
         cells = (fit(cell(column), width, right=column.right) for column, width in self._widths())
-        return Text.assemble((pointer, "key"), Text(_GAP).join(cells))
+        return Text.assemble(pointer, Text(_GAP).join(cells))
 
     def _widths(self) -> list[tuple[Column[Row], int]]:
         if self._layout_for is None or self._layout_for[0] != self.outer_size.width:

@@ -1,6 +1,5 @@
 """A database's tables and columns, for looking up and inserting names."""
 
-import re
 from collections.abc import Callable
 
 from rich.text import Text
@@ -19,7 +18,7 @@ class SchemaBrowser(RowList[Entry]):
         column: Column[Entry] = Column("", self._entry, share=1)
         super().__init__("Schema", [column], key=_key, header=False)
         self._insert = insert
-        self._tables: list[SchemaTable] = []
+        self.tables: list[SchemaTable] = []
         self._unfolded: set[str] = set()
 
     def load(self, product: str, database: str) -> None:
@@ -39,7 +38,7 @@ class SchemaBrowser(RowList[Entry]):
     def do_open(self) -> None:
         if self.current:
             table, column = self.current
-            self._insert(table.name if column is None else _quoted(column.name))
+            self._insert(table.name if column is None else column.sql_name or column.name)
 
     def do_right(self) -> None:
         if self.current:
@@ -57,16 +56,16 @@ class SchemaBrowser(RowList[Entry]):
         try:
             schema = await in_thread(self.shell.client.products.GetSchema, request)
         except SqlassayError as error:
-            self._tables, self.when_empty = [], "Not available."
+            self.tables, self.when_empty = [], "Not available."
             self.shell.complain(error)
         else:
-            self._tables, self.when_empty = list(schema.tables), "No tables."
+            self.tables, self.when_empty = list(schema.tables), "No tables."
             self.heading = f"Schema, {schema.dialect}"
         self._list()
 
     def _list(self) -> None:
         entries: list[Entry] = []
-        for table in self._tables:
+        for table in self.tables:
             entries.append((table, None))
             if table.name in self._unfolded:
                 entries += [(table, column) for column in table.columns]
@@ -84,7 +83,3 @@ class SchemaBrowser(RowList[Entry]):
 def _key(entry: Entry) -> tuple[str, str | None]:
     table, column = entry
     return table.name, None if column is None else column.name
-
-
-def _quoted(name: str) -> str:
-    return name if re.fullmatch(r"[a-z_][a-z0-9_]*", name) else '"' + name.replace('"', '""') + '"'

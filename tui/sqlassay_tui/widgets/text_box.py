@@ -1,13 +1,20 @@
 """Inputs of several lines."""
 
+from collections.abc import Callable, Sequence
+
 from rich.text import Text
 from textual import getters
+from textual.content import Content
 from textual.widgets import TextArea
 
+from sqlassay.v1.products_pb2 import SchemaTable
 from sqlassay_tui.shell import Shell
+from sqlassay_tui.text.completion import completions
 from sqlassay_tui.text.sql import highlight
 from sqlassay_tui.widgets.fields import defused
+from sqlassay_tui.wording import printable
 
+_NAMES_SHOWN = 8
 _OWN_KEYS = ("enter", "up", "down", "left", "right", "home", "end", "pageup", "pagedown")
 
 
@@ -28,7 +35,43 @@ class TextBox(TextArea):
 
 
 class SqlBox(TextBox):
+    """Tab completes the name at the cursor, and again gives the next one that fits."""
+
     shell = getters.app(Shell)
+
+    def __init__(
+        self, value: str, placeholder: str, tables: Callable[[], Sequence[SchemaTable]] = list
+    ) -> None:
+        self._tables = tables
+        # The word that Tab replaces, and the names that it goes through.
+        self._offer: tuple[str, list[str]] = "", []
+        # The text and the cursor that the offer was made for.
+        self._offered_for: object = None
+        super().__init__(value, placeholder)
 
     def get_line(self, line_index: int) -> Text:
         return self.shell.painter.coloured(highlight(super().get_line(line_index)))
+
+    def on_text_area_selection_changed(self) -> None:
+        names = "  ".join(self._current_offer()[1][:_NAMES_SHOWN])
+        offer = f"{self.shell.keymap.key('next_pane')}: {names}" * bool(names)
+        self.border_subtitle = Content(printable(offer, one_line=True))
+
+    def do_next_pane(self) -> None:
+        word, names = self._current_offer()
+        if not names:
+            self.screen.focus_next()
+            return
+        row, column = self.cursor_location
+        self.replace(names[0], (row, column - len(word)), (row, column))
+        self.move_cursor((row, column - len(word) + len(names[0])))
+        self._offer = names[0], [*names[1:], names[0]] if len(names) > 1 else []
+        self._offered_for = self.text, self.selection
+
+    def _current_offer(self) -> tuple[str, list[str]]:
+        if self._offered_for != (now := (self.text, self.selection)):
+            self._offered_for, self._offer = now, ("", [])
+            if self.selection.is_empty:
+                cursor = len(self.get_text_range((0, 0), self.cursor_location))
+                self._offer = completions(self.text, cursor, self._tables())
+        return self._offer

@@ -5,6 +5,7 @@ from google.protobuf.struct_pb2 import Struct
 from sqlassay.names import product_name
 from sqlassay.v1 import products_pb2 as pb
 from sqlassay.v1.results_pb2 import CheckSqlRequest
+from sqlassay_server.agents.schema_text import identifier
 from sqlassay_server.model.clock import tidied_as_of
 from sqlassay_server.model.product import Product, Settings
 from sqlassay_server.model.schema import Schema, SchemaColumn
@@ -34,7 +35,11 @@ def product_record(name: str, message: pb.Product | CheckSqlRequest, **more: obj
 
 def schema_message(schema: Schema) -> pb.Schema:
     def column(each: SchemaColumn) -> pb.SchemaColumn:
-        return message_of(pb.SchemaColumn, each, references=".".join(each.references or ()))
+        references, sql_name = (
+            ".".join(each.references or ()),
+            identifier(each.name, schema.dialect),
+        )
+        return message_of(pb.SchemaColumn, each, references=references, sql_name=sql_name)
 
     tables = (message_of(pb.SchemaTable, t, columns=map(column, t.columns)) for t in schema.tables)
     return message_of(pb.Schema, schema, tables=tables)

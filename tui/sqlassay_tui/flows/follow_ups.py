@@ -1,0 +1,100 @@
+"""Grading or asking a few cases again without leaving the review. Each time is a small run."""
+
+import asyncio
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from sqlassay.v1.results_pb2 import Result
+from sqlassay.v1.runs_pb2 import RUN_STATUS_COMPLETED, CreateRunRequest, RegradeRunRequest, Run
+from sqlassay_tui.dialogs.dialog import Waiting
+from sqlassay_tui.dialogs.form import BUTTON, Field, Form, Submit, Values
+from sqlassay_tui.shell import InputError, Shell
+from sqlassay_tui.state.background import in_thread
+from sqlassay_tui.state.run_feed import RunFeed
+from sqlassay_tui.state.workspace import Workspace
+from sqlassay_tui.wording import counted, status_word
+
+# By the words that offer them.
+Scopes = Mapping[str, Sequence[Result]]
+
+
+@dataclass(frozen=True)
+class FollowUps:
+    shell: Shell
+    workspace: Workspace
+    feed: RunFeed
+    on_outcome: Callable[[Sequence[Result]], None]
+
+    def regrade(self, results: Sequence[Result]) -> None:
+        # An answer that was asked for again is that run's, and not the one under review.
+        source = self.feed.run_of(results[0].name) if len(results) == 1 else self.feed.run
+        request = RegradeRunRequest(name=source.name, case_ids=[each.case_id for each in results])
+        self._carry_out("Regrade", results, partial(self.shell.client.runs.RegradeRun, request))
+
+    def ask(self, scopes: Scopes) -> None:
+        product = self.workspace.product
+        if not product.agents:
+            self.shell.say("This product has no agent to ask: add one from the palette.")
+            return
+
+        async def chosen(values: Values) -> None:
+            results = scopes[values["cases"]]
+            request = CreateRunRequest(
+                parent=product.name,
+                agent=values["agent"],
+                case_ids=[each.case_id for each in results],
+                follow_up_of=self.feed.run.name,
+                note=f"Asked again after #{self.feed.run.number}",
+            )
+            form.close()
+            self._carry_out("Ask", results, partial(self.shell.client.runs.CreateRun, request))
+
+        asked = self.feed.run.agent
+        usual = asked if asked in product.agents else product.default_agent
+        fields = [
+            Field("cases", "Cases", options=list(scopes)),
+            Field("agent", "Agent", usual, options=sorted(product.agents)),
+        ]
+        message = "The new answer is listed under the old one, which stays."
+        form = Form("Ask again", fields, Submit("Ask", chosen), message=message, start_on=BUTTON)
+        self.shell.push_screen(form)
+
+    async def load_earlier(self) -> None:
+        runs: list[Run] = await in_thread(list, self.shell.client.list_follow_ups(self.feed.run))
+        for run in reversed(runs):
+            # An older server lists every run.
+            if run.follow_up_of == self.feed.run.run_id:
+                await self._list(run)
+
+    def _carry_out(self, verb: str, results: Sequence[Result], start: Callable[[], Run]) -> None:
+        async def work() -> None:
+            waiting.report(f"Waiting for the outcome. {self.shell.keymap.key('close')} goes back.")
+            outcome = asyncio.ensure_future(self._outcome(start))
+            try:
+                graded = await asyncio.shield(outcome)
+            except asyncio.CancelledError:
+                self.shell.attempt(lambda: outcome)
+                raise
+            # A key that was typed meanwhile must not label an outcome that nobody has seen.
+            self.shell.typed_ahead.clear()
+            waiting.close()
+            self.on_outcome(graded)
+
+        which = results[0].case_id if len(results) == 1 else counted(len(results), "case")
+        waiting = Waiting(f"{verb} {which}", work)
+        self.shell.push_screen(waiting)
+
+    async def _outcome(self, start: Callable[[], Run]) -> list[Result]:
+        run = await in_thread(lambda: self.shell.client.wait(start()))
+        graded = await self._list(run)
+        if run.status != RUN_STATUS_COMPLETED:
+            raise InputError(f"Run #{run.number}: {status_word(run)}. {run.status_detail}")
+        for warning in run.warnings:
+            self.shell.warn(warning)
+        return graded
+
+    async def _list(self, run: Run) -> list[Result]:
+        graded: list[Result] = await in_thread(list, self.shell.client.list_results(run))
+        self.feed.put_follow_up(run, graded)
+        return graded

@@ -1,0 +1,60 @@
+"""The results that this terminal is about to review, and those that others are."""
+
+import asyncio
+import uuid
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from functools import partial
+
+from sqlassay.client import Client, SqlassayError
+from sqlassay.v1.results_pb2 import HoldResultsRequest
+from sqlassay_tui.state.background import in_thread
+
+# A third of the time after which the server lets a hold go.
+RENEW_SECONDS = 10
+_MOST_RESULTS = 1000
+_PATIENCE_SECONDS = 2
+
+
+class Holds:
+    """One call at a time, with the latest wish. Without an answer, review simply goes on."""
+
+    def __init__(self, client: Client, run: str, on_changed: Callable[[], None]) -> None:
+        self._client = client
+        self._on_changed = on_changed
+        self._nothing = HoldResultsRequest(parent=run, reviewer=uuid.uuid4().hex)
+        self._wanted = self._nothing
+        self._sending: asyncio.Task[None] | None = None
+        # From a result's name to the person who has it.
+        self.others: Mapping[str, str] = {}
+
+    def want(self, results: Sequence[str], count: int = 0) -> None:
+        """The first `count` of these that are free, in place of the last wish."""
+        request = HoldResultsRequest(results=results[:_MOST_RESULTS], count=count)
+        request.MergeFrom(self._nothing)
+        if request != self._wanted:
+            self._wanted = request
+            self._send_soon()
+
+    def renew(self) -> None:
+        if self._wanted.results:
+            self._send_soon()
+
+    async def settled(self) -> None:
+        if self._sending:
+            await asyncio.wait([self._sending], timeout=_PATIENCE_SECONDS)
+
+    def _send_soon(self) -> None:
+        if self._sending is None or self._sending.done():
+            self._sending = asyncio.create_task(self._send())
+
+    async def _send(self) -> None:
+        hold = partial(self._client.results.HoldResults, timeout=_PATIENCE_SECONDS)
+        request = None
+        while request is not self._wanted:
+            request, others = self._wanted, {}
+            with suppress(SqlassayError):
+                others = dict((await in_thread(hold, request)).others)
+            if others != self.others:
+                self.others = others
+                self._on_changed()
