@@ -63,6 +63,7 @@ EDITOR = [
     "RegradeRun",
     "PinBaseline",
     "LabelResult",
+    "BatchLabelResults",
     "LabelResults",
     "HoldResults",
     "RefreshComparison",

@@ -94,6 +94,12 @@ RULED_CASES = [
         f"SELECT 100 * count(*) / 5.0 {_PAID}",
     ),
 ]
+# They share one cause.
+MISSPELT = [
+    (id, f"The {id} paid?", "", sql, sql.replace("'paid'", "'Paid'"))
+    for id in ("sum", "max", "min")
+    for sql in [f"SELECT {id}(amount) FROM orders WHERE status = 'paid'"]
+]
 # They break one case and fix another.
 CHANGED_ANSWERS = {
     "count": "SELECT count(id) FROM orders WHERE id > 1",

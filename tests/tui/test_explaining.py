@@ -67,7 +67,9 @@ async def test_scrolling_piles_up_no_searches_and_a_failed_one_is_silent(short_r
             may_end.wait(40)
             raise SqlassayError("The database is out of reach.")
 
-    searches = RepairSearches(Unreachable(), lambda work: tasks.append(asyncio.create_task(work())))
+    searches = RepairSearches(
+        Unreachable(), lambda work: tasks.append(asyncio.create_task(work())), pytest.fail
+    )
 
     async def rest_on(*names):
         for name in names:

@@ -2,10 +2,13 @@
 
 import pytest
 
+from sqlassay.v1.common_pb2 import VERDICT_BAD, VERDICT_GOOD
+from sqlassay.v1.results_pb2 import LabelResultRequest
 from sqlassay_tui.app import parting_words
 from tests.team import TeamServer
 from tests.tui.driver import driving
 from tests.tui.shop import Shop, csv_text
+from tests.workbench import refusal
 
 
 @pytest.fixture(scope="module")
@@ -28,6 +31,8 @@ async def test_a_viewer_reads_and_is_calmly_told_what_is_refused(server, shop_da
             await ui.sees("reader, viewer", "[200.75]")
             assert "m note" not in ui.screen()
             await ui.press("+")
+            await ui.sees("reader is a viewer here")
+            await ui.press("escape", "Q")
             await ui.sees("reader is a viewer here")
             await ui.press("f")
             await ui.sees("This needs an editor")
@@ -60,3 +65,15 @@ async def test_an_editor_imports_labels_and_outlasts_the_server(server, shop_dat
             await ui.sees("Model: 1 row")
     assert [label.by for label in labels] == ["writer"]
     assert not (tmp_path / "laptop" / server.owner.backend.home.store.name).exists()
+
+
+def test_another_persons_label_of_this_hour_is_guarded_even_if_it_was_seen(server, shop_database):
+    shop = Shop(server.owner, "fresh", shop_database)
+    run = shop.graded_run()
+    shop.label(run, "odd", VERDICT_GOOD)
+    *_, odd = server.owner.list_results(run)
+    seen = odd.label.create_time
+    request = LabelResultRequest(name=odd.name, verdict=VERDICT_BAD, known_label_time=seen)
+    with server.client("editor", user="second") as client:
+        assert refusal(client.results.LabelResult, request).reason == "LABEL_CONFLICT"
+    assert server.owner.results.LabelResult(request).verdict == VERDICT_BAD

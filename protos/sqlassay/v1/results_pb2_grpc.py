@@ -50,6 +50,11 @@ class ResultServiceStub:
                 request_serializer=sqlassay_dot_v1_dot_results__pb2.LabelResultRequest.SerializeToString,
                 response_deserializer=sqlassay_dot_v1_dot_results__pb2.Result.FromString,
                 _registered_method=True)
+        self.BatchLabelResults = channel.unary_unary(
+                '/sqlassay.v1.ResultService/BatchLabelResults',
+                request_serializer=sqlassay_dot_v1_dot_results__pb2.BatchLabelResultsRequest.SerializeToString,
+                response_deserializer=sqlassay_dot_v1_dot_results__pb2.BatchLabelResultsResponse.FromString,
+                _registered_method=True)
         self.LabelResults = channel.unary_unary(
                 '/sqlassay.v1.ResultService/LabelResults',
                 request_serializer=sqlassay_dot_v1_dot_results__pb2.LabelResultsRequest.SerializeToString,
@@ -123,6 +128,13 @@ class ResultServiceServicer:
     def LabelResult(self, request, context):
         """Sets or clears the label. Earlier labels stay in the history. It also reaches the case's other
         attempts with this SQL, unless they have their own, and carries over to later runs.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def BatchLabelResults(self, request, context):
+        """Does up to 100 LabelResult requests of one run: all of them, or on an error none.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -218,6 +230,11 @@ def add_ResultServiceServicer_to_server(servicer, server):
                     servicer.LabelResult,
                     request_deserializer=sqlassay_dot_v1_dot_results__pb2.LabelResultRequest.FromString,
                     response_serializer=sqlassay_dot_v1_dot_results__pb2.Result.SerializeToString,
+            ),
+            'BatchLabelResults': grpc.unary_unary_rpc_method_handler(
+                    servicer.BatchLabelResults,
+                    request_deserializer=sqlassay_dot_v1_dot_results__pb2.BatchLabelResultsRequest.FromString,
+                    response_serializer=sqlassay_dot_v1_dot_results__pb2.BatchLabelResultsResponse.SerializeToString,
             ),
             'LabelResults': grpc.unary_unary_rpc_method_handler(
                     servicer.LabelResults,
@@ -352,6 +369,33 @@ class ResultService:
             '/sqlassay.v1.ResultService/LabelResult',
             sqlassay_dot_v1_dot_results__pb2.LabelResultRequest.SerializeToString,
             sqlassay_dot_v1_dot_results__pb2.Result.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def BatchLabelResults(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/sqlassay.v1.ResultService/BatchLabelResults',
+            sqlassay_dot_v1_dot_results__pb2.BatchLabelResultsRequest.SerializeToString,
+            sqlassay_dot_v1_dot_results__pb2.BatchLabelResultsResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -41,6 +41,8 @@ class ResultServiceStub:
     """Sets or clears the label. Earlier labels stay in the history. It also reaches the case's other
     attempts with this SQL, unless they have their own, and carries over to later runs.
     """
+    BatchLabelResults: _grpc.UnaryUnaryMultiCallable[_results_pb2.BatchLabelResultsRequest, _results_pb2.BatchLabelResultsResponse]
+    """Does up to 100 LabelResult requests of one run: all of them, or on an error none."""
     LabelResults: _grpc.UnaryUnaryMultiCallable[_results_pb2.LabelResultsRequest, _results_pb2.LabelResultsResponse]
     """Gives many results of one run the same label, or clears theirs: all of them, or on an error none."""
     HoldResults: _grpc.UnaryUnaryMultiCallable[_results_pb2.HoldResultsRequest, _results_pb2.HoldResultsResponse]
@@ -81,6 +83,8 @@ class ResultServiceAsyncStub(ResultServiceStub):
     """Sets or clears the label. Earlier labels stay in the history. It also reaches the case's other
     attempts with this SQL, unless they have their own, and carries over to later runs.
     """
+    BatchLabelResults: _aio.UnaryUnaryMultiCallable[_results_pb2.BatchLabelResultsRequest, _results_pb2.BatchLabelResultsResponse]  # type: ignore[assignment]
+    """Does up to 100 LabelResult requests of one run: all of them, or on an error none."""
     LabelResults: _aio.UnaryUnaryMultiCallable[_results_pb2.LabelResultsRequest, _results_pb2.LabelResultsResponse]  # type: ignore[assignment]
     """Gives many results of one run the same label, or clears theirs: all of them, or on an error none."""
     HoldResults: _aio.UnaryUnaryMultiCallable[_results_pb2.HoldResultsRequest, _results_pb2.HoldResultsResponse]  # type: ignore[assignment]
@@ -136,6 +140,14 @@ class ResultServiceServicer(metaclass=_abc_1.ABCMeta):
         """Sets or clears the label. Earlier labels stay in the history. It also reaches the case's other
         attempts with this SQL, unless they have their own, and carries over to later runs.
         """
+
+    @_abc_1.abstractmethod
+    def BatchLabelResults(
+        self,
+        request: _results_pb2.BatchLabelResultsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_results_pb2.BatchLabelResultsResponse, _abc.Awaitable[_results_pb2.BatchLabelResultsResponse]]:
+        """Does up to 100 LabelResult requests of one run: all of them, or on an error none."""
 
     @_abc_1.abstractmethod
     def LabelResults(

@@ -80,6 +80,7 @@ RULES: dict[str, Rule] = {
     "CompareSql": _on(VIEWER, "result"),
     "GetJudgeAgreement": _on(VIEWER, "product"),
     "LabelResult": _on(EDITOR, "name"),
+    "BatchLabelResults": _on(EDITOR, "parent"),
     "LabelResults": _on(EDITOR, "parent"),
     "HoldResults": _on(EDITOR, "parent"),
     "RefreshComparison": _on(EDITOR, "result"),

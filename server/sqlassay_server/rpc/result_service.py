@@ -29,6 +29,7 @@ from sqlassay_server.runs.trial import check_pair
 
 _LABELS = {common_pb2.VERDICT_GOOD: Verdict.GOOD, common_pb2.VERDICT_BAD: Verdict.BAD}
 _ROWS_PER_PAGE = 100
+_MOST_LABELS = 100
 _MOST_DISAGREEMENTS = 200
 
 
@@ -70,12 +71,22 @@ class ResultService(Service, ResultServiceServicer):
         return pb.ListResultsResponse(results=page, next_page_token=token)
 
     def LabelResult(self, request: pb.LabelResultRequest, context: Context) -> pb.Result:
-        label = _label_in(request)
-        run, result = self._graded(request.name)
-        seen = request.generated_sql if request.HasField("generated_sql") else None
-        known = _time_in(request) if request.HasField("known_label_time") else None
-        result = label_one(self._store, run, result, label, seen_sql=seen, known_label_time=known)
+        run, result = self._label(request)
         return self._presenter.results_of(run)(result)
+
+    def BatchLabelResults(
+        self, request: pb.BatchLabelResultsRequest, context: Context
+    ) -> pb.BatchLabelResultsResponse:
+        if len(request.requests) > _MOST_LABELS:
+            raise InvalidInput(f"A batch holds at most {_MOST_LABELS} labels.")
+        run = self._parts.run(request.parent)
+        for each in request.requests:
+            if names.result_ids(each.name)[0].lower() not in (run.id, str(run.number)):
+                raise InvalidInput(f"`{each.name}` is no result of run #{run.number}.")
+        with self._store.writing():
+            labelled = [self._label(each) for each in request.requests]
+        present = self._presenter.results_of(self._parts.run(request.parent))
+        return pb.BatchLabelResultsResponse(results=[present(result) for _, result in labelled])
 
     def LabelResults(
         self, request: pb.LabelResultsRequest, context: Context
@@ -163,6 +174,13 @@ class ResultService(Service, ResultServiceServicer):
         listed = found.disagreements[:_MOST_DISAGREEMENTS]
         page = paging.fitting(result_message(result, has_judge=True) for result in listed)
         return message_of(pb.JudgeAgreement, found, disagreements=page)
+
+    def _label(self, request: pb.LabelResultRequest) -> tuple[Run, Result]:
+        label = _label_in(request)
+        run, result = self._graded(request.name)
+        seen = request.generated_sql if request.HasField("generated_sql") else None
+        known = _time_in(request) if request.HasField("known_label_time") else None
+        return run, label_one(self._store, run, result, label, seen_sql=seen, known_time=known)
 
     def _graded(self, name: str) -> tuple[Run, Result]:
         run_id, case_id, attempt = names.result_ids(name)

@@ -38,7 +38,7 @@ def label_one(
     label: Label,
     *,
     seen_sql: str | None = None,
-    known_label_time: datetime | None = None,
+    known_time: datetime | None = None,
 ) -> Result:
     """Refused if the answer, or its label, is no longer as the person knows it."""
     with store.writing():
@@ -46,9 +46,9 @@ def label_one(
         result = graded(store, run, result.case.id, result.attempt)
         if result.answer and seen_sql not in (None, result.answer.sql):
             raise StaleEtag(f"Case `{result.case.id}` has a new answer. Look at it again.")
-        if known_label_time and (theirs := result.label) and _overturns(label, theirs):
+        if known_time and (theirs := result.label) and _overturns(label, theirs):
             is_fresh = theirs.by != label.by and label.at - theirs.at < _FRESH
-            if is_fresh or theirs.at > known_label_time:
+            if is_fresh or theirs.at > known_time:
                 raise LabelConflict(_told(result.case.id, theirs), by=theirs.by)
         _give(store, run, result, label)
         return graded(store, run, result.case.id, result.attempt)

@@ -101,13 +101,14 @@ def make_expected(
 ) -> None:
     """Asks whether the query replaces the case's expected SQL or joins it."""
 
+    seen = list(result.expected_sql)
+
     async def store(*, replaces: bool) -> None:
         case = await _case_of(shell, product, result)
-        if replaces and case.expected_sql != result.expected_sql:
-            raise InputError(
-                "The expected SQL was edited after this run, and is not what you see here. "
-                "Add this query, or edit the case."
-            )
+        if replaces and case.expected_sql != seen:
+            seen[:] = case.expected_sql
+            today = "; ".join(" ".join(query.split()) for query in seen)
+            raise InputError(f"It was edited after this run. Choose again to replace: {today}")
         queries = [sql] if replaces else [*case.expected_sql, sql]
         saved = await cases.update(shell.client, case, Case(expected_sql=queries), "expected_sql")
         on_saved(saved)

@@ -135,6 +135,8 @@ class ReviewPage(Page):
         against = labelled(f"against {self.run.baseline}:", flips)
         behind = len(self.shell.labels.unconfirmed)
         backlog = line(f"{behind:,} not stored yet" * (behind > _USUAL_BACKLOG), "review")
+        if self.shell.labels.failed:
+            self._told = ""
         news = [backlog, self.results.marks_text(), self._told]
         self.results.caption = joined([*news, against if self.run.baseline else ""])
         self.results.take_new_results()

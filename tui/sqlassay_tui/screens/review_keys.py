@@ -39,7 +39,7 @@ class LabelKeys:
     def note_the_cursor(self) -> None:
         result = self._results.result
         if self._open_here != self._results.current:
-            is_undecided = result and any(map(is_open, [result, *self._same_answers(result)]))
+            is_undecided = result and any(map(is_open, self._with_twins(result)))
             self._open_here = result.name if result and is_undecided else None
 
     def open_ahead(self, most: int) -> list[str]:
@@ -77,7 +77,8 @@ class LabelKeys:
 
     def do_clear_label(self) -> None:
         if chosen := self._chosen():
-            self._queue.label(dict.fromkeys(result.name for result in chosen))
+            names = (each.name for result in chosen for each in self._with_twins(result))
+            self._queue.label(dict.fromkeys(names))
             self._results.marked = set()
             self._tell(f"{_named(chosen)}: label{'s' * (len(chosen) > 1)} cleared")
 
@@ -114,17 +115,12 @@ class LabelKeys:
         result = self._results.result
         return self._results.marked_results() or ([result] if result else [])
 
-    def _same_answers(self, result: Result) -> list[Result]:
-        """For a follow-up, the open results of this run that are the very same answer."""
+    def _with_twins(self, result: Result) -> list[Result]:
+        """A follow-up's label also goes to the very same answer in the run under review."""
         if result.name not in self._feed.follow_ups or not result.generated_sql:
-            return []
-        said = result.question, result.generated_sql
-        attempts = self._feed.attempts(result)
-        return [
-            each
-            for each in attempts
-            if is_open(each) and (each.question, each.generated_sql) == said
-        ]
+            return [result]
+        said, earlier = (result.question, result.generated_sql), self._feed.attempts(result)
+        return [result, *(each for each in earlier if (each.question, each.generated_sql) == said)]
 
     def _label_as(self, verdict: Verdict.ValueType) -> None:
         def label_for(result: Result) -> Label:
@@ -144,9 +140,7 @@ class LabelKeys:
     ) -> None:
         results = self._results
         labels = {
-            each.name: label_for(result)
-            for result in chosen
-            for each in (result, *self._same_answers(result))
+            each.name: label_for(result) for result in chosen for each in self._with_twins(result)
         }
         self._queue.label(labels, undo_rest)
         # Whoever has decided it since, the next key is meant for an open question. After the last

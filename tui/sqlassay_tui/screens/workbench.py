@@ -247,7 +247,9 @@ class Workbench(View):
         self._banner.update()
         self._top_bar.refresh()
         self._key_bar.refresh()
-        self._ask_about_conflicts()
+        if self.shell.labels.failed:
+            # A dialog can only be made in the app's own context, which a thread's callback lacks.
+            self.call_later(self._ask_about_conflicts)
 
     def _ask_about_conflicts(self) -> None:
         """Once about all that a key caused, and not over a dialog in which the user is typing."""

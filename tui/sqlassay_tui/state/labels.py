@@ -1,14 +1,14 @@
-"""Stores labels one after another, in the order given, and forgets none that failed."""
+"""The labels that the backend has not confirmed. None that failed is forgotten."""
 
 import asyncio
 from collections.abc import Callable, Iterable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from dataclasses import dataclass
 
 from sqlassay.client import Client, SqlassayError
-from sqlassay.client.errors import BACKEND_UNREACHABLE
 from sqlassay.v1.results_pb2 import Label, LabelResultRequest, Result
 from sqlassay_tui.state.background import Observable, to_loop
+from sqlassay_tui.state.label_sender import LabelSender
 
 _REDRAW_SECONDS = 0.1
 
@@ -37,11 +37,8 @@ class SentLabel:
 class Labels(Observable):
     def __init__(self, client: Client) -> None:
         super().__init__()
-        self._client = client
-        self._sender = ThreadPoolExecutor(max_workers=1)
+        self._sender = LabelSender(client)
         self.unconfirmed: dict[str, SentLabel] = {}
-        # By result, when the last label from here was stored. Only the sender's thread uses it.
-        self._own_times: dict[str, int] = {}
         self._announcing = False
 
     @property
@@ -66,7 +63,9 @@ class Labels(Observable):
         )
         if label is not None:
             request.verdict, request.note = label.verdict, label.note
-        outcome = self._sender.submit(self._store, request, known_time)
+        if known_time is not None:
+            request.known_label_time.FromNanoseconds(known_time)
+        outcome = self._sender.send(request, result)
         sent = SentLabel(result, run_number, label, on_stored, known_time, outcome)
         self.unconfirmed[result.name] = sent
         outcome.add_done_callback(to_loop(lambda _: self._settle(sent)))
@@ -86,24 +85,7 @@ class Labels(Observable):
 
     def catch_up(self) -> None:
         """Blocks until every label that was sent is stored or has failed."""
-        self._sender.submit(lambda: None).result()
-
-    def _store(self, request: LabelResultRequest, known_time: int | None) -> Result:
-        if known_time is not None:
-            own_time = self._own_times.get(request.name, 0)
-            request.known_label_time.FromNanoseconds(max(known_time, own_time))
-        stored = self._call(request)
-        self._own_times[request.name] = stored.label.create_time.ToNanoseconds()
-        return stored
-
-    def _call(self, request: LabelResultRequest) -> Result:
-        try:
-            return self._client.results.LabelResult(request)
-        except SqlassayError as error:
-            if error.reason != BACKEND_UNREACHABLE:
-                raise
-        # The second call starts a backend that has died.
-        return self._client.results.LabelResult(request)
+        self._sender.catch_up()
 
     def _settle(self, sent: SentLabel) -> None:
         if not sent.error:
