@@ -70,6 +70,7 @@ def run_document(run: Run) -> Document:
         "baseline": run.baseline or None,
         "gate": _gate(run.gate) if run.HasField("gate") else None,
         "before_rulings": run.before_rulings,
+        "currency": run.currency,
         "scores": plain_document(run.scores),
     }
 
@@ -199,6 +200,7 @@ def product_document(product: Product) -> Document:
         "time_zone": product.time_zone or None,
         "as_of": product.as_of or None,
         "carry_labels": product.carry_labels,
+        "currency": product.currency,
         "grading": {field.name: value for field, value in product.grading.ListFields()},
         "agents": {
             name: settings_document(product.agents[name]) for name in sorted(product.agents)

@@ -1,13 +1,18 @@
 """A run's scores and facts in words, the same in commands, screens and reports."""
 
+import math
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from typing import Any
 
 # The `scores` of a run's JSON.
 Scores = Mapping[str, Any]
 
 _DATABASES_NAMED = 3
+# In points of accuracy.
+_LEAST_SPAN = 10
+_MOST_STEPS = 5
 
 
 def percent(share: float | None) -> str:
@@ -28,6 +33,29 @@ def accuracy(scores: Scores) -> str:
 
 def interval(scores: Scores) -> str:
     return span(scores["interval_low"], scores["interval_high"])
+
+
+def status(name: str, needs_review: int) -> str:
+    """From the JSON's word for a run's status. One that has ended may still wait for people."""
+    return "needs review" if name == "COMPLETED" and needs_review else name.lower()
+
+
+def cost(amount: float, currency: str) -> str:
+    """With three significant digits at least, so that a small one never reads as nothing."""
+    decimals = max(2 - math.floor(math.log10(amount)), 2) if 0 < amount < 1 else 2
+    whole, _, fraction = f"{amount:,.{decimals}f}".partition(".")
+    # A server of an earlier release names no currency.
+    return f"{whole}.{fraction.rstrip('0'):0<2} {currency}".rstrip()
+
+
+def usage(used: Mapping[str, Any], currency: str) -> str:
+    """What a service used, from the JSON's `usage`. What it did not report is left out."""
+    counts = ((used["input_tokens"], "in"), (used["output_tokens"], "out"))
+    parts = [f"{count:,} tokens {way}" for count, way in counts if count is not None]
+    parts[1:] = [part.replace(" tokens", "") for part in parts[1:]]
+    if used["cost"] is not None:
+        parts.append(f"cost {cost(used['cost'], currency)}")
+    return ", ".join(parts)
 
 
 def tally(scores: Scores) -> str:
@@ -90,3 +118,42 @@ def databases(run: Mapping[str, Any]) -> str:
     ]
     more = f" and {len(places) - _DATABASES_NAMED} more" if len(places) > _DATABASES_NAMED else ""
     return ", ".join(places[:_DATABASES_NAMED]) + more
+
+
+@dataclass(frozen=True, slots=True)
+class Axis:
+    """The part of the scale that a plot of accuracy shows, in whole percents."""
+
+    low: int
+    high: int
+    step: int
+
+    @property
+    def levels(self) -> range:
+        return range(self.low, self.high + 1, self.step)
+
+    def place(self, share: float) -> float:
+        """From 0 at its low end to 1 at its high one."""
+        return min(max((share * 100 - self.low) / (self.high - self.low), 0), 1)
+
+
+def trend_axis(runs: Iterable[Scores]) -> Axis:
+    """The axis on which these runs' differences show, and their noise stays small."""
+    # An unfinished run's range is mostly what it has not asked, and would flatten the others.
+    ended = [each for each in runs if each["accuracy_low"] is not None and not each["pending"]]
+    if not ended:
+        return Axis(0, 100, 20)
+    # Rounded, since 0.55 * 100 is a little over 55.
+    least = round(min(each["accuracy_low"] for each in ended) * 100, 6)
+    most = round(max(each["accuracy_high"] for each in ended) * 100, 6)
+    # About the width of a 95% interval: with few cases, a single one moves the score far.
+    noise = 200 / math.sqrt(max(*(each["case_count"] for each in ended), 1))
+    # The lowest run stands clear of the floor, where it would look like none.
+    least = max(least - max((most - least) / 10, 1), 0)
+    span = min(max(most - least, noise, _LEAST_SPAN), 100)
+    start = round(min(max((least + most - span) / 2, 0), 100 - span), 6)
+    axes = (
+        Axis(math.floor(start / step) * step, math.ceil(round(start + span, 6) / step) * step, step)
+        for step in (2, 5, 10, 20)
+    )
+    return next(axis for axis in axes if len(axis.levels) <= _MOST_STEPS + 1)

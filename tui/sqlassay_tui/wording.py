@@ -102,9 +102,8 @@ def change_word(of: AgainstBaseline | CaseChange) -> str:
 
 
 def status_word(run: Run) -> str:
-    if run.status == runs_pb2.RUN_STATUS_COMPLETED and run.scores.needs_review:
-        return "needs review"
-    return runs_pb2.RunStatus.Name(run.status).removeprefix("RUN_STATUS_").lower()
+    name = runs_pb2.RunStatus.Name(run.status).removeprefix("RUN_STATUS_")
+    return figures.status(name, run.scores.needs_review)
 
 
 def share_text(scores: Scores, field: str) -> str:
@@ -119,14 +118,9 @@ def tally_text(scores: Scores) -> str:
     return figures.tally(plain_document(scores))
 
 
-def usage_text(usage: Usage) -> str:
+def usage_text(usage: Usage, currency: str) -> str:
     """Empty where the service reported nothing."""
-    parts = []
-    if usage.HasField("input_tokens") or usage.HasField("output_tokens"):
-        parts.append(f"{usage.input_tokens:,} tokens in, {usage.output_tokens:,} out")
-    if usage.HasField("cost"):
-        parts.append(f"cost {usage.cost:.4f}")
-    return ", ".join(parts)
+    return figures.usage(plain_document(usage), currency)
 
 
 def counted(count: int, noun: str) -> str:

@@ -90,6 +90,7 @@ class Product(_message.Message):
     FILE_FIELD_NUMBER: _builtins.int
     CHANGES_FIELD_NUMBER: _builtins.int
     CARRY_LABELS_FIELD_NUMBER: _builtins.int
+    CURRENCY_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """"products/{product}"."""
     description: _builtins.str
@@ -126,6 +127,8 @@ class Product(_message.Message):
     """"by_result" (default): a label holds while its answer misses in the same way, and reaches other
     SQL with the same result. "by_sql": it holds for the same SQL, whatever that returns.
     """
+    currency: _builtins.str
+    """What prices and costs are in: three capitals, such as "EUR". Default "USD". Nothing is converted."""
     @_builtins.property
     def databases(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """URIs by name. A product with one unnamed database has it under "default". `${VARIABLE}` is
@@ -184,10 +187,11 @@ class Product(_message.Message):
         file: _builtins.str = ...,
         changes: _abc.Iterable[Global___SettingChange] | None = ...,
         carry_labels: _builtins.str = ...,
+        currency: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_keep_tables_days", b"_keep_tables_days", "_max_bytes", b"_max_bytes", "_max_rows", b"_max_rows", "_query_timeout", b"_query_timeout", "grading", b"grading", "judge", b"judge", "keep_tables_days", b"keep_tables_days", "max_bytes", b"max_bytes", "max_rows", b"max_rows", "query_timeout", b"query_timeout", "update_time", b"update_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_keep_tables_days", b"_keep_tables_days", "_max_bytes", b"_max_bytes", "_max_rows", b"_max_rows", "_query_timeout", b"_query_timeout", "agents", b"agents", "as_of", b"as_of", "carry_labels", b"carry_labels", "case_count", b"case_count", "changes", b"changes", "databases", b"databases", "default_agent", b"default_agent", "description", b"description", "directory", b"directory", "etag", b"etag", "examples", b"examples", "file", b"file", "grading", b"grading", "instructions", b"instructions", "judge", b"judge", "keep_tables_days", b"keep_tables_days", "max_bytes", b"max_bytes", "max_rows", b"max_rows", "name", b"name", "query_timeout", b"query_timeout", "time_zone", b"time_zone", "update_time", b"update_time", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_keep_tables_days", b"_keep_tables_days", "_max_bytes", b"_max_bytes", "_max_rows", b"_max_rows", "_query_timeout", b"_query_timeout", "agents", b"agents", "as_of", b"as_of", "carry_labels", b"carry_labels", "case_count", b"case_count", "changes", b"changes", "currency", b"currency", "databases", b"databases", "default_agent", b"default_agent", "description", b"description", "directory", b"directory", "etag", b"etag", "examples", b"examples", "file", b"file", "grading", b"grading", "instructions", b"instructions", "judge", b"judge", "keep_tables_days", b"keep_tables_days", "max_bytes", b"max_bytes", "max_rows", b"max_rows", "name", b"name", "query_timeout", b"query_timeout", "time_zone", b"time_zone", "update_time", b"update_time", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__keep_tables_days: _TypeAlias = _typing.Literal["keep_tables_days"]  # noqa: Y015
     _WhichOneofArgType__keep_tables_days: _TypeAlias = _typing.Literal["_keep_tables_days", b"_keep_tables_days"]  # noqa: Y015
@@ -853,11 +857,14 @@ class TryAgentResponse(_message.Message):
     TRANSCRIPT_FIELD_NUMBER: _builtins.int
     SECONDS_FIELD_NUMBER: _builtins.int
     USAGE_FIELD_NUMBER: _builtins.int
+    CURRENCY_FIELD_NUMBER: _builtins.int
     sql: _builtins.str
     """Empty if the reply held no SQL."""
     reply: _builtins.str
     """The reply as it came."""
     seconds: _builtins.float
+    currency: _builtins.str
+    """What the usage's cost is in, such as "USD"."""
     @_builtins.property
     def transcript(self) -> _containers.RepeatedCompositeFieldContainer[_common_pb2.Turn]: ...
     @_builtins.property
@@ -870,10 +877,11 @@ class TryAgentResponse(_message.Message):
         transcript: _abc.Iterable[_common_pb2.Turn] | None = ...,
         seconds: _builtins.float = ...,
         usage: _common_pb2.Usage | None = ...,
+        currency: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["usage", b"usage"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["reply", b"reply", "seconds", b"seconds", "sql", b"sql", "transcript", b"transcript", "usage", b"usage"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["currency", b"currency", "reply", b"reply", "seconds", b"seconds", "sql", b"sql", "transcript", b"transcript", "usage", b"usage"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -97,7 +97,7 @@ class CallSettings(Keys):
     # None adapts to whether the endpoint answers other questions.
     retries: int | None = Field(None, ge=0, le=100)
     requests_per_minute: float | None = Field(None, gt=0)
-    # Per million tokens.
+    # Per million tokens, in the product's currency.
     input_price: float | None = Field(None, ge=0)
     output_price: float | None = Field(None, ge=0)
 

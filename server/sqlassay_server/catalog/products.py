@@ -128,6 +128,9 @@ def check_settings(product: Product) -> None:
     if product.carry_labels not in (BY_RESULT, BY_SQL):
         given = product.carry_labels[:40]
         raise InvalidInput(f"`carry_labels` must be {BY_RESULT} or {BY_SQL}, not {given!r}.")
+    if not re.fullmatch("[A-Z]{3}", product.currency):
+        given = product.currency[:40]
+        raise InvalidInput(f"`currency` must be three capitals, such as USD or EUR, not {given!r}.")
     for name, settings in product.agents.items():
         check_agent(name, settings)
     if product.judge is not None:

@@ -13,7 +13,13 @@ from sqlassay_server.formats.yaml_text import load_yaml
 from sqlassay_server.model.clock import tidied_as_of
 from sqlassay_server.model.digest import digest
 from sqlassay_server.model.errors import InvalidInput
-from sqlassay_server.model.product import BY_RESULT, DEFAULT_DATABASE, Example, Product
+from sqlassay_server.model.product import (
+    BY_RESULT,
+    DEFAULT_CURRENCY,
+    DEFAULT_DATABASE,
+    Example,
+    Product,
+)
 from sqlassay_server.model.table import Limits
 
 _LARGEST_FILE = 2 * 1024 * 1024
@@ -50,6 +56,7 @@ class _ProductFile(_Section):
     time_zone: str = ""
     as_of: str = ""
     carry_labels: str = BY_RESULT
+    currency: str = DEFAULT_CURRENCY
     grading: dict[str, JsonValue] = {}
     agents: dict[str, dict[str, JsonValue]] = {}
     judge: dict[str, JsonValue] | None = None

@@ -10,6 +10,7 @@ from sqlassay_server.model.table import Limits
 
 DEFAULT_DATABASE = "default"
 DEFAULT_AGENT = "sql_query_agent"
+DEFAULT_CURRENCY = "USD"
 # What a label follows to later runs.
 BY_RESULT, BY_SQL = "by_result", "by_sql"
 
@@ -43,6 +44,8 @@ class Product:
     # What queries see as the present, in ISO 8601. Empty for the real one.
     as_of: str = ""
     carry_labels: str = BY_RESULT
+    # What its agents' and its judge's prices, and the costs that agents report, are in.
+    currency: str = DEFAULT_CURRENCY
     # The file that was last applied, as a path on the machine that applied it. Empty if unknown.
     file: str = ""
     # Of that file's settings, which tells an edit of the file from an edit of the product.

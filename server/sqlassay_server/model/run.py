@@ -91,6 +91,8 @@ class RunFacts:
     as_of: str = ""
     # Whether they are on, unless a case says otherwise. None from a release that had none.
     rulings: bool | None = None
+    # What its costs are in. Empty from a release that named none.
+    currency: str = ""
 
     @property
     def before_rulings(self) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 from typing import IO
 from urllib.parse import urlencode
 
@@ -15,17 +16,19 @@ from sqlassay.documents import (
 from sqlassay.v1.runs_pb2 import ExportRunRequest
 from sqlassay_server.formats.reports import Report, write_report
 from sqlassay_server.model.comparison import Comparison, SideName
-from sqlassay_server.model.run import Run, RunStatus
+from sqlassay_server.model.movement import Movement
+from sqlassay_server.model.run import Run
 from sqlassay_server.rpc.messages.run_messages import breakdown_message
 from sqlassay_server.rpc.parts import Parts
 from sqlassay_server.runs.breakdown import break_down
+from sqlassay_server.runs.movement import full_runs, last_comparable, misses_by_cause, movement
 
 _TREND_RUNS = 50
 _ROWS_SHOWN = 20
 
 
 def export_run(parts: Parts, run: Run, request: ExportRunRequest, out: IO[bytes]) -> None:
-    store = parts.store
+    store, views = parts.store, parts.views
 
     def documents(*, confirmations: bool) -> Iterator[Document]:
         present = parts.presenter.full_results_of(run)
@@ -42,10 +45,16 @@ def export_run(parts: Parts, run: Run, request: ExportRunRequest, out: IO[bytes]
         stored = store.comparisons.find(result, document["expected_index"] or 0)
         return _both_sides(stored.packed.unpack()) if stored else None
 
+    def since() -> Movement | None:
+        baseline = views.baseline_of(run)
+        if baseline is None and (earlier := last_comparable(store, run)):
+            baseline = views.as_baseline(earlier)
+        return movement(baseline, views.as_baseline(run), report.flaky) if baseline else None
+
     # One view of the store, so that the scores are those of the results below them.
     with store.reading():
-        earlier = store.runs.page(run.product, run.number + 1, _TREND_RUNS)
-        trend = [r for r in earlier if r.status is RunStatus.COMPLETED and not r.facts.partial]
+        trend = list(islice(full_runs(store, run.product, run.number + 1), _TREND_RUNS))
+        snapshot = views.snapshot(run)
         breakdown = breakdown_message(break_down(run, store.results.all(run)))
         report = Report(
             run=run_document(parts.presenter.run(run)),
@@ -56,7 +65,10 @@ def export_run(parts: Parts, run: Run, request: ExportRunRequest, out: IO[bytes]
             trend=[run_document(parts.presenter.run(each)) for each in reversed(trend)],
             rows=rows if request.with_rows else None,
             has_links=bool(request.transcript_url),
-            description=parts.views.snapshot(run).product.description,
+            description=snapshot.product.description,
+            movement=since,
+            misses=lambda: misses_by_cause(store.results.misses(run)),
+            fail_under=snapshot.gate.fail_under,
         )
         write_report(request.format, report, out)
 

@@ -135,7 +135,7 @@ class ProductService(Service, ProductServiceServicer):
         question = Question(request.question, request.database)
         with self._parts.databases(product, request.environment, context) as databases:
             answer = try_agent(product, request.agent, question, databases)
-        return message_of(pb.TryAgentResponse, answer)
+        return message_of(pb.TryAgentResponse, answer, currency=product.currency)
 
     def WatchProduct(
         self, request: pb.WatchProductRequest, context: Context

@@ -85,7 +85,8 @@ class Planner:
             attempts = given.setdefault(result.case.id, [])
             if result.answer and _asks_the_same(result.case, today.get(result.case.id)):
                 transcript = self._store.results.transcript(result, "agent")
-                attempts.append(replace(result.answer, transcript=transcript))
+                answer = replace(result.answer, transcript=transcript)
+                attempts.append(_priced_in(self._product.currency, answer, original))
         answers = {id: each for id, each in given.items() if len(each) == options.repeat}
         left_out = [case_id for case_id in given if case_id not in answers]
         if not answers:
@@ -141,6 +142,7 @@ class Planner:
             databases={name: self._databases.whereabouts(name) for name in used},
             time_zones={name: each.time_zone for name, each in described.items()},
             as_of=options.as_of or product.as_of,
+            currency=product.currency,
             rulings=snapshot.policy_for(Case("", "")).rulings,
             partial=len(cases) < len(self._all_cases),
             warnings=origin.warnings + naming("An example leaks the answer to these cases", leaks),
@@ -193,6 +195,13 @@ def agent_named(product: Product, name: str) -> tuple[str, Settings]:
     raise InvalidInput(
         f"{product.name} {problem}. Give --agent one of: {', '.join(product.agents)}."
     )
+
+
+def _priced_in(currency: str, answer: Answer, original: Run) -> Answer:
+    """A run has one currency, so what an answer cost in another becomes unknown."""
+    if answer.usage is None or original.facts.currency in ("", currency):
+        return answer
+    return replace(answer, usage=replace(answer.usage, cost=None))
 
 
 def _asks_the_same(then: Case, now: Case | None) -> bool:

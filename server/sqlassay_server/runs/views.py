@@ -21,6 +21,7 @@ class RunView:
     # The name of what its results are shown against.
     baseline: str
     warnings: tuple[str, ...]
+    currency: str
 
 
 class RunViews:
@@ -51,7 +52,8 @@ class RunViews:
                 baseline = f"run #{pinned.number}"
                 if pinned.facts.before_rulings and run.facts.rulings:
                     warnings += (on_regrading(pinned.number),)
-            return RunView(run, *self._assessments(run), is_pinned, baseline, warnings)
+            currency = run.facts.currency or self._store.products.get(run.product).product.currency
+            return RunView(run, *self._assessments(run), is_pinned, baseline, warnings, currency)
 
     def as_baseline(self, run: Run) -> Baseline:
         with self._store.reading():

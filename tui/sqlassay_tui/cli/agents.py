@@ -40,6 +40,7 @@ def try_agent(
                 "sql": answer.sql,
                 "seconds": answer.seconds,
                 "usage": plain_document(answer.usage),
+                "currency": answer.currency,
                 "transcript": [plain_document(turn) for turn in answer.transcript],
             }
         )
@@ -49,7 +50,7 @@ def try_agent(
             ("Reply", answer.reply or "(empty)"),
             ("SQL", answer.sql or "(none)"),
             ("Time", f"{answer.seconds:.1f} s"),
-            ("Used", usage_text(answer.usage)),
+            ("Used", usage_text(answer.usage, answer.currency)),
         ]
     )
     if transcript:

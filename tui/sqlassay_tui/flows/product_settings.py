@@ -48,6 +48,7 @@ def edit(shell: Shell, workspace: Workspace) -> None:
             for name, (label, advice) in _CLOCK.items()
         ),
         *limits,
+        Field("currency", "Currency", product.currency, advice="Of prices and costs, such as EUR."),
         *policy_fields(product.grading),
     ]
 
@@ -58,11 +59,12 @@ def edit(shell: Shell, workspace: Workspace) -> None:
             databases={name: values[f"db {name}"] for name in product.databases},
             time_zone=values["time_zone"],
             as_of=values["as_of"],
+            currency=values["currency"],
             grading=policy_from(values, product.grading),
         )
         _set_limits(changes, values)
         paths = ["description", "instructions", "databases", "grading", *_CLOCK, *_LIMITS]
-        await _update(workspace, product, changes, *paths)
+        await _update(workspace, product, changes, *paths, "currency")
 
     shell.push_screen(Form(f"Edit {workspace.id}", fields, Submit("Save", save)))
 

@@ -80,7 +80,8 @@ def show_details(shell: Shell, result: Result) -> None:
         await in_thread(shell.labels.catch_up)
         request = ListLabelsRequest(parent=result.name)
         history = await in_thread(shell.client.results.ListLabels, request)
-        return result_text.details(await _whole(shell, result), history.labels)
+        run = await in_thread(shell.client.get_run, result.name.split("/")[1])
+        return result_text.details(await _whole(shell, result), history.labels, run.currency)
 
     shell.push_screen(Reader(result.case_id, load))
 

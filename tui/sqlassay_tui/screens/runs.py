@@ -24,9 +24,10 @@ class RunsPage(Page):
         "Accuracy is good verdicts over all cases but the broken ones. Until every answer is "
         "decided it is a range, which narrows as you review.\n\nSET is the hash of a run's cases. "
         "`≠` marks a run whose cases or grading differ from those of the latest full run, so that "
-        "their scores cannot be compared. `★` marks the baseline of later runs.\n\nIn the plot, "
-        "`┊` stands after the runs that were graded before rulings. A step across it is no gain of "
-        "the agent's: regrade the earlier run."
+        "their scores cannot be compared. `★` marks the baseline of later runs.\n\nThe plot's "
+        "axis fits the scores, so read its ends: it seldom starts at 0%. `┊` stands after the runs "
+        "that were graded before rulings. A step across it is no gain of the agent's: regrade the "
+        "earlier run."
     )
 
     def __init__(self, workspace: Workspace) -> None:

@@ -174,7 +174,7 @@ def label_text(label: Label) -> Text:
     return joined([verdict, source, other, block(label.note), line(stamp, "muted")])
 
 
-def details(result: Result, history: Iterable[Label]) -> list[Text]:
+def details(result: Result, history: Iterable[Label], currency: str) -> list[Text]:
     seconds = times.duration(result.answer_seconds) if result.HasField("answer_seconds") else ""
     tries = f"asked {counted(result.tries, 'time')}" if result.tries > 1 else ""
     facts = {
@@ -184,8 +184,10 @@ def details(result: Result, history: Iterable[Label]) -> list[Text]:
         "Cause": joined([result.cause]),
         "Search": prose(result.repair_search),
         "Differs in": joined((each.replace("_", " ") for each in result.allowances), ", "),
-        "Agent": joined([seconds, tries, usage_text(result.usage)]),
-        "Judge model": joined([result.judgement.model, usage_text(result.judgement.usage)]),
+        "Agent": joined([seconds, tries, usage_text(result.usage, currency)]),
+        "Judge model": joined(
+            [result.judgement.model, usage_text(result.judgement.usage, currency)]
+        ),
         "Database": joined([result.database]),
         "Tags": joined(result.tags, ", "),
         "Group": joined([result.group]),

@@ -144,7 +144,7 @@ def other_scores(run: Run) -> list[Text]:
 
 def usage(run: Run) -> Iterator[Text]:
     for who, used in (("agent", run.scores.agent_usage), ("judge", run.scores.judge_usage)):
-        if text := usage_text(used):
+        if text := usage_text(used, run.currency):
             yield labelled(who, text)
 
 

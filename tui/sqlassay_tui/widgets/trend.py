@@ -5,6 +5,8 @@ from itertools import pairwise
 
 from rich.text import Text
 
+from sqlassay.documents import plain_document
+from sqlassay.figures import trend_axis
 from sqlassay.v1.runs_pb2 import Run
 from sqlassay_tui.text.lines import line
 from sqlassay_tui.text.runs import comparable, outdated
@@ -20,6 +22,7 @@ class Trend(Pane, can_focus=False):
         self._runs: list[Run] = []
         self._selected: Run | None = None
         self._standard = Run()
+        self._axis = trend_axis([])
         # The runs that a line sets off from the one before, since that step is the grading's.
         self._divided: set[str] = set()
 
@@ -27,6 +30,7 @@ class Trend(Pane, can_focus=False):
         whole = (run for run in reversed(newest_first) if not run.partial)
         self._runs = [run for run in whole if run.scores.HasField("accuracy_low")]
         self._selected, self._standard = selected, standard
+        self._axis = trend_axis(plain_document(run.scores) for run in self._runs)
         steps = pairwise(self._runs)
         self._divided = {new.name for old, new in steps if outdated(old, new)}
         self.caption = "┊ rulings  " * bool(self._divided) + "░ undecided"
@@ -42,7 +46,7 @@ class Trend(Pane, can_focus=False):
         width = max(min((self.inner_width - _AXIS_WIDTH) // len(runs) - 1, 4), 1)
         if index >= levels:
             return Text.assemble(" " * _AXIS_WIDTH, *(self._tick(run, width) for run in runs))
-        label = "100%" if index == 0 else "0%" if index == levels - 1 else ""
+        label = {levels - 1: f"{self._axis.low}%", 0: f"{self._axis.high}%"}.get(index, "")
         bars = (self._bar(run, levels - 1 - index, levels, width) for run in runs)
         return Text.assemble((f"{label:>4} ", "muted"), ("┤" if label else "│", "frame"), *bars)
 
@@ -57,10 +61,11 @@ class Trend(Pane, can_focus=False):
 
     def _bar(self, run: Run, level: int, levels: int, width: int) -> Text:
         low, high = (
-            round((share * levels - level) * 8)
+            round((self._axis.place(share) * levels - level) * 8)
             for share in (run.scores.accuracy_low, run.scores.accuracy_high)
         )
-        undecided = high - max(low, 0) >= 4 and low < 4
+        # The bar's own top is never shaded over, since that is what shows a small change.
+        undecided = low <= 0 and high >= 4
         glyph = "░" if undecided else _EIGHTHS[max(min(low, 8), 0)]
         tone = "tag" if comparable(run, self._standard) else "frame"
         gap = line("┊", "review") if run.name in self._divided else line(" ")

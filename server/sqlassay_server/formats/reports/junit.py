@@ -30,7 +30,9 @@ def write(report: Report, out: IO[bytes]) -> None:
     out.write(f'<?xml version="1.0" encoding="UTF-8"?>\n<testsuites {counts}>\n'.encode())
     out.write(f'<testsuite name={name} {counts} skipped="0" timestamp="{started}">\n'.encode())
     properties = Element("properties")
-    for key, text in (*report.findings(), *report.scores(), *report.facts()):
+    # Scripts read this one, so it keeps the JSON's word.
+    facts = dict(report.facts(), Status=f"{run['status']} {run['status_detail']}".rstrip())
+    for key, text in (*report.findings(), *report.scores(), *facts.items()):
         SubElement(properties, "property", name=key, value=printable(text))
     out.write(f"{tostring(properties, 'unicode')}\n".encode())
     for result in report.results():

@@ -9,6 +9,7 @@ from functools import cached_property
 
 from sqlassay import figures
 from sqlassay.documents import Document
+from sqlassay_server.model.movement import Miss, Movement
 from sqlassay_server.model.phrases import some_of
 
 # No XML can hold the first few, and the others drive a terminal or reorder the text around them.
@@ -26,8 +27,13 @@ class Report:
     # Each call goes through them anew, so that a large run is never held whole.
     results: Callable[[], Iterable[Document]]
     confirmations: Callable[[], Iterable[Document]]
-    # The product's complete runs up to this one, oldest first.
+    # The product's completed runs of every case up to this one, oldest first.
     trend: Sequence[Document]
+    # Since the baseline, or else since the last comparable run. None without either.
+    movement: Callable[[], Movement | None]
+    misses: Callable[[], Iterable[Miss]]
+    # The gate's.
+    fail_under: float | None = None
     # Gives the first rows of a result's two tables, unless they have expired. None unless asked.
     rows: Callable[[Document], Document | None] | None = None
     # Each result has a `transcript_url`.
@@ -36,6 +42,14 @@ class Report:
     @property
     def title(self) -> str:
         return f"{self.run['product']}, run {self.run['number']}"
+
+    @property
+    def status(self) -> str:
+        return figures.status(self.run["status"], self.run["scores"]["needs_review"])
+
+    def run_named(self, name: str) -> Document | None:
+        """The run of the trend that a baseline's name stands for."""
+        return next((run for run in self.trend if name == f"run #{run['number']}"), None)
 
     def transcript_of(self, result: Document) -> str:
         """A link where the server has one, and else the command that shows it."""
@@ -57,12 +71,31 @@ class Report:
             "Execution success": figures.percent(scores["execution_success"]),
             "Mean answer time": seconds is not None and f"{seconds:.2f} s",
         }
-        return [(name, text) for name, text in lines.items() if text]
+        return [*((name, text) for name, text in lines.items() if text), *self.costs]
+
+    @cached_property
+    def costs(self) -> list[tuple[str, str]]:
+        """Of each service that told what it used. A cost that nobody knows is never zero."""
+        scores, currency, lines = self.run["scores"], self.run["currency"], {}
+        for who in ("agent", "judge"):
+            used = scores[f"{who}_usage"] or {}
+            if (cost := used.get("cost")) is not None:
+                lines[who] = figures.cost(cost, currency)
+            elif any(amount is not None for amount in used.values()):
+                lines[who] = "not known"
+        if cost := (scores["agent_usage"] or {}).get("cost"):
+            priced = sum((each["usage"] or {}).get("cost") is not None for each in self.results())
+            if 0 < priced < scores["result_count"]:
+                lines["agent"] += f" for the {priced:,} of {scores['result_count']:,} answers"
+                lines["agent"] += " with a known cost"
+            if priced > 1:
+                lines["agent"] += f", or {figures.cost(cost / priced, currency)} an answer"
+        return [(f"{who.title()} cost", text) for who, text in lines.items()]
 
     def facts(self) -> list[tuple[str, str]]:
         run = self.run
         lines = {
-            "Status": " ".join(filter(None, (run["status"], run["status_detail"]))),
+            "Status": ": ".join(filter(None, (self.status, run["status_detail"]))),
             "Cases": f"{run['scores']['case_count']}"
             + (", a subset" if run["partial"] else "")
             + (f", each asked {run['repeat']} times" if run["repeat"] > 1 else ""),

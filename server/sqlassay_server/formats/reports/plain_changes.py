@@ -1,0 +1,160 @@
+"""What changed since an earlier run, in words for someone who reads no SQL and no statistics."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from sqlassay import figures
+from sqlassay.documents import Document
+from sqlassay_server.model.gate import Change
+from sqlassay_server.model.grade import Verdict
+from sqlassay_server.model.movement import MovedCase, Movement
+
+WORSE, UNDECIDED, UNSTEADY, BETTER = "regressed", "undecided", "unsteady", "fixed"
+TITLES = {
+    WORSE: "Got worse",
+    UNDECIDED: "Was right, now undecided",
+    UNSTEADY: "Right only on some tries",
+    BETTER: "Got better",
+}
+
+_SIGNIFICANT = 0.05
+_RAREST = 1000
+_CIRCUMSTANCES = {
+    Change.EDITED: "This test was edited in between.",
+    Change.DATA_MOVED: "The data changed, and the agent did the same as before.",
+}
+
+
+@dataclass(frozen=True)
+class Headline:
+    text: str
+    # "good" or "bad" only where the change is more than chance, and else empty.
+    tone: str
+    sentences: list[str]
+
+
+def headline(movement: Movement, *, repeated: bool) -> Headline:
+    if not (total := movement.compared):
+        return Headline("Nothing to compare", "", ["No question has a verdict in both runs."])
+    then, now = (figures.percent(good / total) for good in (movement.good_then, movement.good_now))
+    gain = movement.good_now - movement.good_then
+    # Of the figures as they are shown, so that a reader's subtraction agrees.
+    points = abs(float(now[:-1]) - float(then[:-1]))
+    size = f"{points:.1f} points" if points else "less than 0.1 points"
+    counts = (
+        f"{movement.good_now:,} of {counted(total, 'question')} ({now}) got a right answer"
+        f"{' on most tries' * repeated}, against {movement.good_then:,} ({then}) before."
+    )
+    is_firm = _is_firm(movement) and gain * _lead(movement) > 0 and not movement.graded_otherwise
+    return Headline(
+        f"{'Up' if gain > 0 else 'Down'} {size}" if gain else "No change in the score",
+        ("good" if gain > 0 else "bad") * is_firm,
+        [counts, " ".join(_on_chance(movement))],
+    )
+
+
+def caveats(movement: Movement) -> Iterator[str]:
+    """What the comparison leaves out, or what else may account for it."""
+    if movement.graded_otherwise:
+        yield "The two runs were graded by different rules, which can move the score by itself."
+    left_out = (
+        (movement.added, "that only this run asked"),
+        (movement.removed, "that only the earlier run asked"),
+        (movement.without_verdict, "that one of the runs could not grade"),
+        (movement.apart_by_rulings, "that only one run's grading rules could settle"),
+    )
+    if parts := [f"{counted(count, 'question')} {why}" for count, why in left_out if count]:
+        yield f"Left out of the comparison: {'; '.join(parts)}."
+
+
+def grouped(cases: Iterable[MovedCase]) -> dict[str, list[MovedCase]]:
+    """By the keys of TITLES. In each, the clear cases come first."""
+    groups: dict[str, list[MovedCase]] = {name: [] for name in TITLES}
+    for case in sorted(cases, key=lambda each: bool(circumstance(each))):
+        by_verdict = {Verdict.GOOD: BETTER, Verdict.BAD: WORSE}.get(case.now, UNDECIDED)
+        groups[UNSTEADY if case.flaky else by_verdict].append(case)
+    return groups
+
+
+def circumstance(case: MovedCase) -> str:
+    """What to know before crediting or blaming the agent. Mostly empty."""
+    unreviewed = "It was undecided before." * (case.then is Verdict.NEEDS_REVIEW)
+    return _CIRCUMSTANCES.get(case.change, unreviewed)
+
+
+def on_verdicts(scores: Document) -> str:
+    counts = (
+        (scores["good"], "right"),
+        (scores["bad"], "wrong"),
+        (figures.to_review(scores), "awaiting review"),
+        (scores["cases_to_fix"], "undecided because the test may be faulty"),
+        (scores["pending"], "not graded yet"),
+        (scores["expected_failed"], "not counted because the test is broken"),
+    )
+    return ", ".join(f"{count:,} {what}" for count, what in counts if count) + "."
+
+
+def on_gate(run: Document, fail_under: float | None) -> str:
+    """The gate's outcome, without the ids and flags of its own reasons."""
+    gate, scores = run["gate"], run["scores"]
+    if gate["status"] == "PASSED":
+        return "This run meets the conditions that were set for a release."
+    if gate["status"] != "FAILED":
+        return "Some answers or verdicts are missing, so this is not a pass."
+    reasons = []
+    if fail_under is not None and scores["good"] / scores["result_count"] < fail_under:
+        reasons.append(f"Under {fail_under * 100:g}% of the answers are known to be right.")
+    for cases, what in (
+        (gate["failed_must_pass"], "that must always be right"),
+        (gate["regressed"], "that had a right answer in the baseline"),
+    ):
+        if cases:
+            reasons.append(f"{counted(len(cases), 'question')} {what} did not pass.")
+    return " ".join(reasons)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def _on_chance(movement: Movement) -> Iterator[str]:
+    if not movement.cases:
+        yield "No question got better or worse."
+        return
+    if others := sum(not each.is_the_agents for each in movement.cases):
+        cause = "the data or the test changed"
+        if others == len(movement.cases):
+            yield f"That says little of the agent: wherever the outcome changed, {cause} too."
+            return
+        yield f"For {counted(others, 'question')} {cause} too, so what follows is about the rest."
+    if not _lead(movement):
+        yield "As many questions got better as got worse, which is what chance looks like."
+        return
+    odds = f"luck alone gives a difference this large {_odds(movement.p_value)}."
+    way = "gain" if _lead(movement) > 0 else "drop"
+    if movement.p_value >= _SIGNIFICANT:
+        yield f"The {way} could be chance: {odds}"
+        return
+    yield f"The {way} is unlikely to be chance: {odds}"
+    if not _is_firm(movement):
+        yield "But it rests on answers that nobody has reviewed, and review could undo it."
+
+
+def _is_firm(movement: Movement) -> bool:
+    """Whether the change is more than chance, also among the cases that are decided."""
+    agrees = _lead(movement) * _lead(movement, settled=True) > 0
+    return agrees and max(movement.p_value, movement.settled_p_value) < _SIGNIFICANT
+
+
+def _lead(movement: Movement, *, settled: bool = False) -> int:
+    """How many more cases the agent gained than lost."""
+    cases = (c for c in movement.cases if c.is_the_agents and not (settled and c.is_open))
+    return sum(1 if each.is_better else -1 for each in cases)
+
+
+def _odds(p_value: float) -> str:
+    if p_value < 1 / _RAREST:
+        return f"less than 1 time in {_RAREST:,}"
+    if p_value < 0.15:
+        return f"about 1 time in {float(f'{round(1 / p_value):.2g}'):,.0f}"
+    return f"about {round(p_value * 10)} times in 10" if p_value < 0.95 else "nearly every time"

@@ -1,0 +1,71 @@
+"""How a run stands against an earlier one, and what it misses most, as a report opens with them."""
+
+from dataclasses import dataclass
+
+from sqlassay_server.model.gate import Change
+from sqlassay_server.model.grade import Verdict
+
+
+@dataclass(frozen=True, slots=True)
+class MovedCase:
+    """A case that is Good in only one of the two runs."""
+
+    case_id: str
+    question: str
+    change: Change
+    then: Verdict
+    now: Verdict
+    # It passed on some tries and not on others, which the gate takes for no change.
+    flaky: bool
+
+    @property
+    def is_better(self) -> bool:
+        return self.now is Verdict.GOOD
+
+    @property
+    def is_open(self) -> bool:
+        """Whether a review may yet show that nothing changed."""
+        return Verdict.NEEDS_REVIEW in (self.then, self.now)
+
+    @property
+    def is_the_agents(self) -> bool:
+        """Whether neither an edit of the case nor other data accounts for it."""
+        return self.change in (Change.FIXED, Change.REGRESSED)
+
+
+@dataclass(frozen=True, slots=True)
+class Movement:
+    # Such as "run #3", or a report's file name.
+    against: str
+    # How many cases have a verdict in both runs, and how many of those were Good in the earlier.
+    compared: int
+    good_then: int
+    cases: tuple[MovedCase, ...]
+    # That of a comparison of the runs, and the same without the cases that await review.
+    p_value: float
+    settled_p_value: float
+    # How many cases are left out of all the above.
+    added: int
+    removed: int
+    without_verdict: int
+    apart_by_rulings: int
+    graded_otherwise: bool
+
+    @property
+    def good_now(self) -> int:
+        return self.good_then + sum(1 if each.is_better else -1 for each in self.cases)
+
+
+@dataclass(frozen=True, slots=True)
+class Miss:
+    """Stands for the results that are not Good for one cause and have one verdict."""
+
+    # As a breakdown counts it, or CASE_TO_FIX.
+    cause: str
+    verdict: Verdict | None
+    count: int
+    # That of the first of them.
+    question: str
+
+
+CASE_TO_FIX = "case_to_fix"
