@@ -8,7 +8,7 @@ import pytest
 from sqlassay.v1 import results_pb2, runs_pb2
 from tests.fakes.openai import KEY, FakeOpenAI, error, judged, prompt_in, question_in
 from tests.fakes.server import flaky
-from tests.workbench import Bench, numbered, status_of
+from tests.workbench import Bench, numbered, refusal, status_of
 
 ANSWERS = {"c0": "SELECT 0", "c1": "SELECT 9", "c2": "SELECT oops"}
 
@@ -117,3 +117,14 @@ def test_a_column_name_in_a_variable_is_no_secret(client, shop, monkeypatch):
     with FakeOpenAI(sql) as model:
         bench = Bench(client, shop, numbered(1), agents={"agent": model.settings()})
         assert bench.results(bench.run())["c0"]["generated_sql"] == sql
+
+
+def test_a_run_keeps_its_currency_and_a_regrade_converts_nothing(client, shop, judge):
+    agent = {"kind": "openai", **judge.settings(), "input_price": 2}
+    bench = Bench(client, shop, numbered(1), agents={"mine": agent}, currency="EUR")
+    run = bench.run()
+    assert "three capitals" in str(refusal(bench.apply, currency="€"))
+    assert bench.apply(currency=None).currency == "USD"
+    assert (bench.get(run).currency, run.scores.agent_usage.cost) == ("EUR", 0.0002)
+    again = regrade(bench, run)
+    assert (again.currency, again.scores.agent_usage.HasField("cost")) == ("USD", False)

@@ -31,10 +31,10 @@ def result(case_id, grade, sql="SELECT 1", attempt=1, **fields):
     return Result(0, "", 0, attempt, case, Answer(sql), grade, **fields)
 
 
-def stored_run(store, results, *, rulings=True, gate=None):
+def stored_run(store, results, *, rulings=True, gate=None, **more):
     """A completed run of a file's answers. `rulings` is None for one from before there were any."""
     facts = RunFacts("agent", "answers", Hashes("", "", "", f"on: {bool(rulings)}"), "owner", 1)
-    facts, snapshot = replace(facts, rulings=rulings), Snapshot(PRODUCT, {}, None)
+    facts, snapshot = replace(facts, rulings=rulings, **more), Snapshot(PRODUCT, {}, None)
     if gate:
         facts = replace(facts, gated=True, baseline=gate.baseline.name)
         snapshot = replace(snapshot, gate=gate)

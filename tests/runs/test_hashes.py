@@ -26,6 +26,7 @@ GUIDED = replace(PLAIN.product, description="d", instructions="i", examples=(Exa
 # The first release had no rulings.
 RELEASED = replace(PLAIN, policy={"rulings": False})
 STRICT = replace(PLAIN.product, grading={"strict": True}, time_zone="Asia/Tokyo")
+IN_EUROS = replace(PLAIN, product=replace(PLAIN.product, currency="EUR"))
 NAME = "${NAME}"
 VARIABLES = Environment({"NAME": "named"})
 
@@ -46,6 +47,8 @@ def agent(kind, **settings):
         (hashes.eval_set_hash([BARE, FULL]), "f30d0338"),
         (hashes.data_product_hash(PLAIN), "eefe73fa"),
         (hashes.data_product_hash(replace(PLAIN, product=GUIDED)), "74c55865"),
+        (hashes.data_product_hash(IN_EUROS), "eefe73fa"),
+        (hashes.grading_hash(IN_EUROS, None), "6631cf57"),
         (hashes.grading_hash(RELEASED, None), "8e570126"),
         (hashes.grading_hash(PLAIN, None), "6631cf57"),
         (judged(replace(RELEASED, product=STRICT), model=NAME, api_key_env="K"), "7ecba3ca"),

@@ -68,7 +68,7 @@ def export_run(parts: Parts, run: Run, request: ExportRunRequest, out: IO[bytes]
             description=snapshot.product.description,
             movement=since,
             misses=lambda: misses_by_cause(store.results.misses(run)),
-            fail_under=snapshot.gate.fail_under,
+            gate=snapshot.gate,
         )
         write_report(request.format, report, out)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from sqlassay import figures
 from sqlassay.documents import Document
-from sqlassay_server.model.gate import Change
+from sqlassay_server.model.gate import Change, Gate
 from sqlassay_server.model.grade import Verdict
 from sqlassay_server.model.movement import MovedCase, Movement
 
@@ -47,7 +47,7 @@ def headline(movement: Movement, *, repeated: bool) -> Headline:
     )
     is_firm = _is_firm(movement) and gain * _lead(movement) > 0 and not movement.graded_otherwise
     return Headline(
-        f"{'Up' if gain > 0 else 'Down'} {size}" if gain else "No change in the score",
+        f"{'Up' if gain > 0 else 'Down'} {size}" if gain else "No change overall",
         ("good" if gain > 0 else "bad") * is_firm,
         [counts, " ".join(_on_chance(movement))],
     )
@@ -94,11 +94,17 @@ def on_verdicts(scores: Document) -> str:
     return ", ".join(f"{count:,} {what}" for count, what in counts if count) + "."
 
 
-def on_gate(run: Document, fail_under: float | None) -> str:
+def on_gate(run: Document, asked: Gate) -> str:
     """The gate's outcome, without the ids and flags of its own reasons."""
-    gate, scores = run["gate"], run["scores"]
+    gate, scores, fail_under = run["gate"], run["scores"], asked.fail_under
     if gate["status"] == "PASSED":
-        return "This run meets the conditions that were set for a release."
+        met = []
+        if fail_under is not None:
+            met.append(f"At least {fail_under * 100:g}% of the answers are right.")
+        if asked.baseline:
+            excused = ", but for those that were excused" * bool(gate["forgiven"])
+            met.append(f"No question was confirmed to be worse than in the baseline{excused}.")
+        return " ".join(met) or "Every question that must always be right passed."
     if gate["status"] != "FAILED":
         return "Some answers or verdicts are missing, so this is not a pass."
     reasons = []

@@ -9,6 +9,7 @@ from functools import cached_property
 
 from sqlassay import figures
 from sqlassay.documents import Document
+from sqlassay_server.model.gate import Gate
 from sqlassay_server.model.movement import Miss, Movement
 from sqlassay_server.model.phrases import some_of
 
@@ -32,8 +33,8 @@ class Report:
     # Since the baseline, or else since the last comparable run. None without either.
     movement: Callable[[], Movement | None]
     misses: Callable[[], Iterable[Miss]]
-    # The gate's.
-    fail_under: float | None = None
+    # What the run had to reach.
+    gate: Gate
     # Gives the first rows of a result's two tables, unless they have expired. None unless asked.
     rows: Callable[[Document], Document | None] | None = None
     # Each result has a `transcript_url`.

@@ -1,0 +1,179 @@
+"""What the HTML report tells someone who reads no SQL."""
+
+import io
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from bs4 import BeautifulSoup
+
+from sqlassay.v1.runs_pb2 import ExportRunRequest
+from sqlassay_server import assessment
+from sqlassay_server.assessment.hints.causes import Cause
+from sqlassay_server.formats.reports.plain_causes import WORDS_OF_FAULT, WORDS_OF_KIND, plain_cause
+from sqlassay_server.judge.verdicts import CAUSES
+from sqlassay_server.model.answer import Answer, Usage
+from sqlassay_server.model.gate import Gate
+from sqlassay_server.model.grade import Fault, Grade, Reason
+from sqlassay_server.rpc.exporting import export_run
+from sqlassay_server.rpc.parts import Parts
+from sqlassay_server.rpc.presenter import Presenter
+from sqlassay_server.runs import movement
+from sqlassay_server.runs.baseline_report import read_baseline
+from tests.runs.stored import (
+    ERROR,
+    GOOD,
+    MATCH,
+    OPEN,
+    PRODUCT,
+    REVIEW,
+    UNRULED,
+    faulty,
+    result,
+    ruled,
+    stored_run,
+)
+
+JARGON = re.compile(r"`|\w_\w|McNemar|\b(SQL|DISTINCT|NULLs?|NOT IN|COMPLETED|[Jj]oin\w*|query)\b")
+GRADES = {"+": MATCH, "-": ERROR, "?": OPEN, "!": Grade(REVIEW, Reason.AGENT_FAILED, "Down.")}
+
+
+def results(marks):
+    return [result(f"q{place}", GRADES[mark]) for place, mark in enumerate(marks)]
+
+
+@pytest.fixture
+def export(store, views):
+    parts = replace(Parts(None, store, None, None, views, None), presenter=Presenter(store, views))
+
+    def write(run, name="html"):
+        export_run(parts, run, ExportRunRequest(format=name), out := io.BytesIO())
+        return BeautifulSoup(out.getvalue(), "html.parser") if name == "html" else out.getvalue()
+
+    return write
+
+
+def opening(page):
+    text = " ".join(page.find(id="opening").get_text(" ").split())
+    assert not JARGON.search(text)
+    return text
+
+
+@pytest.mark.parametrize(
+    ("then", "now", "tone", "said"),
+    [
+        ("+-", "+-", [], ["No change overall", "No question got better or worse"]),
+        ("+-", "-+", [], ["Got worse: 1 q0?", "Got better: 1 q1?", "what chance looks like"]),
+        ("+++-", "+---", [], ["Down 50.0 points", "could be chance", "5 times in 10"]),
+        ("-" * 8, "+" * 8, ["good"], ["gain is unlikely to be chance", "1 time in 130"]),
+        ("+" * 8, "?" * 8, [], ["Was right, now undecided: 8", "review could undo it"]),
+        ("++", "+!-", [], ["1 of 1 question ", "only this run asked; 1 question that one of"]),
+        ("!", "+", [], ["Nothing to compare"]),
+    ],
+)
+def test_it_opens_with_what_changed(store, export, then, now, tone, said):
+    store.runs.pin(stored_run(store, results(then)), pinned=True)
+    page = export(stored_run(store, results(now)))
+    assert [each for each in said if each not in opening(page)] == []
+    assert "The baseline is run #1" in opening(page)
+    assert page.find(class_="score")["class"][1:] == tone
+
+
+def test_an_edit_or_a_lack_of_rulings_is_not_put_down_to_the_agent(store, export):
+    stored = stored_run(store, [result("a", MATCH), result("b", UNRULED)], rulings=None)
+    store.runs.pin(stored, pinned=True)
+    edited = result("a", ERROR)
+    edited = replace(edited, case=replace(edited.case, expected_sql=("SELECT 3",)))
+    text = opening(export(stored_run(store, [edited, result("b", ruled(GOOD))])))
+    for said in ("a? This test was edited", "says little of the agent", "by different rules"):
+        assert said in text
+    assert "Got better" not in text
+
+
+def test_the_gates_baseline_may_be_a_report(store, export):
+    baseline = read_baseline(export(stored_run(store, results("++")), "json"), "main.json")
+    store.runs.pin(stored_run(store, results("--")), pinned=True)
+    text = opening(export(stored_run(store, results("+-"), gate=Gate(0.9, baseline))))
+    assert "What changed since main.json Down 50.0 points" in text
+    assert "Release check failed. Under 90% of the answers are known to be right. 1 quest" in text
+
+
+def test_without_a_baseline_it_takes_the_last_comparable_full_run(store, export, monkeypatch):
+    monkeypatch.setattr(movement, "_PAGE", 1)
+    assert "There is no baseline, and no" in opening(export(stored_run(store, results("-"))))
+    stored_run(store, results("+"), rulings=False)
+    stored_run(store, results("+"), partial=True)
+    page = export(stored_run(store, results("+")))
+    assert "There is no baseline, so this compares with run #1" in opening(page)
+    assert [each.text[:5] for each in page.select("svg title")] == ["Run 1", "Run 2", "Run 4"]
+
+
+def test_regressions_come_first_and_passes_last(store, export):
+    stored_run(store, results("+-?-++"))
+    run = stored_run(store, results("++?-?-"))
+    listed = [each.text for each in export(run).select("#cases summary .quiet")]
+    assert listed == ["q5", "q4", "q3", "q2", "q1", "q0"]
+    assert b"Status: needs review" in export(run, "markdown")
+    assert b'name="Status" value="COMPLETED"' in export(run, "junit")
+
+
+def test_top_causes_need_no_search_and_keep_text_as_text(store, export):
+    fault = Fault("filter:t.kind", "did not keep to the rows of `t` where `kind` is '<b>' or NULL")
+    unexplained = [result(id, replace(OPEN, cause="of a later release")) for id in "abc"]
+    page = export(stored_run(store, [*unexplained, *(result(id, faulty(fault)) for id in "de")]))
+    text = opening(page)
+    assert text.index("2 The agent included or left out") < text.index("3 The result differs")
+    assert "2 answers did not keep to the records of “t” whose “kind” is “<b>” or blank." in text
+    assert f"2 answers {fault.summary}" in page.text
+
+
+def test_every_kind_of_miss_and_of_fault_has_plain_words():
+    passes = {Reason.SAME_SQL, Reason.SAME_RESULT}
+    assert {*Cause, *CAUSES, *Reason} - passes <= WORDS_OF_KIND.keys()
+    source = "".join(path.read_text() for path in Path(assessment.__file__).parent.rglob("*.py"))
+    kinds = {*re.findall(r'\bfault\(\s*"(\w+)"', source), "unknown_table", "unknown_column"}
+    assert kinds == WORDS_OF_FAULT.keys()
+    assert not JARGON.search(" ".join([*WORDS_OF_KIND.values(), *WORDS_OF_FAULT.values()]))
+
+
+@pytest.mark.parametrize(
+    ("id", "summary", "plain"),
+    [
+        (
+            "crm/value:a.b",
+            "looked in `Party_Role.roleCode` (its only values are 'AG' and 'PH') for a value that "
+            "it does not hold (they wrote '%Agent%')",
+            "searched “role code” in “party role” for a value that is not there, or is spelt "
+            "differently: they tried “Agent”. Its only values are “AG” and “PH”",
+        ),
+        (
+            "join_key:a,b",
+            "joined `a` and `b` on the wrong columns (they wrote `a.id = b.id`)",
+            "linked “a” and “b” by other details than expected",
+        ),
+        (
+            "filter:a.x,a.y",
+            "lacked a condition on `a.x` and `a.y`",
+            "did not narrow the records down by “x” in “a” and “y” in “a” as expected",
+        ),
+        ("column:a,b", "used [secret]", "made the same mistake"),
+        ("later:a", "lacked `QUALIFY`", "made the same mistake"),
+    ],
+)
+def test_a_stored_cause_is_put_in_plain_words(id, summary, plain):
+    cause = {"id": id, "summary": f"2 answers {summary}", "result_count": 2}
+    assert plain_cause(cause) == f"2 answers {plain}."
+
+
+def test_a_cost_has_the_runs_currency_and_an_unknown_one_is_not_zero(store, export):
+    def run_of(*usages, **facts):
+        each = zip(results("+" * len(usages)), usages, strict=True)
+        answered = [replace(one, answer=Answer("SELECT 1", usage=used)) for one, used in each]
+        return stored_run(store, answered, **facts)
+
+    store.products.put(replace(PRODUCT, currency="CHF"))
+    text = opening(export(run_of(Usage(cost=0.0004), Usage(cost=0.0002), None, currency="EUR")))
+    assert "0.0006 EUR for the 2 of 3 answers with a known cost, or 0.0003 EUR an answer" in text
+    assert "Agent cost: not known" in opening(export(run_of(Usage(input_tokens=5))))
+    assert b"| Agent cost | 2.00 CHF |" in export(run_of(Usage(cost=2)), "markdown")
