@@ -8,7 +8,6 @@ import pytest
 from sqlassay.client import SqlassayError
 from sqlassay.v1.results_pb2 import Result
 from sqlassay.v1.runs_pb2 import Run
-from sqlassay_tui.state.filters import Filter, ids_term, result_facets
 from sqlassay_tui.state.repairs import RepairSearches
 from tests.tui.driver import driving
 from tests.tui.shop import RULED_CASES
@@ -129,10 +128,3 @@ async def test_a_run_from_before_rulings_is_set_off_and_one_key_regrades_it(make
         assert regraded.regraded_from == old.run_id
         await ui.press("d", "enter")
         await ui.sees(f"From run #{regraded.number} to run #{new.number}")
-
-
-def test_an_id_is_found_whatever_it_holds():
-    ids = ['filter:"a b",c', "tab\there"]
-    found = Filter(ids_term("shared", ids), result_facets(None))
-    assert all(found.matches(Result(cause_ids=[each])) for each in ids)
-    assert not found.matches(Result(cause_ids=["c"]))

@@ -11,7 +11,7 @@ from sqlassay.v1.cases_pb2 import Case
 from sqlassay_tui.flows import audit, cases, exporting, files, importing
 from sqlassay_tui.flows.policy import policy_words
 from sqlassay_tui.screens.page import FILTERS, Page
-from sqlassay_tui.state.filters import CASE_FACETS, Filter
+from sqlassay_tui.state.filters import Filter, case_facets
 from sqlassay_tui.state.workspace import Workspace
 from sqlassay_tui.text.lines import block, fit, joined, labelled, line
 from sqlassay_tui.text.result_text import verdict_symbol
@@ -41,7 +41,7 @@ class CasesPage(Page):
         super().__init__(workspace)
         self._marked: set[str] = set()
         self._deleted: list[list[Case]] = []
-        self._filter: Filter[Case] = Filter("", CASE_FACETS)
+        self._filter = self._parse("")
         self._listed: list[Case] | None = None
         self._phrasings: Counter[str] = Counter()
         self._described = Case()
@@ -75,7 +75,7 @@ class CasesPage(Page):
     def update(self) -> None:
         every = self.workspace.cases
         if self._listed is not every:
-            self._listed = every
+            self._listed, self._filter = every, self._parse(self._filter.text)
             self._phrasings = Counter(case.group for case in every if case.group)
             self._has_tags = any(case.tags for case in every)
             findings = [_finding(case) for case in every if case.findings]
@@ -187,9 +187,12 @@ class CasesPage(Page):
 
     def _set_filter(self, text: str) -> None:
         if text.strip() != self._filter.text:
-            self._filter = Filter(text, CASE_FACETS)
+            self._filter = self._parse(text)
             self._list.set_found(self._matching(), is_all=not self._filter.text)
             self.update()
+
+    def _parse(self, text: str) -> Filter[Case]:
+        return Filter(text, case_facets(self.workspace.cases, self.workspace.product.databases))
 
     def _matching(self) -> list[Case]:
         return [case for case in self.workspace.cases if self._filter.matches(case)]
@@ -205,7 +208,7 @@ class CasesPage(Page):
         if not self.workspace.cases_loaded:
             return "Loading…"
         if self.workspace.cases:
-            return f"No case matches. {key('close')} clears the filter."
+            return self._filter.problem or f"No case matches. {key('close')} clears the filter."
         return f"No cases yet. Press {key('add_case')} to add one, {key('import_cases')} to import."
 
     def _describe(self) -> None:

@@ -19,6 +19,8 @@ FILTERS = {
     "is:bad,review": "Either verdict; also is:good and is:broken",
     "reason:error": "The rule that gave the grade",
     "tag:revenue": "A tag; group:name finds a group of phrasings",
+    "db:shop": "A database",
+    "-is:good": 'Leaves out what a term or a word finds; "-5" finds the text',
 }
 RESULT_FILTERS = FILTERS | {
     "is:regressed": "Since the baseline; also is:undecided, is:fixed and is:data_moved",

@@ -1,79 +1,114 @@
-"""The filter line: words to find, and terms such as `is:bad` and `tag:revenue`."""
+"""The filter line: words to find, and terms such as `is:bad`, `db:shop` and `-tag:slow`."""
 
-import shlex
-from collections.abc import Callable, Iterable, Mapping
+import re
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
 from typing import Generic, TypeVar
 
 from sqlassay.documents import change_name
 from sqlassay.v1.cases_pb2 import Case
-from sqlassay.v1.common_pb2 import VERDICT_GOOD
-from sqlassay.v1.results_pb2 import Result
+from sqlassay.v1.common_pb2 import REASON_UNSPECIFIED, VERDICT_GOOD, Reason, Verdict
+from sqlassay.v1.results_pb2 import AgainstBaseline, Change, Result
+from sqlassay.v1.runs_pb2 import RUN_STATUS_COMPLETED, CaseChange
 from sqlassay_tui.state.run_feed import RunFeed
 from sqlassay_tui.text.result_text import has_ended_label, has_suggestion
-from sqlassay_tui.wording import reason_word, result_mark, verdict_mark
+from sqlassay_tui.wording import few, reason_word, result_mark, verdict_mark
 
-Row = TypeVar("Row", Case, Result)
-Facets = Mapping[str, Callable[[Row], Iterable[str]]]
+Row = TypeVar("Row", Case, Result, CaseChange)
 
-
-def _case_states(case: Case) -> list[str]:
-    states = [verdict_mark(last.verdict, last.reason)[1] for last in case.recent_verdicts[-1:]]
-    flagged = ["flagged"] * bool(case.findings)
-    return (states or ["new"]) + ["manual"] * (not case.expected_sql) + flagged
-
-
-def _result_states(result: Result) -> list[str]:
-    extras = {
-        "labelled": result.HasField("label"),
-        "carried": bool(result.label.carried_from),
-        "ended": has_ended_label(result),
-        "suggested": has_suggestion(result),
-        "judged": result.HasField("judgement"),
-        "ruled": result.HasField("ruling"),
-        "repaired": result.HasField("repair"),
-        "doubted": bool(result.doubts),
-        change_name(result.baseline): result.HasField("baseline"),
-        "regressed": result.baseline.worse or result.baseline.undecided,
-        "worse": result.baseline.worse,
-        "undecided": result.baseline.undecided,
-    }
-    return [result_mark(result)[1].replace(" ", "_"), *(k for k in extras if extras[k])]
-
-
-def _cause(result: Result) -> list[str]:
-    return [result.counted_cause] if result.counted_cause else []
-
-
-def _shared_causes(result: Result) -> Iterable[str]:
-    return map(_escaped, result.cause_ids) if result.verdict != VERDICT_GOOD else ()
-
-
-def _escaped(name: str) -> str:
-    """An id may hold the two characters that mean something in a term."""
-    return name.replace('"', "%22").replace(",", "%2C")
-
-
-CASE_FACETS: Facets[Case] = {
-    "is": _case_states,
-    "tag": lambda case: case.tags,
-    "group": lambda case: [case.group],
-    "reason": lambda case: [reason_word(last.reason) for last in case.recent_verdicts[-1:]],
-    "finding": lambda case: [finding.kind for finding in case.findings],
+# A quote that is still open runs to the end of the line.
+_TOKEN = re.compile(r'(?:"[^"]*"?|[^\s"])+')
+# Not a time, a URL, a cast, or anything that begins with a quote.
+_TERM = re.compile(r"([a-z_]+):(?![:/])(.*)", re.DOTALL)
+_OTHER_NAMES = {"database": "db"}
+# Likeness is slow to measure, and it is sought again with each key.
+_MOST_TO_COMPARE = 500
+_VERDICTS = ("good", "bad", "review")
+_REASONS = tuple(reason_word(reason) for reason in Reason.values() if reason)
+_CHANGES = (
+    *("worse", "undecided"),
+    *(change_name(AgainstBaseline(change=change)) for change in Change.values() if change),
+)
+_RESULT_STATES: Mapping[str, Callable[[Result], object]] = {
+    "labelled": lambda result: result.HasField("label"),
+    "carried": lambda result: result.label.carried_from,
+    "ended": has_ended_label,
+    "suggested": has_suggestion,
+    "judged": lambda result: result.HasField("judgement"),
+    "ruled": lambda result: result.HasField("ruling"),
+    "repaired": lambda result: result.HasField("repair"),
+    "doubted": lambda result: result.doubts,
 }
 
 
-def result_facets(feed: RunFeed) -> Facets[Result]:
-    return {
-        "is": lambda result: _result_states(result) + ["flaky"] * feed.is_flaky(result),
-        "tag": lambda result: result.tags,
-        "group": lambda result: [result.group],
-        "reason": lambda result: [reason_word(result.reason)],
-        "cause": _cause,
-        "shared": _shared_causes,
-        "case": lambda result: [_escaped(result.case_id)],
-        "rule": lambda result: [result.ruling.rule],
-        "doubt": lambda result: [doubt.kind for doubt in result.doubts],
+@dataclass(frozen=True)
+class Facet(Generic[Row]):
+    values: Callable[[Row], Iterable[str]]
+    # Every value that it can have. Empty where only the rows can tell.
+    choices: Collection[str] = ()
+
+
+@dataclass(frozen=True)
+class Facets(Generic[Row]):
+    """What one kind of row can be filtered by."""
+
+    noun: str
+    by_name: Mapping[str, Facet[Row]]
+    # All the rows, or none while more may come.
+    rows: Callable[[], Sequence[Row]]
+    # What words are found in, besides the id, the question and the tags.
+    more_text: Callable[[Row], str] = lambda row: ""
+
+
+def case_facets(cases: Sequence[Case], databases: Collection[str]) -> Facets[Case]:
+    by_name: dict[str, Facet[Case]] = {
+        "is": Facet(_case_states, (*_VERDICTS, "broken", "new", "manual", "flagged")),
+        "tag": Facet(lambda case: case.tags),
+        "db": Facet(lambda case: _database(case.database, databases)),
+        "group": Facet(lambda case: [case.group]),
+        "reason": Facet(
+            lambda case: [reason_word(last.reason) for last in case.recent_verdicts[-1:]], _REASONS
+        ),
+        "finding": Facet(lambda case: [finding.kind for finding in case.findings]),
     }
+    return Facets("case", by_name, lambda: cases)
+
+
+def result_facets(feed: RunFeed) -> Facets[Result]:
+    def every() -> list[Result]:
+        is_whole = feed.loaded.is_set() and feed.run.status == RUN_STATUS_COMPLETED
+        return [feed.result(name) for name in feed.names] if is_whole else []
+
+    states = (*_VERDICTS, "broken", "to_fix", "pending", "flaky", *_RESULT_STATES, *_CHANGES)
+    by_name: dict[str, Facet[Result]] = {
+        "is": Facet(
+            lambda result: _result_states(result) + ["flaky"] * feed.is_flaky(result), states
+        ),
+        "tag": Facet(lambda result: result.tags),
+        "db": Facet(lambda result: _database(result.database, feed.run.databases)),
+        "group": Facet(lambda result: [result.group]),
+        "reason": Facet(lambda result: [reason_word(result.reason)], _REASONS),
+        "cause": Facet(lambda result: [result.counted_cause]),
+        "shared": Facet(_shared_causes),
+        "case": Facet(lambda result: [_escaped(result.case_id)]),
+        "rule": Facet(lambda result: [result.ruling.rule]),
+        "doubt": Facet(lambda result: [doubt.kind for doubt in result.doubts]),
+    }
+    return Facets("result", by_name, every)
+
+
+def change_facets(cases: Sequence[CaseChange], databases: Collection[str]) -> Facets[CaseChange]:
+    by_name: dict[str, Facet[CaseChange]] = {
+        "is": Facet(
+            lambda case: [*_verdict(case.new_verdict), *_changes(case)], (*_VERDICTS, *_CHANGES)
+        ),
+        "was": Facet(lambda case: _verdict(case.base_verdict), _VERDICTS),
+        "tag": Facet(lambda case: case.tags),
+        "db": Facet(lambda case: _database(case.database, databases)),
+        "case": Facet(lambda case: [_escaped(case.case_id)]),
+    }
+    return Facets("case", by_name, lambda: cases, lambda case: f"{case.cause} {case.cause_summary}")
 
 
 def term(facet: str, value: str) -> str:
@@ -86,38 +121,111 @@ def ids_term(facet: str, ids: Iterable[str]) -> str:
 
 
 class Filter(Generic[Row]):
-    """Every term must hold. In a term, commas separate alternatives."""
+    """Every term must hold. In a term, commas separate alternatives, and `-` before it negates."""
 
     def __init__(self, text: str, facets: Facets[Row]) -> None:
         self.text: str = text.strip()
-        self._words: list[str] = []
-        self._terms: list[tuple[Callable[[Row], Iterable[str]], set[str]]] = []
-        for typed in _split(text.casefold()):
-            name, colon, values = typed.partition(":")
-            if not (colon and name in facets):
-                self._words.append(typed)
-            elif values:
-                self._terms.append((facets[name], _alternatives(values)))
+        # Why it cannot be applied, in one line. It then matches nothing.
+        self.problem: str = ""
+        self._facets: Facets[Row] = facets
+        # Each ends with whether it must hold, or must not.
+        self._words: list[tuple[str, bool]] = []
+        self._terms: list[tuple[str, set[str], bool]] = []
+        for token in _TOKEN.findall(text.casefold()):
+            self.problem = self.problem or self._add(token)
 
     def matches(self, row: Row) -> bool:
+        if self.problem:
+            return False
         if self._words:
-            text: str = " ".join([row.case_id, row.question, *row.tags]).casefold()
-            if not all(word in text for word in self._words):
+            parts = [row.case_id, row.question, *row.tags, self._facets.more_text(row)]
+            text: str = " ".join(parts).casefold()
+            if not all((word in text) == holds for word, holds in self._words):
                 return False
+        facets: Mapping[str, Facet[Row]] = self._facets.by_name
         return all(
-            any(value.casefold() in wanted for value in facet(row)) for facet, wanted in self._terms
+            any(value.casefold() in wanted for value in facets[name].values(row)) == holds
+            for name, wanted, holds in self._terms
         )
 
+    def _add(self, token: str) -> str:
+        """Takes in one word or term, and returns what is wrong with it."""
+        holds = token == "-" or not token.startswith("-")
+        token = token if holds else token[1:]
+        typed = _TERM.fullmatch(token)
+        name, values = (typed[1], typed[2].replace('"', "")) if typed else ("", "")
+        name = _OTHER_NAMES.get(name, name)
+        if facet := self._facets.by_name.get(name):
+            # A group's name may hold a comma of its own.
+            self._terms.append((name, {values, *values.split(",")} - {""}, holds))
+            return self._wrong_value(name, facet, values)
+        if word := token.replace('"', ""):
+            self._words.append((word, holds))
+        return self._wrong_name(name, word) if values else ""
 
-def _alternatives(values: str) -> set[str]:
-    # A group's name may hold a comma of its own.
-    return {values, *values.split(",")}
+    def _wrong_name(self, name: str, word: str) -> str:
+        if any(word in f"{row.case_id} {row.question}".casefold() for row in self._facets.rows()):
+            return ""
+        names = [f"{each}:" for each in self._facets.by_name]
+        advice = _advice(f"{name}:", names, "Try")
+        return f"{name}: is no filter here. {advice} Quote it to search."
+
+    def _wrong_value(self, name: str, facet: Facet[Row], values: str) -> str:
+        wanted = [value for value in values.split(",") if value]
+        rows = [] if facet.choices else self._facets.rows()
+        known = facet.choices or {each.casefold() for row in rows for each in facet.values(row)}
+        choices = list(facet.choices) or sorted(filter(None, known))
+        if not wanted:
+            return f"{name}: needs a value" + (f": {few(choices)}." if choices else ".")
+        unknown = [value for value in wanted if value not in known]
+        if facet.choices and unknown:
+            return f"{name}:{unknown[0]} is not known. {_advice(unknown[0], choices, 'Try')}"
+        if rows and unknown == wanted and values not in known:
+            advice = _advice(wanted[0], choices, "They have")
+            return f"No {self._facets.noun} has {name}:{values}. {advice}".rstrip()
+        return ""
 
 
-def _split(text: str) -> list[str]:
-    lexer = shlex.shlex(text, posix=True)
-    lexer.whitespace_split, lexer.quotes, lexer.commenters, lexer.escape = True, '"', "", ""
-    try:
-        return list(lexer)
-    except ValueError:
-        return text.replace('"', "").split()
+def _advice(typed: str, choices: Sequence[str], otherwise: str) -> str:
+    """Names the choices that are near to what was typed, or else the first few."""
+    near = [each for each in choices if each.startswith(typed.rstrip(":"))]
+    if not near and len(choices) <= _MOST_TO_COMPARE:
+        near = get_close_matches(typed, choices, n=1, cutoff=0.65)
+    if near:
+        return f"Did you mean {' or '.join(near[:3])}?"
+    return f"{otherwise} {few(choices, 4)}." if choices else ""
+
+
+def _case_states(case: Case) -> list[str]:
+    states = [verdict_mark(last.verdict, last.reason)[1] for last in case.recent_verdicts[-1:]]
+    flagged = ["flagged"] * bool(case.findings)
+    return (states or ["new"]) + ["manual"] * (not case.expected_sql) + flagged
+
+
+def _result_states(result: Result) -> list[str]:
+    states = [state for state, holds in _RESULT_STATES.items() if holds(result)]
+    changes = _changes(result.baseline) if result.HasField("baseline") else []
+    return [result_mark(result)[1].replace(" ", "_"), *states, *changes]
+
+
+def _changes(of: AgainstBaseline | CaseChange) -> list[str]:
+    fall = ["worse"] * of.worse + ["undecided"] * of.undecided
+    return [change_name(of), *fall, *["regressed"] * bool(fall)]
+
+
+def _verdict(verdict: Verdict.ValueType) -> list[str]:
+    return [verdict_mark(verdict, REASON_UNSPECIFIED)[1]]
+
+
+def _database(name: str, databases: Collection[str]) -> Collection[str]:
+    """A case need not name its product's only database."""
+    return databases if not name and len(databases) == 1 else [name]
+
+
+def _shared_causes(result: Result) -> Iterable[str]:
+    return map(_escaped, result.cause_ids) if result.verdict != VERDICT_GOOD else ()
+
+
+def _escaped(name: str) -> str:
+    """An id may hold the two characters that mean something in a term."""
+    return name.replace('"', "%22").replace(",", "%2C")

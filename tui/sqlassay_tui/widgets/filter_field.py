@@ -9,7 +9,7 @@ from sqlassay_tui.widgets.row_list import RowList
 
 class FilterField(TextField):
     def __init__(self, rows: RowList[Any], apply: Callable[[str], None]) -> None:
-        super().__init__(placeholder="Filter: words, is:bad, is:review, tag:name, reason:error")
+        super().__init__(placeholder="Filter: words, is:bad, -is:good, tag:name, db:name")
         self._rows = rows
         self.on_typed = apply
 
