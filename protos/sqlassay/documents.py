@@ -7,6 +7,7 @@ from google.protobuf.message import Message
 from google.protobuf.struct_pb2 import ListValue, Struct
 from google.protobuf.timestamp_pb2 import Timestamp
 
+from sqlassay.changes import by_cause
 from sqlassay.figures import counted_as
 from sqlassay.names import product_id
 from sqlassay.v1.cases_pb2 import Case
@@ -92,6 +93,7 @@ def breakdown_document(breakdown: RunBreakdown) -> Document:
         "flaky": list(breakdown.flaky),
         "cases_to_fix": list(breakdown.cases_to_fix),
         "explainable": breakdown.explainable,
+        "databases": {each.database: plain_document(each.scores) for each in breakdown.databases},
     }
 
 
@@ -112,6 +114,16 @@ def comparison_document(comparison: RunComparison) -> Document:
         "regression_causes": shared_causes_document(comparison.regression_causes),
         "fixed_causes": shared_causes_document(comparison.fixed_causes),
         "shared_causes": shared_causes_document(comparison.shared_causes),
+        "causes": {case.case_id: case.cause for case in comparison.changes},
+        "change_causes": [
+            {
+                "id": cases[0].cause_id,
+                "change": _change(cases[0].change),
+                "summary": cases[0].cause_summary,
+                "case_ids": [case.case_id for case in cases],
+            }
+            for cases in by_cause(comparison.changes)
+        ],
         "base": run_document(comparison.base),
         "new": run_document(comparison.new),
     }

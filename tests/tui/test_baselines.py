@@ -30,7 +30,7 @@ async def test_two_runs_are_compared_and_a_regression_is_relabelled(shop):
         await ui.labels_settle()
         await ui.press("q")
         await ui.sees("0 regressed, 1 fixed, 4 unchanged")
-        assert ui.page.main.current.case_id == "largest"
+        assert ui.page.main.current.case.case_id == "largest"
     assert shop.labels(new) == {"count": "+"}
 
 
@@ -45,12 +45,29 @@ async def test_unchanged_cases_are_paged_in_after_the_changes(shop, monkeypatch)
         await ui.sees("4 unchanged", "new vs expected:")
         await ui.press("j")
         await ui.sees("2 of 5")
-        rows = [case.case_id for case in ui.page.main.rows]
+        rows = [case.case_id for case in ui.page.main.cases]
         assert rows == ["largest", "revenue", "unpaid", "odd", "count"]
         await ui.press("j", "j")
         await ui.sees_line("SELECT name", "SELECT region")
         await ui.press("enter", "q")
-        await ui.sees("new vs expected:", "4 of 5")
+        await ui.sees("Why  ", "4 of 5")
+
+
+async def test_a_comparison_is_filtered_and_grouped_over_all_its_pages(shop, monkeypatch):
+    monkeypatch.setattr("sqlassay_tui.screens.compare._UNCHANGED_PER_PAGE", 1)
+    shop.graded_run()
+    new = shop.graded_run(CHANGED_ANSWERS)
+    async with driving(shop.client, run=new, size=(80, 24)) as ui:
+        await ui.press("d")
+        await ui.sees("Why  ")
+        await ui.type("/is:fixd")
+        await ui.sees("Did you mean fixed?")
+        await ui.press("escape", *"/-is:unchanged", "enter")
+        await ui.sees("2 of 5 cases")
+        await ui.press("escape", "S", "}")
+        await ui.sees("▸ 1 fixed: the old answer used a column that was not found", "group 2 of")
+        await ui.press("enter")
+        await ui.until(lambda: hasattr(ui.page, "feed") and listed(ui) == ["largest"])
 
 
 async def test_runs_of_other_cases_are_said_not_to_be_comparable(shop):

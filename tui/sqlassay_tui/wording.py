@@ -1,6 +1,7 @@
 """What the command line and the screens say alike. It loads neither Rich nor Textual."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from sqlassay import figures
@@ -99,6 +100,12 @@ def reason_word(reason: Reason.ValueType) -> str:
 
 def change_word(of: AgainstBaseline | CaseChange) -> str:
     return change_name(of).replace("_", " ")
+
+
+def change_count(cases: Sequence[CaseChange]) -> str:
+    """Such as "4 regressed, 2 undecided"."""
+    counts = Counter(map(change_word, cases))
+    return ", ".join(f"{count:,} {word}" for word, count in counts.items())
 
 
 def status_word(run: Run) -> str:

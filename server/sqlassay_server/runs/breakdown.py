@@ -1,4 +1,4 @@
-"""A run's results, summed up by shared cause, tag, reason, cause and phrasing group."""
+"""A run's results, summed up by shared cause, tag, database, reason, cause and phrasing group."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
@@ -30,16 +30,20 @@ class Breakdown:
     shared_causes: tuple[SharedCause, ...]
     cases_to_fix: tuple[str, ...]
     explainable: int
+    # Weakest first. Empty where all cases ran on one.
+    databases: Mapping[str, Scores]
 
 
 def break_down(run: Run, results: Iterable[Result]) -> Breakdown:
     by_tag: dict[str, Counter[Standing]] = defaultdict(Counter)
+    by_database: dict[str, Counter[Standing]] = defaultdict(Counter)
     reasons, causes, deciders = Counter[str](), Counter[str](), Counter[str]()
     members: dict[str, dict[str, None]] = defaultdict(dict)
     passed, missed = set[str](), dict[str, None]()
     faults, to_fix, explainable = CauseGroups(), dict[str, None](), 0
     for result in results:
         case, grade, standing = result.case, result.grade, result.standing
+        by_database[case.database][standing] += 1
         for tag in case.tags:
             by_tag[tag][standing] += 1
         if grade is None:
@@ -58,13 +62,14 @@ def break_down(run: Run, results: Iterable[Result]) -> Breakdown:
             to_fix[case.id] = None
         if standing.verdict_on_agent:
             missed[case.id] = None
-    tags = {tag: _scores(run, standings) for tag, standings in sorted(by_tag.items())}
+    # A case need not name its product's only database, so two names may be one.
+    has_several = len(run.facts.databases or by_database) > 1
     groups = (
         PhrasingGroup(name, len(ids), tuple(id for id in ids if id in missed or id not in passed))
         for name, ids in members.items()
     )
     return Breakdown(
-        tags=dict(sorted(tags.items(), key=lambda item: item[1].accuracy_low or 0)),
+        tags=_weakest_first(run, by_tag),
         reasons=reasons,
         causes=causes,
         deciders=deciders,
@@ -73,6 +78,7 @@ def break_down(run: Run, results: Iterable[Result]) -> Breakdown:
         shared_causes=faults.shared(),
         cases_to_fix=tuple(to_fix),
         explainable=explainable,
+        databases=_weakest_first(run, by_database) if has_several else {},
     )
 
 
@@ -84,6 +90,11 @@ def counted_cause(result: Result, verdict: Verdict | None) -> str:
     by_rules = (result.ruling or result.grade).verdict
     overruled = "overruled" if by_rules is Verdict.GOOD else ""
     return judged or result.grade.cause or overruled or result.grade.reason.value
+
+
+def _weakest_first(run: Run, parts: Mapping[str, Counter[Standing]]) -> dict[str, Scores]:
+    scored = [(name, _scores(run, standings)) for name, standings in sorted(parts.items())]
+    return dict(sorted(scored, key=lambda item: item[1].accuracy_low or 0))
 
 
 def _scores(run: Run, standings: Counter[Standing]) -> Scores:

@@ -1,16 +1,21 @@
 """What became of each case between two runs."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from itertools import groupby
+from operator import attrgetter
 
 from sqlassay_server.model.digest import case_hash
 from sqlassay_server.model.gate import CaseOutcome, Change
 from sqlassay_server.model.grade import Verdict
 from sqlassay_server.model.phrases import naming
 from sqlassay_server.model.run import Result, Run, RunStatus
+from sqlassay_server.runs.accounts import AccountedOutcome, account_of
+from sqlassay_server.runs.change_causes import ChangeCause, causes_of
 
 Outcomes = Mapping[str, CaseOutcome]
+
+_OUTCOME_FIELDS = attrgetter(*(each.name for each in fields(CaseOutcome)))
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,6 +25,8 @@ class RunComparison:
     notes: tuple[str, ...]
     cases: Mapping[Change, list[str]]
     p_value: float
+    # By case id: why it changed, or why it still misses.
+    causes: Mapping[str, ChangeCause]
 
 
 def attempt_outcome(result: Result) -> CaseOutcome:
@@ -45,7 +52,7 @@ def is_good_by_ruling(verdict: Verdict | None, ruling: Verdict | None, label: ob
 def outcomes_of(results: Iterable[Result]) -> dict[str, CaseOutcome]:
     """From a run's results in their order, which keeps a case's attempts together."""
     return {
-        case_id: CaseOutcome.typical([attempt_outcome(result) for result in attempts])
+        case_id: CaseOutcome.typical([_accounted(result) for result in attempts])
         for case_id, attempts in groupby(results, lambda result: result.case.id)
     }
 
@@ -132,6 +139,7 @@ def compare_runs(base: Run, before: Outcomes, new: Run, after: Outcomes) -> RunC
         notes=notes,
         cases=cases,
         p_value=mcnemar(len(cases[Change.FIXED]), len(cases[Change.REGRESSED])),
+        causes=causes_of(cases, before, after),
     )
 
 
@@ -143,6 +151,11 @@ def mcnemar(fixed: int, regressed: int) -> float:
         ways = ways * (changed - heads + 1) // heads
         tail += ways
     return min(1.0, 2 * tail / (1 << changed))
+
+
+def _accounted(result: Result) -> AccountedOutcome:
+    outcome = _OUTCOME_FIELDS(attempt_outcome(result))
+    return AccountedOutcome(*outcome, account=account_of(result))  # type: ignore[misc]
 
 
 def _is_edited(base: CaseOutcome, new: CaseOutcome) -> bool:

@@ -3,6 +3,7 @@
 from collections import Counter
 
 from sqlassay import figures
+from sqlassay.changes import by_cause
 from sqlassay.client import Client
 from sqlassay.documents import counted_change
 from sqlassay.v1 import results_pb2
@@ -24,7 +25,10 @@ def print_comparison(client: Client, comparison: RunComparison, *, with_sql: boo
         for case in shared:
             _print_sql(client, case)
     elif shared:
-        print_table(["CASE", "CHANGE", "WAS", "NOW", "QUESTION"], map(_row, shared))
+        print_table(["CASE", "CHANGE", "WAS", "NOW", "QUESTION", "WHY"], map(_row, shared))
+        say()
+    if shared:
+        print_fields([("Why they changed", "\n".join(map(_cause_text, by_cause(shared))))])
         say()
     counts = Counter({"fixed": 0, "unchanged": comparison.unchanged})
     counts.update(map(counted_change, comparison.changes))
@@ -48,8 +52,13 @@ def _print_sql(client: Client, case: CaseChange) -> None:
         for name in (case.base_result, case.new_result)
     )
     title = f"{case.case_id}, {change_word(case)}: {case.question}"
-    print_fields([("Case", title), ("Old", old), ("New", new)])
+    print_fields([("Case", title), ("Why", case.cause), ("Old", old), ("New", new)])
     say()
+
+
+def _cause_text(cases: list[CaseChange]) -> str:
+    named = wording.few([case.case_id for case in cases], 3)
+    return f"{wording.change_count(cases)}: {cases[0].cause_summary} ({named})"
 
 
 def _run_text(run: Run) -> str:
@@ -63,4 +72,4 @@ def _row(case: CaseChange) -> list[str]:
         " ".join(wording.verdict_mark(verdict, REASON_UNSPECIFIED)) if verdict else "none"
         for verdict in (case.base_verdict, case.new_verdict)
     )
-    return [case.case_id, change_word(case), was, now, case.question]
+    return [case.case_id, change_word(case), was, now, case.question, case.cause]

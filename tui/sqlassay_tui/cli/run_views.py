@@ -143,6 +143,10 @@ def _breakdown_fields(breakdown: RunBreakdown) -> list[tuple[str, str]]:
             few([f"{t.tag} {wording.accuracy_text(t.scores)}" for t in breakdown.tags]),
         ),
         (
+            "Weakest databases",
+            few([f"{d.database} {wording.accuracy_text(d.scores)}" for d in breakdown.databases]),
+        ),
+        (
             "Phrasing groups",
             steady + (f"; only in some: {few(split)}" if split else "") if groups else "",
         ),

@@ -1,6 +1,6 @@
-"""Where a run's misses are: by shared cause, kind, tag, reason and phrasing group."""
+"""Where a run's misses are: by shared cause, kind, database, tag, reason and phrasing group."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,7 +13,7 @@ from sqlassay.v1.runs_pb2 import (
     PhrasingGroup,
     Run,
     RunBreakdown,
-    TagScores,
+    Scores,
 )
 from sqlassay_tui.screens.page import Page, Review
 from sqlassay_tui.state.breakdowns import Breakdowns
@@ -57,6 +57,7 @@ class BreakdownPage(Page):
         self._causes = CauseList(screen_share=1 / 6)
         self._lists = [
             _list("Misses by cause", "No misses."),
+            _list("Accuracy by database, weakest first", bar_needs=58),
             _list("Accuracy by tag, weakest first", bar_needs=58),
             _list("Wordings that pass, by group"),
             _list("Answers by reason", "No results yet."),
@@ -68,8 +69,14 @@ class BreakdownPage(Page):
     def compose(self) -> ComposeResult:
         yield self._summary
         yield self._causes
+        # No side has more than three lists, since a short screen would show only their frames.
+        misses, *parts, reasons = self._lists
+        left, right = [misses], parts
+        (left if len(self._run.databases) > 1 else right).append(reasons)
         yield Horizontal(
-            self._lists[0], Vertical(*self._lists[1:], classes="split"), classes="split"
+            Vertical(*left, classes="split"),
+            Vertical(*right, classes="split", id="parts"),
+            classes="split",
         )
 
     @property
@@ -104,11 +111,11 @@ class BreakdownPage(Page):
             return
         self._summary.show(_paragraphs(run, found))
         self._show_causes(run, found)
-        self.set_class(bool(found.tags), "tagged")
-        digits = max((len(f"{tag.scores.case_count:,}") for tag in found.tags), default=1)
+        self.set_class(bool(found.tags or found.databases), "scored")
         shares = [
             _counts("cause", found.causes, "bad"),
-            [_tag(tag, digits) for tag in found.tags],
+            _accuracies("db", {each.database: each.scores for each in found.databases}),
+            _accuracies("tag", {each.tag: each.scores for each in found.tags}),
             [_group(group) for group in found.groups],
             _counts("reason", found.reasons, "focus"),
         ]
@@ -175,12 +182,17 @@ def _counts(facet: str, counts: Sequence[Count], tone: str) -> list[Share]:
     ]
 
 
-def _tag(tag: TagScores, digits: int) -> Share:
-    scores = tag.scores
-    figure = line(accuracy_text(scores)) + line(f" of {scores.case_count:<{digits},}", "muted")
-    return Share(
-        tag.tag, term("tag", tag.tag), bar(scores.accuracy_low, _BAR_WIDTH, "good"), figure
-    )
+def _accuracies(facet: str, parts: Mapping[str, Scores]) -> list[Share]:
+    digits = max((len(f"{scores.case_count:,}") for scores in parts.values()), default=1)
+    return [
+        Share(
+            name,
+            term(facet, name),
+            bar(scores.accuracy_low, _BAR_WIDTH, "good"),
+            line(accuracy_text(scores)) + line(f" of {scores.case_count:<{digits},}", "muted"),
+        )
+        for name, scores in parts.items()
+    ]
 
 
 def _group(group: PhrasingGroup) -> Share:

@@ -1,4 +1,4 @@
-"""Two runs: what regressed, was fixed or stayed, and the old SQL beside the new."""
+"""Two runs: what regressed, was fixed or stayed, why, and the old SQL beside the new."""
 
 from collections import Counter
 from collections.abc import Awaitable, Callable, Iterator, Sequence
@@ -9,7 +9,7 @@ from textual.app import ComposeResult
 
 from sqlassay.client import Client
 from sqlassay.documents import counted_change
-from sqlassay.v1.common_pb2 import Verdict
+from sqlassay.v1.common_pb2 import VERDICT_GOOD
 from sqlassay.v1.results_pb2 import (
     CompareSqlRequest,
     GetResultRequest,
@@ -18,7 +18,7 @@ from sqlassay.v1.results_pb2 import (
 )
 from sqlassay.v1.runs_pb2 import CaseChange, Run, RunComparison
 from sqlassay_tui.flows.runs import OnRun, regrade
-from sqlassay_tui.screens.page import Page, Review
+from sqlassay_tui.screens.page import CHANGE_FILTERS, Page, Review
 from sqlassay_tui.shell import PROBLEMS
 from sqlassay_tui.state.background import in_thread
 from sqlassay_tui.state.filters import ids_term
@@ -26,24 +26,18 @@ from sqlassay_tui.state.workspace import Workspace
 from sqlassay_tui.text import runs
 from sqlassay_tui.text.lines import block, joined, labelled, line
 from sqlassay_tui.text.repairs import cause_text
-from sqlassay_tui.text.result_text import change_tally, change_text, verdict_text, why
+from sqlassay_tui.text.result_text import change_tally, why
 from sqlassay_tui.widgets.cause_list import CauseList, CauseRow
+from sqlassay_tui.widgets.change_list import ChangeCause, ChangeList
+from sqlassay_tui.widgets.filter_field import FilterField
 from sqlassay_tui.widgets.key_bar import Hint
-from sqlassay_tui.widgets.row_list import Column, RowList
 from sqlassay_tui.widgets.sql_diff import SqlDiff, as_written
 from sqlassay_tui.widgets.text_pane import Summary
-from sqlassay_tui.wording import accuracy_text, change_word, compared_causes
+from sqlassay_tui.wording import accuracy_text, compared_causes
 
 _SIGNIFICANT = 0.05
 _UNCHANGED_PER_PAGE = 500
 _CAUSE_TONES = {"regressed": "bad", "fixed": "good", "now": "muted"}
-_COLUMNS: list[Column[CaseChange]] = [
-    Column("CHANGE", lambda case: change_text(case), width=10, fixed=True),
-    Column("ID", lambda case: line(case.case_id, "muted"), width=16),
-    Column("WAS", lambda case: _verdict(case.base_verdict), width=8, fixed=True),
-    Column("NOW", lambda case: _verdict(case.new_verdict), width=8, fixed=True),
-    Column("QUESTION", lambda case: case.question, share=1),
-]
 
 
 class ComparePage(Page):
@@ -51,6 +45,8 @@ class ComparePage(Page):
     explanation = (
         "The shared causes are those of the `regressed` cases, of the `fixed` ones, and of all "
         "that miss `now`.\n\n"
+        "`Why` is what the new answer gets wrong or, for a fix, what the old one did. Enter on the "
+        "heading of a group reviews all its cases.\n\n"
         "Regressions come first and unchanged cases last. `undecided` is a regression that only "
         "awaits review. `data moved` means that the same SQL fares otherwise now that the "
         "expected result has changed, `edited` that the case has, and "
@@ -58,6 +54,7 @@ class ComparePage(Page):
         "alone splits the fixed and the regressed cases this unevenly. A large p is no proof that "
         "nothing broke."
     )
+    filters = CHANGE_FILTERS
 
     def __init__(
         self, workspace: Workspace, one: Run, other: Run, review: Review, on_run: OnRun
@@ -68,9 +65,11 @@ class ComparePage(Page):
         self._outdated = runs.outdated(self._base, self._new)
         self._causes = CauseList(screen_share=1 / 9)
         self._summary = Summary(f"From run #{self._base.number} to run #{self._new.number}")
-        self.main = self._list = RowList("Cases, changes first", _COLUMNS, key=_place_of)
+        self.main = self._list = ChangeList({*self._base.databases, *self._new.databases})
         self._list.on_moved = self._moved
-        self._list.when_empty = "Loading…"
+        self._filter_field = FilterField(self._list, self._list.set_filter)
+        self._why = ChangeCause()
+        self._shared_causes: list[CauseRow] = []
         self._sql = SqlDiff()
         self._described: CaseChange | None = None
         # Empty while a page is on its way, and after the last.
@@ -79,7 +78,9 @@ class ComparePage(Page):
     def compose(self) -> ComposeResult:
         yield self._summary
         yield self._causes
+        yield self._filter_field
         yield self._list
+        yield self._why
         yield self._sql
 
     @property
@@ -94,10 +95,15 @@ class ComparePage(Page):
 
     def hints(self) -> Sequence[Hint]:
         hints: list[Hint] = [("open", "review this")]
-        if self._causes is self.screen.focused:
+        row = self._list.current
+        if self._causes is self.screen.focused or (row and row.group):
             hints = [("open", "review these")]
         if self._outdated:
             hints.append(("regrade", f"regrade #{self._outdated.number}"))
+        if self._list.is_grouped:
+            hints += ["next_cause", ("group", "ungroup"), "filter"]
+        else:
+            hints += ["group", "filter"]
         if self._causes.rows and self._list is self.screen.focused:
             hints.append(("previous_pane", "causes"))
         return [*hints, "only_differences", "zoom", ("compare_runs", "other run")]
@@ -115,9 +121,27 @@ class ComparePage(Page):
     async def do_open(self) -> None:
         if self._causes is self.screen.focused and (cause := self._causes.current):
             await self._review(cause.run, None, cause.terms)
-        elif case := self._list.current:
+        elif row := self._list.current:
+            case = row.case
             run = self._new if case.new_result else self._base
-            await self._review(run, case.new_result or case.base_result, "")
+            if row.group:
+                await self._review(run, None, ids_term("case", (c.case_id for c in row.group)))
+            else:
+                await self._review(run, case.new_result or case.base_result, "")
+
+    def do_filter(self) -> None:
+        self.start_filter()
+
+    def do_group(self) -> None:
+        self.screen.set_focus(self._list)
+        self._list.toggle_groups()
+        self._show_causes()
+
+    def do_next_cause(self) -> None:
+        self._go_to_cause(1)
+
+    def do_previous_cause(self) -> None:
+        self._go_to_cause(-1)
 
     def do_only_differences(self) -> None:
         self._sql.only_differences = not self._sql.only_differences
@@ -133,7 +157,7 @@ class ComparePage(Page):
 
     async def _load(self, page_token: str) -> None:
         """Goes on until it has passed the cursor, which a visit to the review has left in place."""
-        rows = list(self._list.rows) if page_token else []
+        cases = list(self._list.cases) if page_token else []
         while True:
             compare = partial(
                 self.shell.client.compare_runs,
@@ -149,23 +173,39 @@ class ComparePage(Page):
                 return
             if not page_token:
                 self._summary.show(_paragraphs(page))
-                self._causes.show(list(_cause_rows(page)))
-                self.refresh_hints()
-            rows += [*page.changes, *page.unchanged_cases]
+                self._shared_causes = list(_cause_rows(page))
+                self._show_causes()
+            cases += [*page.changes, *page.unchanged_cases]
             page_token = page.next_unchanged_page_token
-            if not page_token or len(rows) > self._list.cursor:
+            is_enough = len(cases) > self._list.cursor and not self._list.needs_every_case
+            if is_enough or not page_token:
                 break
-        self._next_page, self._list.when_empty = page_token, "Neither run has a case."
-        self._list.caption = "more at the end" * bool(page_token)
-        self._list.set_rows(rows)
+        self._next_page = page_token
+        self._list.set_cases(cases, is_whole=not page_token)
+
+    def _show_causes(self) -> None:
+        """A grouped list tells them itself, and has use for the room."""
+        self._causes.show([] if self._list.is_grouped else self._shared_causes)
+        self.refresh_hints()
+
+    def _go_to_cause(self, step: int) -> None:
+        if not self._list.is_grouped:
+            self.do_group()
+        elif not self._list.go_to_cause(step):
+            self.shell.say(f"There is no {'later' if step > 0 else 'earlier'} cause.")
 
     def _moved(self) -> None:
-        if self._next_page and self._list.cursor + self._list.page_height >= len(self._list.rows):
+        cases = self._list
+        is_near_end = cases.cursor + cases.page_height >= len(cases.rows)
+        if self._next_page and (is_near_end or cases.needs_every_case):
             self._load_from(self._next_page)
-        if (case := self._list.current) and case is not self._described:
+        case = cases.current.case if cases.current else None
+        self._why.show(case.cause if case else "")
+        if case is not self._described:
             self._described, self._sql.caption = case, ""
             self._show_sql([])
-            self._start(partial(self._load_sql, case), "sql")
+            if case:
+                self._start(partial(self._load_sql, case), "sql")
 
     async def _load_sql(self, case: CaseChange) -> None:
         try:
@@ -173,8 +213,10 @@ class ComparePage(Page):
         except PROBLEMS as problem:
             self.shell.complain(problem)
             return
-        self._sql.caption = labelled("new vs expected:", why(new)) if new.name else ""
-        self._show_sql(lines)
+        if case is self._described:
+            is_good = new.verdict == VERDICT_GOOD
+            self._sql.caption = labelled("new vs expected:", why(new)) if is_good else ""
+            self._show_sql(lines)
 
     def _show_sql(self, lines: Sequence[SqlLine]) -> None:
         self._sql.show(lines, f"Old SQL, #{self._base.number}", f"New SQL, #{self._new.number}")
@@ -195,11 +237,6 @@ def _cause_rows(comparison: RunComparison) -> Iterator[CauseRow]:
         # Cases that did not change may have the same cause.
         changed = "" if whose == "now" else ids_term("case", cause.case_ids)
         yield CauseRow(text, run, f"{ids_term('shared', [cause.id])} {changed}".strip())
-
-
-def _place_of(case: CaseChange) -> tuple[str, str]:
-    """The cursor does not follow a regression that a label has sent to the end of the list."""
-    return case.case_id, change_word(case)
 
 
 def _old_beside_new(client: Client, case: CaseChange) -> tuple[Result, Sequence[SqlLine]]:
@@ -225,7 +262,3 @@ def _paragraphs(comparison: RunComparison) -> Iterator[Text]:
     yield change_tally(counts)
     yield joined([test, labelled("changed:", ", ".join(comparison.differences) or "no setting")])
     yield from (block(f"! {note}", "review") for note in comparison.notes)
-
-
-def _verdict(verdict: Verdict.ValueType) -> Text:
-    return verdict_text(verdict) if verdict else line("none", "muted")

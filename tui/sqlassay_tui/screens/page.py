@@ -33,6 +33,13 @@ RESULT_FILTERS = FILTERS | {
     "cause:filter": "The kind of miss",
     "case:q1,q7": "Exactly these cases",
 }
+CHANGE_FILTERS = {
+    "refund rate": "These words in the id, question, tags or cause",
+    "is:regressed": "Or another change, such as is:fixed, is:undecided or is:unchanged",
+    "is:bad,review": "Either verdict in the new run; was:good is the old one",
+    "tag:revenue": "A tag",
+    "case:q1,q7": "Exactly these cases",
+} | {typed: FILTERS[typed] for typed in ("db:shop", "-is:good")}
 
 
 class Page(Widget):

@@ -142,11 +142,11 @@ class Filter(Generic[Row]):
             text: str = " ".join(parts).casefold()
             if not all((word in text) == holds for word, holds in self._words):
                 return False
-        facets: Mapping[str, Facet[Row]] = self._facets.by_name
-        return all(
-            any(value.casefold() in wanted for value in facets[name].values(row)) == holds
-            for name, wanted, holds in self._terms
-        )
+        return all(self._has(row, name, wanted) == holds for name, wanted, holds in self._terms)
+
+    def _has(self, row: Row, name: str, wanted: set[str]) -> bool:
+        facet: Facet[Row] = self._facets.by_name[name]
+        return any(value.casefold() in wanted for value in facet.values(row))
 
     def _add(self, token: str) -> str:
         """Takes in one word or term, and returns what is wrong with it."""

@@ -12,6 +12,7 @@ from sqlassay_server.model.run import Activity, Event, Result, Run
 from sqlassay_server.rpc import paging
 from sqlassay_server.rpc.messages.conversion import message_of
 from sqlassay_server.rpc.messages.result_messages import change_fields
+from sqlassay_server.runs.accounts import account_in
 from sqlassay_server.runs.breakdown import Breakdown
 from sqlassay_server.runs.comparing import Outcomes, compare_runs, fell_to
 from sqlassay_server.runs.shared_causes import CauseGroups
@@ -55,6 +56,10 @@ def breakdown_message(breakdown: Breakdown) -> runs_pb2.RunBreakdown:
         runs_pb2.RunBreakdown,
         breakdown,
         tags=(message_of(runs_pb2.TagScores, tag=tag, scores=scores) for tag, scores in tags),
+        databases=(
+            message_of(runs_pb2.DatabaseScores, database=database, scores=scores)
+            for database, scores in breakdown.databases.items()
+        ),
         reasons=counts(breakdown.reasons),
         causes=counts(breakdown.causes),
         deciders=counts(breakdown.deciders),
@@ -78,14 +83,19 @@ def comparison_message(
 
     def case_change(case_id: str) -> runs_pb2.CaseChange:
         then, now = before.get(case_id), after.get(case_id)
+        cause = comparison.causes.get(case_id)
         return message_of(
             runs_pb2.CaseChange,
+            account_in(now or then),
             case_id=case_id,
             question=(now or before[case_id]).question[:_SHORT_QUESTION],
             base_verdict=then and then.verdict,
             new_verdict=now and now.verdict,
             base_result=name(base.run, case_id, then),
             new_result=name(new.run, case_id, now),
+            cause=cause and cause.detail,
+            cause_id=cause and cause.id,
+            cause_summary=cause and cause.summary,
             **change_fields(then, now),
         )
 
