@@ -5,6 +5,7 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
+import openpyxl
 import pytest
 from bs4 import BeautifulSoup
 
@@ -126,6 +127,15 @@ def test_top_causes_need_no_search_and_keep_text_as_text(store, export):
     assert text.index("2 The agent included or left out") < text.index("3 The result differs")
     assert "2 answers did not keep to the records of “t” whose “kind” is “<b>” or blank." in text
     assert f"2 answers {fault.summary}" in page.text
+
+
+def test_the_page_and_the_workbook_have_the_weakest_database_first(store, export):
+    each = zip(results("+-"), ("crm", "web"), strict=True)
+    run = stored_run(store, [replace(r, case=replace(r.case, database=db)) for r, db in each])
+    table = export(run).find("h2", string="Weakest databases").find_next("table")
+    assert table.get_text(" ", strip=True) == "web 0.0% of 1 crm 100.0% of 1"
+    sheet = openpyxl.load_workbook(io.BytesIO(export(run, "xlsx")))["Databases"]
+    assert [row[:2] for row in sheet.values][1:] == [("web", "0.0%"), ("crm", "100.0%")]
 
 
 def test_every_kind_of_miss_and_of_fault_has_plain_words():
