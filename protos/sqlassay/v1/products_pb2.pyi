@@ -128,7 +128,7 @@ class Product(_message.Message):
     SQL with the same result. "by_sql": it holds for the same SQL, whatever that returns.
     """
     currency: _builtins.str
-    """What prices and costs are in: three capitals, such as "EUR". Default "USD". Nothing is converted."""
+    """What prices and costs are in: three capitals, such as "EUR". Default "USD"."""
     @_builtins.property
     def databases(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """URIs by name. A product with one unnamed database has it under "default". `${VARIABLE}` is
