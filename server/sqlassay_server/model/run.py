@@ -93,6 +93,8 @@ class RunFacts:
     rulings: bool | None = None
     # The id of the run of which it only grades or asks some cases again.
     follow_up_of: str = ""
+    # What its costs are in. Empty from a release that named none.
+    currency: str = ""
 
     @property
     def before_rulings(self) -> bool:

@@ -96,8 +96,8 @@ def print_summary(run: Run, breakdown: RunBreakdown | None = None, since: str = 
             ("Execution success", wording.share_text(scores, "execution_success")),
             ("Judge accuracy", judged if run.judge_model else ""),
             ("Mean answer time", seconds),
-            ("Agent used", wording.usage_text(scores.agent_usage)),
-            ("Judge used", wording.usage_text(scores.judge_usage)),
+            ("Agent used", wording.usage_text(scores.agent_usage, run.currency)),
+            ("Judge used", wording.usage_text(scores.judge_usage, run.currency)),
             *(_breakdown_fields(breakdown) if breakdown else ()),
             ("Repairs", _repairs_text(run, breakdown.explainable) if breakdown else ""),
             ("Baseline", since),
@@ -142,6 +142,10 @@ def _breakdown_fields(breakdown: RunBreakdown) -> list[tuple[str, str]]:
         (
             "Weakest tags",
             few([f"{t.tag} {wording.accuracy_text(t.scores)}" for t in breakdown.tags]),
+        ),
+        (
+            "Weakest databases",
+            few([f"{d.database} {wording.accuracy_text(d.scores)}" for d in breakdown.databases]),
         ),
         (
             "Phrasing groups",
