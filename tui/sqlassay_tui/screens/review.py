@@ -1,13 +1,10 @@
 """The model's answer beside the expected one, and one key to decide."""
 
-from collections import Counter, defaultdict
 from collections.abc import Sequence
-from functools import partial
 
 from rich.text import Text
 from textual.app import ComposeResult
 
-from sqlassay.v1.cases_pb2 import Case
 from sqlassay.v1.common_pb2 import (
     REASON_BOTH_EMPTY,
     REASON_DOUBTED,
@@ -17,14 +14,11 @@ from sqlassay.v1.common_pb2 import (
 from sqlassay.v1.results_pb2 import Result
 from sqlassay.v1.runs_pb2 import RUN_STATUS_RUNNING, Run
 from sqlassay_tui.dialogs.dialog import Waiting
-from sqlassay_tui.dialogs.question import Answer
 from sqlassay_tui.dialogs.reader import Reader
 from sqlassay_tui.flows import files, repairs, review
-from sqlassay_tui.flows.follow_ups import FollowUps, Scopes
-from sqlassay_tui.screens.case_editor import open_stored_case
+from sqlassay_tui.screens.finishing_keys import FinishingKeys
+from sqlassay_tui.screens.label_keys import LabelKeys
 from sqlassay_tui.screens.page import RESULT_FILTERS, Page
-from sqlassay_tui.screens.review_keys import LabelKeys
-from sqlassay_tui.screens.scratch import Scratch
 from sqlassay_tui.state.background import in_thread
 from sqlassay_tui.state.holds import RENEW_SECONDS, Holds
 from sqlassay_tui.state.repairs import RepairSearches
@@ -38,7 +32,7 @@ from sqlassay_tui.widgets.filter_field import FilterField
 from sqlassay_tui.widgets.key_bar import Hint
 from sqlassay_tui.widgets.result_summary import ResultSummary
 from sqlassay_tui.widgets.review_list import ReviewList
-from sqlassay_tui.wording import accuracy_text, result_mark
+from sqlassay_tui.wording import accuracy_text
 
 _AROUND_HEADING = 6
 # More labels than this on their way means that the backend has stalled.
@@ -73,9 +67,10 @@ class ReviewPage(Page):
         self.label_keys = LabelKeys(
             self.shell, feed, self.results, workspace.id, self.go_to, self._tell
         )
-        self._follow_ups = FollowUps(self.shell, workspace, feed, self._show_outcome)
-        self._holds = Holds(self.shell.client, feed.run.name, self._others_moved)
-        self._scratched: dict[str, dict[str, str]] = defaultdict(dict)
+        self.finishing_keys = FinishingKeys(
+            self.shell, workspace, feed, self.results, self.go_to, self._tell
+        )
+        self._holds = Holds(self.shell.client, feed.run.name, self._may_hold, self._others_moved)
         self._seeks_open_question = False
         # A result to go to, once the run's results are here.
         self._wanted: str | None = None
@@ -94,12 +89,12 @@ class ReviewPage(Page):
         return self.feed.run
 
     def on_mount(self) -> None:
-        self.set_interval(RENEW_SECONDS, self._renew_holds)
-        self.shell.attempt(self._follow_ups.load_earlier)
+        self.set_interval(RENEW_SECONDS, self._holds.renew)
+        self.shell.attempt(self.finishing_keys.follow_ups.load_earlier)
 
     def on_hide(self) -> None:
         self._searches.want(None)
-        self._hold([])
+        self._holds.want([])
 
     async def on_unmount(self) -> None:
         self.on_hide()
@@ -172,13 +167,6 @@ class ReviewPage(Page):
         if self.results.current in self._holds.others:
             self.results.move_to(self.label_keys.next_open() or self.results.cursor)
 
-    def regrades(self) -> dict[str, Answer]:
-        """The ways to regrade less than the whole run."""
-        scopes = self._scopes().items()
-        return {
-            words.capitalize(): partial(self._follow_ups.regrade, some) for words, some in scopes
-        }
-
     def do_group(self) -> None:
         async def load() -> None:
             found = await in_thread(self.shell.client.get_breakdown, self.run)
@@ -201,16 +189,6 @@ class ReviewPage(Page):
 
     def do_previous_cause(self) -> None:
         self._move_to_group(-1)
-
-    def do_scratch(self) -> None:
-        if result := self.results.result:
-            as_of = result.as_of or self.feed.run_of(result.name).as_of
-            edits, saved = self._scratched[result.name], partial(self._saved, result)
-            self.app.push_screen(Scratch(self.workspace, result, as_of, edits, saved))
-
-    def do_ask_case(self) -> None:
-        if scopes := self._scopes():
-            self._follow_ups.ask(scopes)
 
     def do_counter_example(self) -> None:
         result = self.results.result
@@ -259,16 +237,6 @@ class ReviewPage(Page):
         if result := self.results.result:
             review.show_transcript(self.shell, result)
 
-    def do_edit_case(self) -> None:
-        if result := self.results.result:
-            saved = partial(self._saved, result)
-            open_stored_case(self.shell, self.workspace, result.case_id, saved)
-
-    def do_edit_case_outside(self) -> None:
-        if result := self.results.result:
-            saved = partial(self._saved, result)
-            open_stored_case(self.shell, self.workspace, result.case_id, saved, outside=True)
-
     def do_copy(self) -> None:
         if result := self.results.result:
             files.copy(self.shell, result.generated_sql, "the model's SQL")
@@ -282,34 +250,6 @@ class ReviewPage(Page):
             self.do_group()
         elif not self.results.move_to_group(step):
             self._tell("the last group" if step > 0 else "the first group")
-
-    def _scopes(self) -> Scopes:
-        some = {f"{len(each):,} {word}": each for word, each in self.results.subsets().items()}
-        result = self.results.result
-        here: Scopes = {"this case": [result]} if result else {}
-        return {**some, **here} if self.results.marked else {**here, **some}
-
-    def _saved(self, result: Result, case: Case) -> None:
-        """Shows at once what other expected SQL makes of the answer."""
-        key = self.shell.keymap.key
-        if (case.question, case.database) != (result.question, result.database):
-            self.shell.say(f"Saved. {key('ask_case')} asks the agent the new question.")
-        elif case.expected_sql == result.expected_sql or self.run.status == RUN_STATUS_RUNNING:
-            self.shell.say(
-                f"Saved. This run keeps its own copy: {key('regrade')} uses the new one."
-            )
-        else:
-            # Once the editor has closed.
-            self.shell.call_later(self._follow_ups.regrade, [result])
-
-    def _show_outcome(self, graded: Sequence[Result]) -> None:
-        self.results.marked = set()
-        self.go_to(graded[0].name)
-        marks = Counter(" ".join(result_mark(result)) for result in graded)
-        told = ", ".join(f"{count:,} {mark}" for mark, count in marks.most_common())
-        self._tell(
-            f"{graded[0].case_id} is now {min(marks)}" if len(graded) == 1 else f"now {told}"
-        )
 
     def _heading(self) -> Text:
         title, scores = f"Run #{self.run.number}", self.run.scores
@@ -335,16 +275,11 @@ class ReviewPage(Page):
         self._searches.want(result if self._may_search_unasked() else None)
         cause = results.group.members if results.group and results.group.is_cause else ()
         mine = dict.fromkeys([result.name, *results.marked, *cause] if result else [])
-        self._hold([*mine, *ahead] if self.display else [], len(mine) + _HELD_AHEAD)
+        self._holds.want([*mine, *ahead] if self.display else [], len(mine) + _HELD_AHEAD)
 
-    def _hold(self, names: Sequence[str], count: int = 0) -> None:
+    def _may_hold(self) -> bool:
         # A call would start a backend that was stopped.
-        if self.shell.may("label_good") and not self.workspace.connection.problem:
-            self._holds.want(names, count if names else 0)
-
-    def _renew_holds(self) -> None:
-        if self.display and not self.workspace.connection.problem:
-            self._holds.renew()
+        return self.shell.may("label_good") and not self.workspace.connection.problem
 
     def _others_moved(self) -> None:
         self.results.taken = self._holds.others

@@ -86,8 +86,9 @@ class Workbench(View):
         self._key_bar.refresh()
 
     def targets(self) -> list[object]:
-        labelling = self.page.label_keys if isinstance(self.page, ReviewPage) else None
-        return [self.focused, self.page, labelling, self, self._keys, self.app]
+        page = self.page
+        more = [page.label_keys, page.finishing_keys] if isinstance(page, ReviewPage) else []
+        return [self.focused, page, *more, self, self._keys, self.app]
 
     def explain(self) -> tuple[str, Mapping[str, str]]:
         return self.page.explanation, self.page.filters
@@ -153,7 +154,8 @@ class Workbench(View):
 
     def do_regrade(self) -> None:
         if run := self._run_in_view():
-            narrower = self.page.regrades() if isinstance(self.page, ReviewPage) else {}
+            page = self.page
+            narrower = page.finishing_keys.regrades() if isinstance(page, ReviewPage) else {}
             runs.regrade(self.shell, run, self._started, narrower)
 
     def _keep_current(self) -> None:

@@ -19,8 +19,11 @@ _PATIENCE_SECONDS = 2
 class Holds:
     """One call at a time, with the latest wish. Without an answer, review simply goes on."""
 
-    def __init__(self, client: Client, run: str, on_changed: Callable[[], None]) -> None:
+    def __init__(
+        self, client: Client, run: str, may_call: Callable[[], bool], on_changed: Callable[[], None]
+    ) -> None:
         self._client = client
+        self._may_call = may_call
         self._on_changed = on_changed
         self._nothing = HoldResultsRequest(parent=run, reviewer=uuid.uuid4().hex)
         self._wanted = self._nothing
@@ -30,7 +33,7 @@ class Holds:
 
     def want(self, results: Sequence[str], count: int = 0) -> None:
         """The first `count` of these that are free, in place of the last wish."""
-        request = HoldResultsRequest(results=results[:_MOST_RESULTS], count=count)
+        request = HoldResultsRequest(results=results[:_MOST_RESULTS], count=count if results else 0)
         request.MergeFrom(self._nothing)
         if request != self._wanted:
             self._wanted = request
@@ -45,7 +48,7 @@ class Holds:
             await asyncio.wait([self._sending], timeout=_PATIENCE_SECONDS)
 
     def _send_soon(self) -> None:
-        if self._sending is None or self._sending.done():
+        if self._may_call() and (self._sending is None or self._sending.done()):
             self._sending = asyncio.create_task(self._send())
 
     async def _send(self) -> None:

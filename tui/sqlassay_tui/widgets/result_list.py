@@ -76,6 +76,7 @@ class ResultList(RowList[str]):
         arrived = self._feed.names[len(self._ordered) :]
         self._ordered += arrived
         self.when_empty = "No result matches." if self._feed.names else "No results yet."
+        self.when_empty = self._filter.problem or self.when_empty
         if not self._feed.loaded.is_set():
             self.when_empty = "Loading…"
         if arrived or self._baseline != self._feed.baseline:
