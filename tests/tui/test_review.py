@@ -331,7 +331,7 @@ async def test_stacked_queries_are_not_shuffled_and_columns_scroll_from_the_list
         await ui.press("h", "h")
         await ui.sees("column 1 of")
         await ui.press("l")
-        await ui.sees("columns 2-")
+        await ui.sees("column 2 of 3")
 
 
 async def test_expired_tables_can_be_executed_again(make_shop):

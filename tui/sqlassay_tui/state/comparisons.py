@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import zip_longest
 
 from textual.cache import LRUCache
 
 from sqlassay.client import Client, SqlassayError
+from sqlassay.v1.common_pb2 import Column
 from sqlassay.v1.results_pb2 import (
     Comparison,
     GetComparisonRequest,
@@ -33,9 +35,61 @@ class ComparedRow:
         """Otherwise it is an extra row, a missing row, or one of each on one line."""
         return self.pair.HasField("generated") and self.pair.HasField("expected")
 
+    @cached_property
+    def differing(self) -> frozenset[int]:
+        """The places of the columns in which a pair differs."""
+        return frozenset(self.pair.differing_columns)
+
     @property
     def differs(self) -> bool:
-        return bool(self.pair.differing_columns) or not self.is_pair
+        return bool(self.differing) or not self.is_pair
+
+    @property
+    def sides(self) -> tuple[Sequence[Cell], Sequence[Cell]]:
+        return self.generated, self.expected
+
+
+@dataclass(frozen=True)
+class ComparedColumn:
+    # Each of these two has the model's side and then the expected one. None where it has no such.
+    indexes: tuple[int | None, int | None]
+    names: tuple[str, str]
+    is_number: bool
+    is_key: bool
+    differs: bool
+    # Only where both queries gave a table.
+    is_missing: bool
+    is_extra: bool
+
+    @property
+    def name(self) -> str:
+        return self.names[1] or self.names[0]
+
+    @property
+    def is_equal(self) -> bool:
+        return not (self.differs or self.is_missing or self.is_extra)
+
+
+def columns_of(comparison: Comparison) -> list[ComparedColumn]:
+    """The expected ones come first, so a row's `differing` are places in this list."""
+    has_both = comparison.HasField("generated") and comparison.HasField("expected")
+    columns = []
+    for pair in comparison.columns:
+        g = pair.generated if pair.HasField("generated") else None
+        e = pair.expected if pair.HasField("expected") else None
+        ours = Column() if g is None else comparison.generated.columns[g]
+        theirs = Column() if e is None else comparison.expected.columns[e]
+        column = ComparedColumn(
+            indexes=(g, e),
+            names=(ours.name, theirs.name),
+            is_number=(theirs.kind or ours.kind) == "number",
+            is_key=pair.key,
+            differs=pair.differs,
+            is_missing=has_both and g is None,
+            is_extra=has_both and e is None,
+        )
+        columns.append(column)
+    return columns
 
 
 @dataclass

@@ -145,7 +145,7 @@ class Filter(Generic[Row]):
         return all(self._has(row, name, wanted) == holds for name, wanted, holds in self._terms)
 
     def _has(self, row: Row, name: str, wanted: set[str]) -> bool:
-        facet: Facet[Row] = self._facets.by_name[name]
+        facet = self._facets.by_name[name]
         return any(value.casefold() in wanted for value in facet.values(row))
 
     def _add(self, token: str) -> str:
@@ -153,8 +153,8 @@ class Filter(Generic[Row]):
         holds = token == "-" or not token.startswith("-")
         token = token if holds else token[1:]
         typed = _TERM.fullmatch(token)
-        name, values = (typed[1], typed[2].replace('"', "")) if typed else ("", "")
-        name = _OTHER_NAMES.get(name, name)
+        name: str = _OTHER_NAMES.get(typed[1], typed[1]) if typed else ""
+        values: str = typed[2].replace('"', "") if typed else ""
         if facet := self._facets.by_name.get(name):
             # A group's name may hold a comma of its own.
             self._terms.append((name, {values, *values.split(",")} - {""}, holds))

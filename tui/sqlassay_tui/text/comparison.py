@@ -1,14 +1,19 @@
 """What is said of two compared tables, and of one pair of their rows."""
 
+from collections.abc import Sequence
+
 from rich.text import Text
 
 from sqlassay.v1.common_pb2 import TablePage
-from sqlassay.v1.results_pb2 import ColumnPair, Comparison, Result
-from sqlassay_tui.state.comparisons import Compared, ComparedRow
+from sqlassay.v1.results_pb2 import Comparison, Result
+from sqlassay_tui.state.comparisons import Compared, ComparedColumn, ComparedRow, columns_of
 from sqlassay_tui.text import times
 from sqlassay_tui.text.cells import Cell, off_by, spelled
-from sqlassay_tui.text.lines import block, labelled, line
+from sqlassay_tui.text.lines import block, joined, labelled, line
 from sqlassay_tui.wording import counted
+
+_SIDES = ("model", "expected")
+_SHORTEST_ENTRY = 3
 
 
 def size_text(page: TablePage) -> str:
@@ -16,14 +21,15 @@ def size_text(page: TablePage) -> str:
     return f"{rows}, {times.duration(page.seconds)}"
 
 
-def counts_text(comparison: Comparison) -> str:
+def counts_text(comparison: Comparison, *, with_same: bool) -> str:
     counts = {
         "changed": comparison.changed_rows,
         "missing": comparison.missing_rows,
         "extra": comparison.extra_rows,
         "same": comparison.same_rows,
     }
-    text = ", ".join(f"{count:,} {word}" for word, count in counts.items() if count)
+    told = (word for word in counts if counts[word] and (with_same or word != "same"))
+    text = ", ".join(f"{counts[word]:,} {word}" for word in told)
     if comparison.kept_rows < sum(counts.values()):
         text += f"; {comparison.kept_rows:,} kept to show"
     return text
@@ -52,44 +58,94 @@ def _note(sql: str, error: str, page: TablePage) -> Text:
     )
 
 
-def is_numeric(comparison: Comparison, column: ColumnPair) -> bool:
-    if column.HasField("expected"):
-        return comparison.expected.columns[column.expected].kind == "number"
-    return comparison.generated.columns[column.generated].kind == "number"
+def absence_note(comparison: Comparison, side: int, *, are_equal_hidden: bool) -> Text:
+    """Where a side's rows are, while all those in view are rows that only the other side has."""
+    above = comparison.changed_rows + (comparison.extra_rows, comparison.missing_rows)[side]
+    differing = comparison.changed_rows + comparison.extra_rows + comparison.missing_rows
+    equal = counted(comparison.same_rows, "equal row")
+    where = f"↓ {equal} below" if comparison.kept_rows > differing else f"{equal}, not kept"
+    parts = [
+        f"↑ {counted(above, 'row')} above" * bool(above),
+        (f"{equal} hidden" if are_equal_hidden else where) * bool(comparison.same_rows),
+    ]
+    return line("  " + ", ".join(filter(None, parts)), "review")
 
 
-def cell_differs(row: ComparedRow, column: ColumnPair) -> bool:
-    paired = column.HasField("generated") and column.HasField("expected")
-    return paired and column.expected in row.pair.differing_columns
-
-
-def gap_text(comparison: Comparison, row: ComparedRow, column: ColumnPair) -> str:
-    if not (cell_differs(row, column) and is_numeric(comparison, column)):
+def gap_text(row: ComparedRow, place: int, column: ComparedColumn) -> str:
+    """By how much a number differs. Empty for any other cell."""
+    ours, theirs = column.indexes
+    if ours is None or theirs is None or not (column.is_number and place in row.differing):
         return ""
-    return off_by(row.generated[column.generated], row.expected[column.expected])
+    return off_by(row.generated[ours], row.expected[theirs])
+
+
+def legend(
+    columns: Sequence[ComparedColumn], row: ComparedRow | None, current: int | None, width: int
+) -> Text:
+    """Names the columns that differ, around the `current` one, with how far off `row` is."""
+    places = [place for place, column in enumerate(columns) if not column.is_equal]
+    places.sort(key=lambda place: not columns[place].differs)
+    verb = "differs" if len(places) == 1 else "differ"
+    head = line(f"{len(places):,} of {counted(len(columns), 'column')} {verb}: ", "muted")
+
+    def entry(place: int, *, with_gap: bool) -> Text:
+        column = columns[place]
+        name = line(column.name, "bad" if column.is_missing else "review")
+        name.truncate(width // 3, overflow="ellipsis")
+        name.stylize("strong" if place == current else "review")
+        gap = gap_text(row, place, column) if row and with_gap else ""
+        state = " (missing)" * column.is_missing + " (extra)" * column.is_extra
+        return name + line(state, "muted") + line(f" off by {gap}" * bool(gap))
+
+    if len(places) <= width // _SHORTEST_ENTRY:
+        whole = head + joined([entry(place, with_gap=True) for place in places], ", ")
+        if whole.cell_len <= width:
+            return whole
+
+    def listed(start: int, stop: int) -> Text:
+        names = [entry(place, with_gap=place == current) for place in places[start:stop]]
+        more = line(f"+{len(places) - stop:,}" * (stop < len(places)), "muted")
+        return head + joined([line("…" * bool(start), "muted"), *names, more], ", ")
+
+    start = places.index(current) if current in places else 0
+    stop = start + 1
+    if listed(start, stop).cell_len > width:
+        # A number is shown whole or not at all.
+        alone = entry(places[start], with_gap=True)
+        return alone if alone.cell_len <= width else head + entry(places[start], with_gap=False)
+    while start and listed(start - 1, stop).cell_len <= width:
+        start -= 1
+    while stop < len(places) and listed(start, stop + 1).cell_len <= width:
+        stop += 1
+    return listed(start, stop)
 
 
 def row_details(comparison: Comparison, row: ComparedRow) -> list[Text]:
-    """Every value in full."""
-    paragraphs = (
-        [] if row.is_pair else [line("No row of the other result pairs with this.", "muted")]
-    )
-    for column in comparison.columns:
-        names, values = [], []
-        if column.HasField("generated"):
-            names.append(comparison.generated.columns[column.generated].name)
-            if row.generated:
-                values.append(labelled("  model   ", _whole(row.generated[column.generated])))
-        if column.HasField("expected"):
-            names.append(comparison.expected.columns[column.expected].name)
-            if row.expected:
-                values.append(labelled("  expected", _whole(row.expected[column.expected])))
-        if gap := gap_text(comparison, row, column):
+    """Every value in full: the key, then what differs, then the rest."""
+    sections: dict[str, list[Text]] = {"key": [], "differs": [], "alone": [], "rest": []}
+    for place, column in enumerate(columns_of(comparison)):
+        cells = {
+            label: cells[index]
+            for label, cells, index in zip(_SIDES, row.sides, column.indexes, strict=True)
+            if cells and index is not None
+        }
+        if not cells:
+            continue
+        differs = place in row.differing
+        heading = line(" = ".join(dict.fromkeys(filter(None, column.names))), "strong")
+        heading.append("  ~ differs" * differs, "review")
+        heading.append("  missing" * column.is_missing + "  extra" * column.is_extra, "bad")
+        if len(cells) == len(_SIDES) and len(set(cells.values())) == 1 and not differs:
+            cells = {"both": cells[_SIDES[0]]}
+        values = [labelled(f"  {label:8}", _whole(cell)) for label, cell in cells.items()]
+        if gap := gap_text(row, place, column):
             values.append(labelled("  off by  ", gap))
-        heading = line(" = ".join(dict.fromkeys(names)), "strong")
-        heading.append("  ~ differs" * cell_differs(row, column), "review")
-        paragraphs += [heading, *values] if values else []
-    return paragraphs
+        is_alone = column.is_missing or column.is_extra
+        section = "differs" if differs else "alone" if is_alone else "rest"
+        sections["key" if column.is_key else section] += [heading, *values]
+    note = [] if row.is_pair else [line("No row of the other result pairs with this.", "muted")]
+    first = [*note, *sections["key"], *sections["differs"], *sections["alone"]]
+    return [*first, *[Text()] * bool(first and sections["rest"]), *sections["rest"]]
 
 
 def _whole(cell: Cell) -> Text:
