@@ -31,7 +31,7 @@ SCREENS = {
     "export": [*RUNS, ("w", "Rows in HTML")],
     "breakdown": [*RUNS, ("b", "Decided by")],
     "compare_with": [*RUNS, ("d", "Compare run #3 with")],
-    "compare": [*RUNS, ("d enter", "WHERE id > 1")],
+    "compare": [*RUNS, ("d enter", "SELECT MAX(total)")],
     "review": REVIEW,
     "review_baseline": [*REVIEW, ("/ l a r g enter c", "MAX(amount)"), ("", "Baseline's SQL")],
     "review_details": [*REVIEW, ("enter", "Reason")],
