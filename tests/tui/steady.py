@@ -6,7 +6,7 @@ from google.protobuf.message import Message
 
 from sqlassay.v1.common_pb2 import Finding
 from sqlassay.v1.results_pb2 import CounterExample, Doubt, Repair, Result, Ruling
-from sqlassay.v1.runs_pb2 import Count, Run, RunBreakdown, SharedCause
+from sqlassay.v1.runs_pb2 import CaseChange, Count, Run, RunBreakdown, SharedCause
 from sqlassay_tui.wording import reason_word
 
 _CALLS = {
@@ -60,6 +60,8 @@ def _reworded(message):
             message.summary = (
                 "2 answers have one fault, which takes more words to tell than fit on a line"
             )
+        case CaseChange():
+            message.cause = "why it changed, or still misses" * bool(message.cause)
         case Finding():
             message.detail = "A finding, and its remedy."
         case Run():
