@@ -44,6 +44,7 @@ _WITHOUT_COLOUR = {
     "notice": "reverse",
     "model.word": "bold underline",
     "expected.word": "bold underline",
+    "repair": "reverse",
     "muted": "dim",
     "frame": "dim",
 }
@@ -109,6 +110,7 @@ def _tones(theme: Theme) -> dict[str, str]:
         "model.word": f"bold on {wash(bad, 0.3)}",
         "expected.line": f"on {wash(good, 0.1)}",
         "expected.word": f"bold on {wash(good, 0.27)}",
+        "repair": f"bold {paper.hex6} on {secondary.hex6}",
         "sql.keyword": accent.hex6,
         "sql.function": primary.hex6,
         "sql.string": good.hex6,

@@ -1,15 +1,35 @@
-"""The job that lays two queries side by side, formatted if the parser can do that in time."""
+"""The job that lays two queries side by side and marks what differs, as well as time allows."""
+
+from contextlib import suppress
+from dataclasses import replace
 
 from sqlassay_server.model.comparison import SqlLine
+from sqlassay_server.model.schema import Schema
 from sqlassay_server.sql import align_queries
+from sqlassay_server.sql.schema_index import SchemaIndex
+from sqlassay_server.sql.text.side_by_side import laid_out
 from sqlassay_server.workers.protocol import FatalStep
 from sqlassay_server.workers.session import PARSE_SECONDS, TOKENISE_SECONDS, Session
 
 
-def align_sql(session: Session, generated: str, expected: str, dialect: str) -> list[SqlLine]:
-    try:
+def align_sql(
+    session: Session, generated: str, expected: str, schema: Schema, repaired: str = ""
+) -> list[SqlLine]:
+    from sqlassay_server.sql.query.difference import difference_in_meaning
+
+    texts, words = (generated.strip(), expected.strip()), None
+    with suppress(FatalStep):
         session.step("format", PARSE_SECONDS)
-    except FatalStep:
-        session.step("align", TOKENISE_SECONDS)
-        return align_queries(generated, expected, dialect, formatted=False)
-    return align_queries(generated, expected, dialect)
+        texts = laid_out(generated, expected, schema.dialect)
+        session.step("compare", PARSE_SECONDS)
+        words = difference_in_meaning(*texts, SchemaIndex(schema))
+    session.step("align", TOKENISE_SECONDS)
+    return align_queries(*texts, schema.dialect, words, repaired)
+
+
+def named_part(schema: Schema, *queries: str) -> Schema:
+    """The tables that the queries may name, since a worker is slow to take in thousands."""
+    text = " ".join(queries).lower()
+    names = (table.name.rpartition(".")[2].strip('"`[]').lower() for table in schema.tables)
+    tables = (table for table, name in zip(schema.tables, names, strict=True) if name in text)
+    return replace(schema, tables=tuple(tables))

@@ -54,9 +54,22 @@ class Comparison:
 
 
 @dataclass(frozen=True, slots=True)
+class TextSpan:
+    """Part of a text, as a slice."""
+
+    start: int
+    end: int
+
+
+@dataclass(frozen=True, slots=True)
 class SqlLine:
     """One line of two aligned queries. None where only the other query has the line."""
 
     generated: str | None
     expected: str | None
+    # Either side has a mark.
     differs: bool
+    generated_marks: tuple[TextSpan, ...] = ()
+    expected_marks: tuple[TextSpan, ...] = ()
+    # What the answer's repair changes. An empty span is where it adds something.
+    repair_marks: tuple[TextSpan, ...] = ()

@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from sqlassay_server.assessment.submission import Submission
-from sqlassay_server.jobs.align_sql import align_sql
+from sqlassay_server.jobs.align_sql import align_sql, named_part
 from sqlassay_server.jobs.databases import Databases
 from sqlassay_server.model.comparison import SqlLine
 from sqlassay_server.model.counter_example import Search
@@ -75,9 +75,11 @@ class Review:
     def sql_lines(self, run: Run, result: Result, other_sql: str) -> list[SqlLine]:
         refuse_if_too_long(other_sql)
         snapshot, case = self._snapshot(run), result.case
-        dialect = snapshot.schemas[snapshot.product.database_named(case.database)].dialect
+        schema = snapshot.schemas[snapshot.product.database_named(case.database)]
         generated = result.answer.sql if result.answer else ""
-        return self._pool.run(align_sql, generated, other_sql, dialect)
+        repaired = result.grade.repair.sql if result.grade and result.grade.repair else ""
+        schema = named_part(schema, generated, other_sql)
+        return self._pool.run(align_sql, generated, other_sql, schema, repaired)
 
     def execute_again(self, run: Run, result: Result, environment: Environment) -> None:
         submission = submission_of(self._snapshot(run), result)

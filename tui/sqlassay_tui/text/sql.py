@@ -8,8 +8,12 @@ from itertools import groupby
 from rich.highlighter import RegexHighlighter
 from rich.text import Text
 
+from sqlassay.v1.results_pb2 import TextSpan
 from sqlassay_tui.text.lines import block
+from sqlassay_tui.wording import printable
 
+# Stands where a repair adds something.
+INSERTION = "▲"
 _KEYWORDS = (
     "all|and|any|as|asc|between|by|case|cross|current|current_date|current_timestamp|desc|distinct|"
     "else|end|except|exists|false|fetch|filter|following|from|full|group|having|ilike|in|inner|"
@@ -41,8 +45,26 @@ def sql_text(sql: str) -> Text:
     return highlight(block(sql))
 
 
+def marked_sql(
+    sql: str, marks: Sequence[TextSpan], tone: str, repairs: Sequence[TextSpan] = ()
+) -> Text:
+    """One line, with the words that the server has marked."""
+
+    def shown_at(place: int) -> int:
+        # A tab or a control character is shown as several.
+        return len(printable(sql[:place]))
+
+    text = sql_text(sql)
+    for spans, style in ((marks, tone), (repairs, "repair")):
+        for span in spans:
+            text.stylize(style, shown_at(span.start), shown_at(span.end))
+    for place in [shown_at(span.start) for span in reversed(repairs) if span.start == span.end]:
+        text = Text.assemble(text[:place], (INSERTION, "repair"), text[place:])
+    return text
+
+
 def mark_changed_words(generated: Sequence[Text], expected: Sequence[Text]) -> None:
-    """Points at the words that make two runs of lines differ."""
+    """Points at the words in which an answer and its repaired SQL differ, each shown whole."""
     ours, theirs = (
         [(text, word) for text in lines for word in _WORD.finditer(text.plain)]
         for lines in (generated, expected)

@@ -32,6 +32,8 @@ class ComparisonView(Widget):
         self._shown: Compared | None = None
         # Set while the baseline's answer stands in place of the expected SQL.
         self._beside_baseline: Sequence[SqlLine] | None = None
+        # The last comparison that was fetched before its result had a repair.
+        self._lacks_repair: Compared | None = None
 
     def compose(self) -> ComposeResult:
         yield self.sql
@@ -51,6 +53,12 @@ class ComparisonView(Widget):
         before, self._result = self._result, result
         if Subject.of(result) != Subject.of(before):
             self._compare(Subject.of(result), ahead)
+        else:
+            self._mark_repair()
+
+    def go_to_difference(self, step: int) -> None:
+        if self.is_loaded and not self.sql.go_to_difference(step):
+            self.shell.say(f"No {'further' if step > 0 else 'earlier'} difference in the SQL.")
 
     def load_again_if_failed(self) -> None:
         if self._shown and self._shown.error:
@@ -97,6 +105,8 @@ class ComparisonView(Widget):
 
     def _compare(self, subject: Subject, ahead: Sequence[Result] = ()) -> None:
         self._subject, self._beside_baseline = subject, None
+        # The next case may have the same SQL, and still opens at its first difference.
+        self.sql.show([], "", "")
         self._comparisons.want([subject, *map(Subject.of, ahead)] if subject.name else [])
         self._draw()
 
@@ -107,6 +117,26 @@ class ComparisonView(Widget):
             self._beside_baseline = aligned.sql_lines
             self._draw()
 
+    def _mark_repair(self) -> None:
+        """Has the SQL marked again if the repair was found after the comparison was fetched."""
+        result, compared = self._result, self._shown
+        if not (compared and result.HasField("repair")) or compared is self._lacks_repair:
+            return
+        lines = compared.comparison.sql_lines
+        if not lines or any(each.repair_marks for each in lines):
+            return
+        self._lacks_repair = compared
+        request = CompareSqlRequest(result=result.name, other_sql=self._expected_sql())
+
+        async def mark() -> None:
+            marked = await in_thread(self.shell.client.results.CompareSql, request)
+            del lines[:]
+            lines.extend(marked.sql_lines)
+            if compared is self._shown and self.is_attached:
+                self._draw_sql(compared)
+
+        self.shell.attempt(mark)
+
     def _loaded(self, subject: Subject) -> None:
         if subject == self._subject and self.is_attached:
             self._draw()
@@ -114,6 +144,10 @@ class ComparisonView(Widget):
     def _expected_index(self) -> int:
         chosen = self._subject.expected_index
         return self._result.expected_index if chosen is None else chosen
+
+    def _expected_sql(self) -> str:
+        queries, index = self._result.expected_sql, self._expected_index()
+        return queries[index] if index < len(queries) else ""
 
     def _draw(self) -> None:
         result, compared = self._result, self._comparisons.get(self._subject)
@@ -125,6 +159,7 @@ class ComparisonView(Widget):
         notes = table_notes(result, compared, self.shell.keymap.key("execute_again"))
         self.tables.show(compared, *notes)
         self._share_height()
+        self._mark_repair()
 
     def _draw_sql(self, compared: Compared | None) -> None:
         result = self._result
@@ -136,9 +171,8 @@ class ComparisonView(Widget):
         which = (
             f", {index + 1} of {count}" if count > 1 else ": none" * bool(result.name and not count)
         )
-        expected = result.expected_sql[index] if index < count else ""
         lines = compared and (
-            compared.comparison.sql_lines or as_written(result.generated_sql, expected)
+            compared.comparison.sql_lines or as_written(result.generated_sql, self._expected_sql())
         )
         self.sql.show(lines or [], "Model SQL", f"Expected SQL{which}")
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from itertools import pairwise
 
 from sqlassay_server.sql.text.layout_phrases import Phrase, phrases_of
@@ -21,13 +20,6 @@ _CLAUSE_WORDS = frozenset(
 _HEADING_WORDS = _CLAUSE_WORDS | {"GROUP", "ORDER", "PARTITION", "BY", "DISTINCT", "ALL"}
 
 
-@dataclass(frozen=True, slots=True)
-class Line:
-    text: str
-    # Equal for lines that differ only in layout and the case of unquoted words.
-    key: tuple[str, ...]
-
-
 class SqlLayout:
     """Remembers the clauses that it had to break, and breaks their like in the next query too."""
 
@@ -37,15 +29,15 @@ class SqlLayout:
         self._broken: set[tuple[int, str]] = set()
         self._listed: set[tuple[int, str]] = set()
 
-    def lines(self, sql: str) -> list[Line]:
+    def lines(self, sql: str) -> list[str]:
         """Raises InvalidSql for text whose quotes or brackets don't pair up."""
         return list(self._block(phrases_of(sql, self._dialect), 0))
 
-    def _block(self, phrases: list[Phrase], indent: int) -> Iterator[Line]:
+    def _block(self, phrases: list[Phrase], indent: int) -> Iterator[str]:
         for clause in _split(phrases, _starts_clause):
             yield from self._clause(clause, indent)
 
-    def _clause(self, phrases: list[Phrase], indent: int) -> Iterator[Line]:
+    def _clause(self, phrases: list[Phrase], indent: int) -> Iterator[str]:
         kind = indent, phrases[0].key
         if kind not in self._broken and _fits(phrases, indent):
             yield _line(phrases, indent)
@@ -55,19 +47,14 @@ class SqlLayout:
         heading = next((i for i, p in enumerate(parts[0]) if p.key not in _HEADING_WORDS), 0)
         if heading and len(parts) > 1 and parts[0][-1].key == ",":
             self._listed.add(kind)
-        is_list = heading and kind in self._listed
-        if is_list:
+        if heading and kind in self._listed:
             parts[:1] = parts[0][:heading], parts[0][heading:]
         is_indented = phrases[0].key in _HEADING_WORDS | _JOIN_WORDS
-        lines = list(self._filled(parts[0], indent))
+        yield from self._filled(parts[0], indent)
         for part in parts[1:]:
-            lines += self._filled(part, indent + _INDENT * is_indented)
-        if is_list:
-            # An item does not differ for being the last.
-            lines[-1] = Line(lines[-1].text, (*lines[-1].key, ","))
-        yield from lines
+            yield from self._filled(part, indent + _INDENT * is_indented)
 
-    def _filled(self, phrases: list[Phrase], indent: int) -> Iterator[Line]:
+    def _filled(self, phrases: list[Phrase], indent: int) -> Iterator[str]:
         """Fills lines with phrases, and opens up the brackets that no line can hold."""
         line: list[Phrase] = []
         margin = indent
@@ -133,7 +120,6 @@ def _fits(phrases: list[Phrase], indent: int) -> bool:
     return indent + _width(phrases) <= WIDTH
 
 
-def _line(phrases: list[Phrase], indent: int) -> Line:
+def _line(phrases: list[Phrase], indent: int) -> str:
     rest = "".join(" " * phrase.spaced + phrase.text for phrase in phrases[1:])
-    key = tuple(key for phrase in phrases for key in phrase.keys)
-    return Line(" " * indent + phrases[0].text + rest, key)
+    return " " * indent + phrases[0].text + rest

@@ -34,16 +34,12 @@ class Phrase:
 
     kind: TokenKind
     text: str
-    # Those of its tokens, comments aside.
-    keys: tuple[str, ...]
+    # That of its first token. A comment has none.
+    key: str
     # A space comes before it, unless it starts a line.
     spaced: bool
     inner: list[Phrase] = field(default_factory=list)
     holds_line_end: bool = False
-
-    @property
-    def key(self) -> str:
-        return self.keys[0] if self.keys else ""
 
     @property
     def ends_line(self) -> bool:
@@ -51,11 +47,11 @@ class Phrase:
 
     @property
     def opening(self) -> Phrase:
-        return Phrase(self.kind, self.text[0], self.keys[:1], self.spaced)
+        return Phrase(self.kind, self.text[0], self.key, self.spaced)
 
     @property
     def closing(self) -> Phrase:
-        return Phrase(self.kind, self.text[-1], self.keys[-1:], spaced=False)
+        return Phrase(self.kind, self.text[-1], self.text[-1], spaced=False)
 
 
 def phrases_of(sql: str, dialect: str) -> list[Phrase]:
@@ -75,7 +71,7 @@ def _bracketed(phrases: list[Phrase]) -> Phrase:
     return Phrase(
         TokenKind.SYMBOL,
         opening.text + "".join(" " * phrase.spaced + phrase.text for phrase in rest),
-        tuple(key for phrase in phrases for key in phrase.keys),
+        opening.key,
         opening.spaced,
         inner=rest[:-1],
         holds_line_end=any(phrase.ends_line or phrase.holds_line_end for phrase in rest),
@@ -89,8 +85,8 @@ def _phrase(tokens: Sequence[Token], index: int) -> Phrase:
         token.key in _FUNCTIONS and after in ("(", "JOIN", "OUTER")
     )
     text = token.key if is_keyword and before != "." else token.text
-    keys = () if token.kind is TokenKind.COMMENT else (token.key,)
-    return Phrase(token.kind, text, keys, spaced=index > 0 and _is_spaced(tokens, index))
+    key = "" if token.kind is TokenKind.COMMENT else token.key
+    return Phrase(token.kind, text, key, spaced=index > 0 and _is_spaced(tokens, index))
 
 
 def _is_spaced(tokens: Sequence[Token], index: int) -> bool:

@@ -1,0 +1,36 @@
+"""The tokens in which two queries differ in meaning.
+
+`references` finds what each name stands for, and `reading` makes a tree of `parts` from that.
+`counterparts` pairs the SELECTs, sources and columns of one query with those of the other, whatever
+they are called, and `marking` compares the trees. Where one has more SELECTs, `merging` tries with
+fewer. Every token counts unless a rule says why not, so a form that no rule knows is marked where
+its text differs.
+"""
+
+from sqlglot.errors import SqlglotError
+
+from sqlassay_server.sql.query.difference.counterparts import pair_up
+from sqlassay_server.sql.query.difference.marking import marked_words
+from sqlassay_server.sql.query.difference.merging import merge_plain_blocks
+from sqlassay_server.sql.query.difference.parts import Unreadable
+from sqlassay_server.sql.query.difference.reading import read
+from sqlassay_server.sql.query.tree import tree_of_query
+from sqlassay_server.sql.schema_index import SchemaIndex
+from sqlassay_server.sql.text.word_diff import BothWords
+
+
+def difference_in_meaning(one: str, other: str, schema: SchemaIndex) -> BothWords | None:
+    """The words of each query, with those that differ marked. None unless both can be read."""
+    left, right = (tree_of_query(sql, schema.dialect) for sql in (one, other))
+    if not (left and right):
+        return None
+    try:
+        ours, theirs = read(left, schema), read(right, schema)
+        found = [marked_words(ours, theirs, pair_up(ours, theirs))]
+        if len(ours.blocks) != len(theirs.blocks) and any(
+            [*map(merge_plain_blocks, (ours, theirs))]
+        ):
+            found.append(marked_words(ours, theirs, pair_up(ours, theirs)))
+    except (Unreadable, RecursionError, SqlglotError):
+        return None
+    return min(found, key=lambda both: sum(word.differs for words in both for word in words))

@@ -1,0 +1,185 @@
+"""Finds few tokens to mark in two parts that differ, and never none."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Sequence
+
+from sqlassay_server.sql.query.difference.parts import (
+    ALL_OF,
+    ANY_OF,
+    COLUMN,
+    TERM,
+    Block,
+    Keys,
+    Order,
+    Part,
+    Reading,
+)
+from sqlassay_server.sql.text.word_diff import (
+    BothWords,
+    Word,
+    best_pairs,
+    changed_runs,
+    pairs_in_order,
+)
+
+# Each is a side, 0 or 1, and the place of a token there.
+Marks = set[tuple[int, int]]
+_CHAINS = (ALL_OF, ANY_OF)
+_LEAST_LIKENESS = 0.2
+
+
+def marked_words(ours: Reading, theirs: Reading, blocks: list[tuple[Block, Block]]) -> BothWords:
+    marker = _Marker(ours, theirs)
+    marks = set().union(*(marker.between(one.body, other.body) for one, other in blocks))
+    paired = {block for pair in blocks for block in pair}
+    for side, reading in enumerate((ours, theirs)):
+        marks |= _whole(side, (block.body for block in reading.blocks if block not in paired))
+    # Where one query only wraps the other in more, that is marked already.
+    skipped = not {ours.blocks[-1], theirs.blocks[-1]} <= paired
+    marks |= marker.in_order(ours.top.children[skipped:], theirs.top.children[skipped:])
+    return marker.words(0, marks), marker.words(1, marks)
+
+
+class _Marker:
+    def __init__(self, ours: Reading, theirs: Reading) -> None:
+        self._readings = ours, theirs
+        self._keys = Keys()
+        self._values = [
+            {each.id: each.value for block in reading.blocks for each in block.outputs}
+            for reading in self._readings
+        ]
+        self._known: dict[tuple[Part, Part], Marks] = {}
+
+    def words(self, side: int, marks: Marks) -> list[Word]:
+        reading = self._readings[side]
+        meanings: dict[int, Hashable] = {}
+        for block in reading.blocks:
+            for part in block.body.walk():
+                meanings |= {n: (block.id, reading.tokens[n].key) for n in part.glue}
+                meanings |= dict.fromkeys(part.tokens, (block.id, self._keys.of(part)))
+        return [
+            Word(token.start, token.end, meanings.get(place, token.key), (side, place) in marks)
+            for place, token in enumerate(reading.tokens)
+        ]
+
+    def between(self, one: Part, other: Part) -> Marks:
+        if self._keys.of(one) == self._keys.of(other):
+            return set()
+        if (one, other) not in self._known:
+            ways = [other, other.mirrored()] if other.order is Order.MIRRORED else [other]
+            marks = min((self._within(one, way) or _both([one], [other]) for way in ways), key=len)
+            self._known[one, other] = marks
+        return self._known[one, other]
+
+    def _within(self, one: Part, other: Part) -> Marks:
+        """Empty where nothing less than the whole of both tells the difference."""
+        if items := self._items_behind(one, other):
+            return self.between(*items)
+        if one.label == other.label == COLUMN and one.ids()[0] == other.ids()[0]:
+            return {(0, one.tokens[-1]), (1, other.tokens[-1])}
+        if one.label == other.label == TERM and one.ids() != other.ids():
+            return set()
+        if one.label != other.label and (one.label in _CHAINS or other.label in _CHAINS):
+            return self._regrouped([one], [other])
+        if one.label != other.label or one.tokens or other.tokens:
+            return self._by_leaves(one, other)
+        if Order.ANY in (one.order, other.order):
+            return self._in_any_order(one.children, other.children)
+        return self.in_order(one.children, other.children)
+
+    def _items_behind(self, one: Part, other: Part) -> tuple[Part, Part] | None:
+        """The paired items that both repeat or refer to. Their difference is marked only there."""
+        if not (output := one.stands_for or other.stands_for):
+            return None
+        left, right = (values.get(output.id) for values in self._values)
+        if not (left and right):
+            return None
+        if one.stands_for and other.stands_for:
+            is_same = one.label == other.label and one.stands_for.id == other.stands_for.id
+        else:
+            is_same = all(
+                self._keys.of(a) == self._keys.of(b) for a, b in ((one, left), (other, right))
+            )
+        return (left, right) if is_same else None
+
+    def in_order(self, ours: Sequence[Part], theirs: Sequence[Part]) -> Marks:
+        marks: Marks = set()
+        for here, there in changed_runs(*(list(map(self._keys.of, x)) for x in (ours, theirs))):
+            left, right = ours[here], theirs[there]
+            pairs = pairs_in_order(left, right, self._score, fill=len(left) == len(right))
+            marks |= self._paired(left, right, pairs)
+        return marks
+
+    def _in_any_order(self, ours: Sequence[Part], theirs: Sequence[Part]) -> Marks:
+        ours, theirs = self._unshared(ours, theirs)
+        marks = self._paired(ours, theirs, best_pairs(ours, theirs, self._score))
+        if any(p.label == TERM and p.children[0].label in _CHAINS for p in (*ours, *theirs)):
+            return min(marks, self._regrouped(ours, theirs) or marks, key=len)
+        return marks
+
+    def _regrouped(self, ours: Sequence[Part], theirs: Sequence[Part]) -> Marks:
+        """For conditions that are joined otherwise: AND, OR and brackets, and those that differ."""
+        if len({part.ids() for part in (*ours, *theirs) if part.label == TERM}) > 1:
+            return set()
+        marks: Marks = set()
+        tests: tuple[list[Part], list[Part]] = [], []
+        for side, parts in enumerate((list(ours), list(theirs))):
+            for part in parts:
+                if part.label in (TERM, *_CHAINS):
+                    tokens = self._readings[side].tokens
+                    marks |= {(side, n) for n in part.glue if tokens[n].key not in ("WHERE", "ON")}
+                    parts += part.children
+                else:
+                    tests[side].append(part)
+        return marks | self._in_any_order(*tests) if marks else marks
+
+    def _unshared(self, ours: Sequence[Part], theirs: Sequence[Part]) -> tuple[list[Part], ...]:
+        waiting = defaultdict(list)
+        for part in reversed(theirs):
+            waiting[self._keys.of(part)].append(part)
+        left = [p for p in ours if not ((same := waiting[self._keys.of(p)]) and same.pop())]
+        rest = {part for parts in waiting.values() for part in parts}
+        return left, [part for part in theirs if part in rest]
+
+    def _paired(
+        self, ours: Sequence[Part], theirs: Sequence[Part], pairs: Sequence[tuple[Part, Part]]
+    ) -> Marks:
+        paired = {part for pair in pairs for part in pair}
+        alone = ([part for part in parts if part not in paired] for parts in (ours, theirs))
+        return _both(*alone).union(*(self.between(*pair) for pair in pairs))
+
+    def _score(self, one: Part, other: Part) -> float:
+        """How well two parts that differ stand for each other. 0 if they had better not."""
+        likeness = self._keys.likeness(one, other)
+        if one.label != other.label:
+            is_wrapped = one.tokens or other.tokens
+            return likeness if is_wrapped or likeness > 2 * _LEAST_LIKENESS else 0
+        if one.label == TERM:
+            return likeness if likeness > 1.5 * _LEAST_LIKENESS or self._meet(one, other) else 0
+        if one.label == "item":
+            return likeness + _LEAST_LIKENESS * (one.ids() == other.ids())
+        return likeness + _LEAST_LIKENESS
+
+    def _meet(self, one: Part, other: Part) -> bool:
+        """Whether they share a column or a table, and not only words such as BY and brackets."""
+        ours, theirs = ({self._keys.of(p) for p in x.leaves() if p.names} for x in (one, other))
+        return not ours.isdisjoint(theirs)
+
+    def _by_leaves(self, one: Part, other: Part) -> Marks:
+        if not (one.tokens or other.tokens or self._meet(one, other)) and (
+            self._keys.likeness(one, other) < 0.5
+        ):
+            return set()
+        ours, theirs = one.leaves(), other.leaves()
+        marks: Marks = set()
+        for here, there in changed_runs(*(list(map(self._keys.of, x)) for x in (ours, theirs))):
+            marks |= _both(ours[here], theirs[there])
+        return marks
+
+
+def _both(ours: Iterable[Part], theirs: Iterable[Part]) -> Marks:
+    return _whole(0, ours) | _whole(1, theirs)
+
+
+def _whole(side: int, parts: Iterable[Part]) -> Marks:
+    return {(side, n) for part in parts for each in part.walk() for n in (*each.tokens, *each.glue)}

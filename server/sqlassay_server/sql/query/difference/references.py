@@ -1,0 +1,201 @@
+"""Turns each name in a query into a leaf for what it stands for. One in doubt stays as written."""
+
+from bisect import bisect_left
+from collections.abc import Hashable
+
+from sqlglot import exp
+
+from sqlassay_server.sql.dialects import dialect_named
+from sqlassay_server.sql.query.difference.parts import COLUMN, Output, Part
+from sqlassay_server.sql.query.difference.scopes import Entry, Scopes, first_select, is_named
+from sqlassay_server.sql.query.parsing import span_of
+from sqlassay_server.sql.query.tree import QueryTree
+from sqlassay_server.sql.text.names import sql_string, unquoted
+
+# With these, a query's columns meet or become values by their names.
+_READ_NAMES = (exp.Pivot, exp.Columns)
+
+
+class References:
+    def __init__(self, tree: QueryTree, scopes: Scopes) -> None:
+        self._tokens, self._scopes = tree.tokens, scopes
+        self._starts = [token.start for token in self._tokens]
+        self._dialect = dialect_named(tree.dialect)
+        # Both by the place of a token. A leaf has that of its first.
+        self.leaves: dict[int, Part] = {}
+        self.aliases: dict[int, str] = {}
+        # Every name by its place, to tell which ones are left as written.
+        self.identifiers: dict[int, str] = {}
+        # Whether all columns' names may count, their order, or that of a subquery's alone.
+        self.reads_names = self.reads_order = self.has_star = False
+        for node in tree.root.walk():
+            self._note(node)
+
+    def places(self, *nodes: exp.Expr) -> range:
+        """The places of the tokens that they are written with."""
+        span = span_of(*nodes)
+        return range(*(bisect_left(self._starts, at) for at in span)) if span else range(0)
+
+    def _note(self, node: exp.Expr) -> None:
+        if isinstance(node, exp.Identifier):
+            self.identifiers |= dict.fromkeys(self.places(node), node.name)
+        elif isinstance(node, exp.Column):
+            self._column(node)
+        elif isinstance(node, exp.Literal):
+            self._number(node)
+        elif isinstance(node, exp.Star) and not isinstance(node.parent, exp.Count):
+            self.has_star = True
+            if isinstance(select := node.parent, exp.Select) and not any(node.args.values()):
+                self._leaf(node, "*", *(each.source for each in self._scopes.entries(select)))
+        elif isinstance(node, exp.Select):
+            self._select(node)
+        elif isinstance(node, exp.PositionalColumn) or _is_all(node):
+            self.reads_order = True
+        elif isinstance(node, exp.CTE):
+            self._alias(node.args["alias"].this)
+        is_by_name = node.args.get("by_name") or node.args.get("method") == "NATURAL"
+        self.reads_names |= bool(is_by_name) or isinstance(node, _READ_NAMES)
+
+    def _select(self, select: exp.Select) -> None:
+        for item in select.expressions:
+            if isinstance(item, exp.Alias):
+                self._alias(item.args["alias"])
+        for entry in self._scopes.entries(select):
+            node = entry.node
+            if alias := node.args.get("alias"):
+                self._alias(alias.this)
+            if entry.heading and self._scopes.renames(entry):
+                for name in entry.heading.args["alias"].columns:
+                    self._alias(name)
+            if is_named(node) and (places := self.places(*node.parts)):
+                names = entry.source.target, *(() if entry.query else self._cased(places[-1]))
+                self.leaves[places[0]] = Part("table", tokens=places, names=names)
+
+    def _alias(self, name: exp.Expr | None) -> None:
+        if name and len(places := self.places(name)) == 1:
+            self.aliases[places[0]] = name.name
+
+    def _cased(self, place: int) -> tuple[str, ...]:
+        """A word as written, where the engine may heed its case."""
+        token = self._tokens[place]
+        return (token.key,) if token.key.isidentifier() and token.key != token.key.upper() else ()
+
+    def _leaf(
+        self, node: exp.Expr, label: str, *names: Hashable, stands_for: Output | None = None
+    ) -> None:
+        if places := self.places(node):
+            self.leaves[places[0]] = Part(label, tokens=places, names=names, stands_for=stands_for)
+
+    def _number(self, node: exp.Literal) -> None:
+        if node.is_string or not node.name.isdecimal() or len(node.name) > len("9999"):
+            return
+        if isinstance(node.parent, exp.Count):
+            self._leaf(node, "*")
+        elif isinstance(query := _sorted_or_grouped_by(node), exp.SetOperation):
+            self._leaf(node, "position", int(node.name))
+        elif query and (items := query.expressions[: int(node.name)]):
+            if len(items) == int(node.name) and not any(item.is_star for item in items):
+                self._item(node, query, len(items) - 1)
+            else:
+                self.reads_order = True
+        elif node.find_ancestor(exp.Rollup, exp.Cube, exp.GroupingSets, exp.Distinct) or (
+            isinstance(node.parent, exp.Collate | exp.Paren) and node.find_ancestor(exp.Ordered)
+        ):
+            # It may be a position.
+            self.reads_order = True
+
+    def _item(self, node: exp.Expr, select: exp.Expr, index: int) -> None:
+        # Only some engines take an alias in other places, and chance falls anew for each call.
+        is_as_good = _sorted_or_grouped_by(node) and not select.expressions[index].find(exp.Rand)
+        output = self._scopes.block(select).outputs[index]
+        self._leaf(node, "" if is_as_good else "alias", stands_for=output)
+
+    def _column(self, node: exp.Column) -> None:
+        if isinstance(query := _sorted_or_grouped_by(node), exp.SetOperation):
+            names = first.named_selects if (first := first_select(query)) else []
+            is_told = first and len(names) == len(first.expressions) and "*" not in names
+            if is_told and not node.table and names.count(node.name) == 1:
+                self._leaf(node, "position", names.index(node.name) + 1)
+        elif node.table:
+            self._qualified(node)
+        else:
+            self._bare(node)
+
+    def _qualified(self, node: exp.Column) -> None:
+        for _, entries in self._scopes.visible(node):
+            if named := [each for each in entries if each.name == node.table]:
+                if len(named) == 1 and node.db in ("", named[0].node.text("db")):
+                    self._of_source(node, named[0])
+                return
+
+    def _of_source(self, node: exp.Column, entry: Entry) -> None:
+        if isinstance(node.this, exp.Star):
+            if not any(node.this.args.values()):
+                self._leaf(node, "*", entry.source)
+            return
+        places, known = self.places(node), self._scopes.columns(entry)
+        is_table = is_named(entry.node) and not (entry.query or entry.node.alias_column_names)
+        # A table that the schema does not list is taken to have the column.
+        if known is None and is_table and not entry.node.args.get("pivots"):
+            known = {node.name: node.name}
+        if column := (known or {}).get(node.name):
+            self._leaf(node, COLUMN, entry.source, column)
+        elif places[2:]:
+            # Only the source is known, so the name after the dot is left as written.
+            self.leaves[places[0]] = Part("of", tokens=places[:-1], names=(entry.source,))
+
+    def _bare(self, node: exp.Column) -> None:
+        for depth, (select, entries) in enumerate(self._scopes.visible(node)):
+            columns = [(each, self._scopes.columns(each)) for each in entries]
+            having = [each for each, known in columns if known and node.name in known]
+            is_known = all(known is not None for _, known in columns)
+            items = _aliased(select, node)
+            is_column = having and (not items or self._prefers_column(node, select))
+            if items and not is_column:
+                is_sorted = isinstance(node.parent, exp.Ordered) and _sorted_or_grouped_by(node)
+                if len(items) == 1 and not depth and (is_sorted or (is_known and not having)):
+                    self._item(node, select, items[0])
+                return
+            if len(having) == 1:
+                self._of_source(node, having[0])
+            elif any(each.name == node.name for each in entries):
+                # A whole row, which carries the names of its columns.
+                self.reads_names = self.has_star = True
+            elif len(entries) == 1 and not is_known and not select.parent_select:
+                self._of_source(node, entries[0])
+            elif is_known and not having:
+                continue
+            return
+        text = "".join(self._tokens[place].text for place in self.places(node))
+        if text[:1] == '"' and self._dialect.quoted_names_may_be_strings:
+            self._leaf(node, sql_string(unquoted(text)))
+
+    def _prefers_column(self, node: exp.Column, select: exp.Select) -> bool:
+        """Whether a name that is both a source's column and an alias stands for the column."""
+        clause = node.find_ancestor(exp.AggFunc, exp.Group, exp.Order, exp.Having, exp.Qualify)
+        if not clause or clause.parent_select is not select:
+            return True
+        if isinstance(clause, exp.AggFunc) or clause.parent is not select:
+            return True
+        return isinstance(clause, exp.Group) and self._dialect.has_proven_aliases
+
+
+def _is_all(node: exp.Expr) -> bool:
+    """ORDER BY ALL."""
+    return isinstance(node, exp.Ordered) and node.this.name.upper() == "ALL"
+
+
+def _aliased(select: exp.Select, column: exp.Column) -> list[int]:
+    """The items with a column's name as their alias. An item sees only those before it."""
+    node: exp.Expr = column
+    while node.parent and node.parent is not select:
+        node = node.parent
+    items = select.expressions[: node.index if node.arg_key == "expressions" else None]
+    return [index for index, item in enumerate(items) if item.alias == column.name]
+
+
+def _sorted_or_grouped_by(node: exp.Expr) -> exp.Expr | None:
+    """The query of whose ORDER BY or GROUP BY the node is one whole key."""
+    clause = node.parent.parent if isinstance(node.parent, exp.Ordered) else node.parent
+    query = clause.parent if isinstance(clause, exp.Order | exp.Group) else None
+    return query if isinstance(query, exp.Select | exp.SetOperation) else None

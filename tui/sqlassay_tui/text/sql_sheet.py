@@ -1,0 +1,131 @@
+"""Two aligned queries as lines for a pane of one width, whole or folded around their marks."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby, zip_longest
+from typing import NamedTuple
+
+from rich.text import Text
+
+from sqlassay.v1.results_pb2 import SqlLine
+from sqlassay_tui.text.lines import fit, line, wrap
+from sqlassay_tui.text.sql import marked_sql
+from sqlassay_tui.wording import counted
+
+
+class Row(NamedTuple):
+    """One line on screen. Stacked queries use only `left`."""
+
+    # Of the pair of lines that it shows, or of the first that it counts.
+    place: int
+    left: Text
+    right: Text
+
+
+def marked_runs(sql_lines: Sequence[SqlLine]) -> list[range]:
+    """The places of each stretch of lines with a difference or a repair."""
+    return [run for is_marked, run in _runs(list(map(_is_marked, sql_lines))) if is_marked]
+
+
+class SqlSheet:
+    """With one width the queries are stacked, and with two they stand side by side."""
+
+    def __init__(self, sql_lines: Sequence[SqlLine], widths: tuple[int, ...]) -> None:
+        self._sql_lines, self._widths = sql_lines, widths
+        self._is_stacked = len(widths) == 1
+        self._marked = list(map(_is_marked, sql_lines))
+        self._sides = list(map(self._wrapped, sql_lines))
+        self.whole = self._rows([True] * len(sql_lines))
+
+    def differences(self) -> list[Row]:
+        return self._rows(self._marked)
+
+    def fitted(self, room: int) -> list[Row]:
+        """The marked lines, and as many around them as fit. It may still take more than `room`."""
+        if len(self.whole) <= room or not any(self._marked):
+            return self.whole
+        kept, rows = self._marked, self.differences()
+        while len(rows) <= room:
+            for place in _beside(kept):
+                more = [*kept[:place], True, *kept[place + 1 :]]
+                if len(longer := self._rows(more)) > room:
+                    return rows
+                kept, rows = more, longer
+        return rows
+
+    def _rows(self, kept: Sequence[bool]) -> list[Row]:
+        rows: list[Row] = []
+        for is_kept, run in _runs(kept):
+            if is_kept or (len(run) == 1 and len(self._unfolded(run)) == 1):
+                rows += self._unfolded(run)
+            else:
+                rows.append(self._fold(run))
+        return rows
+
+    def _unfolded(self, places: range) -> list[Row]:
+        sides = self._sides
+        if not self._is_stacked:
+            return [
+                Row(n, *both) for n in places for both in zip_longest(*sides[n], fillvalue=Text())
+            ]
+        rows: list[Row] = []
+        # Neighbouring lines that differ stay together on each side, so that both read as SQL.
+        for differs, run in groupby(places, lambda place: self._sql_lines[place].differs):
+            for group in [list(run)] if differs else ([place] for place in run):
+                rows += (Row(n, x, x) for side in (0, 1) for n in group for x in sides[n][side])
+        return rows
+
+    def _fold(self, places: range) -> Row:
+        hidden = self._sql_lines[places.start : places.stop]
+        ours, theirs = (sum(x.HasField(side) for x in hidden) for side in ("generated", "expected"))
+        left, right = (f"  ⋯ {counted(n, 'same line')}" * bool(n) for n in (ours, theirs))
+        if self._is_stacked and ours != theirs:
+            left = f"  ⋯ {counted(ours, 'same line')} of >, {theirs:,} of <"
+        return Row(places.start, line(left, "null"), line(right, "null"))
+
+    def _wrapped(self, sql_line: SqlLine) -> tuple[list[Text], list[Text]]:
+        has_ours, has_theirs = sql_line.HasField("generated"), sql_line.HasField("expected")
+        signs = "  "
+        if sql_line.differs:
+            signs = "~~" if has_ours and has_theirs and not self._is_stacked else "><"
+        elif self._is_stacked:
+            # A line that both have letter for letter is shown once.
+            has_theirs &= not has_ours or sql_line.generated != sql_line.expected
+            signs = " ="
+        left, right = [], []
+        if has_ours:
+            marks = sql_line.generated_marks, "model.word", sql_line.repair_marks
+            left = _signed(
+                marked_sql(sql_line.generated, *marks), signs[0], "model", self._widths[0]
+            )
+        if has_theirs:
+            sql = marked_sql(sql_line.expected, sql_line.expected_marks, "expected.word")
+            right = _signed(sql, signs[1], "expected", self._widths[-1])
+        return left, right
+
+
+def _is_marked(sql_line: SqlLine) -> bool:
+    return sql_line.differs or bool(sql_line.repair_marks)
+
+
+def _runs(flags: Sequence[bool]) -> Iterator[tuple[bool, range]]:
+    for flag, group in groupby(range(len(flags)), key=flags.__getitem__):
+        places = list(group)
+        yield flag, range(places[0], places[-1] + 1)
+
+
+def _beside(kept: Sequence[bool]) -> list[int]:
+    return [n for n in range(len(kept)) if not kept[n] and any(kept[max(n - 1, 0) : n + 2])]
+
+
+def _signed(sql: Text, sign: str, side: str, width: int) -> list[Text]:
+    tone = "bad" if side == "model" else "good"
+    lines = []
+    for place, piece in enumerate(wrap(sql, max(width - 2, 2), hang=2)):
+        signed = Text.assemble((f"{' ' if place else sign} ", tone), piece)
+        if sign == "=":
+            signed.stylize("muted")
+        elif sign != " ":
+            signed = fit(signed, width)
+            signed.stylize_before(f"{side}.line")
+        lines.append(signed)
+    return lines
