@@ -54,6 +54,7 @@ bench: $(READY)
 	-$(BIN)/python -m tests.benchmarks.runs
 	-$(BIN)/python -m tests.benchmarks.ui_paint
 	-$(BIN)/python -m tests.benchmarks.misses tests/benchmarks/pairs/* $(PAIRS) $(SPIDER)
+	-$(BIN)/python -m tests.benchmarks.sql_marks tests/benchmarks/pairs/* $(PAIRS) $(SPIDER)
 ifdef SPIDER
 	-$(BIN)/python -m tests.benchmarks.spider $(SPIDER)
 	-$(BIN)/python -m tests.benchmarks.diagnosis $(SPIDER)

@@ -77,11 +77,20 @@ different:
     - SELECT 1 FROM customers c LEFT JOIN orders ON c.id = customer_id «AND amount > 1»
     - SELECT 1 FROM customers c LEFT JOIN orders ON c.id = customer_id «WHERE amount > 1»
   a filter before a left join, and after it:
-    - WITH p AS («SELECT * FROM orders WHERE amount > 1») SELECT 1 FROM staff LEFT JOIN «p» ON 1
-    - SELECT 1 FROM staff LEFT JOIN «orders» ON 1 «WHERE amount > 1»
+    - WITH p AS («SELECT * FROM» orders «WHERE amount > 1») SELECT 1 FROM staff LEFT JOIN «p» ON 1
+    - SELECT 1 FROM staff LEFT JOIN orders ON 1 «WHERE amount > 1»
   a filter in a CTE:
     - WITH p AS (SELECT * FROM orders WHERE amount «>» 3) SELECT count(*) FROM p WHERE id = 1
     - SELECT count(*) FROM orders WHERE id = 1 AND amount «>=» 3
+  IN for a join:
+    - SELECT name FROM customers WHERE id «IN» («SELECT» customer_id FROM orders WHERE status = «'a'»)
+    - SELECT name FROM customers c JOIN orders ON customer_id = c.id WHERE status = «'A'»
+  a SELECT that only one has:
+    - SELECT id FROM staff WHERE pay = 1
+    - SELECT id FROM staff WHERE pay = 1 «UNION SELECT» id «FROM» staff «WHERE boss = 2»
+  an extra join:
+    - SELECT o.id FROM orders o «JOIN customers» c «ON» c.«id =» o.«customer_id»
+    - SELECT id FROM orders
   brackets:
     - SELECT 1 FROM orders WHERE id = 1 «AND (»amount = 2 «OR» status = 'a'«)»
     - SELECT 1 FROM orders WHERE id = 1 «AND» amount = 2 «OR» status = 'a'

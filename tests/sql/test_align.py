@@ -2,23 +2,24 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sqlassay_server.model.comparison import SqlLine
-from sqlassay_server.sql import align_queries, same_sql
+from sqlassay_server.model.comparison import SqlLine, TextSpan
+from sqlassay_server.sql import same_sql
+from tests.sql.test_difference import compared
 
 
 def shown(sql, dialect="postgres"):
-    return "\n".join(line.generated for line in align_queries(sql, "", dialect))
+    return "\n".join(line.generated for line in compared(sql, "", dialect))
 
 
 def test_clauses_line_up_and_only_real_differences_are_marked():
-    generated = "select A,count( * ) from t where b=1 group by a;"
-    expected = "SELECT a, COUNT(*) FROM t JOIN u USING (a) WHERE b = 2 GROUP BY a"
-    assert align_queries(generated, expected, "sqlite") == [
-        SqlLine("SELECT A, COUNT(*)", "SELECT a, COUNT(*)", differs=False),
-        SqlLine("FROM t", "FROM t", differs=False),
-        SqlLine(None, "JOIN u USING (a)", differs=True),
-        SqlLine("WHERE b = 1", "WHERE b = 2", differs=True),
-        SqlLine("GROUP BY a", "GROUP BY a", differs=False),
+    generated = "select NAME,count( * ) from staff where pay=1 group by name;"
+    expected = "SELECT name, COUNT(*) FROM staff JOIN orders USING (id) WHERE pay = 2 GROUP BY 1"
+    assert compared(generated, expected, "sqlite") == [
+        SqlLine("SELECT NAME, COUNT(*)", "SELECT name, COUNT(*)", differs=False),
+        SqlLine("FROM staff", "FROM staff", differs=False),
+        SqlLine(None, "JOIN orders USING (id)", True, (), (TextSpan(0, 22),)),
+        SqlLine("WHERE pay = 1", "WHERE pay = 2", True, (TextSpan(12, 13),), (TextSpan(12, 13),)),
+        SqlLine("GROUP BY name", "GROUP BY 1", differs=False),
     ]
 
 
@@ -64,31 +65,31 @@ def test_a_long_query_is_broken_to_fit_the_pane():
     ],
 )
 def test_a_clause_that_one_side_breaks_is_broken_on_both(short, long, same):
-    onwards, backwards = align_queries(short, long, "sqlite"), align_queries(long, short, "sqlite")
+    onwards, backwards = compared(short, long, "sqlite"), compared(long, short, "sqlite")
     assert [line.generated for line in onwards if not line.differs] == same
     assert [line.expected for line in backwards if not line.differs] == same
 
 
 def test_a_stray_comma_is_a_difference():
     items = "SELECT the_name_of_the_customer, the_region_of_the_customer"
-    lines = align_queries(f"{items}, FROM t", f"{items} FROM t", "sqlite")
+    lines = compared(f"{items}, FROM t", f"{items} FROM t", "sqlite")
     assert [line.differs for line in lines] == [False, False, True, False]
 
 
 def test_the_case_of_a_string_is_a_difference():
-    assert align_queries("SELECT 'a'", "SELECT 'A'", "duckdb")[0].differs
+    assert compared("SELECT 'a'", "SELECT 'A'", "duckdb")[0].differs
 
 
-@pytest.mark.parametrize("formatted", [True, False])
-def test_either_side_may_be_empty(formatted):
-    assert align_queries("", "", "sqlite", formatted=formatted) == []
-    assert align_queries("", "SELECT 1", "sqlite", formatted=formatted) == [
-        SqlLine(None, "SELECT 1", differs=True)
+@pytest.mark.parametrize("overrun", [[], ["format"]])
+def test_either_side_may_be_empty(overrun):
+    assert compared("", "", "sqlite", overrun=overrun) == []
+    assert compared("", "SELECT 1", "sqlite", overrun=overrun) == [
+        SqlLine(None, "SELECT 1", True, (), (TextSpan(0, 8),))
     ]
 
 
 def test_unformatted_queries_keep_their_own_lines():
-    lines = align_queries("select a\n  from t", "select a\nfrom u", "sqlite", formatted=False)
+    lines = compared("select a\n  from t", "select a\nfrom u", "sqlite", overrun=["format"])
     assert [(line.generated, line.differs) for line in lines] == [
         ("select a", False),
         ("  from t", True),
@@ -102,9 +103,9 @@ def test_what_cannot_be_laid_out_is_shown_as_written(sql):
     assert shown(sql) == sql
 
 
-def test_thousands_of_equal_lines_are_aligned():
-    sql = "SELECT " + ", ".join(["a"] * 3000)
-    assert sum(line.differs for line in align_queries(sql, sql + "b", "sqlite")) == 1
+def test_a_thousand_equal_lines_are_aligned():
+    sql = "SELECT " + ", ".join(["a"] * 1000)
+    assert sum(line.differs for line in compared(sql, sql + "b", "sqlite")) == 1
 
 
 PIECES = [

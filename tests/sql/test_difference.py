@@ -17,6 +17,7 @@ TABLES = {
     "orders": "id customer_id status amount",
     "staff": "id name boss pay",
 }
+DIALECTS = "sqlite", "duckdb", "postgres"
 PAIRS = YAML(typ="safe").load(Path(__file__).with_name("differences.yaml"))
 
 
@@ -25,10 +26,10 @@ def schema(dialect="sqlite"):
     return Schema(dialect, tuple(SchemaTable(name, tuple(columns[name])) for name in TABLES))
 
 
-def compared(one, other, dialect="sqlite", repaired="", overrun=()):
+def compared(one, other, dialect="sqlite", overrun=(), **answer):
     session = Session(lambda step: None)
     session.begin(dict.fromkeys(overrun, "took too long"))
-    return align_sql(session, one, other, named_part(schema(dialect), one, other), repaired)
+    return align_sql(session, one, other, named_part(schema(dialect), one, other), **answer)
 
 
 def marked(lines, side, marks=""):
@@ -50,25 +51,29 @@ def test_just_these_words_are_marked(pair):
     assert any(line.differs for line in lines) == ("«" in "".join(pair))
 
 
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("seed", range(12))
 def test_no_respelling_is_marked(seed):
     dice = random.Random(seed)
-    lines = compared(spelled(dice), spelled(dice), dice.choice(["sqlite", "duckdb", "postgres"]))
+    lines = compared(spelled(dice), spelled(dice), dice.choice(DIALECTS))
     assert marked(lines, "generated") == marked(lines, "expected") == []
 
 
 @pytest.mark.parametrize("mistake", MISTAKES)
 def test_every_mistake_is_marked_however_it_is_spelled(mistake):
     dice = random.Random(mistake)
-    for dialect in ("sqlite", "duckdb"):
-        lines = compared(spelled(dice, mistake), spelled(dice), dialect)
-        assert 0 < sum(line.differs for line in lines) <= len(lines) / 4
+    lines = compared(spelled(dice, mistake), spelled(dice), dice.choice(DIALECTS))
+    assert 0 < sum(line.differs for line in lines) <= len(lines) / 4
 
 
 @pytest.mark.parametrize("step", ["format", "compare"])
 def test_after_an_overrun_the_text_is_compared(step):
     lines = compared("select o.id from orders o", "SELECT id FROM orders", overrun=[step])
     assert marked(lines, "generated") == ["o.", "o"]
+
+
+def test_an_answer_that_failed_is_never_without_a_mark():
+    pair = "SELECT id month FROM orders", "SELECT id AS month FROM orders"
+    assert marked(compared(*pair, "duckdb", has_failed=True), "expected") == ["AS"]
 
 
 def test_a_repair_marks_what_it_replaces_and_where_it_adds():

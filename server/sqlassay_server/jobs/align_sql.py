@@ -13,7 +13,12 @@ from sqlassay_server.workers.session import PARSE_SECONDS, TOKENISE_SECONDS, Ses
 
 
 def align_sql(
-    session: Session, generated: str, expected: str, schema: Schema, repaired: str = ""
+    session: Session,
+    generated: str,
+    expected: str,
+    schema: Schema,
+    repaired: str = "",
+    has_failed: bool = False,
 ) -> list[SqlLine]:
     from sqlassay_server.sql.query.difference import difference_in_meaning
 
@@ -23,6 +28,9 @@ def align_sql(
         texts = laid_out(generated, expected, schema.dialect)
         session.step("compare", PARSE_SECONDS)
         words = difference_in_meaning(*texts, SchemaIndex(schema))
+    # The parser may have passed over the very thing that the engine refused.
+    if has_failed and words and not any(word.differs for side in words for word in side):
+        words = None
     session.step("align", TOKENISE_SECONDS)
     return align_queries(*texts, schema.dialect, words, repaired)
 

@@ -77,9 +77,11 @@ class Review:
         snapshot, case = self._snapshot(run), result.case
         schema = snapshot.schemas[snapshot.product.database_named(case.database)]
         generated = result.answer.sql if result.answer else ""
-        repaired = result.grade.repair.sql if result.grade and result.grade.repair else ""
+        grade = result.grade
+        repaired = grade.repair.sql if grade and grade.repair else ""
+        has_failed = grade is not None and grade.reason is Reason.ERROR
         schema = named_part(schema, generated, other_sql)
-        return self._pool.run(align_sql, generated, other_sql, schema, repaired)
+        return self._pool.run(align_sql, generated, other_sql, schema, repaired, has_failed)
 
     def execute_again(self, run: Run, result: Result, environment: Environment) -> None:
         submission = submission_of(self._snapshot(run), result)

@@ -1,7 +1,7 @@
 """The words in which two texts differ as written, and ways to pair the items of two lists."""
 
 import re
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
 from itertools import pairwise, product
 from typing import NamedTuple, TypeVar
@@ -14,7 +14,7 @@ Item = TypeVar("Item")
 _WORD = re.compile(r"\w+|\S")
 # Matching takes cubic time at worst, so longer stretches differ as a whole, or pair by number.
 _MOST_KEY_PAIRS = 1500 * 1500
-_MOST_ITEM_PAIRS = 300 * 300
+_MOST_ITEM_PAIRS = 200 * 200
 
 
 class Word(NamedTuple):
@@ -73,7 +73,9 @@ def best_pairs(
     ours: Sequence[Item], theirs: Sequence[Item], score: Callable[[Item, Item], float]
 ) -> list[tuple[Item, Item]]:
     """Pairs those that score highest first, and none that score 0. In the order of `ours`."""
-    places = product(range(len(ours)), range(len(theirs)))
+    places: Iterable[tuple[int, int]] = product(range(len(ours)), range(len(theirs)))
+    if len(ours) * len(theirs) > _MOST_ITEM_PAIRS:
+        places = zip(range(len(ours)), range(len(theirs)), strict=False)
     ranked = sorted((-score(ours[a], theirs[b]), a, b) for a, b in places)
     partners: dict[int, int] = {}
     taken: set[int] = set()

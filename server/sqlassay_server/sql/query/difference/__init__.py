@@ -3,16 +3,17 @@
 `references` finds what each name stands for, and `reading` makes a tree of `parts` from that.
 `counterparts` pairs the SELECTs, sources and columns of one query with those of the other, whatever
 they are called, and `marking` compares the trees. Where one has more SELECTs, `merging` tries with
-fewer. Every token counts unless a rule says why not, so a form that no rule knows is marked where
-its text differs.
+fewer, and `lone_blocks` marks those that are left. Every token counts unless a rule says why not,
+so a form that no rule knows is marked where its text differs.
 """
 
 from sqlglot.errors import SqlglotError
 
 from sqlassay_server.sql.query.difference.counterparts import pair_up
-from sqlassay_server.sql.query.difference.marking import marked_words
+from sqlassay_server.sql.query.difference.lone_blocks import with_lone_blocks
+from sqlassay_server.sql.query.difference.marking import Marker
 from sqlassay_server.sql.query.difference.merging import merge_plain_blocks
-from sqlassay_server.sql.query.difference.parts import Unreadable
+from sqlassay_server.sql.query.difference.parts import Keys, Reading, Unreadable
 from sqlassay_server.sql.query.difference.reading import read
 from sqlassay_server.sql.query.tree import tree_of_query
 from sqlassay_server.sql.schema_index import SchemaIndex
@@ -26,11 +27,23 @@ def difference_in_meaning(one: str, other: str, schema: SchemaIndex) -> BothWord
         return None
     try:
         ours, theirs = read(left, schema), read(right, schema)
-        found = [marked_words(ours, theirs, pair_up(ours, theirs))]
+        found = [_marked(ours, theirs)]
         if len(ours.blocks) != len(theirs.blocks) and any(
             [*map(merge_plain_blocks, (ours, theirs))]
         ):
-            found.append(marked_words(ours, theirs, pair_up(ours, theirs)))
+            found.append(_marked(ours, theirs))
     except (Unreadable, RecursionError, SqlglotError):
         return None
     return min(found, key=lambda both: sum(word.differs for words in both for word in words))
+
+
+def _marked(ours: Reading, theirs: Reading) -> BothWords:
+    blocks = pair_up(ours, theirs)
+    paired = {block for pair in blocks for block in pair}
+    marker = Marker(ours, theirs, Keys())
+    marks = set().union(*(marker.between(one.body, other.body) for one, other in blocks))
+    marks = with_lone_blocks(marks, ours, theirs, paired)
+    # Where one query only wraps the other in more, that is marked already.
+    skipped = not {ours.blocks[-1], theirs.blocks[-1]} <= paired
+    marks |= marker.in_order(ours.top.children[skipped:], theirs.top.children[skipped:])
+    return marker.words(0, marks), marker.words(1, marks)

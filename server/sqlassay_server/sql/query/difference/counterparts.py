@@ -25,16 +25,16 @@ _HINT = 0.05
 
 def pair_up(ours: Reading, theirs: Reading) -> list[tuple[Block, Block]]:
     """Gives each pair one id, and returns the pairs of blocks."""
-    keys = Keys()
+    keys = Keys(rough=True)
     for reading in (ours, theirs):
         _describe(reading, keys)
-    keys = Keys()
+    keys = Keys(rough=True)
     uses = _uses(ours, keys) | _uses(theirs, keys)
-    tables = {source: _tables(source.target, set()) for source in uses}
     blocks = _block_pairs(ours.blocks, theirs.blocks, keys)
     for block in (*ours.blocks, *theirs.blocks):
-        for named in (block, *block.sources):
-            named.id = id(named)
+        block.id = id(block)
+        for source in block.sources:
+            source.id, source.on.id = id(source), ""
         for output in block.outputs:
             output.id = output.name
     _share_ids(blocks)
@@ -43,7 +43,8 @@ def pair_up(ours: Reading, theirs: Reading) -> list[tuple[Block, Block]]:
         if _target(one) == _target(other):
             return 2 + overlap(uses[one], uses[other])
         # A CTE may stand for the table that it reads.
-        return bool(tables[one] & tables[other]) * (_HINT + overlap(uses[one], uses[other]))
+        is_related = _tables(one.target, set()) & _tables(other.target, set())
+        return _HINT + overlap(uses[one], uses[other]) if is_related else 0
 
     for one, other in blocks:
         sources = best_pairs(one.sources, other.sources, source_score)
@@ -58,15 +59,15 @@ def pair_up(ours: Reading, theirs: Reading) -> list[tuple[Block, Block]]:
 
 
 def _describe(reading: Reading, keys: Keys) -> None:
-    """Gives ids that do not depend on any name that the query chose."""
     for block in reading.blocks:
-        block.id = _tables(block, set())
+        block.description = _tables(block, set())
         for source in block.sources:
-            source.id, source.on.id = _tables(source.target, set()), ""
+            source.description = _tables(source.target, set())
     for block in reading.blocks:
         for output in block.outputs:
             if value := output.value:
-                output.id = value.ids()[-1] if value.label == COLUMN else keys.of(value)
+                is_passed_on = value.label == COLUMN
+                output.description = keys.ids(value)[-1] if is_passed_on else keys.of(value)
 
 
 def _tables(target: Hashable, seen: set[Hashable]) -> frozenset[Hashable]:
@@ -96,7 +97,7 @@ def _uses(reading: Reading, keys: Keys) -> dict[Source, Counter[int]]:
                 for leaf in part.children:
                     if leaf.names and isinstance(source := leaf.names[0], Source):
                         around = (clause.label, keys.of(part))
-                        uses[source].update(hash((leaf.ids()[1:], each)) for each in around)
+                        uses[source].update(hash((keys.ids(leaf)[1:], each)) for each in around)
     return uses
 
 
@@ -109,7 +110,11 @@ def _block_pairs(ours: list[Block], theirs: list[Block], keys: Keys) -> list[tup
         if likeness < _LEAST_LIKENESS and not are_outermost:
             return 0
         is_same = keys.of(one.body) == keys.of(other.body)
-        hints = 3 * are_outermost + (one.id == other.id) + bool(one.name and one.name == other.name)
+        hints = (
+            3 * are_outermost
+            + (one.description == other.description)
+            + bool(one.name and one.name == other.name)
+        )
         return likeness + is_same * _HINT + hints * _HINT * (not is_same or are_outermost)
 
     return best_pairs(ours, theirs, score)

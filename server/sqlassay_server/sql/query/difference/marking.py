@@ -7,15 +7,14 @@ from sqlassay_server.sql.query.difference.parts import (
     ALL_OF,
     ANY_OF,
     COLUMN,
+    NAME,
     TERM,
-    Block,
     Keys,
     Order,
     Part,
     Reading,
 )
 from sqlassay_server.sql.text.word_diff import (
-    BothWords,
     Word,
     best_pairs,
     changed_runs,
@@ -25,25 +24,15 @@ from sqlassay_server.sql.text.word_diff import (
 # Each is a side, 0 or 1, and the place of a token there.
 Marks = set[tuple[int, int]]
 _CHAINS = (ALL_OF, ANY_OF)
+# Known, or left as written.
+_COLUMNS = {COLUMN, NAME, "column"}
 _LEAST_LIKENESS = 0.2
 
 
-def marked_words(ours: Reading, theirs: Reading, blocks: list[tuple[Block, Block]]) -> BothWords:
-    marker = _Marker(ours, theirs)
-    marks = set().union(*(marker.between(one.body, other.body) for one, other in blocks))
-    paired = {block for pair in blocks for block in pair}
-    for side, reading in enumerate((ours, theirs)):
-        marks |= _whole(side, (block.body for block in reading.blocks if block not in paired))
-    # Where one query only wraps the other in more, that is marked already.
-    skipped = not {ours.blocks[-1], theirs.blocks[-1]} <= paired
-    marks |= marker.in_order(ours.top.children[skipped:], theirs.top.children[skipped:])
-    return marker.words(0, marks), marker.words(1, marks)
-
-
-class _Marker:
-    def __init__(self, ours: Reading, theirs: Reading) -> None:
+class Marker:
+    def __init__(self, ours: Reading, theirs: Reading, keys: Keys) -> None:
         self._readings = ours, theirs
-        self._keys = Keys()
+        self._keys = keys
         self._values = [
             {each.id: each.value for block in reading.blocks for each in block.outputs}
             for reading in self._readings
@@ -75,9 +64,11 @@ class _Marker:
         """Empty where nothing less than the whole of both tells the difference."""
         if items := self._items_behind(one, other):
             return self.between(*items)
-        if one.label == other.label == COLUMN and one.ids()[0] == other.ids()[0]:
-            return {(0, one.tokens[-1]), (1, other.tokens[-1])}
-        if one.label == other.label == TERM and one.ids() != other.ids():
+        if {one.label, other.label} <= _COLUMNS and self._name(0, one) == self._name(1, other):
+            # Their sources are what differs.
+            columns = enumerate((one, other))
+            return {(side, n) for side, part in columns for x in part.leaves() for n in x.tokens}
+        if one.label == other.label == TERM and self._keys.ids(one) != self._keys.ids(other):
             return set()
         if one.label != other.label and (one.label in _CHAINS or other.label in _CHAINS):
             return self._regrouped([one], [other])
@@ -86,6 +77,11 @@ class _Marker:
         if Order.ANY in (one.order, other.order):
             return self._in_any_order(one.children, other.children)
         return self.in_order(one.children, other.children)
+
+    def _name(self, side: int, column: Part) -> str:
+        return (
+            self._readings[side].tokens[column.leaves()[-1].tokens[-1]].text.strip('"`[]').lower()
+        )
 
     def _items_behind(self, one: Part, other: Part) -> tuple[Part, Part] | None:
         """The paired items that both repeat or refer to. Their difference is marked only there."""
@@ -119,7 +115,7 @@ class _Marker:
 
     def _regrouped(self, ours: Sequence[Part], theirs: Sequence[Part]) -> Marks:
         """For conditions that are joined otherwise: AND, OR and brackets, and those that differ."""
-        if len({part.ids() for part in (*ours, *theirs) if part.label == TERM}) > 1:
+        if len({self._keys.ids(part) for part in (*ours, *theirs) if part.label == TERM}) > 1:
             return set()
         marks: Marks = set()
         tests: tuple[list[Part], list[Part]] = [], []
@@ -155,18 +151,18 @@ class _Marker:
             is_wrapped = one.tokens or other.tokens
             return likeness if is_wrapped or likeness > 2 * _LEAST_LIKENESS else 0
         if one.label == TERM:
-            return likeness if likeness > 1.5 * _LEAST_LIKENESS or self._meet(one, other) else 0
+            return likeness if likeness > 1.5 * _LEAST_LIKENESS or self.meet(one, other) else 0
         if one.label == "item":
-            return likeness + _LEAST_LIKENESS * (one.ids() == other.ids())
+            return likeness + _LEAST_LIKENESS * (self._keys.ids(one) == self._keys.ids(other))
         return likeness + _LEAST_LIKENESS
 
-    def _meet(self, one: Part, other: Part) -> bool:
+    def meet(self, one: Part, other: Part) -> bool:
         """Whether they share a column or a table, and not only words such as BY and brackets."""
         ours, theirs = ({self._keys.of(p) for p in x.leaves() if p.names} for x in (one, other))
         return not ours.isdisjoint(theirs)
 
     def _by_leaves(self, one: Part, other: Part) -> Marks:
-        if not (one.tokens or other.tokens or self._meet(one, other)) and (
+        if not (one.tokens or other.tokens or self.meet(one, other)) and (
             self._keys.likeness(one, other) < 0.5
         ):
             return set()
@@ -178,8 +174,14 @@ class _Marker:
 
 
 def _both(ours: Iterable[Part], theirs: Iterable[Part]) -> Marks:
-    return _whole(0, ours) | _whole(1, theirs)
+    return whole(0, ours) | whole(1, theirs)
 
 
-def _whole(side: int, parts: Iterable[Part]) -> Marks:
-    return {(side, n) for part in parts for each in part.walk() for n in (*each.tokens, *each.glue)}
+def whole(side: int, parts: Iterable[Part]) -> Marks:
+    """All their tokens but the aliases before columns."""
+    return {
+        (side, place)
+        for part in parts
+        for each in part.walk()
+        for place in (*(each.tokens[-1:] if each.label == COLUMN else each.tokens), *each.glue)
+    }

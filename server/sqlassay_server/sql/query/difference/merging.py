@@ -1,12 +1,14 @@
-"""Works a CTE or a subquery that only joins, filters and computes into the SELECT that reads it."""
+"""Works a CTE or a subquery that only joins, filters and computes into the SELECT around it."""
 
 from collections import Counter
+from collections.abc import Iterator
 
 from sqlassay_server.sql.query.difference.parts import (
     ALIAS,
     ALL_OF,
     COLUMN,
     NAME,
+    QUERY,
     Block,
     Order,
     Output,
@@ -16,48 +18,82 @@ from sqlassay_server.sql.query.difference.parts import (
 )
 
 _PLAIN_CLAUSES = ["SELECT", "items", "sources", ALL_OF]
+_ONCE = "any one row of"
 
 
 def merge_plain_blocks(reading: Reading) -> bool:
     """Makes it comparable with a query that does the same in one SELECT. False if none can be."""
+    # A name that is left as written could mean something else among other sources.
+    if any(part.label in (NAME, ALIAS) for part in _parts(reading)):
+        return False
     count = len(reading.blocks)
     readers = Counter(source.target for block in reading.blocks for source in block.sources)
     for outer in reading.blocks[::-1]:
-        # The list grows by the sources of each block that is merged.
-        for source in outer.sources if outer in reading.blocks else ():
-            if isinstance(inner := source.target, Block) and readers[inner] == 1:
-                _merge(reading, outer, source, inner)
-        outer.sources = [
-            each
-            for each in outer.sources
-            if not isinstance(each.target, Block) or each.target in reading.blocks
-        ]
+        while outer in reading.blocks and _clause(outer, "sources").order is Order.ANY:
+            sources = [source for source in outer.sources if readers[source.target] == 1]
+            if not (
+                any(_merge_source(reading, outer, source) for source in sources)
+                or any(_merge_in(reading, outer, term) for term in _clause(outer, ALL_OF).children)
+            ):
+                break
     return len(reading.blocks) < count
 
 
-def _merge(reading: Reading, outer: Block, source: Source, inner: Block) -> None:
-    if inner is outer or source.keeps_conditions or not _is_plain(inner):
-        return
-    parts = [part for block in reading.blocks for part in block.body.walk()]
-    uses = [part for part in parts if source in part.names and part.label != "source"]
-    # A name that is left as written could mean something else among other sources.
-    if any(part.label in (NAME, ALIAS) for part in parts) or any(p.label != COLUMN for p in uses):
-        return
-    sources, conditions = (_clause(outer, label) for label in ("sources", ALL_OF))
-    is_told = len(inner.sources) == 1 or all(use.names[1] in inner.outputs for use in uses)
-    if sources.order is not Order.ANY or not is_told:
-        return
+def _merge_source(reading: Reading, outer: Block, source: Source) -> bool:
+    inner = source.target
+    if not isinstance(inner, Block) or inner is outer or source.keeps_conditions:
+        return False
+    sources = _clause(outer, "sources")
+    joins = [join for join in sources.children if any(source in p.names for p in join.children)]
+    uses = [part for part in _parts(reading) if source in part.names and part.label != "source"]
+    is_alone = [len(join.children) for join in joins] == [1]
+    if not (is_alone and _is_plain(inner) and all(use.label == COLUMN for use in uses)):
+        return False
+    if len(inner.sources) > 1 and not all(use.names[1] in inner.outputs for use in uses):
+        return False
     for use in uses:
         column = use.names[1]
         if isinstance(column, Output) and column in inner.outputs and column.value:
             _put(column.value, use)
         else:
             use.names = inner.sources[0], column
-    others = [join for join in sources.children if not any(source in p.names for p in join.walk())]
-    sources.children = [*others, *_clause(inner, "sources").children]
-    conditions.children += _clause(inner, ALL_OF).children
+    sources.children.remove(joins[0])
+    outer.sources.remove(source)
+    _take_in(reading, outer, inner)
+    return True
+
+
+def _merge_in(reading: Reading, outer: Block, term: Part) -> bool:
+    """`x IN (SELECT y …)` is a join on `x = y` that repeats no row, which its sources then say."""
+    test, (place,) = term.children[0], term.names
+    if any(place is source.on and source.keeps_conditions for source in outer.sources):
+        return False
+    if [part.label for part in test.children[1:]] != ["IN", "(", QUERY, ")"]:
+        return False
+    subject, word, _, query, _ = test.children
+    inner = query.names[0]
+    if not (isinstance(inner, Block) and _is_plain(inner) and len(inner.outputs) == 1):
+        return False
+    if not (value := inner.outputs[0].value) or value.label == "*":
+        return False
+    for join in _clause(inner, "sources").children:
+        if all(part.label != _ONCE for part in join.children):
+            join.children.append(Part(_ONCE, tokens=[*word.tokens, *query.tokens]))
+    equal = Part("=", tokens=word.tokens)
+    term.children = [Part("operation", [subject, equal, value], order=Order.MIRRORED)]
+    _take_in(reading, outer, inner)
+    return True
+
+
+def _take_in(reading: Reading, outer: Block, inner: Block) -> None:
+    for label in ("sources", ALL_OF):
+        _clause(outer, label).children += _clause(inner, label).children
     outer.sources += inner.sources
     reading.blocks.remove(inner)
+
+
+def _parts(reading: Reading) -> Iterator[Part]:
+    return (part for block in reading.blocks for part in block.body.walk())
 
 
 def _is_plain(block: Block) -> bool:

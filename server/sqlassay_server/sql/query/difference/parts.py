@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
+from operator import attrgetter
 
 from sqlassay_server.sql.text.tokens import Token
 
@@ -33,8 +34,10 @@ class Order(Enum):
 class Named:
     """What a query may call as it likes."""
 
-    # At first a rough description. Once paired, it is shared with the counterpart alone.
+    # Shared with its counterpart in the other query, and with nothing else.
     id: Hashable = ""
+    # What it is, roughly, in terms that hang on no name that the query chose.
+    description: Hashable = ""
 
 
 @dataclass(eq=False, slots=True)
@@ -91,9 +94,6 @@ class Part:
     def leaves(self) -> list[Part]:
         return [part for part in self.walk() if part.tokens]
 
-    def ids(self) -> tuple[Hashable, ...]:
-        return tuple(name.id if isinstance(name, Named) else name for name in self.names)
-
     def mirrored(self) -> Part:
         left, *operator, right = self.children
         turned = (replace(word, label=_MIRRORED.get(word.label, word.label)) for word in operator)
@@ -112,7 +112,8 @@ class Reading:
 class Keys:
     """Numbers parts so that those of one meaning are equal. It is outdated when an id changes."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, rough: bool = False) -> None:
+        self._id = attrgetter("description" if rough else "id")
         self._numbers: dict[Hashable, int] = {}
         self._known: dict[Part, int] = {}
         self._features: dict[Part, Counter[int]] = {}
@@ -121,6 +122,9 @@ class Keys:
         if part not in self._known:
             self._known[part] = self._numbers.setdefault(self._meaning(part), len(self._numbers))
         return self._known[part]
+
+    def ids(self, part: Part) -> tuple[Hashable, ...]:
+        return tuple(self._id(name) if isinstance(name, Named) else name for name in part.names)
 
     def likeness(self, one: Part, other: Part) -> float:
         return overlap(self._features_of(one), self._features_of(other))
@@ -138,7 +142,7 @@ class Keys:
             keys.sort()
         elif part.order is Order.MIRRORED:
             keys = min(keys, self._all(part.mirrored().children))
-        return part.label, part.ids(), tuple(keys)
+        return part.label, self.ids(part), tuple(keys)
 
     def _all(self, parts: Iterable[Part]) -> list[int]:
         return list(map(self.of, parts))

@@ -172,7 +172,9 @@ class _Reader:
         if block not in self._blocks:
             raise Unreadable
         block.name = node.alias
-        block.body.children += [p for p in pieces if p.label not in (*_OF_A_CTE, QUERY)]
+        # The parser does without the AS, and few engines do.
+        silent = (*_OF_A_CTE, QUERY) if any(p.label == "AS" for p in pieces) else (QUERY,)
+        block.body.children += [p for p in pieces if p.label not in silent]
         return Part("cte")
 
     def _join(self, node: exp.Expr, pieces: list[Part]) -> Part:

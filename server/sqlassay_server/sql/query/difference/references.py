@@ -6,11 +6,13 @@ from collections.abc import Hashable
 from sqlglot import exp
 
 from sqlassay_server.sql.dialects import dialect_named
+from sqlassay_server.sql.query.blocks import plain_name
 from sqlassay_server.sql.query.difference.parts import COLUMN, Output, Part
 from sqlassay_server.sql.query.difference.scopes import Entry, Scopes, first_select, is_named
 from sqlassay_server.sql.query.parsing import span_of
 from sqlassay_server.sql.query.tree import QueryTree
 from sqlassay_server.sql.text.names import sql_string, unquoted
+from sqlassay_server.sql.text.tokens import TokenKind
 
 # With these, a query's columns meet or become values by their names.
 _READ_NAMES = (exp.Pivot, exp.Columns)
@@ -72,7 +74,13 @@ class References:
                 self.leaves[places[0]] = Part("table", tokens=places, names=names)
 
     def _alias(self, name: exp.Expr | None) -> None:
-        if name and len(places := self.places(name)) == 1:
+        if not name or len(places := self.places(name)) != 1:
+            return
+        token = self._tokens[places[0]]
+        stored = self._dialect.stored_name(name.name)
+        # The parser takes numbers and keywords for aliases too, and the engine does not.
+        is_plain = plain_name(stored, self._dialect.name) == stored or not stored.isascii()
+        if is_plain or token.kind in (TokenKind.QUOTED_NAME, TokenKind.STRING):
             self.aliases[places[0]] = name.name
 
     def _cased(self, place: int) -> tuple[str, ...]:
@@ -83,7 +91,9 @@ class References:
     def _leaf(
         self, node: exp.Expr, label: str, *names: Hashable, stands_for: Output | None = None
     ) -> None:
-        if places := self.places(node):
+        places = self.places(node)
+        # The parser passes over an AS that no alias follows.
+        if places and self._tokens[places[-1]].key != "AS":
             self.leaves[places[0]] = Part(label, tokens=places, names=names, stands_for=stands_for)
 
     def _number(self, node: exp.Literal) -> None:
@@ -156,7 +166,7 @@ class References:
                 if len(items) == 1 and not depth and (is_sorted or (is_known and not having)):
                     self._item(node, select, items[0])
                 return
-            if len(having) == 1:
+            if having and all(_shares(each, node.name) for each in having[1:]):
                 self._of_source(node, having[0])
             elif any(each.name == node.name for each in entries):
                 # A whole row, which carries the names of its columns.
@@ -178,6 +188,14 @@ class References:
         if isinstance(clause, exp.AggFunc) or clause.parent is not select:
             return True
         return isinstance(clause, exp.Group) and self._dialect.has_proven_aliases
+
+
+def _shares(entry: Entry, name: str) -> bool:
+    """Whether USING makes its column of that name one with the earlier source's."""
+    join = entry.node.parent
+    if not isinstance(join, exp.Join) or join.side not in ("", "LEFT"):
+        return False
+    return any(each.name == name for each in join.args.get("using") or ())
 
 
 def _is_all(node: exp.Expr) -> bool:
