@@ -1,6 +1,6 @@
 """The job that lays two queries side by side and marks what differs, as well as time allows."""
 
-from contextlib import suppress
+import logging
 from dataclasses import replace
 
 from sqlassay_server.model.comparison import SqlLine
@@ -10,6 +10,8 @@ from sqlassay_server.sql.schema_index import SchemaIndex
 from sqlassay_server.sql.text.side_by_side import laid_out
 from sqlassay_server.workers.protocol import FatalStep
 from sqlassay_server.workers.session import PARSE_SECONDS, TOKENISE_SECONDS, Session
+
+log = logging.getLogger(__name__)
 
 
 def align_sql(
@@ -23,11 +25,16 @@ def align_sql(
     from sqlassay_server.sql.query.difference import difference_in_meaning
 
     texts, words = (generated.strip(), expected.strip()), None
-    with suppress(FatalStep):
+    try:
         session.step("format", PARSE_SECONDS)
         texts = laid_out(generated, expected, schema.dialect)
         session.step("compare", PARSE_SECONDS)
         words = difference_in_meaning(*texts, SchemaIndex(schema))
+    except FatalStep:
+        pass
+    except Exception:
+        # A fault here must not cost the reviewer both queries and their rows.
+        log.exception("Two queries were compared by their text alone")
     # The parser may have passed over the very thing that the engine refused.
     if has_failed and words and not any(word.differs for side in words for word in side):
         words = None

@@ -27,7 +27,7 @@ from sqlassay_tui.wording import (
 
 # The room that the name of a finding takes.
 FINDING_INDENT = 7
-GRADE = "Grade"
+GRADE, RULING, REPAIR = "Grade", "Ruling", "Repair"
 _TONES = {"+": "good", "-": "bad", "?": "review", "!": "broken"}
 _CHANGE_TONES = {
     **dict.fromkeys(("regressed", "worse"), "bad"),
@@ -133,7 +133,7 @@ def findings(result: Result) -> Iterator[Text]:
         ruling = result.ruling
         said = [verdict_text(ruling.verdict), line(ruling.rule), prose(ruling.detail)]
         # A short screen shows only the first few, and an outranked grade tells the least.
-        yield from (_finding("Ruling", joined(said), "tag"), *_causes(result), graded)
+        yield from (_finding(RULING, joined(said), "tag"), *_causes(result), graded)
     else:
         yield from (graded, *_causes(result))
     for doubt in result.doubts:
@@ -149,7 +149,7 @@ def _causes(result: Result) -> Iterator[Text]:
     if result.case_to_fix:
         yield _finding("Case", line("to fix: ", "broken") + line(CASE_TO_FIX))
     if result.HasField("repair"):
-        yield _finding("Repair", prose(result.repair.edit), "tag")
+        yield _finding(REPAIR, prose(result.repair.edit), "tag")
     if not (result.hint in result.explanation or repeats_itself(result)):
         yield _finding("Hint", prose(result.hint))
 

@@ -13,7 +13,7 @@ from sqlassay_tui.wording import counted
 
 
 class Row(NamedTuple):
-    """One line on screen. Stacked queries use only `left`."""
+    """One line on screen. For stacked queries its halves are the same."""
 
     # Of the pair of lines that it shows, or of the first that it counts.
     place: int
@@ -44,12 +44,12 @@ class SqlSheet:
         if len(self.whole) <= room or not any(self._marked):
             return self.whole
         kept, rows = self._marked, self.differences()
-        while len(rows) <= room:
-            for place in _beside(kept):
+        before = None
+        while len(rows) < room and kept is not before:
+            for place in _beside(before := kept):
                 more = [*kept[:place], True, *kept[place + 1 :]]
-                if len(longer := self._rows(more)) > room:
-                    return rows
-                kept, rows = more, longer
+                if len(longer := self._rows(more)) <= room:
+                    kept, rows = more, longer
         return rows
 
     def _rows(self, kept: Sequence[bool]) -> list[Row]:
@@ -79,7 +79,7 @@ class SqlSheet:
         ours, theirs = (sum(x.HasField(side) for x in hidden) for side in ("generated", "expected"))
         left, right = (f"  ⋯ {counted(n, 'same line')}" * bool(n) for n in (ours, theirs))
         if self._is_stacked and ours != theirs:
-            left = f"  ⋯ {counted(ours, 'same line')} of >, {theirs:,} of <"
+            left = right = f"  ⋯ {counted(ours, 'same line')} ({theirs:,} on the < side)"
         return Row(places.start, line(left, "null"), line(right, "null"))
 
     def _wrapped(self, sql_line: SqlLine) -> tuple[list[Text], list[Text]]:

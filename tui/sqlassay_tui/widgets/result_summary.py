@@ -1,10 +1,12 @@
 """The question under review, and why it has its verdict."""
 
+from collections import Counter
+
 from rich.text import Text
 
 from sqlassay.v1.results_pb2 import Result
 from sqlassay_tui.text.lines import fit, line, wrap
-from sqlassay_tui.text.result_text import FINDING_INDENT, GRADE, findings
+from sqlassay_tui.text.result_text import FINDING_INDENT, GRADE, REPAIR, RULING, findings
 from sqlassay_tui.widgets.pane import Drawn
 
 _LONGEST = 1000
@@ -26,29 +28,37 @@ class ResultSummary(Drawn):
         result = self._result
         width, height = self.app.size
         most_lines = max((height + 1) // 6, _FEWEST_LINES + 1)
-        self._lines = self._lay_out(result, max(width - 4, 20), most_lines) if result else []
+        key = self.shell.keymap.key("open")
+        self._lines = summary_lines(result, max(width - 4, 20), most_lines, key) if result else []
         self.styles.height = max(len(self._lines), _FEWEST_LINES)
         self.refresh()
 
     def draw(self, y: int) -> Text:
         return Text.assemble("  ", self._lines[y]) if y < len(self._lines) else Text()
 
-    def _lay_out(self, result: Result, width: int, most_lines: int) -> list[Text]:
-        items = [wrap(line(result.question, "strong"), width)]
-        items += [
-            wrap(finding[:_LONGEST], width, hang=FINDING_INDENT) for finding in findings(result)
-        ]
-        # Every item gets one line before any gets a second, and the grade's rest comes last.
-        turns = [(row, place) for place, item in enumerate(items) for row in range(len(item))]
-        ranks = [(n > 0, item[0].plain.startswith(GRADE), -n) for n, item in enumerate(items)]
-        turns.sort(key=lambda turn: (turn[0], ranks[turn[1]] if turn[0] else turn[1]))
-        allowed = [sum(n == place for _, n in turns[:most_lines]) for place in range(len(items))]
-        more = line(f"… {self.shell.keymap.key('open')} for more", "key")
-        lines = []
-        for place, (item, count) in enumerate(zip(items, allowed, strict=True)):
-            kept = item[:count]
-            if kept and (count < len(item) or place == most_lines - 1 < len(items) - 1):
-                kept[-1].truncate(width - more.cell_len)
-                kept[-1] = fit(kept[-1] + more, width)
-            lines += kept
-        return lines
+
+def summary_lines(result: Result, width: int, most_lines: int, more_key: str) -> list[Text]:
+    items = [wrap(line(result.question, "strong"), width)]
+    items += [wrap(finding[:_LONGEST], width, hang=FINDING_INDENT) for finding in findings(result)]
+
+    def rank(turn: tuple[int, int]) -> tuple[int, ...]:
+        """Every item gets one line before any gets a second, and the grade's rest comes last."""
+        row, place = turn
+        name = items[place][0].plain
+        if row:
+            return row, place > 0, name.startswith(GRADE), -place
+        # After the question and the layer that decides, these two outrank the other layers.
+        return row, place > 1 and not name.startswith((RULING, REPAIR)), place
+
+    turns = [(row, place) for place, item in enumerate(items) for row in range(len(item))]
+    allowed = Counter(place for _, place in sorted(turns, key=rank)[:most_lines])
+    more = line(f"… {more_key} for more", "key")
+    lines = []
+    for place, item in enumerate(items):
+        kept = item[: allowed[place]]
+        ends_early = place == max(allowed) and len(allowed) < len(items)
+        if kept and (len(kept) < len(item) or ends_early):
+            kept[-1].truncate(width - more.cell_len)
+            kept[-1] = fit(kept[-1] + more, width)
+        lines += kept
+    return lines

@@ -50,11 +50,17 @@ class SqlDiff(Pane):
     def go_to_difference(self, step: int) -> bool:
         """Brings the next or the previous one into view. False if there is no further one."""
         self._lay_out()
+        rows, bottom = self._current_rows(), self.top + self.page_height
+        if step > 0 and bottom - 1 in rows and bottom in rows:
+            # One that is taller than the pane is read to its end first.
+            self.move(min(self.page_height, rows[-1] + 1 - bottom))
+            return True
         is_there = 0 <= self._current + step < len(self._differences)
         self._current += step * is_there
-        self._follows = True
-        self._reveal()
-        self.refresh()
+        if is_there or not any(self.top <= row < bottom for row in rows):
+            self._follows = True
+            self._reveal()
+            self.refresh()
         return is_there
 
     def headings(self) -> list[Text | str]:
@@ -129,9 +135,12 @@ class SqlDiff(Pane):
         places = [row.place for row in self._rows]
         return places.index(max(each for each in places if each <= place)) if places else 0
 
-    def _reveal(self) -> None:
+    def _current_rows(self) -> list[int]:
         run = self._differences[self._current] if self._differences else range(0)
-        rows = [index for index, row in enumerate(self._rows) if row.place in run]
+        return [index for index, row in enumerate(self._rows) if row.place in run]
+
+    def _reveal(self) -> None:
+        rows = self._current_rows()
         if rows and not self.top <= rows[0] <= rows[-1] < self.top + self.page_height:
             spare = max(self.page_height - len(rows), 0)
             self.top = self._within_reach(rows[0] - (spare + 1) // 2)

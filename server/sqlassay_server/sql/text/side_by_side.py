@@ -95,7 +95,12 @@ def _lines(sql: str, words: Sequence[Word]) -> list[_Line]:
 def _edited(sql: str, repaired: str, dialect: str) -> Iterator[TextSpan]:
     """What a repair replaces or drops. Where it only adds, the end of the word before."""
     ours, theirs = words_of(sql, repaired, dialect)
+    runs: list[slice] = []
     for run, _ in changed_runs([word.key for word in ours], [word.key for word in theirs]):
+        # A single word that an edit happens to keep does not cut it in two.
+        start = runs.pop().start if runs and run.start <= runs[-1].stop + 1 else run.start
+        runs.append(slice(start, run.stop))
+    for run in runs:
         if words := ours[run]:
             yield TextSpan(words[0].start, words[-1].end)
         elif ours:
