@@ -129,6 +129,16 @@ different:
     - SELECT «"Status"» FROM orders
     - SELECT «status» FROM orders
     - postgres
+  a table's case, where it counts:
+    - SELECT o.id FROM «`p.d.Sales`» o
+    - SELECT o.id FROM «`p.d.sales`» o
+    - bigquery
+  duplicates of a union:
+    - SELECT id FROM orders UNION «ALL» SELECT id FROM staff
+    - SELECT id FROM staff UNION SELECT id FROM orders
+  a clause out of its place:
+    - SELECT status FROM orders GROUP BY status «WHERE id > 1»
+    - SELECT status FROM orders «WHERE id > 1» GROUP BY status
   text that cannot be parsed:
     - SELECT «a» FROM WHERE ORDER
     - select «b» from where order

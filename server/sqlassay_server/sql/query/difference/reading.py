@@ -162,8 +162,8 @@ class _Reader:
         if not isinstance(source.target, Block):
             return Part("source", pieces, names=(source,))
         # A subquery here is as good as the name of a CTE.
-        for piece in pieces:
-            piece.label = "table" if piece.label == QUERY else piece.label
+        for piece in (each for each in pieces if each.label == QUERY):
+            piece.label, piece.names = "table", (source.target, "")
         words = [piece for piece in pieces if piece.label in ("(", ")", ",")]
         return glued(Part("source", [p for p in pieces if p not in words], names=(source,)), *words)
 
@@ -226,13 +226,15 @@ class _Reader:
         return Part(QUERY, tokens=words[0].tokens if words else places[:1], names=(block,))
 
     def _operation(self, node: exp.Expr, pieces: list[Part]) -> list[Part]:
-        labels = [piece.label for piece in pieces[:3]]
-        are_selects = isinstance(node.this, exp.Select) and isinstance(node.expression, exp.Select)
+        """Gathers two bare operands and the words between them into one part."""
+        places = [place for place, piece in enumerate(pieces) if piece.label == QUERY]
+        if len(places) != 2 or places[0]:
+            return pieces
         # Engines differ in which of several set operations binds first.
-        is_alone = are_selects and not isinstance(node.parent, exp.SetOperation)
-        if is_alone and labels in ([QUERY, "UNION", QUERY], [QUERY, "INTERSECT", QUERY]):
-            return [Part("operation", pieces[:3], order=Order.MIRRORED), *pieces[3:]]
-        return pieces
+        is_chained = any(isinstance(x, exp.SetOperation) for x in (node.parent, node.this))
+        is_fixed = is_chained or isinstance(node, exp.Except) or node.args.get("by_name")
+        end, order = places[1] + 1, Order.FIXED if is_fixed else Order.MIRRORED
+        return [Part("operation", pieces[:end], order=order), *pieces[end:]]
 
     def _clauses(self, select: exp.Select, pieces: list[Part], terms: list[Part]) -> list[Part]:
         """Gathers the items, the sources and the conditions into one part each."""
@@ -243,11 +245,13 @@ class _Reader:
             pieces[items] = [listed("items", pieces[items], order)]
         sources = Part("sources", order=Order.ANY if self._has_free_joins(select) else Order.FIXED)
         conditions = Part(ALL_OF, terms, order=Order.ANY)
-        clauses = []
+        clauses: list[Part] = []
         for piece in pieces:
-            if piece.label == "join":
+            # The parser takes clauses in any order, and the engine does not.
+            is_in_place = sources not in clauses or clauses[-1] is conditions
+            if is_in_place and piece.label == "join":
                 sources.children.append(piece)
-            elif piece.label == "where" and len(piece.children) == 2:
+            elif is_in_place and piece.label == "where" and len(piece.children) == 2:
                 terms += terms_of(piece.children[1], ALL_OF, piece.children[0])
             else:
                 clauses.append(piece)

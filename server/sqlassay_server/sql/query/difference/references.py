@@ -12,7 +12,7 @@ from sqlassay_server.sql.query.difference.scopes import Entry, Scopes, first_sel
 from sqlassay_server.sql.query.parsing import span_of
 from sqlassay_server.sql.query.tree import QueryTree
 from sqlassay_server.sql.text.names import sql_string, unquoted
-from sqlassay_server.sql.text.tokens import TokenKind
+from sqlassay_server.sql.text.tokens import TokenKind, places_of
 
 # With these, a query's columns meet or become values by their names.
 _READ_NAMES = (exp.Pivot, exp.Columns)
@@ -23,6 +23,9 @@ class References:
         self._tokens, self._scopes = tree.tokens, scopes
         self._starts = [token.start for token in self._tokens]
         self._dialect = dialect_named(tree.dialect)
+        rules = self._dialect.case_counts, self._dialect.case_may_count
+        # The places of the words whose case the engine may heed.
+        self._cased = {place for rule in rules for place in places_of(rule, self._tokens)}
         # Both by the place of a token. A leaf has that of its first.
         self.leaves: dict[int, Part] = {}
         self.aliases: dict[int, str] = {}
@@ -70,7 +73,9 @@ class References:
                 for name in entry.heading.args["alias"].columns:
                     self._alias(name)
             if is_named(node) and (places := self.places(*node.parts)):
-                names = entry.source.target, *(() if entry.query else self._cased(places[-1]))
+                is_cased = places[-1] in self._cased and not entry.query
+                spelling = self._tokens[places[-1]].text.strip('"`').rpartition(".")[2]
+                names = entry.source.target, spelling * is_cased
                 self.leaves[places[0]] = Part("table", tokens=places, names=names)
 
     def _alias(self, name: exp.Expr | None) -> None:
@@ -82,11 +87,6 @@ class References:
         is_plain = plain_name(stored, self._dialect.name) == stored or not stored.isascii()
         if is_plain or token.kind in (TokenKind.QUOTED_NAME, TokenKind.STRING):
             self.aliases[places[0]] = name.name
-
-    def _cased(self, place: int) -> tuple[str, ...]:
-        """A word as written, where the engine may heed its case."""
-        token = self._tokens[place]
-        return (token.key,) if token.key.isidentifier() and token.key != token.key.upper() else ()
 
     def _leaf(
         self, node: exp.Expr, label: str, *names: Hashable, stands_for: Output | None = None
