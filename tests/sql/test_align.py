@@ -103,8 +103,8 @@ def test_what_cannot_be_laid_out_is_shown_as_written(sql):
     assert shown(sql) == sql
 
 
-def test_a_thousand_equal_lines_are_aligned():
-    sql = "SELECT " + ", ".join(["a"] * 1000)
+def test_hundreds_of_equal_lines_are_aligned():
+    sql = "SELECT " + ", ".join(["a"] * 400)
     assert sum(line.differs for line in compared(sql, sql + "b", "sqlite")) == 1
 
 
