@@ -86,7 +86,7 @@ ACTIONS = [
         ("pause", "s", "pause", "Pause or resume the run"),
         ("ask_again", "R", "ask again", "Try the unanswered and broken cases again"),
         ("cancel_run", "X", "cancel run", "Cancel the run"),
-        ("breakdown", "b", "breakdown", "Break the run down by cause, tag, reason and phrasing"),
+        ("breakdown", "b", "breakdown", "Break the run down by cause, tag, database and reason"),
         ("explain_run", "F", "explain", "Explain the run: find a repair for each miss"),
         ("compare_runs", "d", "compare", "Compare the run with another"),
         ("pin_baseline", "B", "pin baseline", "Pin the run as the baseline, or unpin it"),

@@ -106,7 +106,13 @@ class ComparePage(Page):
             hints += ["group", "filter"]
         if self._causes.rows and self._list is self.screen.focused:
             hints.append(("previous_pane", "causes"))
-        return [*hints, "only_differences", "zoom", ("compare_runs", "other run")]
+        return [
+            *hints,
+            "next_difference",
+            "only_differences",
+            "zoom",
+            ("compare_runs", "other run"),
+        ]
 
     def on_descendant_focus(self) -> None:
         self._causes.shows_cursor = self._causes is self.screen.focused
@@ -142,6 +148,12 @@ class ComparePage(Page):
 
     def do_previous_cause(self) -> None:
         self._go_to_cause(-1)
+
+    def do_next_difference(self) -> None:
+        self._sql.go_to_difference(1)
+
+    def do_previous_difference(self) -> None:
+        self._sql.go_to_difference(-1)
 
     def do_only_differences(self) -> None:
         self._sql.only_differences = not self._sql.only_differences

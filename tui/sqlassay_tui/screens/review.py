@@ -51,7 +51,8 @@ class ReviewPage(Page):
         "marked, a label goes to all of them. `↳` is a case graded or asked again, and `@name` one "
         "that another reviewer has.\n\n"
         "  `~` differs    `>` only the model has it    `<` only the expected side\n"
-        "  `[1]` a cell that differs                 `(name)` an extra column"
+        "  `[1]` a cell that differs                 `(name)` an extra column\n"
+        "  `▲` the repair's place                    `=` the expected side's spelling"
     )
     filters = RESULT_FILTERS
 

@@ -57,8 +57,11 @@ class ComparisonView(Widget):
             self._mark_repair()
 
     def go_to_difference(self, step: int) -> None:
-        if self.is_loaded and not self.sql.go_to_difference(step):
-            self.shell.say(f"No {'further' if step > 0 else 'earlier'} difference in the SQL.")
+        """In the pane that has the focus, or else through the SQL and on into the tables."""
+        both: list[SqlDiff | TableDiff] = [self.sql, self.tables]
+        panes = [pane for pane in both if pane is self.screen.focused] or both[::step]
+        if self.is_loaded and not any(pane.go_to_difference(step) for pane in panes):
+            self.shell.say(f"No {'further' if step > 0 else 'earlier'} difference.")
 
     def load_again_if_failed(self) -> None:
         if self._shown and self._shown.error:
@@ -180,7 +183,7 @@ class ComparisonView(Widget):
         """Each pane gets half, and whatever the other does not need."""
         room = self.size.height
         if room and self._shown:
-            sql, tables = self.sql.wanted_lines() + 2, max(self.tables.line_count(), 1) + 3
+            sql, tables = self.sql.wanted_lines() + 2, self.tables.wanted_lines() + 2
             self.tables.styles.height = max(min(tables, room // 2), room - max(sql, 4))
 
     def _load_more(self) -> None:
