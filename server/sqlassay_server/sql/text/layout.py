@@ -58,12 +58,15 @@ class SqlLayout:
         """Fills lines with phrases, and opens up the brackets that no line can hold."""
         line: list[Phrase] = []
         margin = indent
-        for phrase in phrases:
+        for place, phrase in enumerate(phrases):
+            # A line that ends in AS reads as if the name were missing.
+            names = [each for each in phrases[place + 1 : place + 2] if not each.inner]
+            together = [phrase, *names] if phrase.key == "AS" else [phrase]
             if phrase.inner and not _fits([phrase], indent + _INDENT):
                 yield _line([*line, phrase.opening], margin)
                 yield from self._block(phrase.inner, margin + _INDENT)
                 line = [phrase.closing]
-            elif line and _must_wrap(line, phrase, margin):
+            elif line and _must_wrap(line, together, margin):
                 yield _line(line, margin)
                 line, margin = [phrase], indent + _INDENT
             else:
@@ -71,10 +74,11 @@ class SqlLayout:
         yield _line(line, margin)
 
 
-def _must_wrap(line: list[Phrase], phrase: Phrase, margin: int) -> bool:
+def _must_wrap(line: list[Phrase], phrases: list[Phrase], margin: int) -> bool:
     if line[-1].ends_line:
         return True
-    return phrase.spaced and _width([*line, phrase]) + margin > WIDTH
+    is_too_wide = phrases[0].spaced and _width([*line, *phrases]) + margin > WIDTH
+    return is_too_wide and not (line[-1].key == "AS" and len(line) == 1)
 
 
 def _starts_clause(phrases: list[Phrase], index: int) -> bool:
