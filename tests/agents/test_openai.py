@@ -3,8 +3,9 @@ import traceback
 
 import pytest
 
+from sqlassay_server.agents.registry import open_agent
 from sqlassay_server.model.answer import Question, Usage
-from sqlassay_server.model.errors import AgentMisconfigured
+from sqlassay_server.model.errors import AgentMisconfigured, MissingVariable
 from sqlassay_server.model.product import Example
 from sqlassay_server.warehouses import open_warehouse
 from tests.agents.asking import QUESTION, ask, ask_all, context_with, said
@@ -55,6 +56,19 @@ async def test_nothing_comes_from_the_backends_own_environment(model, service, m
     (request,) = model.requests
     assert "stale" not in str(request.headers) and "Authorization" not in request.headers
     assert service.requests == []
+
+
+@pytest.mark.parametrize("named", [{}, {"api_key_env": "OPENAI_API_KEY"}])
+async def test_only_a_model_on_this_machine_is_asked_without_the_usual_key(model, named):
+    unset = context_with({"OPENAI_API_KEY": ""})
+    with pytest.raises(AgentMisconfigured, match=r"401.*OPENAI_API_KEY is not set"):
+        await ask(model.settings(**named), context=unset)
+    model.key = None
+    assert (await ask(model.settings(**named), context=unset)).sql == "SELECT 1"
+    assert not any("Authorization" in request.headers for request in model.requests)
+    for elsewhere in (None, "http://localhost.invalid/v1", "http://127.0.0.1@model.invalid/v1"):
+        with pytest.raises(MissingVariable):
+            open_agent(model.settings(base_url=elsewhere, **named), unset)
 
 
 @pytest.mark.parametrize("suffix", ["", "/openai/", f"/openai/deployments/{MODEL}"])

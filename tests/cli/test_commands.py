@@ -84,6 +84,12 @@ def test_init_names_the_variable_that_holds_the_uri(sqlassay, shop):
     assert product["databases"] == {"default": "${NAMED_URL}"}
 
 
+def test_init_does_not_take_a_folder_for_the_variable_that_holds_it(sqlassay, tmp_path):
+    (tmp_path / "orders.csv").write_text("id\n1\n")
+    product = sqlassay("init", "folder", "--db", tmp_path, "--json", env={"PWD": str(tmp_path)})
+    assert product["databases"] == {"default": str(tmp_path)}
+
+
 def test_check_exits_by_the_verdict(sqlassay, shop):
     assert (
         sqlassay("check", "--db", shop, "-- one\nSELECT 1", "SELECT 1.0", "--json")["grade"]

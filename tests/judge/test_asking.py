@@ -137,6 +137,7 @@ def test_bad_settings_are_refused_before_any_call(model):
         check_judge(model.settings(api_key=KEY))
     with pytest.raises(MissingVariable):
         open_judge(model.settings(api_key_env="UNSET"), context_with())
+    assert open_judge(model.settings(), context_with({"OPENAI_API_KEY": ""}))
 
 
 def test_identity_is_what_decides_judgements(model):

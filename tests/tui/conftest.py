@@ -1,4 +1,5 @@
 import json
+import shutil
 import threading
 import uuid
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -6,13 +7,14 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from google.protobuf.struct_pb2 import Struct
 
+from sqlassay.client.channel import added_variables
 from tests.tui.shop import ANSWERS, SCRIPT, Shop
 
 _JUDGEMENT = {"reasoning": "It counts unpaid orders.", "verdict": "BAD", "cause": "wrong_filter"}
 
 
 @pytest.fixture(autouse=True)
-def plain_surroundings(monkeypatch, tmp_path):
+def plain_surroundings(monkeypatch, tmp_path, request):
     for variable in ("NO_COLOR", "VISUAL", "EDITOR"):
         monkeypatch.delenv(variable, raising=False)
     monkeypatch.chdir(tmp_path)
@@ -20,6 +22,12 @@ def plain_surroundings(monkeypatch, tmp_path):
     monkeypatch.setattr("sqlassay_tui.state.background._PATIENCE_SECONDS", 40)
     # Or a slow test would see a hint give way to a repair. The tests of repairs shorten it.
     monkeypatch.setattr("sqlassay_tui.state.repairs._REST_SECONDS", 3600)
+    yield
+    added_variables.clear()
+    # The tests share a data folder, and each start of the UI would tell of it.
+    if "client" in request.fixturenames:
+        home = request.getfixturevalue("client").backend.home.path
+        shutil.rmtree(home / "unsaved", ignore_errors=True)
 
 
 @pytest.fixture(scope="session")

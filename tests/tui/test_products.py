@@ -12,7 +12,9 @@ from tests.tui.shop import Shop
 async def test_the_first_start_offers_the_demo(own_client):
     async with driving(own_client) as ui:
         await ui.sees("Try the demo")
-        await ui.press("enter")
+        await ui.press("enter", "?")
+        await ui.sees("Results are added as they arrive")
+        await ui.press("escape")
         await ui.sees("Run #1", "sample_answers", "needs review")
 
 

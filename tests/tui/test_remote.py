@@ -60,3 +60,13 @@ async def test_an_editor_imports_labels_and_outlasts_the_server(server, shop_dat
             await ui.sees("Model: 1 row")
     assert [label.by for label in labels] == ["writer"]
     assert not (tmp_path / "laptop" / server.owner.backend.home.store.name).exists()
+
+
+async def test_a_variable_that_the_server_lacks_is_not_asked_for(server):
+    with server.client("admin", user="boss") as team_client:
+        for client in (team_client, server.owner):
+            async with driving(client, "none") as ui:
+                await ui.command("connect a")
+                await ui.type("unset", "enter", *"${UNSET_URL}", "enter", "enter", "left", "ctrl+o")
+                await ui.sees("The variable UNSET_URL is not set.")
+                assert "held in memory" not in ui.screen()

@@ -23,19 +23,24 @@ file_engines = pytest.mark.parametrize("scheme", ["sqlite", "duckdb"])
         ("DuckDB:///a b#?%20.duckdb", "duckdb:////base/a b#?%20.duckdb", "duckdb"),
         ("duckdb:///~/a.duckdb", f"duckdb:///{Path.home()}/a.duckdb", "duckdb"),
         ("postgres://u@h/d?sslmode=require", "postgres://u@h/d?sslmode=require", "postgres"),
+        (" data/a b.sqlite ", "sqlite:////base/data/a b.sqlite", "sqlite"),
+        ("~/a.DuckDB", f"duckdb:///{Path.home()}/a.DuckDB", "duckdb"),
         ("postgresql:///d", "postgresql:///d", "postgres"),
     ],
 )
 def test_a_uri_is_resolved_once_and_for_all(uri, resolved, dialect):
     assert resolve_uri(uri, "/base") == resolved == resolve_uri(resolved, "/elsewhere")
-    assert dialect_of(uri) == dialect
+    assert dialect_of(resolved) == dialect
 
 
 @pytest.mark.parametrize(
     "uri",
     [
-        "shop.db",
+        "shop",
         "",
+        "u:hunter2@h/d.db",
+        "host=h password=hunter2",
+        "hunter2" * 1000,
         "oracle://u:hunter2@h/d",
         "u:hunter2@h/d",
         "sqlite://a.db",
@@ -63,6 +68,25 @@ def test_a_path_may_hold_any_character(scheme, shop_on, tmp_path):
     with open_warehouse(resolve_uri(f"{scheme}:///{name}", tmp_path)) as warehouse:
         assert rows(warehouse, "SELECT count(*) FROM orders") == [(3,)]
     assert [path.name for path in tmp_path.iterdir()] == [name]
+
+
+@file_engines
+@pytest.mark.parametrize("name", ["a: b@c", "shop.db", "shop.duckdb"])
+def test_what_a_file_holds_decides_the_engine_of_a_bare_path(scheme, name, shop_on, tmp_path):
+    shutil.copy(shop_on(scheme).removeprefix(f"{scheme}:///"), tmp_path / name)
+    assert resolve_uri(name, tmp_path) == f"{scheme}:///{tmp_path}/{name}"
+
+
+def test_a_bare_path_is_a_folder_or_says_what_is_wrong(tmp_path):
+    (tmp_path / "orders.csv").write_text("id\n1\n")
+    assert resolve_uri(".", tmp_path) == f"files:///{tmp_path}"
+    for typed, said in [
+        ("orders.csv", "give the folder"),
+        ("exports/", f"no file or folder to read at {tmp_path}/exports"),
+        ("gone.sqlite", f"no database file at {tmp_path}/gone.sqlite"),
+    ]:
+        with pytest.raises(InvalidInput, match=said):
+            open_warehouse(resolve_uri(typed, tmp_path))
 
 
 @file_engines

@@ -11,7 +11,7 @@ from sqlassay.names import product_id
 from sqlassay.v1.common_pb2 import REASON_UNSPECIFIED
 from sqlassay.v1.products_pb2 import Product
 from sqlassay.v1.runs_pb2 import Run
-from sqlassay_tui.flows import guide, new_product
+from sqlassay_tui.flows import guide, new_product, unsaved, variables
 from sqlassay_tui.screens.welcome import Welcome
 from sqlassay_tui.screens.workbench import Workbench
 from sqlassay_tui.shell import Shell, View
@@ -37,6 +37,10 @@ class SqlassayApp(Shell, inherit_bindings=False):
             self.complain(self.preferences.problem)
         # Keys that are typed meanwhile wait for the first screen.
         await self._open_first(self._asked_for, self._first_run)
+        unsaved.announce(self)
+
+    async def ask_for_variable(self, name: str) -> None:
+        await variables.ask(self, name)
 
     def do_help(self) -> None:
         if isinstance(self.screen, View):
@@ -58,12 +62,7 @@ class SqlassayApp(Shell, inherit_bindings=False):
         new_product.apply_file(self, self._open_soon)
 
     def do_open_demo(self) -> None:
-        async def build() -> None:
-            self._open_soon(*await in_thread(new_product.build_demo, self.client))
-            self.clear_notifications()
-
-        self.say("Building the demo…")
-        self.attempt(build)
+        new_product.open_demo(self, self._open_soon)
 
     async def _open_first(self, name: str | None = None, run: Run | None = None) -> None:
         try:

@@ -5,6 +5,7 @@ import inspect
 import os
 from collections import deque
 from collections.abc import Awaitable, Callable, Mapping
+from typing import TypeVar
 
 from textual import events, getters
 from textual.app import App
@@ -13,10 +14,13 @@ from textual.theme import Theme
 from textual.widget import Widget
 
 from sqlassay.client import Client, SqlassayError
+from sqlassay.client.channel import added_variables
 from sqlassay.v1.backend_pb2 import Backend
 from sqlassay_tui.actions import CHANGES, Action, Keymap
 from sqlassay_tui.preferences import Preferences
+from sqlassay_tui.state.background import in_thread
 from sqlassay_tui.state.labels import Labels
+from sqlassay_tui.state.unsaved_text import UnsavedText
 from sqlassay_tui.theme import DARK, LIGHT, Painter
 from sqlassay_tui.wording import printable
 
@@ -25,6 +29,7 @@ class InputError(Exception):
     """Something that the user typed cannot be used. The text says what to do."""
 
 
+T = TypeVar("T")
 PROBLEMS = (SqlassayError, InputError)
 # Once keys have waited this long, the user is looking at what holds them up.
 _NOTICED_SECONDS = 2
@@ -33,6 +38,13 @@ _NOTICED_SECONDS = 2
 def is_refusal(problem: object) -> bool:
     """The caller's role does not allow it. Nothing is broken, so it is not shown as an error."""
     return isinstance(problem, SqlassayError) and problem.code.name == "PERMISSION_DENIED"
+
+
+def missing_variable(problem: object) -> str:
+    """The name of the variable whose absence is the problem, if that is what it is."""
+    if isinstance(problem, SqlassayError) and problem.reason == "MISSING_VARIABLE":
+        return problem.metadata.get("variable", "")
+    return ""
 
 
 class Shell(App[None], inherit_bindings=False):
@@ -47,6 +59,9 @@ class Shell(App[None], inherit_bindings=False):
         self.preferences = Preferences(client.backend.home.path)
         self.keymap = Keymap(self.preferences.keys)
         self.labels = Labels(client)
+        address = client.remote.address if client.remote else ""
+        self.unsaved = UnsavedText(client.backend.home.path, address, self.warn)
+        self._asking_for_variable = asyncio.Lock()
         self.register_theme(DARK)
         self.register_theme(LIGHT)
         remembered = self.preferences.theme
@@ -79,11 +94,43 @@ class Shell(App[None], inherit_bindings=False):
 
         async def guarded() -> None:
             try:
-                await work()
+                await self.with_variables(work)
             except PROBLEMS as problem:
                 self.complain(problem)
 
         self.run_worker(guarded)  # type: ignore[arg-type]
+
+    async def with_variables(self, work: Callable[[], Awaitable[T]]) -> T:
+        """Asks for each variable that the work finds missing, and starts it over.
+
+        Only for a worker: an action that waited here would hold up the keys of the answer.
+        """
+        supplied: set[str] = set()
+        while True:
+            try:
+                return await work()
+            except PROBLEMS as problem:
+                name = missing_variable(problem)
+                if name and name not in supplied and await self._supply(name):
+                    supplied.add(name)
+                    continue
+                # A value may have been mistyped, so the next try asks for it again.
+                if not name and getattr(problem, "reason", "") != "INVALID_SQL":
+                    for each in supplied:
+                        added_variables.pop(each, None)
+                raise
+
+    async def ask_for_variable(self, name: str) -> None:
+        raise NotImplementedError
+
+    async def _supply(self, variable: str) -> bool:
+        # A team's server uses its own variables, also for a client on its own machine.
+        if self.client.remote or (await in_thread(self.client.server_status) or Backend()).shared:
+            return False
+        async with self._asking_for_variable:
+            if variable not in added_variables:
+                await self.ask_for_variable(variable)
+        return variable in added_variables
 
     def offered(self) -> list[Action]:
         return [each for each in self.keymap.offered_by(self._targets()) if self.may(each.name)]
@@ -114,7 +161,7 @@ class Shell(App[None], inherit_bindings=False):
         elif self._keys_must_wait and (way_out := self._way_out(event)):
             await self.perform(way_out)
         else:
-            self.typed_ahead.append(event)
+            self.typed_ahead.append(self._as_meant(event))
             await self.take_typed_keys()
 
     async def take_typed_keys(self) -> None:
@@ -125,6 +172,13 @@ class Shell(App[None], inherit_bindings=False):
             event = self.typed_ahead.popleft()
             if isinstance(event, events.Paste) or not await self._take_key(event):
                 await super().on_event(event)
+
+    def _as_meant(self, event: events.Key | events.Paste) -> events.Key | events.Paste:
+        """Until the UI has taken over the terminal, that turns Enter into a line feed."""
+        is_line_feed = isinstance(event, events.Key) and event.key == "ctrl+j"
+        if is_line_feed and not self.keymap.bound_to("ctrl+j"):
+            return events.Key("enter", "\r")
+        return event
 
     def _way_out(self, event: events.Key | events.Paste) -> str | None:
         """Leaving never waits. Closing does so only behind keys that were just typed."""
@@ -149,6 +203,10 @@ class Shell(App[None], inherit_bindings=False):
             for action in self.keymap.bound_to(key or ""):
                 if await self.perform(action.name):
                     return True
+        if isinstance(self.screen, View) and self.screen.gives_way:
+            self.pop_screen()
+            self.typed_ahead.appendleft(event)
+            return True
         if editing := self.screen.active_bindings.get(event.key):
             return await self.run_action(editing.binding.action, editing.node)
         return False
@@ -164,6 +222,8 @@ class View(Screen[None], inherit_bindings=False):
     shell = getters.app(Shell)
     # While this is set, keys wait for whatever comes after the screen.
     holds_keys = False
+    # It opened unasked, so a key that it has no use for closes it and goes to the screen below.
+    gives_way = False
 
     def __init__(self) -> None:
         super().__init__()

@@ -13,6 +13,10 @@ from sqlassay.client.errors import BACKEND_UNREACHABLE, CONNECTION_LOST, Sqlassa
 from sqlassay.client.local_backend import LocalBackend
 from sqlassay.client.remote_server import RemoteServer
 
+# Sent to the local backend as if they were exported. In os.environ, every child would inherit
+# them, and so would a backend that outlives this process.
+added_variables: dict[str, str] = {}
+
 
 class OnDemandChannel:
     """The part of grpc.Channel that the generated stubs use. Threads may share one."""
@@ -108,8 +112,9 @@ def _with_environment(request: Message) -> Message:
     copy: Any = type(request)()
     copy.CopyFrom(request)
     if not copy.environment:
+        variables = {**os.environ, **added_variables}
         # Protobuf strings must be valid UTF-8, which a variable need not be.
-        copy.environment.update({_valid(k): _valid(v) for k, v in os.environ.items()})
+        copy.environment.update({_valid(k): _valid(v) for k, v in variables.items()})
     filled: Message = copy
     return filled
 

@@ -14,7 +14,7 @@ from sqlassay_server.agents.exchange import Exchange
 from sqlassay_server.agents.outage import RATE_LIMITED, CutOff, Outage
 from sqlassay_server.agents.replies import parse_json, to_json, usage_in
 from sqlassay_server.agents.scrubber import valid_utf8
-from sqlassay_server.agents.settings import ChatSettings
+from sqlassay_server.agents.settings import USUAL_KEY_VARIABLE, ChatSettings
 from sqlassay_server.model.answer import Turn
 from sqlassay_server.model.environment import Environment
 from sqlassay_server.model.errors import AgentMisconfigured
@@ -34,6 +34,10 @@ _ABORTED = re.compile(r"error|abort|cancel|timeout|insufficient_system_resource"
 _REFUSED = ("content_filter", "refusal", "safety", "sensitive")
 _FINISHED = ("stop", "end_turn", "eos")
 _OUT_OF_CREDIT = re.compile(r"insufficient_quota|credit balance is too low")
+_NO_KEY_WAS_SENT = (
+    f"{USUAL_KEY_VARIABLE} is not set, so it was not sent. Export it, or name another key "
+    "variable in `api_key_env`."
+)
 
 Options = dict[str, Any]
 
@@ -63,7 +67,8 @@ class Chat:
         response_format: dict[str, Any] | None = None,
     ) -> None:
         self._model = settings.model
-        headers = _headers(settings, environment)
+        self._is_keyless = _may_go_without_key(settings, environment)
+        headers = settings.headers if self._is_keyless else _headers(settings, environment)
         self._endpoint = web.Endpoint(base_url(settings, environment), headers, environment)
         version = {"api-version": settings.api_version} if settings.api_version else {}
         self._client = _Client(
@@ -93,6 +98,8 @@ class Chat:
             if response.status_code == 400 and _FILTERED.search(response.text):
                 exchange.record("assistant", web.error_text(response))
                 return Completion(web.error_text(response), refused=True)
+            if response.status_code in (401, 403) and self._is_keyless:
+                raise AgentMisconfigured(f"{_failure(response)} {_NO_KEY_WAS_SENT}")
             fewer = _without_refused(options, response)
             if fewer is None:
                 raise _failure(response)
@@ -128,6 +135,15 @@ def base_url(settings: ChatSettings, environment: Environment) -> str:
         resource = url.rstrip("/").removesuffix("/openai")
         return f"{resource}/openai/deployments/{quote(settings.model, safe='')}"
     return url
+
+
+def _may_go_without_key(settings: ChatSettings, environment: Environment) -> bool:
+    """A model on this machine seldom needs one. A variable of another name is still required."""
+    return (
+        settings.api_key_env == USUAL_KEY_VARIABLE
+        and not environment.variables.get(USUAL_KEY_VARIABLE)
+        and web.is_loopback(base_url(settings, environment))
+    )
 
 
 def _headers(settings: ChatSettings, environment: Environment) -> dict[str, str]:

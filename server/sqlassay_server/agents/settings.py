@@ -21,6 +21,8 @@ from sqlassay_server.agents.secrets import check_variable_name
 from sqlassay_server.agents.templates import REQUEST_FIELDS, placeholders
 from sqlassay_server.model.environment import VARIABLE
 
+USUAL_KEY_VARIABLE = "OPENAI_API_KEY"
+
 
 def _url(text: str) -> str:
     if not (re.match(r"https?://[^/\s]", text, re.IGNORECASE) or VARIABLE.match(text)):
@@ -116,7 +118,7 @@ class ChatSettings(CallSettings):
     model: Text
     base_url: Url | None = None
     # None, for a server that needs no key.
-    api_key_env: VariableName | None = "OPENAI_API_KEY"
+    api_key_env: VariableName | None = USUAL_KEY_VARIABLE
     # Setting it selects Azure OpenAI.
     api_version: Version | None = None
     headers: dict[str, str] = {}

@@ -196,6 +196,10 @@ def _trust(file: str | None, directory: str | None) -> ssl.SSLContext:
     return httpx2.create_ssl_context(trust_env=False)
 
 
+def is_loopback(url: str) -> bool:
+    return _LOOPBACK.fullmatch(_parse_url(url).host) is not None
+
+
 def _proxy_for(url: httpx2.URL, variables: Mapping[str, str]) -> str | None:
     def setting(name: str) -> str:
         return variables.get(f"{name}_proxy") or variables.get(f"{name.upper()}_PROXY") or ""

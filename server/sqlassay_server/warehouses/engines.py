@@ -11,6 +11,7 @@ from sqlassay_server.model.errors import InvalidInput, MissingDriver
 from sqlassay_server.sql import DIALECTS
 from sqlassay_server.sql.dialects.generic import sqlglot_dialects
 from sqlassay_server.warehouses.address import parse_address
+from sqlassay_server.warehouses.bare_path import uri_of_path
 from sqlassay_server.warehouses.warehouse import Warehouse
 
 
@@ -69,7 +70,9 @@ def is_driver_variable(name: str) -> bool:
 
 
 def resolve_uri(uri: str, directory: str | Path) -> str:
-    """The same database, named so that the working directory no longer matters."""
+    """The same database, by a URI for which the working directory no longer matters."""
+    if "://" not in uri:
+        uri = uri_of_path(uri.strip(), directory) or uri
     scheme, rest = _split(uri)
     if _ENGINES[scheme].target == "server":
         return f"{scheme}://{rest}"
@@ -111,7 +114,10 @@ def _split(uri: str) -> tuple[str, str]:
     # No message repeats more than the scheme, since the rest may hold a password.
     match = _URI.fullmatch(uri.strip())
     if not match:
-        raise InvalidInput(f"A database is named by a URI, not a bare path. Write {_FORMS}.")
+        raise InvalidInput(
+            "The database is neither a URI nor the path of a file or folder that exists. "
+            f"Write {_FORMS}."
+        )
     scheme = match[1].lower()
     if scheme not in _ENGINES:
         raise InvalidInput(
@@ -140,6 +146,6 @@ def _existing_path(scheme: str, rest: str) -> Path:
     except OSError as error:
         raise InvalidInput(f"Cannot read {path}: {error.strerror}. Check the path.") from error
     raise InvalidInput(
-        f"There is no {wanted} at {path}. Check the path: {scheme}:/// starts a relative "
-        f"one, and {scheme}://// an absolute one."
+        f"There is no {wanted} at {path}. Check the path. In a URI, {scheme}:/// starts a "
+        f"relative one, and {scheme}://// an absolute one."
     )

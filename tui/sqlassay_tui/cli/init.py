@@ -36,7 +36,7 @@ agents:
     kind: openai
     model: {model}
     {base_url}
-    api_key_env: OPENAI_API_KEY
+    api_key_env: OPENAI_API_KEY  # a model on this machine is asked even if it is not set
   # mine: {{kind: command, command: [python, agent.py]}}
   # service: {{kind: http, url: "http://127.0.0.1:8000/ask"}}
 """
@@ -48,8 +48,8 @@ def init(
         str,
         typer.Option(
             metavar="URI",
-            help="postgresql://..., duckdb:///FILE, sqlite:///FILE, or '${VARIABLE}' for one "
-            "that holds a password.",
+            help="A SQLite or DuckDB file, a folder of CSV or Parquet files, a URI such as "
+            "postgresql://..., or '${VARIABLE}' for one that holds a password.",
         ),
     ],
     model: Annotated[str, typer.Option(help="The built-in agent's model.")] = "gpt-4.1-mini",
@@ -99,6 +99,9 @@ def init(
 
 def _variable_holding(uri: str) -> str | None:
     """With --db "$SHOP_URL" the shell has already put the URI, and its password, in place."""
+    # A folder may well be the value of PWD or HOME.
+    if "://" not in uri and os.path.isdir(uri):  # noqa: PTH112 (Path raises on a long name)
+        return None
     names = (name for name, value in os.environ.items() if value == uri and name.isidentifier())
     return next((f"${{{name}}}" for name in names), None)
 

@@ -85,7 +85,7 @@ class Dialog(View, ModalScreen[None], inherit_bindings=False):
     async def _work(self, task: Work) -> None:
         shell, held_keys = self.shell, self.holds_keys
         try:
-            await task()
+            await shell.with_variables(task)
         except PROBLEMS as problem:
             self.report(str(problem), "muted" if is_refusal(problem) else "bad")
         finally:
@@ -99,15 +99,16 @@ class Dialog(View, ModalScreen[None], inherit_bindings=False):
 class Waiting(Dialog):
     """Stands in for a screen that has to be loaded first."""
 
-    def __init__(self, heading: str, load: Work) -> None:
+    def __init__(self, heading: str, load: Work, message: str = "Loading…") -> None:
         super().__init__(heading)
+        self._message = message
         self._load = load
 
     def body(self) -> ComposeResult:
         yield self._status
 
     def begin(self) -> None:
-        self.work("Loading…", self._load)
+        self.work(self._message, self._load)
 
     def do_close(self) -> None:
         if self.holds_keys:

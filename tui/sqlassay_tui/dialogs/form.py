@@ -1,7 +1,7 @@
 """Labelled fields with buttons. What the server refuses is shown in place, and nothing is lost."""
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import dropwhile
 
@@ -11,6 +11,9 @@ from textual.suggester import Suggester
 from textual.widgets import Static
 
 from sqlassay_tui.dialogs.dialog import Dialog
+from sqlassay_tui.dialogs.question import Answer, Question
+from sqlassay_tui.dialogs.unsaved_edit import UnsavedEdit
+from sqlassay_tui.state.unsaved_text import Key
 from sqlassay_tui.widgets.button import Button
 from sqlassay_tui.widgets.fields import ChoiceField, TextField
 from sqlassay_tui.widgets.key_bar import Hint
@@ -39,6 +42,10 @@ class Field:
     only_when: tuple[str, str] | None = None
     # Enter does not stop at it on the way to the button.
     optional: bool = False
+    masked: bool = False
+    # Words of one line that are kept as unsaved text, as those of several lines are. Any other
+    # field may hold a secret that was typed by mistake.
+    prose: bool = False
 
 
 @dataclass(frozen=True)
@@ -51,7 +58,10 @@ class Submit:
 
 
 class Form(Dialog):
-    """Enter goes to the next field, and from the last that is needed presses the first button."""
+    """Enter goes to the next field, and from the last that is needed presses the first button.
+
+    With `unsaved`, its prose is kept under that key until the form is submitted or cancelled.
+    """
 
     def __init__(
         self,
@@ -61,6 +71,7 @@ class Form(Dialog):
         message: str = "",
         enter_submits: bool = True,
         start_on: str | None = None,
+        unsaved: Key | None = None,
     ) -> None:
         super().__init__(heading)
         self._fields = fields
@@ -68,7 +79,13 @@ class Form(Dialog):
         self._message = message
         self._enter_submits = enter_submits
         self._start_on = fields[0].name if start_on is None else start_on
-        self._inputs = {field.name: self._input(field) for field in fields}
+        self._prose = {f.name: f.value for f in fields if f.several_lines or f.prose}
+        self._edit = UnsavedEdit(self.shell, unsaved, self._prose) if unsaved else None
+        restored = self._edit.restored if self._edit else {}
+        self._inputs = {
+            field.name: self._input(replace(field, value=restored.get(field.name, field.value)))
+            for field in fields
+        }
         self._advice = Static(markup=False, id="advice")
 
     def body(self) -> ComposeResult:
@@ -87,6 +104,15 @@ class Form(Dialog):
     def begin(self) -> None:
         self._show_relevant_fields()
         self.set_focus(self._inputs.get(self._start_on) or self.query(Button).first())
+        if self._edit and self._edit.notice:
+            self.report(self._edit.notice)
+
+    def on_input_changed(self) -> None:
+        if self._edit:
+            self._edit.keep({name: self._inputs[name].value for name in self._prose})
+
+    def on_text_area_changed(self) -> None:
+        self.on_input_changed()
 
     def on_resize(self) -> None:
         message_rows = sum(len(row) // 64 + 1 for row in self._message.splitlines())
@@ -97,7 +123,7 @@ class Form(Dialog):
     def hints(self) -> Sequence[Hint]:
         hints: list[Hint] = [("open", "choose")] if isinstance(self.focused, Button) else []
         hints.append("next_pane")
-        if self._enter_submits:
+        if self._has_default:
             hints.append(("save", self._submits[0].label.lower()))
         if isinstance(self.focused, ChoiceField):
             hints.append(("mark", "change"))
@@ -122,14 +148,38 @@ class Form(Dialog):
             self.focus_next()
 
     def do_save(self) -> None:
-        if self._enter_submits:
+        if self._has_default:
             self._submit(self._submits[0])
+        else:
+            self.set_focus(self.query(Button).first())
+            self.report(f"Choose {' or '.join(submit.label for submit in self._submits)}.")
+
+    def do_close(self) -> None:
+        if self.holds_keys or not self._edit:
+            super().do_close()
+        elif self._edit.restored:
+            answers: dict[str, Answer] = {"Keep editing": None, "Discard": self._end}
+            if not self.shell.unsaved.is_failing:
+                answers["Keep for later"] = self.close
+            self.app.push_screen(Question("Unsaved text", "It was not saved.", answers))
+        else:
+            self._end()
 
     def do_down(self) -> None:
         self.focus_next()
 
     def do_up(self) -> None:
         self.focus_previous()
+
+    @property
+    def _has_default(self) -> bool:
+        """Between two buttons that both store something, such as verdicts, no key guesses."""
+        return self._enter_submits or sum(submit.must_finish for submit in self._submits) == 1
+
+    def _end(self) -> None:
+        if self._edit:
+            self._edit.drop()
+        self.close()
 
     def _input(self, field: Field) -> TextField | TextBox | ChoiceField:
         if field.options:
@@ -138,7 +188,7 @@ class Form(Dialog):
             return choice
         if field.several_lines:
             return TextBox(field.value, field.example)
-        return TextField(field.value, field.example, field.suggester)
+        return TextField(field.value, field.example, field.suggester, masked=field.masked)
 
     def _is_relevant(self, field: Field) -> bool:
         if not field.only_when:
@@ -159,9 +209,13 @@ class Form(Dialog):
             if said := await submit.act(values):
                 self.report(said, "good")
             else:
-                self.close()
+                self._end()
 
-        self.work(submit.busy, act, must_finish=submit.must_finish)
+        start = partial(self.work, submit.busy, act, must_finish=submit.must_finish)
+        if self._edit:
+            self._edit.confirm(start)
+        else:
+            start()
 
 
 def switch(name: str, label: str, only_when: tuple[str, str] | None = None) -> Field:

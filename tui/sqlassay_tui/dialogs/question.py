@@ -19,8 +19,11 @@ Answer = Callable[[], object] | None
 class Question(Dialog):
     """The first answer has the focus. One that is None only closes the dialog."""
 
-    def __init__(self, heading: str, message: str, answers: Mapping[str, Answer]) -> None:
+    def __init__(
+        self, heading: str, message: str, answers: Mapping[str, Answer], *, unasked: bool = False
+    ) -> None:
         super().__init__(heading)
+        self.gives_way = unasked
         self._message = message
         self._answers = answers
 

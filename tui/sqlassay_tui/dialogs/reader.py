@@ -71,6 +71,6 @@ class Reader(Dialog):
 
     async def _load(self, load: Load) -> None:
         try:
-            self._show(await load())
+            self._show(await self.shell.with_variables(load))
         except PROBLEMS as problem:
             self.report(str(problem), "muted" if is_refusal(problem) else "bad")

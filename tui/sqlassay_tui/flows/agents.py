@@ -23,7 +23,8 @@ _WORDS = {
     "api_key_env": (
         "Key variable",
         "OPENAI_API_KEY",
-        "The name of the variable that holds the key, never the key. Export it before you start.",
+        "The name of the variable that holds the key, never the key. If it is not set, you are "
+        "asked for its value. A model on this machine needs none.",
     ),
     "url": (
         "URL",
@@ -76,14 +77,15 @@ async def try_agent(client: Client, draft: Product, agent: str) -> str:
 
 def _field(key: str, given: Mapping[str, Any], only_when: tuple[str, str] | None = None) -> Field:
     label, example, advice = _WORDS[key]
-    value = given.get(key, "")
+    value = given.get(key) or ""
     text = shlex.join(map(str, value)) if isinstance(value, list) else str(value)
     return Field(key, label, text, example, advice, only_when=only_when)
 
 
 def _settings(kept: Mapping[str, Any], values: Values, keys: tuple[str, ...]) -> Struct:
     settings = Struct()
-    settings.update({key: value for key, value in kept.items() if key not in keys})
+    # A null shows as an empty field. Without it, the usual key would be sent.
+    settings.update({k: value for k, value in kept.items() if k not in keys or value is None})
     for key in keys:
         if values[key]:
             settings.update({key: _words(values[key]) if key == "command" else values[key]})

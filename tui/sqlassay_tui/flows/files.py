@@ -14,6 +14,7 @@ from sqlassay.v1.common_pb2 import File
 from sqlassay_tui.dialogs.form import Field, Form, Submit, Values
 from sqlassay_tui.shell import InputError, Shell
 from sqlassay_tui.state.background import in_thread
+from sqlassay_tui.state.unsaved_text import Key
 
 
 class _PathSuggester(Suggester):
@@ -84,19 +85,31 @@ def copy(shell: Shell, text: str, what: str) -> None:
     shell.say(f"Copied {what}. If it does not arrive, {shell.keymap.key('write')} writes a file.")
 
 
-def edit_outside(shell: Shell, sql: str) -> str:
+def edit_outside(shell: Shell, sql: str, key: Key | None = None) -> str:
+    """With `key`, the editor's file is unsaved text until the caller drops it with `drop_lent`."""
+    try:
+        if key and (path := shell.unsaved.lend(key, f"{sql}\n")):
+            return _edit_file(shell, path)
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, "expected.sql")
+            path.write_text(f"{sql}\n", encoding="utf-8")
+            return _edit_file(shell, path)
+    except OSError as error:
+        raise InputError(f"The editor's file cannot be used: {error.strerror}.") from None
+
+
+def _edit_file(shell: Shell, path: Path) -> str:
     editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or "vi"
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "expected.sql")
-        path.write_text(f"{sql}\n", encoding="utf-8")
-        try:
-            with shell.suspend():
-                problem = _run_editor(editor, path)
-        except SuspendNotSupported:
+    had_terminal = os.isatty(0)
+    try:
+        with shell.suspend():
             problem = _run_editor(editor, path)
-        if problem:
-            raise InputError(f"{problem} The query is unchanged.")
-        return path.read_text(encoding="utf-8", errors="replace").rstrip()
+    except SuspendNotSupported:
+        problem = _run_editor(editor, path)
+    # An editor that fails because the terminal has died was not told to discard anything.
+    if problem and os.isatty(0) == had_terminal:
+        raise InputError(f"{problem} The query is unchanged.")
+    return path.read_text(encoding="utf-8", errors="replace").rstrip()
 
 
 def _run_editor(editor: str, path: Path) -> str:

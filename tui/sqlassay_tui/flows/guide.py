@@ -7,8 +7,10 @@ from itertools import groupby
 from rich.text import Text
 
 from sqlassay_tui.actions import MOVE, key_label
+from sqlassay_tui.dialogs.dialog import Dialog
 from sqlassay_tui.dialogs.picker import Option, Picker
 from sqlassay_tui.dialogs.reader import Reader
+from sqlassay_tui.flows import unsaved, variables
 from sqlassay_tui.shell import Shell
 from sqlassay_tui.text.lines import block, line
 
@@ -47,7 +49,9 @@ def show_palette(shell: Shell) -> None:
         for action in sorted(shell.offered(), key=lambda action: bool(action.keys))
         if action.group != MOVE and action.name not in _KEYS_ONLY
     ]
-    shell.push_screen(Picker("Commands", options))
+    # An editor's own text is not to be discarded from under it.
+    kept = [] if isinstance(shell.screen, Dialog) else unsaved.options(shell)
+    shell.push_screen(Picker("Commands", [*options, *variables.options(shell), *kept]))
 
 
 def choose_theme(shell: Shell) -> None:

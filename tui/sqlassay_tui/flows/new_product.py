@@ -20,14 +20,14 @@ from sqlassay_tui.dialogs.form import Field, Form, Submit, Values
 from sqlassay_tui.dialogs.picker import Option, Picker
 from sqlassay_tui.flows import agents, files
 from sqlassay_tui.product_files import change_text, folder_of
-from sqlassay_tui.shell import InputError, Shell
+from sqlassay_tui.shell import InputError, Shell, missing_variable
 from sqlassay_tui.state.background import in_thread
 from sqlassay_tui.wording import counted
 
 OnProduct = Callable[[Product], object]
 DATABASE_ADVICE = (
-    "postgresql://me@host/db, duckdb:///shop.duckdb or sqlite:///shop.db\n"
-    "A password is never stored. Export it before you start sqlassay, and write "
+    "A SQLite or DuckDB file, a folder of CSV or Parquet files, or a URI.\n"
+    "A password is never stored, so name a variable for it: "
     "postgresql://me:${DB_PASSWORD}@host/db"
 )
 _FIRST_AGENT = "sql_query_agent"
@@ -52,11 +52,18 @@ def connect(shell: Shell, on_product: OnProduct) -> None:
         try:
             return f"{said}\n{await agents.try_agent(shell.client, draft, _FIRST_AGENT)}"
         except SqlassayError as error:
+            if missing_variable(error):
+                raise
             raise InputError(f"The database answers, but the agent failed: {error}") from None
 
     fields = [
         Field("name", "Name", example="shop", advice='Letters, digits, "_", "." and "-".'),
-        Field("database", "Database", example="postgresql://me@host/db", advice=DATABASE_ADVICE),
+        Field(
+            "database",
+            "Database",
+            example="shop.sqlite or postgresql://me@host/db",
+            advice=DATABASE_ADVICE,
+        ),
         Field("description", "Description", advice="What the data is about. The agent reads it."),
         *agents.agent_fields(Struct(), optional=True),
     ]
@@ -81,7 +88,16 @@ def apply_file(shell: Shell, on_product: OnProduct) -> None:
     shell.push_screen(Form("Apply a product file", fields, submit, message=message))
 
 
-def build_demo(client: Client) -> tuple[Product, Run]:
+def open_demo(shell: Shell, on_demo: Callable[[Product, Run], object]) -> None:
+    async def build() -> None:
+        on_demo(*await in_thread(_build_demo, shell.client))
+        waiting.close()
+
+    waiting = Waiting("Demo", build, "Building the demo…")
+    shell.push_screen(waiting)
+
+
+def _build_demo(client: Client) -> tuple[Product, Run]:
     """Blocks. A demo that has been run before is opened as it is."""
     product = client.products.CreateDemo(CreateDemoRequest())
     run = next(client.list_runs(product_id(product.name)), None)

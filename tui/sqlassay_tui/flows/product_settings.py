@@ -14,6 +14,7 @@ from sqlassay_tui.flows.new_product import DATABASE_ADVICE
 from sqlassay_tui.flows.policy import policy_fields, policy_from
 from sqlassay_tui.shell import InputError, Shell
 from sqlassay_tui.state.background import in_thread
+from sqlassay_tui.state.unsaved_text import Key
 from sqlassay_tui.state.workspace import Workspace
 
 _LIMITS = {
@@ -64,7 +65,8 @@ def edit(shell: Shell, workspace: Workspace) -> None:
         paths = ["description", "instructions", "databases", "grading", *_CLOCK, *_LIMITS]
         await _update(workspace, product, changes, *paths)
 
-    shell.push_screen(Form(f"Edit {workspace.id}", fields, Submit("Save", save)))
+    key = Key(workspace.id, "the product's settings")
+    shell.push_screen(Form(f"Edit {workspace.id}", fields, Submit("Save", save), unsaved=key))
 
 
 def choose_agent(shell: Shell, workspace: Workspace) -> None:
@@ -125,11 +127,12 @@ def _edit_example(shell: Shell, workspace: Workspace, product: Product, place: i
         await put(Example(question=values["question"], sql=values["sql"]))
 
     fields = [
-        Field("question", "Question", before.question),
+        Field("question", "Question", before.question, prose=True),
         Field("sql", "SQL", before.sql, several_lines=True),
     ]
     submits = [Submit("Save", save), *[Submit("Remove", lambda _: put())] * exists]
-    shell.push_screen(Form("Example", fields, *submits))
+    key = Key(workspace.id, f'the example "{before.question}"' if exists else "a new example")
+    shell.push_screen(Form("Example", fields, *submits, unsaved=key))
 
 
 def edit_judge(shell: Shell, workspace: Workspace) -> None:
@@ -144,7 +147,8 @@ def edit_judge(shell: Shell, workspace: Workspace) -> None:
 
     submits = [Submit("Save", save), *[Submit("Remove", remove)] * product.HasField("judge")]
     message = "A model that decides what the rules leave open. Your labels overrule it."
-    shell.push_screen(Form("Judge", agents.judge_fields(product.judge), *submits, message=message))
+    fields, key = agents.judge_fields(product.judge), Key(workspace.id, "the judge's rubric")
+    shell.push_screen(Form("Judge", fields, *submits, message=message, unsaved=key))
 
 
 def delete(shell: Shell, workspace: Workspace) -> None:
@@ -153,6 +157,9 @@ def delete(shell: Shell, workspace: Workspace) -> None:
             raise InputError(f"Type {workspace.id} to delete it.")
         request = DeleteProductRequest(name=workspace.product.name, force=True)
         await in_thread(shell.client.products.DeleteProduct, request)
+        for key in shell.unsaved.listed():
+            if key.product == workspace.id:
+                shell.unsaved.drop(key)
         workspace.deleted.set()
 
     message = f"This deletes {workspace.id} with its cases, runs and labels, and cannot be undone."

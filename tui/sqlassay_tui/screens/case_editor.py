@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from copy import deepcopy
+from functools import partial
 
 from textual.app import ComposeResult
 from textual.containers import Horizontal
@@ -13,19 +14,18 @@ from sqlassay.v1.cases_pb2 import Case, CreateCaseRequest, GetCaseRequest
 from sqlassay_tui.dialogs.dialog import Dialog, Waiting
 from sqlassay_tui.dialogs.form import Field, Form, Submit, Values, split_list
 from sqlassay_tui.dialogs.question import Answer, Question
+from sqlassay_tui.dialogs.unsaved_case import EDITED, UnsavedCase
 from sqlassay_tui.flows import cases, files, guide
 from sqlassay_tui.flows.policy import policy_fields, policy_from
 from sqlassay_tui.shell import InputError, Shell
 from sqlassay_tui.state.background import in_thread
+from sqlassay_tui.state.unsaved_text import Key
 from sqlassay_tui.state.workspace import Workspace
 from sqlassay_tui.widgets.fields import ChoiceField, TextField
 from sqlassay_tui.widgets.key_bar import Hint
 from sqlassay_tui.widgets.preview_table import PreviewTable
 from sqlassay_tui.widgets.schema_browser import SchemaBrowser
 from sqlassay_tui.widgets.text_box import SqlBox
-
-_SETTINGS = ("context", "rubric", "group", "must_pass", "as_of", "policy")
-_EDITED = ("question", "expected_sql", "tags", "database", *_SETTINGS)
 
 
 class CaseEditor(Dialog):
@@ -40,19 +40,26 @@ class CaseEditor(Dialog):
         super().__init__(f" Edit {case.case_id} " if case.name else " New case ")
         self._workspace = workspace
         self._stored = case
-        self._settings = deepcopy(case)
         self._on_saved = on_saved
-        self._starts_outside = outside
+        self._schema = SchemaBrowser(self._insert)
+        self._preview = PreviewTable()
+        self._make_fields(case)
+        self._untouched = self._typed_case()
+        self._unsaved = UnsavedCase(self.shell, workspace.id, self._untouched)
+        if self._unsaved.restored:
+            self._make_fields(self._unsaved.case())
+        # What came back is to be seen first.
+        self._starts_outside = outside and not self._unsaved.restored
+
+    def _make_fields(self, case: Case) -> None:
+        self._settings = deepcopy(case)
         self._queries = list(case.expected_sql) or [""]
         self._index = 0
         self._question = TextField(case.question, "What a user would ask")
         self._tags = TextField(", ".join(case.tags), "Optional, separated by commas")
-        self._database = ChoiceField(sorted(workspace.product.databases), case.database)
-        self._database.on_chosen = self._load_schema
+        self._database = ChoiceField(sorted(self._workspace.product.databases), case.database)
+        self._database.on_chosen = self._database_chosen
         self._sql = SqlBox(self._queries[0], "Leave it empty to decide by hand.")
-        self._schema = SchemaBrowser(self._insert)
-        self._preview = PreviewTable()
-        self._untouched = self._draft()
 
     def body(self) -> ComposeResult:
         yield _field("Question", self._question)
@@ -67,8 +74,16 @@ class CaseEditor(Dialog):
         self._show_query(0)
         self._load_schema()
         self.set_focus(self._sql if self._stored.name else self._question)
+        self.report(self._unsaved.notice)
+        self._back_from_outside()
         if self._starts_outside:
             self.shell.call_after_refresh(self.do_outside_editor)
+
+    def on_input_changed(self) -> None:
+        self._keep()
+
+    def on_text_area_changed(self) -> None:
+        self._keep()
 
     def hints(self) -> Sequence[Hint]:
         if self.focused is self._schema:
@@ -102,12 +117,14 @@ class CaseEditor(Dialog):
         self.set_focus(self._sql)
 
     def do_outside_editor(self) -> None:
+        self._unsaved.keep_while_outside(self._typed_case(), self._queries, self._index)
         try:
-            self._sql.text = files.edit_outside(self.shell, self._sql.text)
+            self._sql.text = files.edit_outside(self.shell, self._sql.text, self._unsaved.key)
         except InputError as problem:
             self.report(str(problem), "bad")
         else:
             self.do_preview()
+        self._back_from_outside()
 
     def do_case_settings(self) -> None:
         case = self._settings
@@ -118,6 +135,7 @@ class CaseEditor(Dialog):
             case.group, case.must_pass = values["group"], values["must_pass"] == "yes"
             case.as_of = values["as_of"]
             case.case_id = values.get("id", case.case_id)
+            self._keep()
 
         fields = [] if case.name else [Field("id", "ID", case.case_id, "a short one is given")]
         fields += [
@@ -128,50 +146,74 @@ class CaseEditor(Dialog):
             Field("as_of", "As of", case.as_of, "the present for its queries: 2024-12-31T12:00"),
             *policy_fields(case.policy),
         ]
-        self.app.push_screen(Form("Settings of this case", fields, Submit("Done", keep)))
+        key = Key(self._workspace.id, f"the settings of {self._unsaved.key.subject}")
+        form = Form("Settings of this case", fields, Submit("Done", keep), unsaved=key)
+        self.app.push_screen(form)
 
     def do_save(self) -> None:
-        self.work("Executing the expected SQL…", self._save)
+        self._keep()
+        self._unsaved.confirm(partial(self.work, "Executing the expected SQL…", self._save))
 
     def do_close(self) -> None:
-        if self.busy or not self._changed(self._draft()):
+        if self.busy:
             super().do_close()
             return
+        if not self._changed(self._typed_case()):
+            self._end()
+            return
+        self._keep()
         answers: dict[str, Answer] = {"Keep editing": None, "Save": self.do_save}
-        answers["Discard"] = self.close
+        answers["Discard"] = self._end
+        if not self.shell.unsaved.is_failing:
+            answers["Keep for later"] = self.close
         self.app.push_screen(Question("Unsaved changes", "This case was not saved.", answers))
 
-    def _draft(self) -> Case:
-        self._queries[self._index] = self._sql.text
-        draft = deepcopy(self._settings)
-        draft.question = self._question.value.strip()
-        draft.expected_sql[:] = [query for query in self._queries if query.strip()]
-        draft.tags[:] = split_list(self._tags.value)
-        if len(self._workspace.product.databases) > 1:
-            draft.database = self._database.value
-        return draft
+    def _keep(self) -> None:
+        self._unsaved.keep_case(self._typed_case())
 
-    def _changed(self, draft: Case) -> list[str]:
-        return [name for name in _EDITED if getattr(draft, name) != getattr(self._untouched, name)]
+    def _back_from_outside(self) -> None:
+        self._keep()
+        self.shell.unsaved.drop_lent(self._unsaved.key)
+
+    def _end(self) -> None:
+        self._unsaved.drop()
+        self.close()
+
+    def _database_chosen(self) -> None:
+        self._keep()
+        self._load_schema()
+
+    def _typed_case(self) -> Case:
+        self._queries[self._index] = self._sql.text
+        typed = deepcopy(self._settings)
+        typed.question = self._question.value.strip()
+        typed.expected_sql[:] = [query for query in self._queries if query.strip()]
+        typed.tags[:] = split_list(self._tags.value)
+        if len(self._workspace.product.databases) > 1:
+            typed.database = self._database.value
+        return typed
+
+    def _changed(self, typed: Case) -> list[str]:
+        return [name for name in EDITED if getattr(typed, name) != getattr(self._untouched, name)]
 
     async def _save(self) -> None:
         try:
-            saved = await self._store(self._draft())
+            saved = await self.shell.with_variables(lambda: self._store(self._typed_case()))
         except SqlassayError as error:
             self._show_refusal(error)
             return
         self._on_saved(saved)
-        self.close()
+        self._end()
         cases.warn_of_findings(self.shell, saved)
 
-    async def _store(self, draft: Case) -> Case:
+    async def _store(self, typed: Case) -> Case:
         client = self.shell.client
         if not self._stored.name:
             parent = self._workspace.product.name
-            request = CreateCaseRequest(parent=parent, case_id=draft.case_id, case=draft)
+            request = CreateCaseRequest(parent=parent, case_id=typed.case_id, case=typed)
             return await in_thread(client.cases.CreateCase, request)
-        changed = self._changed(draft)
-        return await cases.update(client, self._stored, draft, *changed) if changed else draft
+        changed = self._changed(typed)
+        return await cases.update(client, self._stored, typed, *changed) if changed else typed
 
     def _show_refusal(self, error: SqlassayError) -> None:
         written = [place for place, query in enumerate(self._queries) if query.strip()]
@@ -182,7 +224,7 @@ class CaseEditor(Dialog):
         if error.reason == "STALE_ETAG":
             message = (
                 "Someone else changed this case while you were editing it, and their version "
-                "stands. Close the editor and open the case again."
+                "stands. Close the editor, choose Keep for later, and open the case again."
             )
         self.report("")
         self._preview.say(message, "bad", "! Not saved")

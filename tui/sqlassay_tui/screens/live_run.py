@@ -1,5 +1,6 @@
 """One run as it happens, and afterwards."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from textual.app import ComposeResult
@@ -25,6 +26,15 @@ _WORKER_COLUMNS: list[Column[Activity]] = [
     Column("", lambda work: line(work.case_id, "muted"), width=16),
     Column("", lambda work: joined([line(work.detail, "review"), work.question]), share=1),
 ]
+
+
+def progress_heading(activities: Sequence[Activity], concurrency: int) -> str:
+    """The agent and the judge each get `concurrency` questions at once, and grading goes on too."""
+    stages = Counter(activity.stage for activity in activities)
+    asking = {party: stages.pop(f"asking {party}", 0) for party in ("agent", "judge")}
+    parts = [f"{n} of {concurrency} with the {party}" for party, n in asking.items() if n]
+    parts += [f"{stages.total()} being graded"] if stages else []
+    return f"In progress: {', '.join(parts)}" if parts else "In progress"
 
 
 class LiveRunPage(Page):
@@ -68,7 +78,7 @@ class LiveRunPage(Page):
             self._breakdowns.want(run)
         self._workers.set_class(run.status != RUN_STATUS_RUNNING, "idle")
         self._workers.styles.height = min(run.concurrency, _MOST_WORKERS_SHOWN) + 2
-        self._workers.heading = f"In progress: {len(activities)} of {run.concurrency} workers"
+        self._workers.heading = progress_heading(activities, run.concurrency)
         self._workers.rows = []
         self._workers.set_rows(activities)
         self.results.take_new_results()

@@ -27,12 +27,18 @@ class _Defuser(Highlighter):
 
 class TextField(Input):
     def __init__(
-        self, value: str = "", placeholder: str = "", suggester: Suggester | None = None
+        self,
+        value: str = "",
+        placeholder: str = "",
+        suggester: Suggester | None = None,
+        *,
+        masked: bool = False,
     ) -> None:
         super().__init__(
             value,
             placeholder,
             highlighter=_Defuser(),
+            password=masked,
             suggester=suggester,
             compact=True,
             select_on_focus=False,
