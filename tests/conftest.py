@@ -100,5 +100,3 @@ def shop(make_database):
 def paced_agent():
     with PacedAgent() as agent:
         yield agent
-        agent.held.clear()
-        agent.shutdown()

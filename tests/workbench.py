@@ -148,6 +148,12 @@ class PacedAgent(ThreadingHTTPServer):
         self.settings = {"agent": {"kind": "http", "url": url, "retries": 0}}
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
 
+    def __exit__(self, *exception):
+        # A server that is closed while it serves spins on its dead socket for good.
+        self.held.clear()
+        self.shutdown()
+        super().__exit__(*exception)
+
     @property
     def asked(self):
         return [body["question"] for body in self.bodies]

@@ -46,7 +46,6 @@ class Team:
 def team(client, make_database):
     with PacedAgent() as agent:
         yield Team(client, open_shop(make_database), agent)
-        agent.shutdown()
 
 
 def test_the_gate_passes_on_every_day(team):

@@ -11,8 +11,8 @@ from sqlassay_server.sql.dialects.generic import sqlglot_dialects
 
 SERVER = Path(sqlassay_server.__file__).parent
 NAMES = sqlglot_dialects()
-# Its table is keyed by the schemes of URIs.
-EXEMPT = ("sql/dialects/", "warehouses/engines.py")
+# Their tables hold the schemes of URIs.
+EXEMPT = ("sql/dialects/", "warehouses/engines.py", "warehouses/bare_path.py")
 
 
 def is_a_name(node):
