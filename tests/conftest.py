@@ -13,8 +13,24 @@ from tests.workbench import SHOP, PacedAgent
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+# Each worker loads NumPy, whose idle threads would spin for as long again as the import takes.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 ENGINES = ["sqlite", "duckdb", "postgresql"]
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    """One engine after the other, since each change of engine builds its databases anew.
+
+    pytest groups by a parameter's place in its list, which differs among lists of examples.
+    """
+
+    def place(item):
+        engine = item.callspec.params.get("engine") if hasattr(item, "callspec") else None
+        return ENGINES.index(engine) if engine in ENGINES else len(ENGINES), item.path
+
+    items.sort(key=place)
 
 
 def pytest_collection_finish():
