@@ -73,6 +73,14 @@ async def test_a_question_that_came_unasked_gives_way_to_other_keys(shop):
     assert not answered
 
 
+async def test_saving_never_guesses_between_two_verdicts(shop):
+    run = shop.graded_run()
+    async with driving(shop.client, shop.name) as ui:
+        await ui.press("3", "m", *"unsure", "ctrl+o")
+        await ui.sees("Choose Label good or Label bad.")
+    assert shop.labels(run) == {}
+
+
 def test_a_form_does_not_turn_no_key_into_some_key():
     before = struct({"kind": "openai", "model": "m", "api_key_env": None})
     values = {field.name: field.value for field in agents.agent_fields(before)}
