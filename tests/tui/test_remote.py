@@ -77,3 +77,13 @@ def test_another_persons_label_of_this_hour_is_guarded_even_if_it_was_seen(serve
     with server.client("editor", user="second") as client:
         assert refusal(client.results.LabelResult, request).reason == "LABEL_CONFLICT"
     assert server.owner.results.LabelResult(request).verdict == VERDICT_BAD
+
+
+async def test_a_variable_that_the_server_lacks_is_not_asked_for(server):
+    with server.client("admin", user="boss") as team_client:
+        for client in (team_client, server.owner):
+            async with driving(client, "none") as ui:
+                await ui.command("connect a")
+                await ui.type("unset", "enter", *"${UNSET_URL}", "enter", "enter", "left", "ctrl+o")
+                await ui.sees("The variable UNSET_URL is not set.")
+                assert "held in memory" not in ui.screen()
