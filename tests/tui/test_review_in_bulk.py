@@ -87,8 +87,11 @@ async def test_a_scratch_query_becomes_the_expected_sql_and_the_case_is_finished
         await ui.press("ctrl+n", "ctrl+n", "ctrl+n")
         await ui.type("DELETE FROM or", "tab", "ctrl+r")
         await ui.sees("DELETE FROM orders", "! Error")
-        await ui.press("escape", "Q")
-        await ui.sees("DELETE FROM orders")
+    async with reviewing(shop) as ui:
+        await ui.press("j", "Q", "escape")
+        assert shop.name not in dict(ui.app.unsaved.listed())
+        await ui.press("Q")
+        await ui.sees("DELETE FROM orders", "customers")
         await ui.press("end", "ctrl+u", *"SELECT id FROM orders o WHERE o.st")
         await ui.sees("tab: status")
         await ui.press("tab", *" != 'paid'", "ctrl+r")

@@ -55,6 +55,8 @@ LUCKY_SCREENS = {
 # And on one with rulings, repairs, a shared cause and a case to fix.
 RULED_SCREENS = {
     "review_repair": [("3", "Model SQL"), ("j", "Which orders are lost?"), ("j", "[200.75]")],
+    "review_by_cause": [("3 S *", "2 marked"), ("", "[200.75]")],
+    "scratch": [("3 j j Q ctrl+r", "Model SQL: 3 rows"), ("", "[200.75]"), ("", "customers")],
     "breakdown_shared": [("b", "Shared causes")],
 }
 PRODUCTS = {"shop": SCREENS, "lucky": LUCKY_SCREENS, "ruled": RULED_SCREENS}

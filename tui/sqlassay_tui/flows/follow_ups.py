@@ -69,7 +69,6 @@ class FollowUps:
 
     def _carry_out(self, verb: str, results: Sequence[Result], start: Callable[[], Run]) -> None:
         async def work() -> None:
-            waiting.report(f"Waiting for the outcome. {self.shell.keymap.key('close')} goes back.")
             outcome = asyncio.ensure_future(self._outcome(start))
             try:
                 graded = await asyncio.shield(outcome)
@@ -82,7 +81,8 @@ class FollowUps:
             self.on_outcome(graded)
 
         which = results[0].case_id if len(results) == 1 else counted(len(results), "case")
-        waiting = Waiting(f"{verb} {which}", work)
+        going_back = f"{self.shell.keymap.key('close')} goes back, and it is listed when it comes."
+        waiting = Waiting(f"{verb} {which}", work, f"Waiting for the outcome. {going_back}")
         self.shell.push_screen(waiting)
 
     async def _outcome(self, start: Callable[[], Run]) -> list[Result]:

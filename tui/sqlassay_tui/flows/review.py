@@ -5,7 +5,7 @@ from functools import partial
 
 from rich.text import Text
 
-from sqlassay.names import case_name
+from sqlassay.names import case_name, product_id
 from sqlassay.v1.cases_pb2 import Case, GetCaseRequest
 from sqlassay.v1.common_pb2 import VERDICT_BAD, VERDICT_GOOD, Verdict
 from sqlassay.v1.results_pb2 import (
@@ -15,6 +15,7 @@ from sqlassay.v1.results_pb2 import (
     ListLabelsRequest,
     Result,
 )
+from sqlassay.v1.runs_pb2 import Run
 from sqlassay_tui.dialogs.form import Field, Form, Submit, Values
 from sqlassay_tui.dialogs.question import Answer, Question
 from sqlassay_tui.dialogs.reader import Reader
@@ -22,6 +23,7 @@ from sqlassay_tui.flows import cases
 from sqlassay_tui.shell import InputError, Shell
 from sqlassay_tui.state.background import in_thread
 from sqlassay_tui.state.labels import SentLabel
+from sqlassay_tui.state.unsaved_text import Key
 from sqlassay_tui.text import counter_example, result_text
 from sqlassay_tui.wording import counted, few
 
@@ -29,7 +31,7 @@ _CONFLICTS_TOLD = 4
 
 
 def ask_for_note(
-    shell: Shell, results: Sequence[Result], on_label: Callable[[Label], None]
+    shell: Shell, run: Run, results: Sequence[Result], on_label: Callable[[Label], None]
 ) -> None:
     result, is_one = results[0], len(results) == 1
 
@@ -42,13 +44,15 @@ def ask_for_note(
     ]
     if result.verdict == VERDICT_BAD:
         submits.reverse()
+    which = result.case_id if is_one else counted(len(results), "answer")
     form = Form(
-        f"Note on {result.case_id if is_one else counted(len(results), 'answer')}",
-        [Field("note", "Note", result.label.note * is_one)],
+        f"Note on {which}",
+        [Field("note", "Note", result.label.note * is_one, prose=True)],
         *submits,
         message=result.question[:300] if is_one else few([each.case_id for each in results]),
         # Enter alone never decides a verdict.
         enter_submits=is_one and result.HasField("label"),
+        unsaved=Key(product_id(run.product), f"the note on {which} of run #{run.number}"),
     )
     shell.push_screen(form)
 

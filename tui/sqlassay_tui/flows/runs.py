@@ -65,7 +65,7 @@ def offer_to_resume(shell: Shell, run: Run, on_run: OnRun) -> None:
     left = f"It has {counted(run.scores.pending, 'question')} still to ask."
     message = f"{left}\n{run.status_detail}".strip()
     answers: dict[str, Answer] = {"Resume": resume, "Not now": None}
-    shell.push_screen(Question(f"Run #{run.number} is paused", message, answers))
+    shell.push_screen(Question(f"Run #{run.number} is paused", message, answers, unasked=True))
 
 
 def ask_before_quitting(shell: Shell, run: Run) -> None:

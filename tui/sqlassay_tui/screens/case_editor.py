@@ -59,7 +59,9 @@ class CaseEditor(Dialog):
         self._tags = TextField(", ".join(case.tags), "Optional, separated by commas")
         self._database = ChoiceField(sorted(self._workspace.product.databases), case.database)
         self._database.on_chosen = self._database_chosen
-        self._sql = SqlBox(self._queries[0], "Leave it empty to decide by hand.")
+        self._sql = SqlBox(
+            self._queries[0], "Leave it empty to decide by hand.", lambda: self._schema.tables
+        )
 
     def body(self) -> ComposeResult:
         yield _field("Question", self._question)

@@ -85,7 +85,10 @@ class LabelKeys:
     def do_note(self) -> None:
         if chosen := self._chosen():
             review.ask_for_note(
-                self._shell, chosen, lambda label: self._label(chosen, lambda _: label)
+                self._shell,
+                self._feed.run_of(chosen[0].name),
+                chosen,
+                lambda label: self._label(chosen, lambda _: label),
             )
 
     def do_accept(self) -> None:

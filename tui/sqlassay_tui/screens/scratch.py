@@ -13,6 +13,7 @@ from sqlassay_tui.dialogs.reader import Reader
 from sqlassay_tui.flows import files, guide, review
 from sqlassay_tui.shell import InputError
 from sqlassay_tui.state.comparisons import Compared, Comparisons, Subject
+from sqlassay_tui.state.unsaved_text import Key
 from sqlassay_tui.state.workspace import Workspace
 from sqlassay_tui.text.comparison import row_details, table_notes
 from sqlassay_tui.widgets.key_bar import Hint
@@ -38,10 +39,17 @@ class Scratch(Dialog):
     ) -> None:
         super().__init__(f" Scratch query for {result.case_id} " + f"as of {as_of} " * bool(as_of))
         self._workspace, self._result, self._as_of = workspace, result, as_of
-        # By title, the copies that were changed. They outlive the screen.
-        self._edits = edits
         self._on_saved = on_saved
         self._originals = _queries_of(result)
+        # By title, the copies that were changed. They outlive the screen, and are on disk while
+        # it is open.
+        self._edits, self._has_closed = edits, False
+        self._key = Key(workspace.id, f"the scratch query for {result.case_id}")
+        if isinstance(kept := self.shell.unsaved.get(self._key), dict):
+            # Another run's answer may not have a query of that title.
+            edits |= {
+                title if title in self._originals else _OWN: str(kept[title]) for title in kept
+            }
         is_case_at_fault = result.case_to_fix or not result.generated_sql
         first = next((title for title in self._originals if title.startswith("Expected")), _OWN)
         self._title = next(reversed(edits), first if is_case_at_fault else "Model SQL")
@@ -62,6 +70,10 @@ class Scratch(Dialog):
 
     def begin(self) -> None:
         self._show_query(self._title)
+        if (written := self.shell.unsaved.get_lent(self._key)) is not None:
+            self._sql.text = written
+            self._keep_edit()
+            self.shell.unsaved.drop_lent(self._key)
         self._schema.load(self._workspace.product.name, self._result.database)
         self._comparisons.want([Subject.of(self._result)])
         self._preview.say(f"{self.shell.keymap.key('preview')} executes the query.")
@@ -102,12 +114,17 @@ class Scratch(Dialog):
         self._show_query(titles[(titles.index(self._title) + 1) % len(titles)])
 
     def do_outside_editor(self) -> None:
+        # The last title is the one that the editor's file comes back under.
+        self._edits.pop(self._title, None)
+        self.shell.unsaved.keep(self._key, self._edits | {self._title: self._sql.text})
         try:
-            self._sql.text = files.edit_outside(self.shell, self._sql.text)
+            self._sql.text = files.edit_outside(self.shell, self._sql.text, self._key)
         except InputError as problem:
             self.report(str(problem), "bad")
         else:
             self.do_preview()
+        self._keep_edit()
+        self.shell.unsaved.drop_lent(self._key)
 
     def do_save(self) -> None:
         if sql := self._sql.text.strip():
@@ -117,15 +134,27 @@ class Scratch(Dialog):
     def on_text_area_changed(self) -> None:
         self._keep_edit()
 
+    def close(self) -> None:
+        self._keep_edit()
+        self._has_closed = True
+        self.shell.unsaved.drop(self._key)
+        super().close()
+
     def _saved(self, case: Case) -> None:
         self.close()
         self._on_saved(case)
 
     def _keep_edit(self) -> None:
+        if self._has_closed:
+            return
         self._edits.pop(self._title, None)
         if self._sql.text != self._originals[self._title]:
             self._edits[self._title] = self._sql.text
         self._sql.border_title = self._heading_of(self._title)
+        if self._edits:
+            self.shell.unsaved.keep(self._key, self._edits)
+        else:
+            self.shell.unsaved.drop(self._key)
 
     def _heading_of(self, title: str) -> str:
         return title + ", edited" * (title in self._edits and title != _OWN)

@@ -1,6 +1,7 @@
 """The first rows of one query, or the database's error."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from rich.text import Text
 
@@ -61,7 +62,8 @@ class PreviewTable(TextPane):
 
     async def _execute(self, request: PreviewSqlRequest, heading: str) -> None:
         try:
-            page = await in_thread(self.shell.client.products.PreviewSql, request)
+            preview = partial(in_thread, self.shell.client.products.PreviewSql, request)
+            page = await self.shell.with_variables(preview)
         except SqlassayError as error:
             self._say(str(error), "bad", "! Error")
             return

@@ -40,7 +40,7 @@ class SqlBox(TextBox):
     shell = getters.app(Shell)
 
     def __init__(
-        self, value: str, placeholder: str, tables: Callable[[], Sequence[SchemaTable]] = list
+        self, value: str, placeholder: str, tables: Callable[[], Sequence[SchemaTable]]
     ) -> None:
         self._tables = tables
         # The word that Tab replaces, and the names that it goes through.
