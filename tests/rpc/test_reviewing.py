@@ -95,7 +95,7 @@ def test_one_case_is_regraded_beside_a_run_that_stays_as_it_was(bench, client):
         return bench.wait(client.runs.RegradeRun(request))
 
     later = [run]
-    for _ in range(5):
+    for _ in range(4):
         later.append(regrade(later[-1], "max"))
     assert {id: each["verdict"] for id, each in bench.results(later[-1]).items()} == {"max": "GOOD"}
     assert (later[-1].follow_up_of, later[-1].as_of) == (run.run_id, run.as_of)
@@ -103,6 +103,9 @@ def test_one_case_is_regraded_beside_a_run_that_stays_as_it_was(bench, client):
     assert "Ask the agent again" in str(refusal(regrade, run, "min"))
     assert refusal(regrade, later[1], "sum").reason == "NOT_FOUND"
 
+    later.append(regrade(later[-1]))
+    pin = runs_pb2.PinBaselineRequest(name=later[-1].name)
+    assert "Pin a whole run" in str(refusal(client.runs.PinBaseline, pin))
     assert [each.number for each in client.list_runs(bench.id)] == [run.number]
     assert [each.name for each in client.list_follow_ups(run)] == [x.name for x in later[:0:-1]]
     cases = client.list_cases(bench.id, with_recent_verdicts=True)
@@ -131,3 +134,27 @@ def test_a_preview_sees_the_present_that_it_is_given(bench, client):
         product=bench.name, sql="SELECT 1 WHERE date('now') = '2024-12-31'", as_of="2024-12-31"
     )
     assert client.products.PreviewSql(request).row_count == 1
+
+
+def test_a_label_is_guarded_in_other_attempts_and_runs_and_undone_in_all(bench, client):
+    older, newer = bench.run(ANSWERS, repeat=2), bench.run(ANSWERS, repeat=2)
+    theirs = bench.label(newer, "sum", "BAD", "theirs").label
+
+    def label(run, attempt, **fields):
+        name = result_name(run.run_id, "sum", attempt)
+        return client.results.LabelResult(pb.LabelResultRequest(name=name, **fields))
+
+    def standing(run):
+        return [each.label for each in client.list_results(run) if each.case_id == "sum"]
+
+    before = standing(older), standing(newer)
+    for run, where in [(newer, "bad: theirs"), (older, f"bad in run #{newer.number}: theirs")]:
+        unknown = {"verdict": VERDICT_GOOD, "known_label_time": Timestamp()}
+        assert where in str(refusal(label, run, 2, **unknown))
+        for attempt in (1, 1, 2):
+            label(run, attempt, verdict=VERDICT_GOOD, request_id="key")
+        for attempt in (2, 1, 1):
+            label(run, attempt, clear=True, undo_of="key")
+    assert (standing(older), standing(newer)) == before
+    assert standing(bench.run(ANSWERS))[0].create_time == theirs.create_time
+    assert not label(newer, 1, clear=True, undo_of="forgotten").HasField("label")

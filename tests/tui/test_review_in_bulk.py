@@ -2,7 +2,7 @@
 
 from sqlassay.v1.common_pb2 import VERDICT_BAD, VERDICT_GOOD
 from sqlassay.v1.results_pb2 import Result
-from sqlassay.v1.runs_pb2 import SharedCause
+from sqlassay.v1.runs_pb2 import RUN_STATUS_CANCELLED, SharedCause
 from sqlassay_tui.state.cause_groups import group_by_cause
 from tests.tui.shop import CASES, MISSPELT
 from tests.tui.test_review import current, reviewing
@@ -43,6 +43,9 @@ async def test_three_keys_label_a_cause_and_one_takes_it_back(make_shop):
         await ui.press("S", "/", *"case:sum,max,min", "enter", "*", "escape")
         await ui.sees("3 marked", "3 bad")
         await ui.press("-")
+        await ui.sees("Labelled otherwise: max.", "Only the other 2")
+        await ui.press("tab", "enter")
+        await ui.sees("3 answers - bad")
         await ui.labels_settle()
         assert shop.labels(run) == dict.fromkeys(["sum", "min", "max"], "-")
         await ui.press("u")
@@ -67,7 +70,8 @@ async def test_two_reviewers_are_led_apart_and_asked_before_overwriting(make_sho
             assert current(first) == "q6"
             await first.labels_settle()
 
-            await second.press("g", "space", "space", "G", "space", "-")
+            await second.sees("+ 3 good")
+            await second.press("g", "space", "space", "G", "space", "-", "tab", "enter")
             await second.sees("Overwrite another reviewer's labels?", "labelled `q1` good")
             await second.press("enter")
             await second.labels_settle()
@@ -115,7 +119,7 @@ async def test_a_new_answer_is_labelled_apart_from_the_old_and_is_there_next_tim
     shop = make_shop(agents={"bot": service.agent})
     run = shop.graded_run()
     service.just_once[CASES[1][1]] = CASES[1][3]
-    service.allow()
+    service.allow(1)
     async with reviewing(shop) as ui:
         await ui.press("a", "enter")
         await ui.sees("revenue is now + good", "asked bot again")
@@ -123,6 +127,32 @@ async def test_a_new_answer_is_labelled_apart_from_the_old_and_is_there_next_tim
         await ui.labels_settle()
         await ui.press("g", "U")
         await ui.sees("This case", "All 5")
+        await ui.press("escape", "j", "j", "a", "enter")
+        await ui.until(lambda: len(list(shop.client.list_follow_ups(run))) == 2)
+        await ui.press("escape")
+        await ui.until(
+            lambda: next(shop.client.list_follow_ups(run)).status == RUN_STATUS_CANCELLED
+        )
     assert shop.labels(run) == {}
     async with reviewing(shop) as ui:
         await ui.sees_line("+ good", "↳ run #", "labelled")
+
+
+async def test_bulk_labels_go_from_cause_to_cause_and_ask_before_a_slip(make_shop):
+    regions = [
+        (f"r{n}", f"Region {n}?", "", sql, sql.replace("APAC", "Apac"))
+        for n in range(2)
+        for sql in [f"SELECT id + {n} FROM customers WHERE region = 'APAC'"]
+    ]
+    passes = [(f"q{n}", f"Is {n} odd?", "", "SELECT 1", "SELECT 1") for n in range(21)]
+    shop = make_shop(cases=[CASES[4], *MISSPELT, *regions, *passes])
+    other, run = shop.graded_run(case_ids=["odd"]), shop.graded_run()
+    async with reviewing(shop) as ui:
+        ui.send("S", "*", "-", "*", "-", "S", "*", "-")
+        await ui.sees("Label 27 answers - bad?", "21 + good")
+        await ui.labels_settle()
+        assert set(shop.labels(run)) == {"sum", "max", "min", "r0", "r1"}
+        await ui.press("escape", "2", "j", "3")
+        await ui.sees(f"Run #{other.number}")
+        await ui.press("2", "k", "3", "u")
+        await ui.sees("2 answers: undone")

@@ -657,6 +657,8 @@ class LabelResultRequest(_message.Message):
     CLEAR_FIELD_NUMBER: _builtins.int
     GENERATED_SQL_FIELD_NUMBER: _builtins.int
     KNOWN_LABEL_TIME_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    UNDO_OF_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     verdict: _common_pb2.Verdict.ValueType
     """GOOD or BAD. Leave it out with `clear`."""
@@ -666,11 +668,19 @@ class LabelResultRequest(_message.Message):
     """The SQL that the person saw. Send it to be refused (ABORTED, STALE_ETAG) if a resume has since
     replaced an outage with an answer.
     """
+    request_id: _builtins.str
+    """Any id of at most 64 characters, by which `undo_of` can name this request."""
+    undo_of: _builtins.str
+    """Puts back what the caller's request of this id changed: the earlier label with its author, and
+    the one that later runs took over. The server remembers the last 20,000 until it stops. For any
+    other, the fields above are applied as usual, so fill them with the earlier label.
+    """
     @_builtins.property
     def known_label_time(self) -> _timestamp_pb2.Timestamp:
         """The `create_time` of the label that the person knows of, or zero for none. Send it to be refused
         (ABORTED, LABEL_CONFLICT) where this would change the verdict or lose the note of a later label,
-        or of one that someone else gave within the last hour.
+        or of one that someone else gave within the last hour. That includes the label that this SQL
+        has in another attempt or run.
         """
 
     def __init__(
@@ -682,10 +692,12 @@ class LabelResultRequest(_message.Message):
         clear: _builtins.bool = ...,
         generated_sql: _builtins.str | None = ...,
         known_label_time: _timestamp_pb2.Timestamp | None = ...,
+        request_id: _builtins.str = ...,
+        undo_of: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_generated_sql", b"_generated_sql", "generated_sql", b"generated_sql", "known_label_time", b"known_label_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_generated_sql", b"_generated_sql", "clear", b"clear", "generated_sql", b"generated_sql", "known_label_time", b"known_label_time", "name", b"name", "note", b"note", "verdict", b"verdict"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_generated_sql", b"_generated_sql", "clear", b"clear", "generated_sql", b"generated_sql", "known_label_time", b"known_label_time", "name", b"name", "note", b"note", "request_id", b"request_id", "undo_of", b"undo_of", "verdict", b"verdict"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__generated_sql: _TypeAlias = _typing.Literal["generated_sql"]  # noqa: Y015
     _WhichOneofArgType__generated_sql: _TypeAlias = _typing.Literal["_generated_sql", b"_generated_sql"]  # noqa: Y015

@@ -847,7 +847,7 @@ class RegradeRunRequest(_message.Message):
     @_builtins.property
     def case_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Only these cases, as a follow-up of the run, whose `strict` and `counter_examples` then hold.
-        Empty means all.
+        Empty means all. The regrade of a follow-up is always one too.
         """
 
     def __init__(

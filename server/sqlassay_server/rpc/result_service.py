@@ -23,7 +23,8 @@ from sqlassay_server.rpc.messages.table_pages import comparison_page
 from sqlassay_server.rpc.parts import Parts, Service
 from sqlassay_server.runs.agreement import agreement
 from sqlassay_server.runs.holds import Holds
-from sqlassay_server.runs.labelling import Choice, label_many, label_one, new_label
+from sqlassay_server.runs.label_undo import LabelUndo
+from sqlassay_server.runs.labelling import Choice, Terms, label_many, label_one, new_label
 from sqlassay_server.runs.review import Review, graded
 from sqlassay_server.runs.trial import check_pair
 
@@ -53,6 +54,7 @@ class ResultService(Service, ResultServiceServicer):
         self._review = Review(parts.store, parts.pool, parts.views)
         self._presenter = parts.presenter
         self._holds = Holds()
+        self._undo = LabelUndo(parts.store)
 
     def GetResult(self, request: pb.GetResultRequest, context: Context) -> pb.Result:
         run, result = self._graded(request.name)
@@ -84,7 +86,10 @@ class ResultService(Service, ResultServiceServicer):
             if names.result_ids(each.name)[0].lower() not in (run.id, str(run.number)):
                 raise InvalidInput(f"`{each.name}` is no result of run #{run.number}.")
         with self._store.writing():
-            labelled = [self._label(each) for each in request.requests]
+            for each in request.requests:
+                self._label(each)
+            # Only now, since a label may have reached another attempt.
+            labelled = [self._graded(each.name) for each in request.requests]
         present = self._presenter.results_of(self._parts.run(request.parent))
         return pb.BatchLabelResultsResponse(results=[present(result) for _, result in labelled])
 
@@ -180,7 +185,8 @@ class ResultService(Service, ResultServiceServicer):
         run, result = self._graded(request.name)
         seen = request.generated_sql if request.HasField("generated_sql") else None
         known = _time_in(request) if request.HasField("known_label_time") else None
-        return run, label_one(self._store, run, result, label, seen_sql=seen, known_time=known)
+        terms = Terms(seen, known, request.request_id, request.undo_of)
+        return run, label_one(self._store, self._undo, run, result, label, terms)
 
     def _graded(self, name: str) -> tuple[Run, Result]:
         run_id, case_id, attempt = names.result_ids(name)

@@ -11,7 +11,7 @@ from sqlassay.v1 import results_pb2
 from sqlassay.v1 import runs_pb2 as pb
 from sqlassay.v1.runs_pb2_grpc import RunServiceServicer
 from sqlassay_server.model.clock import tidied_as_of
-from sqlassay_server.model.errors import NotFound, WrongState
+from sqlassay_server.model.errors import InvalidInput, NotFound, WrongState
 from sqlassay_server.model.gate import Baseline, Change, Gate
 from sqlassay_server.model.policy import PolicyOverrides
 from sqlassay_server.model.run import Run, RunStatus
@@ -53,6 +53,8 @@ class RunService(Service, RunServiceServicer):
             follow_up_of="",
         )
         if request.follow_up_of:
+            if not request.case_ids:
+                raise InvalidInput("A follow-up needs `case_ids`.")
             earlier = self._run_of(request.parent, request.follow_up_of)
             options = self._following_up(earlier, options)
             if not agent and earlier.facts.agent in self._parts.product(request.parent).agents:
@@ -77,7 +79,7 @@ class RunService(Service, RunServiceServicer):
             note=f"Regrade of #{original.number}",
             git_commit=original.facts.git_commit,
         )
-        if request.case_ids:
+        if request.case_ids or original.facts.follow_up_of:
             options = self._following_up(original, options)
         run = self._runs.start(
             original.product,
@@ -144,6 +146,8 @@ class RunService(Service, RunServiceServicer):
     def PinBaseline(self, request: pb.PinBaselineRequest, context: Context) -> pb.Run:
         run = self._parts.run(request.name)
         if not request.unpin:
+            if run.facts.follow_up_of:
+                raise WrongState(f"Run #{run.number} only follows up some cases. Pin a whole run.")
             _refuse_unfinished(run)
         self._store.runs.pin(run, pinned=not request.unpin)
         return self._message(run)

@@ -1,14 +1,16 @@
 """Giving labels: to one result with care for another reviewer's, or to many at once."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
+from functools import partial
 
 from sqlassay_server.model.errors import InvalidInput, LabelConflict, NotFound, StaleEtag
 from sqlassay_server.model.grade import Label, Verdict
 from sqlassay_server.model.phrases import some_of
 from sqlassay_server.model.run import Result, Run
-from sqlassay_server.runs.labels import give_label
+from sqlassay_server.runs.label_undo import LabelUndo
+from sqlassay_server.runs.labels import give_label, lasting_label_of
 from sqlassay_server.runs.review import graded
 from sqlassay_server.store import Store
 
@@ -31,26 +33,33 @@ def new_label(verdict: Verdict | None, by: str, note: str) -> Label:
     return Label(verdict, by, datetime.now(UTC), note)
 
 
+@dataclass(frozen=True, slots=True)
+class Terms:
+    """What a person knew when giving one label, and how it is taken back."""
+
+    seen_sql: str | None = None
+    known_time: datetime | None = None
+    request_id: str = ""
+    undo_of: str = ""
+
+
 def label_one(
-    store: Store,
-    run: Run,
-    result: Result,
-    label: Label,
-    *,
-    seen_sql: str | None = None,
-    known_time: datetime | None = None,
+    store: Store, undo: LabelUndo, run: Run, result: Result, label: Label, terms: Terms
 ) -> Result:
     """Refused if the answer, or its label, is no longer as the person knows it."""
     with store.writing():
         # Again in the transaction: a resume may be about to replace this answer.
         result = graded(store, run, result.case.id, result.attempt)
-        if result.answer and seen_sql not in (None, result.answer.sql):
+        if result.answer and terms.seen_sql not in (None, result.answer.sql):
             raise StaleEtag(f"Case `{result.case.id}` has a new answer. Look at it again.")
-        if known_time and (theirs := result.label) and _overturns(label, theirs):
-            is_fresh = theirs.by != label.by and label.at - theirs.at < _FRESH
-            if is_fresh or theirs.at > known_time:
-                raise LabelConflict(_told(result.case.id, theirs), by=theirs.by)
-        _give(store, run, result, label)
+        if not undo.take_back(terms.undo_of, replace(label, verdict=None, note=""), run, result):
+            if terms.known_time:
+                _refuse_to_overturn(store, run, result, label, terms.known_time)
+            give = partial(_give, store, run, result, label)
+            if terms.request_id:
+                undo.remember(terms.request_id, label.by, run, result, give)
+            else:
+                give()
         return graded(store, run, result.case.id, result.attempt)
 
 
@@ -74,7 +83,7 @@ def label_many(
 
 def _give(store: Store, run: Run, result: Result, label: Label) -> None:
     # Timed in the transaction, so that of two labels the later is the one that stands.
-    give_label(store, run, result, new_label(label.verdict, label.by, label.note))
+    give_label(store, run, result, replace(label, at=datetime.now(UTC)))
 
 
 def _chosen(store: Store, run: Run, choice: Choice) -> list[Result]:
@@ -111,11 +120,22 @@ def _is_own(label: Label, new: Label) -> bool:
     return label.by == new.by and not label.carried_from
 
 
-def _overturns(new: Label, old: Label) -> bool:
-    """A carried label is nobody's work on this result, and stays where it was given."""
-    return not old.carried_from and (new.verdict != old.verdict or old.note not in ("", new.note))
-
-
-def _told(case_id: str, label: Label) -> str:
-    note = f": {label.note}" if label.note else "."
-    return f"{label.by} has just labelled `{case_id}` {str(label.verdict).lower()}{note}"
+def _refuse_to_overturn(
+    store: Store, run: Run, result: Result, new: Label, known_time: datetime
+) -> None:
+    lasting = lasting_label_of(store, run, result)
+    # A label that came of other SQL stays with that SQL.
+    here = result.label if result.label and not result.label.matched_sql else None
+    # Clearing a result that has no label ends none elsewhere.
+    elsewhere = lasting.label if lasting and (new.verdict or here) else None
+    for old in (here, elsewhere):
+        if old is None or old.verdict is None:
+            continue
+        is_recent, is_news = new.at - old.at < _FRESH, old.at > known_time
+        is_guarded = (is_news and old is here) or (is_recent and (is_news or old.by != new.by))
+        loses_note = old is here and not old.carried_from and old.note not in ("", new.note)
+        if is_guarded and (new.verdict != old.verdict or loses_note):
+            is_this_run = old.carried_from in ("", f"run #{run.number}")
+            where = "" if is_this_run else f" in {old.carried_from}"
+            told = f"{old.by} has just labelled `{result.case.id}` {old.verdict.lower()}{where}"
+            raise LabelConflict(f"{told}: {old.note}" if old.note else f"{told}.", by=old.by)

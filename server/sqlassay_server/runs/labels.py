@@ -30,7 +30,7 @@ def give_label(store: Store, run: Run, result: Result, label: Label) -> None:
         if not (result.grade and result.answer and _can_carry(result.grade)):
             return
         prints, key = result.grade.fingerprints, case_hash(result.case)
-        before = _own(store.lasting_labels.of_case(run.product, key), result.grade)
+        before = lasting_label_of(store, run, result)
         # A clearing is kept too, so that no import undoes it. It ends only the label that it is of.
         if label.verdict or _is_what_carries(result.label, before):
             earlier = before.manners if before and before.label.verdict == label.verdict else ()
@@ -42,6 +42,13 @@ def give_label(store: Store, run: Run, result: Result, label: Label) -> None:
         for other in store.results.attempts(run, result.case.id):
             if other.key != result.key and _follows(other, result, label):
                 store.results.record_label(run, other, lasting)
+
+
+def lasting_label_of(store: Store, run: Run, result: Result) -> LastingLabel | None:
+    """What later answers with this result's SQL take over."""
+    if not (result.grade and _can_carry(result.grade)):
+        return None
+    return _own(store.lasting_labels.of_case(run.product, case_hash(result.case)), result.grade)
 
 
 def labelled_answers(store: Store, product: Product, case: Case) -> dict[str, str]:

@@ -81,8 +81,6 @@ class RunOptions:
             raise InvalidInput("A gate can forgive only moved data and edited cases.")
         if self.gate.forgive and not self.gate.baseline:
             raise InvalidInput("--forgive is about a baseline. Give --baseline too.")
-        if self.follow_up_of and not self.selection.case_ids:
-            raise InvalidInput("A follow-up needs `case_ids`.")
         if max(len(self.note), len(self.git_commit)) > _LONGEST_NOTE:
             raise InvalidInput(f"A run's note holds at most {_LONGEST_NOTE:,} characters.")
 

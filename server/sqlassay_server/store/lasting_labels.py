@@ -33,3 +33,11 @@ class LastingLabelStore(StorePart):
                 "INSERT OR REPLACE INTO lasting_labels VALUES (?, ?, ?, ?)",
                 ((product, x.case_hash, x.sql_fingerprint, _LASTING.dump(x)) for x in labels),
             )
+
+    def remove(self, product: str, label: LastingLabel) -> None:
+        with self._database.writing() as db:
+            db.execute(
+                """DELETE FROM lasting_labels
+                   WHERE product = ? AND case_hash = ? AND sql_fingerprint = ?""",
+                (product, label.case_hash, label.sql_fingerprint),
+            )

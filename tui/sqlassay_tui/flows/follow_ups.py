@@ -1,12 +1,20 @@
 """Grading or asking a few cases again without leaving the review. Each time is a small run."""
 
 import asyncio
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
+from sqlassay.client import SqlassayError
 from sqlassay.v1.results_pb2 import Result
-from sqlassay.v1.runs_pb2 import RUN_STATUS_COMPLETED, CreateRunRequest, RegradeRunRequest, Run
+from sqlassay.v1.runs_pb2 import (
+    RUN_STATUS_COMPLETED,
+    CancelRunRequest,
+    CreateRunRequest,
+    RegradeRunRequest,
+    Run,
+)
 from sqlassay_tui.dialogs.dialog import Waiting
 from sqlassay_tui.dialogs.form import BUTTON, Field, Form, Submit, Values
 from sqlassay_tui.shell import InputError, Shell
@@ -28,9 +36,12 @@ class FollowUps:
 
     def regrade(self, results: Sequence[Result]) -> None:
         # An answer that was asked for again is that run's, and not the one under review.
-        source = self.feed.run_of(results[0].name) if len(results) == 1 else self.feed.run
-        request = RegradeRunRequest(name=source.name, case_ids=[each.case_id for each in results])
-        self._carry_out("Regrade", results, partial(self.shell.client.runs.RegradeRun, request))
+        by_run: dict[str, list[str]] = {}
+        for result in results:
+            by_run.setdefault(self.feed.run_of(result.name).name, []).append(result.case_id)
+        requests = (RegradeRunRequest(name=run, case_ids=ids) for run, ids in by_run.items())
+        starts = [partial(self.shell.client.runs.RegradeRun, request) for request in requests]
+        self._carry_out("Regrade", results, starts)
 
     def ask(self, scopes: Scopes) -> None:
         product = self.workspace.product
@@ -48,7 +59,7 @@ class FollowUps:
                 note=f"Asked again after #{self.feed.run.number}",
             )
             form.close()
-            self._carry_out("Ask", results, partial(self.shell.client.runs.CreateRun, request))
+            self._carry_out("Ask", results, [partial(self.shell.client.runs.CreateRun, request)])
 
         asked = self.feed.run.agent
         usual = asked if asked in product.agents else product.default_agent
@@ -67,32 +78,42 @@ class FollowUps:
             if run.follow_up_of == self.feed.run.run_id:
                 await self._list(run)
 
-    def _carry_out(self, verb: str, results: Sequence[Result], start: Callable[[], Run]) -> None:
+    def _carry_out(
+        self, verb: str, results: Sequence[Result], starts: Sequence[Callable[[], Run]]
+    ) -> None:
         async def work() -> None:
-            outcome = asyncio.ensure_future(self._outcome(start))
-            try:
-                graded = await asyncio.shield(outcome)
-            except asyncio.CancelledError:
-                self.shell.attempt(lambda: outcome)
-                raise
+            graded = [result for start in starts for result in await self._outcome(start)]
             # A key that was typed meanwhile must not label an outcome that nobody has seen.
             self.shell.typed_ahead.clear()
             waiting.close()
             self.on_outcome(graded)
 
         which = results[0].case_id if len(results) == 1 else counted(len(results), "case")
-        going_back = f"{self.shell.keymap.key('close')} goes back, and it is listed when it comes."
-        waiting = Waiting(f"{verb} {which}", work, f"Waiting for the outcome. {going_back}")
+        stopping = f"{self.shell.keymap.key('close')} stops it, and keeps what has come."
+        waiting = Waiting(f"{verb} {which}", work, f"Waiting for the outcome. {stopping}")
         self.shell.push_screen(waiting)
 
     async def _outcome(self, start: Callable[[], Run]) -> list[Result]:
-        run = await in_thread(lambda: self.shell.client.wait(start()))
+        started = asyncio.ensure_future(in_thread(start))
+        try:
+            run = await in_thread(self.shell.client.wait, await asyncio.shield(started))
+        except asyncio.CancelledError:
+            # No list of runs shows it, and it would keep the product's next run waiting.
+            self.shell.attempt(partial(self._stop, started))
+            raise
         graded = await self._list(run)
         if run.status != RUN_STATUS_COMPLETED:
             raise InputError(f"Run #{run.number}: {status_word(run)}. {run.status_detail}")
         for warning in run.warnings:
             self.shell.warn(warning)
         return graded
+
+    async def _stop(self, started: Awaitable[Run]) -> None:
+        run = await started
+        # It may just have completed.
+        with suppress(SqlassayError):
+            await in_thread(self.shell.client.runs.CancelRun, CancelRunRequest(name=run.name))
+        await self._list(run)
 
     async def _list(self, run: Run) -> list[Result]:
         graded: list[Result] = await in_thread(list, self.shell.client.list_results(run))

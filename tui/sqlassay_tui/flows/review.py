@@ -1,5 +1,6 @@
 """The dialogs of the review page. Each is tied to the result that it was opened on."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
 
@@ -25,7 +26,7 @@ from sqlassay_tui.state.background import in_thread
 from sqlassay_tui.state.labels import SentLabel
 from sqlassay_tui.state.unsaved_text import Key
 from sqlassay_tui.text import counter_example, result_text
-from sqlassay_tui.wording import counted, few
+from sqlassay_tui.wording import counted, few, result_mark
 
 _CONFLICTS_TOLD = 4
 
@@ -55,6 +56,26 @@ def ask_for_note(
         unsaved=Key(product_id(run.product), f"the note on {which} of run #{run.number}"),
     )
     shell.push_screen(form)
+
+
+def ask_before_labelling(
+    shell: Shell,
+    verdict: Verdict.ValueType,
+    chosen: Sequence[Result],
+    unopposed: Sequence[Result],
+    label: Callable[[Sequence[Result]], None],
+) -> None:
+    """`unopposed` are those of the chosen that have no label, or one with this verdict."""
+    marks = Counter(" ".join(result_mark(result)) for result in chosen).most_common()
+    said = [f"They are now: {', '.join(f'{count:,} {mark}' for mark, count in marks)}."]
+    answers: dict[str, Answer] = {}
+    if opposed := [each.case_id for each in chosen if each.label.verdict not in (0, verdict)]:
+        said.append(f"Labelled otherwise: {few(list(dict.fromkeys(opposed)))}.")
+        if unopposed:
+            answers[f"Only the other {len(unopposed):,}"] = partial(label, unopposed)
+    answers |= {f"All {len(chosen):,}": partial(label, chosen), "Cancel": None}
+    heading = f"Label {counted(len(chosen), 'answer')} {result_text.verdict_text(verdict)}?"
+    shell.push_screen(Question(heading, "\n".join(said), answers))
 
 
 def ask_before_overwriting(shell: Shell, conflicts: Sequence[SentLabel]) -> None:

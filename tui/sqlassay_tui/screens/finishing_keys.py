@@ -36,7 +36,8 @@ class FinishingKeys:
 
     def regrades(self) -> dict[str, Answer]:
         """The ways to regrade less than the whole run."""
-        regrade, scopes = self.follow_ups.regrade, self._scopes()
+        regrade = self.follow_ups.regrade
+        scopes = {} if self._feed.run.status == RUN_STATUS_RUNNING else self._scopes()
         return {words.capitalize(): partial(regrade, some) for words, some in scopes.items()}
 
     def do_edit_case(self, *, outside: bool = False) -> None:
@@ -85,7 +86,10 @@ class FinishingKeys:
         self._results.marked.difference_update(
             each.name for result in graded for each in self._feed.attempts(result)
         )
-        self._go_to(graded[0].name)
+        # Another attempt may have other SQL, and the next key is meant for the one in view.
+        here = self._results.result or Result()
+        nearest = min(graded, key=lambda x: (x.case_id != here.case_id, x.attempt != here.attempt))
+        self._go_to(nearest.name)
         marks = Counter(" ".join(result_mark(result)) for result in graded)
         told = ", ".join(f"{count:,} {mark}" for mark, count in marks.most_common())
         self._tell(

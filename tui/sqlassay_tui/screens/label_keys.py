@@ -1,11 +1,12 @@
 """The keys of the review that mark, label and take back, and where each leaves the cursor."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import chain, islice
 
 from rich.text import Text
 
-from sqlassay.v1.common_pb2 import VERDICT_BAD, VERDICT_GOOD, Verdict
+from sqlassay.v1.common_pb2 import VERDICT_BAD, VERDICT_GOOD, VERDICT_UNSPECIFIED, Verdict
 from sqlassay.v1.results_pb2 import Label, Result
 from sqlassay_tui.flows import review
 from sqlassay_tui.shell import Shell
@@ -18,6 +19,9 @@ from sqlassay_tui.wording import counted, few
 
 # Looking ahead must cost the same in a run of any size.
 _ROWS_AHEAD = 300
+# More marks than this, with no cause in common, have hardly all been read.
+_MOST_UNASKED = 20
+LabelFor = Callable[[Result], Label]
 
 
 class LabelKeys:
@@ -83,13 +87,11 @@ class LabelKeys:
             self._tell(f"{_named(chosen)}: label{'s' * (len(chosen) > 1)} cleared")
 
     def do_note(self) -> None:
+        def on_label(label: Label) -> None:
+            self._label_with_care(chosen, lambda _: label, after_form=True)
+
         if chosen := self._chosen():
-            review.ask_for_note(
-                self._shell,
-                self._feed.run_of(chosen[0].name),
-                chosen,
-                lambda label: self._label(chosen, lambda _: label),
-            )
+            review.ask_for_note(self._shell, self._feed.run_of(chosen[0].name), chosen, on_label)
 
     def do_accept(self) -> None:
         if result := self._results.result:
@@ -104,6 +106,9 @@ class LabelKeys:
     def do_undo(self) -> None:
         if not self._queue.steps:
             self._shell.say("No label to undo.")
+            return
+        if not self._feed.knows(self._queue.steps[-1].before):
+            self._shell.say("The run is still loading.")
             return
         step, stayed = self._queue.undo()
         self._go_to(next(iter(step.before)))
@@ -133,12 +138,35 @@ class LabelKeys:
             )
 
         if chosen := self._chosen():
+            self._label_with_care(chosen, label_for)
+
+    def _label_with_care(
+        self, chosen: Sequence[Result], label_for: LabelFor, *, after_form: bool = False
+    ) -> None:
+        """Asks first where many marks would undo someone's work, or look like a slip."""
+        verdict = label_for(chosen[0]).verdict
+        rest = [each for each in chosen if each.label.verdict in (verdict, VERDICT_UNSPECIFIED)]
+        has_one_cause = set(chosen[0].cause_ids).intersection(*(each.cause_ids for each in chosen))
+        is_usual = len(rest) == len(chosen) and (has_one_cause or len(chosen) <= _MOST_UNASKED)
+        if is_usual or len(chosen) == 1:
             self._label(chosen, label_for)
+            return
+
+        def label(some: Sequence[Result]) -> None:
+            self._results.marked = {each.name for each in some}
+            self._label(some, label_for)
+
+        ask = partial(review.ask_before_labelling, self._shell, verdict, chosen, rest, label)
+        if after_form:
+            # A form closes whatever was opened over it.
+            self._shell.call_later(ask)
+        else:
+            ask()
 
     def _label(
         self,
         chosen: Sequence[Result],
-        label_for: Callable[[Result], Label],
+        label_for: LabelFor,
         undo_rest: Callable[[], None] | None = None,
     ) -> None:
         results = self._results
@@ -148,9 +176,12 @@ class LabelKeys:
         self._queue.label(labels, undo_rest)
         # Whoever has decided it since, the next key is meant for an open question. After the last
         # one the cursor stays, so that keys too many label no other case.
-        seeks_open = self._open_here in labels or not results.marked.isdisjoint(labels)
+        were_marked = not results.marked.isdisjoint(labels)
         results.marked.difference_update(labels)
-        following = self.next_open() if seeks_open else results.cursor + 1
+        following = results.next_cause_to_read() if were_marked else None
+        if following is None:
+            seeks_open = were_marked or self._open_here in labels
+            following = self.next_open() if seeks_open else results.cursor + 1
         if following is not None:
             results.move_to(following)
         ending = line("no open question left", "strong") if following is None else ""

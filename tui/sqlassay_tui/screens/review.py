@@ -20,7 +20,7 @@ from sqlassay_tui.screens.finishing_keys import FinishingKeys
 from sqlassay_tui.screens.label_keys import LabelKeys
 from sqlassay_tui.screens.page import RESULT_FILTERS, Page
 from sqlassay_tui.state.background import in_thread
-from sqlassay_tui.state.holds import RENEW_SECONDS, Holds
+from sqlassay_tui.state.holds import MOST_HELD, RENEW_SECONDS, Holds
 from sqlassay_tui.state.repairs import RepairSearches
 from sqlassay_tui.state.run_feed import RunFeed
 from sqlassay_tui.state.workspace import Workspace
@@ -71,7 +71,7 @@ class ReviewPage(Page):
         self.finishing_keys = FinishingKeys(
             self.shell, workspace, feed, self.results, self.go_to, self._tell
         )
-        self._holds = Holds(self.shell.client, feed.run.name, self._may_hold, self._others_moved)
+        self._holds = Holds(self.shell.client, feed.run.run_id, self._may_hold, self._others_moved)
         self._seeks_open_question = False
         # A result to go to, once the run's results are here.
         self._wanted: str | None = None
@@ -165,8 +165,9 @@ class ReviewPage(Page):
     async def keep_clear_of_others(self) -> None:
         """Before the first key, since the cursor must never move under a reviewer's hand."""
         await self._holds.settled()
-        if self.results.current in self._holds.others:
-            self.results.move_to(self.label_keys.next_open() or self.results.cursor)
+        if (result := self.results.result) and result.case_id in self._holds.others:
+            following = self.label_keys.next_open()
+            self.results.move_to(self.results.cursor if following is None else following)
 
     def do_group(self) -> None:
         async def load() -> None:
@@ -269,14 +270,18 @@ class ReviewPage(Page):
         self.label_keys.note_the_cursor()
         self._summary.show(result)
         ahead = self.label_keys.open_ahead(_OFFERED_AHEAD)
-        free = [name for name in ahead if name not in results.taken]
+        free = [name for name in ahead if self.feed.result(name).case_id not in results.taken]
         below = results.rows[results.cursor + 1 : results.cursor + 3]
         likely = dict.fromkeys([*below[:1], *free[:1], *below[1:]])
         self.comparison.show(result, [*map(self.feed.result, likely)][:2])
         self._searches.want(result if self._may_search_unasked() else None)
         cause = results.group.members if results.group and results.group.is_cause else ()
-        mine = dict.fromkeys([result.name, *results.marked, *cause] if result else [])
-        self._holds.want([*mine, *ahead] if self.display else [], len(mine) + _HELD_AHEAD)
+        mine = self._case_ids([result.name, *results.marked, *cause] if result else [])
+        wanted = [*dict.fromkeys([*mine, *self._case_ids(ahead)])] if self.display else []
+        self._holds.want(wanted, len(mine) + _HELD_AHEAD)
+
+    def _case_ids(self, names: Sequence[str]) -> list[str]:
+        return [*dict.fromkeys(self.feed.result(name).case_id for name in names[:MOST_HELD])]
 
     def _may_hold(self) -> bool:
         # A call would start a backend that was stopped.

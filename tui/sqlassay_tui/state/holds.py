@@ -1,18 +1,20 @@
-"""The results that this terminal is about to review, and those that others are."""
+"""The cases that this terminal is about to review, and those that others are."""
 
 import asyncio
 import uuid
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
+from urllib.parse import unquote
 
 from sqlassay.client import Client, SqlassayError
+from sqlassay.names import result_name, run_name
 from sqlassay.v1.results_pb2 import HoldResultsRequest
 from sqlassay_tui.state.background import in_thread
 
 # A third of the time after which the server lets a hold go.
 RENEW_SECONDS = 10
-_MOST_RESULTS = 1000
+MOST_HELD = 1000
 _PATIENCE_SECONDS = 2
 
 
@@ -20,20 +22,26 @@ class Holds:
     """One call at a time, with the latest wish. Without an answer, review simply goes on."""
 
     def __init__(
-        self, client: Client, run: str, may_call: Callable[[], bool], on_changed: Callable[[], None]
+        self,
+        client: Client,
+        run_id: str,
+        may_call: Callable[[], bool],
+        on_changed: Callable[[], None],
     ) -> None:
-        self._client = client
+        self._client, self._run_id = client, run_id
         self._may_call = may_call
         self._on_changed = on_changed
-        self._nothing = HoldResultsRequest(parent=run, reviewer=uuid.uuid4().hex)
+        self._nothing = HoldResultsRequest(parent=run_name(run_id), reviewer=uuid.uuid4().hex)
         self._wanted = self._nothing
         self._sending: asyncio.Task[None] | None = None
-        # From a result's name to the person who has it.
+        # From a case's id to the person who has it.
         self.others: Mapping[str, str] = {}
 
-    def want(self, results: Sequence[str], count: int = 0) -> None:
+    def want(self, case_ids: Sequence[str], count: int = 0) -> None:
         """The first `count` of these that are free, in place of the last wish."""
-        request = HoldResultsRequest(results=results[:_MOST_RESULTS], count=count if results else 0)
+        # A case is held by its first attempt, since one label often settles all of them.
+        results = [result_name(self._run_id, each) for each in case_ids[:MOST_HELD]]
+        request = HoldResultsRequest(results=results, count=count if results else 0)
         request.MergeFrom(self._nothing)
         if request != self._wanted:
             self._wanted = request
@@ -57,7 +65,12 @@ class Holds:
         while request is not self._wanted:
             request, others = self._wanted, {}
             with suppress(SqlassayError):
-                others = dict((await in_thread(hold, request)).others)
+                held = (await in_thread(hold, request)).others
+                others = {_case_id(name): held[name] for name in held}
             if others != self.others:
                 self.others = others
                 self._on_changed()
+
+
+def _case_id(result: str) -> str:
+    return unquote(result.partition("/cases/")[2].partition("/")[0])

@@ -18,6 +18,8 @@ _MOST_BYTES = 2**20
 class _Waiting:
     request: LabelResultRequest
     size: int
+    # The same in every attempt and run that has this answer, since a label reaches those too.
+    answer: tuple[str, str]
     outcome: Future[Result] = field(default_factory=Future)
 
     @property
@@ -30,11 +32,12 @@ class LabelSender:
         self._client = client
         self._thread = ThreadPoolExecutor(max_workers=1)
         self._waiting: deque[_Waiting] = deque()
-        # By result, when the last label from here was stored. That one is no other reviewer's.
-        self._own_times: dict[str, int] = {}
+        # By answer, when the last label from here was stored. That one is no other reviewer's.
+        self._own_times: dict[tuple[str, str], int] = {}
 
     def send(self, request: LabelResultRequest, result: Result) -> Future[Result]:
-        waiting = _Waiting(request, result.ByteSize() + request.ByteSize())
+        size = result.ByteSize() + request.ByteSize()
+        waiting = _Waiting(request, size, (result.case_id, result.sql_fingerprint))
         self._waiting.append(waiting)
         self._thread.submit(self._store_next)
         return waiting.outcome
@@ -76,7 +79,9 @@ class LabelSender:
         request = waiting.request
         if request.HasField("known_label_time"):
             known = request.known_label_time
-            known.FromNanoseconds(max(known.ToNanoseconds(), self._own_times.get(request.name, 0)))
+            known.FromNanoseconds(
+                max(known.ToNanoseconds(), self._own_times.get(waiting.answer, 0))
+            )
         return request
 
     def _store(self, request: LabelResultRequest) -> Result:
@@ -89,5 +94,6 @@ class LabelSender:
         return self._client.results.LabelResult(request)
 
     def _settle(self, waiting: _Waiting, stored: Result) -> None:
-        self._own_times[waiting.request.name] = stored.label.create_time.ToNanoseconds()
+        times = stored.label.create_time.ToNanoseconds(), self._own_times.get(waiting.answer, 0)
+        self._own_times[waiting.answer] = max(times)
         waiting.outcome.set_result(stored)

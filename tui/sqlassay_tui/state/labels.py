@@ -1,9 +1,11 @@
 """The labels that the backend has not confirmed. None that failed is forgotten."""
 
 import asyncio
-from collections.abc import Callable, Iterable
+import uuid
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Future
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from sqlassay.client import Client, SqlassayError
 from sqlassay.v1.results_pb2 import Label, LabelResultRequest, Result
@@ -20,8 +22,7 @@ class SentLabel:
     # None clears the label.
     label: Label | None
     on_stored: Callable[[Result], None]
-    # When the last label was given that the user knows of. None overwrites any.
-    known_time: int | None
+    request: LabelResultRequest
     outcome: Future[Result]
 
     @property
@@ -34,11 +35,24 @@ class SentLabel:
         return isinstance(error := self.error, SqlassayError) and error.reason == "LABEL_CONFLICT"
 
 
+@dataclass(frozen=True)
+class Step:
+    """What one key did. By a result's name, None being no label."""
+
+    before: Mapping[str, Label | None]
+    after: Mapping[str, Label | None]
+    # Takes back what came with the label, such as an accepted query.
+    undo_rest: Callable[[], None] | None = None
+    id: str = field(default_factory=lambda: uuid.uuid4().hex)
+
+
 class Labels(Observable):
     def __init__(self, client: Client) -> None:
         super().__init__()
         self._sender = LabelSender(client)
         self.unconfirmed: dict[str, SentLabel] = {}
+        # By run, what can be undone. It outlasts a look at another run.
+        self.steps: dict[str, list[Step]] = defaultdict(list)
         self._announcing = False
 
     @property
@@ -56,23 +70,23 @@ class Labels(Observable):
         run_number: int,
         label: Label | None,
         on_stored: Callable[[Result], None],
-        known_time: int | None,
+        terms: LabelResultRequest,
     ) -> None:
+        """`terms` has the request's other fields."""
         request = LabelResultRequest(
             name=result.name, clear=label is None, generated_sql=result.generated_sql
         )
+        request.MergeFrom(terms)
         if label is not None:
             request.verdict, request.note = label.verdict, label.note
-        if known_time is not None:
-            request.known_label_time.FromNanoseconds(known_time)
         outcome = self._sender.send(request, result)
-        sent = SentLabel(result, run_number, label, on_stored, known_time, outcome)
+        sent = SentLabel(result, run_number, label, on_stored, request, outcome)
         self.unconfirmed[result.name] = sent
         outcome.add_done_callback(to_loop(lambda _: self._settle(sent)))
 
     def send_failed_again(self) -> None:
         for sent in self.failed:
-            self.send(sent.result, sent.run_number, sent.label, sent.on_stored, sent.known_time)
+            self.send(sent.result, sent.run_number, sent.label, sent.on_stored, sent.request)
         self.announce()
 
     def resolve(self, conflicts: Iterable[SentLabel], *, overwrite: bool) -> None:
@@ -80,7 +94,10 @@ class Labels(Observable):
             if self.unconfirmed.get(sent.result.name) is sent:
                 del self.unconfirmed[sent.result.name]
                 if overwrite:
-                    self.send(sent.result, sent.run_number, sent.label, sent.on_stored, None)
+                    sent.request.ClearField("known_label_time")
+                    self.send(
+                        sent.result, sent.run_number, sent.label, sent.on_stored, sent.request
+                    )
         self.announce()
 
     def catch_up(self) -> None:

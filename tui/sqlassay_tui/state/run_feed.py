@@ -9,11 +9,11 @@ from sqlassay.client import Client, SqlassayError
 from sqlassay.client.errors import BACKEND_UNREACHABLE
 from sqlassay.documents import counted_change
 from sqlassay.v1 import common_pb2
-from sqlassay.v1.results_pb2 import Label, Result
+from sqlassay.v1.results_pb2 import Label, LabelResultRequest, Result
 from sqlassay.v1.runs_pb2 import Activity, GetRunRequest, Run, WatchRunResponse
 from sqlassay.verdicts import verdict_of
 from sqlassay_tui.state.background import Observable, follow, in_thread
-from sqlassay_tui.state.labels import Labels
+from sqlassay_tui.state.labels import Labels, Step
 from sqlassay_tui.wording import said_by
 
 _REDRAW_SECONDS = 0.2
@@ -85,9 +85,23 @@ class RunFeed(Observable):
     def run_of(self, name: str) -> Run:
         return self.follow_ups.get(name, self.run)
 
-    def label(self, name: str, label: Label | None) -> None:
-        number, known = self.run_of(name).number, self._first_label_times[name]
-        self._labels.send(self._results[name], number, label, self._put_labelled, known)
+    def knows(self, names: Iterable[str]) -> bool:
+        return all(name in self._results for name in names)
+
+    @property
+    def steps(self) -> list[Step]:
+        return self._labels.steps[self.run.name]
+
+    def label(self, name: str, label: Label | None, step: Step, *, undoes: bool = False) -> None:
+        terms = (
+            LabelResultRequest(undo_of=step.id)
+            if undoes
+            else LabelResultRequest(request_id=step.id)
+        )
+        terms.known_label_time.FromNanoseconds(self._first_label_times[name])
+        # The label that an undo brings back is older than the one that it replaces.
+        on_stored = self._put if undoes else self._put_labelled
+        self._labels.send(self._results[name], self.run_of(name).number, label, on_stored, terms)
 
     def put_follow_up(self, run: Run, results: Iterable[Result]) -> None:
         """They can be read and labelled as the run's own can, but count in none of its figures."""
@@ -109,7 +123,9 @@ class RunFeed(Observable):
             self._put(result)
 
     def _put(self, result: Result) -> None:
-        self._first_label_times.setdefault(result.name, result.label.create_time.ToNanoseconds())
+        if result.name not in self._first_label_times:
+            shown = result.label if result.HasField("label") else result.ended_label
+            self._first_label_times[result.name] = shown.create_time.ToNanoseconds()
         known, self._results[result.name] = self._results.get(result.name), result
         if result.name in self.follow_ups:
             return

@@ -111,8 +111,9 @@ class ResultList(RowList[str]):
 
     def _attempt(self, name: str) -> Text:
         result = self._feed.result(name)
-        flaky = line(" flaky" * self._feed.is_flaky(result), "review")
-        return line(f"{result.attempt}/{self._feed.run.repeat}", "muted") + flaky
+        run = self._feed.run_of(name)
+        flaky = line(" flaky" * (run is self._feed.run and self._feed.is_flaky(result)), "review")
+        return line(f"{result.attempt}/{run.repeat}", "muted") + flaky
 
     def _is_timed(self) -> bool:
         return self._feed.run.scores.HasField("mean_answer_seconds")

@@ -20,7 +20,7 @@ class ReviewList(ResultList):
         bracket = Column("", self._bracket, width=1, fixed=True, when=lambda: self.is_grouped)
         super().__init__(feed, brief=True, first=[bracket])
         self.marked: set[str] = set()
-        # From a result's name to the other reviewer who has it.
+        # From a case's id to the other reviewer who has it.
         self.taken: Mapping[str, str] = {}
         self._causes: Sequence[SharedCause] | None = None
         self._groups: list[Group] = []
@@ -48,10 +48,18 @@ class ReviewList(ResultList):
             self.move_to(self.find(self._groups[place].listed[0]) or 0)
         return is_there
 
+    def next_cause_to_read(self) -> int | None:
+        """The first unlabelled row of a later cause that no other reviewer has."""
+        for group in self._groups[self._group_place(self.current or "") + 1 :]:
+            for result in map(self._feed.result, group.listed if group.is_cause else ()):
+                if not result.HasField("label") and result.case_id not in self.taken:
+                    return self.find(result.name)
+        return None
+
     def mark_all(self) -> None:
         """In groups only the cursor's, since one label rarely fits two causes."""
-        group = self.group
-        every = (group.members if group else ()) if self.is_grouped else self.listed
+        late = [name for name in self.listed if name not in self._group_places]
+        every = self.group.members if self.group else late
         self.marked = set() if self.marked else set(every)
 
     def marked_results(self) -> list[Result]:
@@ -67,6 +75,7 @@ class ReviewList(ResultList):
         return line(words, "review")
 
     def subsets(self) -> dict[str, Sequence[Result]]:
+        # Of a case's marked rows the last counts, which is its latest answer.
         marked = one_per_case(self.marked_results())
         return ({"marked": marked} if marked else {}) | super().subsets()
 
@@ -111,7 +120,8 @@ class ReviewList(ResultList):
         return line(self._feed.result(name).case_id, "review" if name in self.marked else "muted")
 
     def question_cell(self, name: str) -> Text:
-        remark = f"@{self.taken[name]}" if name in self.taken else ""
+        holder = self.taken.get(self._feed.result(name).case_id)
+        remark = f"@{holder}" if holder else ""
         if run := self._feed.follow_ups.get(name):
             remark = "graded again:" if run.regraded_from else f"asked {run.agent} again:"
         return joined([line(remark, "tag"), super().question_cell(name)], " ")
