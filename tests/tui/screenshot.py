@@ -15,10 +15,11 @@ async def picture(client):
     _, run = build_demo(client)
     client.explain_run(client.wait(run))
     async with driving(client, "demo", size=(124, 36)) as ui:
-        # Past the open cases, to a miss with a ruling and a repair.
+        # The largest cause, marked, at a miss with a ruling and a repair.
         await ui.press("3")
         await ui.until(lambda: ui.page.comparison.is_loaded)
-        await ui.press("down", "down", "down", "down")
+        await ui.press("S", "*")
+        await ui.sees("marked")
         await ui.until(lambda: ui.page.comparison.is_loaded)
         await ui.pilot.pause()
         # The picture must not send its viewers to another site for a font.
