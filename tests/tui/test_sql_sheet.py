@@ -57,6 +57,18 @@ def test_every_line_is_shown_or_counted_at_its_place(seed):
                     assert name == getattr(line, side).split()[0] or (may_fold and name is None)
 
 
+@pytest.mark.parametrize("seed", range(30))
+def test_stacked_each_query_is_the_lines_without_the_sign_of_the_other(seed):
+    dice = random.Random(seed)
+    lines = random_lines(dice)
+    shown = [row.left.plain for row in SqlSheet(lines, (dice.randrange(16, 60),)).whole]
+    for side, other_sign in (("generated", "<"), ("expected", ">")):
+        read = " ".join(text[2:] for text in shown if text[0] != other_sign).replace("▲", "")
+        assert read.split() == " ".join(getattr(line, side) for line in lines).split()
+    # Only a line that both have brings the reader back to the model's query.
+    assert "<>" not in "".join(text[0] for text in shown)
+
+
 def test_marks_stay_on_their_words_after_a_tab_and_differ_without_colour():
     text = marked_sql(
         "a\tb c", [TextSpan(start=2, end=3)], "model.word", [TextSpan(start=5, end=5)]

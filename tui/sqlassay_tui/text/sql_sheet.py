@@ -27,7 +27,10 @@ def marked_runs(sql_lines: Sequence[SqlLine]) -> list[range]:
 
 
 class SqlSheet:
-    """With one width the queries are stacked, and with two they stand side by side."""
+    """With two widths the queries stand side by side, and with one they are stacked.
+
+    Stacked, the lines without `<` are the model's query, and those without `>` the other.
+    """
 
     def __init__(self, sql_lines: Sequence[SqlLine], widths: tuple[int, ...]) -> None:
         self._sql_lines, self._widths = sql_lines, widths
@@ -68,10 +71,10 @@ class SqlSheet:
                 Row(n, *both) for n in places for both in zip_longest(*sides[n], fillvalue=Text())
             ]
         rows: list[Row] = []
-        # Neighbouring lines that differ stay together on each side, so that both read as SQL.
-        for differs, run in groupby(places, lambda place: self._sql_lines[place].differs):
-            for group in [list(run)] if differs else ([place] for place in run):
-                rows += (Row(n, x, x) for side in (0, 1) for n in group for x in sides[n][side])
+        # Lines may be paired only by their places, so each side's stay together to read as SQL.
+        for _, group in groupby(places, lambda place: _is_shared(self._sql_lines[place])):
+            run = list(group)
+            rows += (Row(n, x, x) for side in (0, 1) for n in run for x in sides[n][side])
         return rows
 
     def _fold(self, places: range) -> Row:
@@ -84,23 +87,42 @@ class SqlSheet:
 
     def _wrapped(self, sql_line: SqlLine) -> tuple[list[Text], list[Text]]:
         has_ours, has_theirs = sql_line.HasField("generated"), sql_line.HasField("expected")
-        signs = "  "
-        if sql_line.differs:
-            signs = "~~" if has_ours and has_theirs and not self._is_stacked else "><"
-        elif self._is_stacked:
-            # A line that both have letter for letter is shown once.
-            has_theirs &= not has_ours or sql_line.generated != sql_line.expected
-            signs = " ="
+        if not self._is_stacked:
+            signs = "  " if not sql_line.differs else "~~" if has_ours and has_theirs else "><"
+        elif _is_shared(sql_line):
+            signs, has_theirs = "  ", False
+        else:
+            signs = "><"
         left, right = [], []
         if has_ours:
             marks = sql_line.generated_marks, "model.word", sql_line.repair_marks
-            left = _signed(
-                marked_sql(sql_line.generated, *marks), signs[0], "model", self._widths[0]
-            )
+            sql = marked_sql(sql_line.generated, *marks)
+            left = self._signed(sql, signs[0], "model", differs=sql_line.differs)
         if has_theirs:
             sql = marked_sql(sql_line.expected, sql_line.expected_marks, "expected.word")
-            right = _signed(sql, signs[1], "expected", self._widths[-1])
+            right = self._signed(sql, signs[1], "expected", differs=sql_line.differs)
         return left, right
+
+    def _signed(self, sql: Text, sign: str, side: str, *, differs: bool) -> list[Text]:
+        tone, width = ("bad", self._widths[0]) if side == "model" else ("good", self._widths[-1])
+        lines = []
+        for place, piece in enumerate(wrap(sql, max(width - 2, 2), hang=2)):
+            # Stacked, the rest of a line would be taken for both queries' without its sign.
+            shown = sign if self._is_stacked or not place else " "
+            signed = Text.assemble((f"{shown} ", tone if differs else "muted"), piece)
+            if differs:
+                signed = fit(signed, width)
+                signed.stylize_before(f"{side}.line")
+            elif sign == "<":
+                signed.stylize("muted")
+            lines.append(signed)
+        return lines
+
+
+def _is_shared(sql_line: SqlLine) -> bool:
+    """Whether both have it letter for letter, so that it can be shown once."""
+    has_both = sql_line.HasField("generated") and sql_line.HasField("expected")
+    return has_both and not sql_line.differs and sql_line.generated == sql_line.expected
 
 
 def _is_marked(sql_line: SqlLine) -> bool:
@@ -115,17 +137,3 @@ def _runs(flags: Sequence[bool]) -> Iterator[tuple[bool, range]]:
 
 def _beside(kept: Sequence[bool]) -> list[int]:
     return [n for n in range(len(kept)) if not kept[n] and any(kept[max(n - 1, 0) : n + 2])]
-
-
-def _signed(sql: Text, sign: str, side: str, width: int) -> list[Text]:
-    tone = "bad" if side == "model" else "good"
-    lines = []
-    for place, piece in enumerate(wrap(sql, max(width - 2, 2), hang=2)):
-        signed = Text.assemble((f"{' ' if place else sign} ", tone), piece)
-        if sign == "=":
-            signed.stylize("muted")
-        elif sign != " ":
-            signed = fit(signed, width)
-            signed.stylize_before(f"{side}.line")
-        lines.append(signed)
-    return lines

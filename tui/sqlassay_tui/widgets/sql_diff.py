@@ -51,7 +51,7 @@ class SqlDiff(Pane):
         """Brings the next or the previous one into view. False if there is no further one."""
         self._lay_out()
         rows, bottom = self._current_rows(), self.top + self.page_height
-        if step > 0 and bottom - 1 in rows and bottom in rows:
+        if step > 0 and any(self.top <= row < bottom <= rows[-1] for row in rows):
             # One that is taller than the pane is read to its end first.
             self.move(min(self.page_height, rows[-1] + 1 - bottom))
             return True
