@@ -84,8 +84,6 @@ def _must_wrap(line: list[Phrase], phrases: list[Phrase], margin: int) -> bool:
 def _starts_clause(phrases: list[Phrase], index: int) -> bool:
     before, key = phrases[index - 1].key, phrases[index].key
     after = phrases[index + 1].key if index + 1 < len(phrases) else ""
-    if before in (".", "AS"):
-        return False
     if key in _JOIN_WORDS:
         return before not in _JOIN_WORDS and (key == "JOIN" or after in _JOIN_WORDS)
     if key in ("GROUP", "ORDER", "PARTITION"):

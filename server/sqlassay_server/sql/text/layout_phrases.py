@@ -34,7 +34,7 @@ class Phrase:
 
     kind: TokenKind
     text: str
-    # That of its first token. A comment has none.
+    # That of its first token. A comment has none, nor has a word that can only be a name.
     key: str
     # A space comes before it, unless it starts a line.
     spaced: bool
@@ -56,7 +56,8 @@ class Phrase:
 
 def phrases_of(sql: str, dialect: str) -> list[Phrase]:
     tokens = without_last_semicolons(tokenize(sql, dialect, comments=True))
-    settled = {token: _phrase(tokens, index) for index, token in enumerate(tokens)}
+    names = {token.key for index, token in enumerate(tokens) if _is_name(tokens, index)}
+    settled = {token: _phrase(tokens, index, names) for index, token in enumerate(tokens)}
 
     def phrase_of(node: Node) -> Phrase:
         if isinstance(node, Group):
@@ -78,14 +79,21 @@ def _bracketed(phrases: list[Phrase]) -> Phrase:
     )
 
 
-def _phrase(tokens: Sequence[Token], index: int) -> Phrase:
-    token = tokens[index]
-    before, after = key_at(tokens, index - 1), key_at(tokens, index + 1)
+def _is_name(tokens: Sequence[Token], index: int) -> bool:
+    """Whether its place makes a word a name, even if it is spelled like a keyword."""
+    token, before = tokens[index], key_at(tokens, index - 1)
+    is_given = before == "AS" and key_at(tokens, index + 1) != "MATERIALIZED"
+    return token.kind is TokenKind.WORD and (is_given or before == ".")
+
+
+def _phrase(tokens: Sequence[Token], index: int, names: set[str]) -> Phrase:
+    token, after = tokens[index], key_at(tokens, index + 1)
     is_keyword = token.key in _KEYWORDS or (
         token.key in _FUNCTIONS and after in ("(", "JOIN", "OUTER")
     )
-    text = token.key if is_keyword and before != "." else token.text
-    key = "" if token.kind is TokenKind.COMMENT else token.key
+    # Elsewhere such a word may be either, and as written it is right for both.
+    text = token.key if is_keyword and token.key not in names else token.text
+    key = "" if token.kind is TokenKind.COMMENT or _is_name(tokens, index) else token.key
     return Phrase(token.kind, text, key, spaced=index > 0 and _is_spaced(tokens, index))
 
 
