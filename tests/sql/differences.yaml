@@ -47,6 +47,60 @@ same:
   a table that the schema lacks:
     - SELECT x.a FROM other x WHERE x.b = 1
     - SELECT a FROM other WHERE 1 = b
+  a function's columns:
+    - SELECT g.n, count(id) FROM generate_series(1, 5) g(n) LEFT JOIN orders ON id = n GROUP BY n
+    - SELECT k, count(id) FROM generate_series(1, 5) AS s(k) LEFT JOIN orders ON id = s.k GROUP BY 1
+    - duckdb
+  a series by its alias, and through a star:
+    - WITH d AS (SELECT * FROM generate_series(1, 5) g(n)) SELECT n + i FROM d, generate_series(1, 2) i
+    - WITH e AS (SELECT * FROM generate_series(1, 5) s(k)) SELECT k + j FROM e, generate_series(1, 2) j
+    - postgres
+  columns of VALUES:
+    - SELECT v.s FROM (VALUES ('a', 1)) v(s, n) JOIN orders ON status = s
+    - SELECT st FROM (VALUES ('a', 1)) w(st, s) JOIN orders ON status = w.st
+    - duckdb
+  VALUES as a CTE:
+    - WITH v(s) AS (VALUES ('a'), ('b')) SELECT s FROM v
+    - WITH w(st) AS (VALUES ('a'), ('b')) SELECT w.st FROM w
+  VALUES in a union:
+    - SELECT o.id FROM orders o UNION ALL VALUES (3)
+    - SELECT id FROM orders UNION ALL VALUES (3)
+  LATERAL:
+    - SELECT l.m FROM staff s, LATERAL (SELECT max(amount) m FROM orders WHERE id = s.id) l
+    - SELECT top FROM staff t, LATERAL (SELECT max(amount) top FROM orders WHERE id = t.id) z
+    - postgres
+  UNNEST:
+    - SELECT u.x, i FROM staff, unnest(name) WITH ORDINALITY AS u(x, i)
+    - SELECT y, w.n FROM staff, unnest(name) WITH ORDINALITY AS w(y, n)
+    - postgres
+  an element's fields:
+    - SELECT x.a, i FROM staff, UNNEST(name) AS x WITH OFFSET AS i
+    - SELECT y.a, n FROM staff, UNNEST(name) AS y WITH OFFSET AS n
+    - bigquery
+  a list that names only the first columns:
+    - SELECT a, pay, c FROM (SELECT id, pay FROM staff) t(a), customers k(c)
+    - SELECT b, pay, d FROM (SELECT id, pay FROM staff) u(b), customers l(d)
+    - postgres
+  a recursive CTE with its names exchanged:
+    - WITH RECURSIVE f(a, b) AS (VALUES (0, 1) UNION ALL SELECT b, a + b FROM f) SELECT max(a) FROM f
+    - WITH RECURSIVE g(b, a) AS (VALUES (0, 1) UNION ALL SELECT a, b + a FROM g) SELECT max(b) FROM g
+  a column that no schema lists:
+    - SELECT T1.id FROM orders AS T1 WHERE T1.rowid > 2
+    - SELECT id FROM orders WHERE rowid > 2
+  named windows:
+    - SELECT sum(pay) OVER w, rank() OVER (w ORDER BY id) FROM staff WINDOW w AS (PARTITION BY boss)
+    - SELECT sum(pay) OVER v, rank() OVER (v ORDER BY id) FROM staff WINDOW v AS (PARTITION BY boss)
+  an alias in HAVING with a column's name:
+    - SELECT status, sum(amount) AS amount FROM orders GROUP BY 1 HAVING amount > 1
+    - SELECT status, sum(amount) AS total FROM orders GROUP BY 1 HAVING total > 1
+    - duckdb
+  aliases over a table that the schema lacks:
+    - SELECT a, count(*) n, rank() OVER (ORDER BY a) r FROM other GROUP BY a HAVING n > 1 QUALIFY r = 1
+    - SELECT a, count(*) k, rank() OVER (ORDER BY a) p FROM other GROUP BY a HAVING k > 1 QUALIFY p = 1
+    - duckdb
+  MIN and MAX beside a grouped column:
+    - SELECT boss, min(pay) AS low, max(pay) AS high FROM staff GROUP BY 1
+    - SELECT max(pay) AS high, min(pay) AS low, boss FROM staff GROUP BY boss
 
 different:
   one word:
@@ -92,8 +146,11 @@ different:
     - SELECT o.id FROM orders o «JOIN customers» c «ON» c.«id =» o.«customer_id»
     - SELECT id FROM orders
   brackets:
-    - SELECT 1 FROM orders WHERE id = 1 «AND (»amount = 2 «OR» status = 'a'«)»
-    - SELECT 1 FROM orders WHERE id = 1 «AND» amount = 2 «OR» status = 'a'
+    - SELECT 1 FROM orders WHERE id = 1 AND «(»amount = 2 OR status = 'a'«)»
+    - SELECT 1 FROM orders WHERE id = 1 AND amount = 2 OR status = 'a'
+  brackets after NOT:
+    - SELECT 1 FROM orders WHERE NOT «(»id = 1 AND amount = 2«)»
+    - SELECT 1 FROM orders WHERE NOT id = 1 AND amount = 2
   brackets that the parser ranks otherwise than the engine:
     - SELECT status || «(»id * 2«)» FROM orders
     - SELECT status || id * 2 FROM orders
@@ -142,3 +199,50 @@ different:
   text that cannot be parsed:
     - SELECT «a» FROM WHERE ORDER
     - select «b» from where order
+  exchanged names:
+    - SELECT min(pay) AS «low», max(pay) AS «high» FROM staff
+    - SELECT min(pay) AS «high», max(pay) AS «low» FROM staff
+  exchanged filters under the same names:
+    - SELECT count(*) FILTER (WHERE id = 1) «a», count(*) FILTER (WHERE id = 2) «b» FROM orders
+    - SELECT count(*) FILTER (WHERE id = 2) «a», count(*) FILTER (WHERE id = 1) «b» FROM orders
+  names exchanged in a CTE:
+    - WITH t AS (SELECT min(pay) low, max(pay) high FROM staff) SELECT «low», «high» FROM t
+    - WITH t AS (SELECT min(pay) high, max(pay) low FROM staff) SELECT «low», «high» FROM t
+  names exchanged behind a star:
+    - SELECT * FROM (SELECT min(pay) «low», max(pay) «high» FROM staff)
+    - SELECT * FROM (SELECT min(pay) «high», max(pay) «low» FROM staff)
+  names exchanged in a union:
+    - SELECT id «a», pay «b» FROM staff UNION SELECT id, amount FROM orders
+    - SELECT id «b», amount «a» FROM orders UNION SELECT id, pay FROM staff
+  brackets in arithmetic:
+    - SELECT sum(amount - id * 2), sum(amount) / 100.0 + 5, id + amount + 1 * 2 FROM orders
+    - SELECT sum(«(»amount - id«)» * 2), sum(amount) / «(»100.0 + 5«)», id + «(»amount + 1«)» * 2 FROM orders
+  brackets and a number:
+    - SELECT amount - id / «10», (id * 2) + «1» FROM orders
+    - SELECT «(»amount - id«)» / «100», id * 2 + «3» FROM orders
+  conditions exchanged between the branches of a union:
+    - SELECT id FROM staff WHERE boss = 1 «AND» name = «'a'» «UNION SELECT» id «FROM» staff «WHERE» boss = 2 «AND» name = «'b'»
+    - SELECT id FROM staff WHERE boss = 1 «AND» name = «'b'» «OR» boss = 2 «AND» name = «'a'»
+  conditions exchanged around OR:
+    - SELECT 1 FROM staff WHERE id = 1 «AND pay = 2 OR» boss = 3
+    - SELECT 1 FROM staff WHERE id = 1 «AND boss = 3 OR» pay = 2
+  the MIN or MAX that picks a bare column's row:
+    - SELECT name, «max(pay)», «min(pay)» FROM staff
+    - SELECT name, «min(pay)», «max(pay)» FROM staff
+  another of the listed columns:
+    - SELECT «a» FROM (VALUES (1, 2)) v(a, b)
+    - SELECT «a» FROM (VALUES (1, 2)) v(b, a)
+    - duckdb
+  a CTE's columns, listed where it is read:
+    - WITH t AS (SELECT id, pay FROM staff) SELECT «a» FROM t x(a, b)
+    - WITH t AS (SELECT id, pay FROM staff) SELECT «a» FROM t x(b, a)
+    - duckdb
+  other VALUES in a recursive CTE:
+    - WITH RECURSIVE f(a) AS (VALUES («1») UNION SELECT a FROM f) SELECT a FROM f
+    - WITH RECURSIVE g(b) AS (VALUES («2») UNION SELECT b FROM g) SELECT b FROM g
+  another named window:
+    - SELECT rank() OVER «w» FROM staff WINDOW w AS (ORDER BY id), v AS (ORDER BY pay)
+    - SELECT rank() OVER «w» FROM staff WINDOW v AS (ORDER BY id), w AS (ORDER BY pay)
+  a column that HAVING takes before an alias:
+    - SELECT sum(amount) AS «amount» FROM orders GROUP BY status HAVING «amount» > 1
+    - SELECT sum(amount) AS total FROM orders GROUP BY status HAVING «total» > 1

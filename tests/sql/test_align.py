@@ -70,6 +70,31 @@ def test_a_clause_that_one_side_breaks_is_broken_on_both(short, long, same):
     assert [line.expected for line in backwards if not line.differs] == same
 
 
+@pytest.mark.parametrize("place", range(4))
+@pytest.mark.parametrize(
+    ("plain", "changed"),
+    [
+        ("SUM(total_cents)", "SUM(total_cents - COALESCE(discount_cents, 0))"),
+        ("COUNT(customer_id)", "COUNT(DISTINCT customer_id)"),
+        ("AVG(total_cents)", "ROUND(AVG(total_cents), 2)"),
+    ],
+)
+def test_the_counterpart_of_a_changed_item_differs_wherever_it_stands(plain, changed, place):
+    def query(item, at):
+        items = ["the_first_column", "the_second_column", "the_third_column"]
+        items.insert(at, f"{item} / 100.0 AS revenue_in_dollars")
+        return f"SELECT {', '.join(items)} FROM sales"
+
+    pair = query(changed, 0), query(plain, place)
+    assert any(x.differs and plain in (x.expected or "") for x in compared(*pair))
+    assert any(x.differs and plain in (x.generated or "") for x in compared(*pair[::-1]))
+
+
+def test_a_name_that_is_spelled_like_a_keyword_keeps_its_case():
+    sql = "select 1 as end, 2 as desc, 3 as offset from t order by offset, t.left"
+    assert shown(sql) == "SELECT 1 AS end, 2 AS desc, 3 AS offset\nFROM t\nORDER BY offset, t.left"
+
+
 def test_a_stray_comma_is_a_difference():
     items = "SELECT the_name_of_the_customer, the_region_of_the_customer"
     lines = compared(f"{items}, FROM t", f"{items} FROM t", "sqlite")

@@ -51,17 +51,25 @@ def test_just_these_words_are_marked(pair):
     assert any(line.differs for line in lines) == ("«" in "".join(pair))
 
 
+def with_own_result_names(sql):
+    """A name that the other spelling gives to another column would be a difference."""
+    names = re.findall(r"\bt\d+\b(?!\.)", re.search(r"(?m)^SELECT .*", sql)[0])
+    return re.sub(r"\bt\d+\b", lambda found: "r" * (found[0] in names) + found[0], sql)
+
+
 @pytest.mark.parametrize("seed", range(12))
 def test_no_respelling_is_marked(seed):
     dice = random.Random(seed)
-    lines = compared(spelled(dice), spelled(dice), dice.choice(DIALECTS))
+    lines = compared(spelled(dice), with_own_result_names(spelled(dice)), dice.choice(DIALECTS))
     assert marked(lines, "generated") == marked(lines, "expected") == []
 
 
 @pytest.mark.parametrize("mistake", MISTAKES)
 def test_every_mistake_is_marked_however_it_is_spelled(mistake):
     dice = random.Random(mistake)
-    lines = compared(spelled(dice, mistake), spelled(dice), dice.choice(DIALECTS))
+    lines = compared(
+        spelled(dice, mistake), with_own_result_names(spelled(dice)), dice.choice(DIALECTS)
+    )
     assert 0 < sum(line.differs for line in lines) <= len(lines) / 4
 
 

@@ -2,10 +2,11 @@
 
 import re
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import groupby, product
 
 from sqlassay_server.model.comparison import SqlLine, TextSpan
 from sqlassay_server.model.errors import InvalidSql
@@ -30,8 +31,12 @@ class _Line:
     # What its words mean, and its first one as it is spelled.
     keys: set[Hashable] = field(default_factory=set)
     opener: str = ""
+    changes: set[int] = field(default_factory=set)
     marks: list[TextSpan] = field(default_factory=list)
     repair_marks: list[TextSpan] = field(default_factory=list)
+
+
+_Row = tuple[_Line | None, _Line | None]
 
 
 def laid_out(one: str, other: str, dialect: str) -> tuple[str, str]:
@@ -66,17 +71,32 @@ def align_queries(
     if repaired:
         for line, span in _on_lines(left, _edited(generated, repaired, dialect)):
             line.repair_marks.append(span)
+    rows = list(_paired(left, right))
+    differing = _differing(rows)
     return [
         SqlLine(
             generated=a.text if a else None,
             expected=b.text if b else None,
-            differs=bool((a and a.marks) or (b and b.marks)),
+            differs=place in differing,
             generated_marks=tuple(a.marks if a else ()),
             expected_marks=tuple(b.marks if b else ()),
             repair_marks=tuple(a.repair_marks if a else ()),
         )
-        for a, b in _paired(left, right)
+        for place, (a, b) in enumerate(rows)
     ]
+
+
+def _differing(rows: Sequence[_Row]) -> set[int]:
+    """The rows with a mark, and for each change the nearest that shows the other side of it."""
+    marked = {n for n, row in enumerate(rows) if any(line and line.marks for line in row)}
+    places: dict[int, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
+    for place, (a, b) in enumerate(rows):
+        if place in marked or not (a and b and a.text == b.text):
+            for side, line in enumerate((a, b)):
+                for change in line.changes if line else ():
+                    places[change][side].append(place)
+    nearest = (min(product(*x), key=lambda p: abs(p[0] - p[1])) for x in places.values() if all(x))
+    return marked.union(*nearest)
 
 
 def _lines(sql: str, words: Sequence[Word]) -> list[_Line]:
@@ -85,6 +105,8 @@ def _lines(sql: str, words: Sequence[Word]) -> list[_Line]:
     for word in words:
         line = lines[bisect_right(starts, word.start) - 1]
         line.keys.add(word.key)
+        if word.change is not None:
+            line.changes.add(word.change)
         line.opener = line.opener or sql[word.start : word.end].upper()
     runs = (list(run) for differs, run in groupby(words, lambda word: word.differs) if differs)
     for line, span in _on_lines(lines, (TextSpan(run[0].start, run[-1].end) for run in runs)):
@@ -120,7 +142,7 @@ def _on_lines(lines: list[_Line], spans: Iterable[TextSpan]) -> Iterator[tuple[_
                 yield line, TextSpan(start, end)
 
 
-def _paired(left: list[_Line], right: list[_Line]) -> Iterator[tuple[_Line | None, _Line | None]]:
+def _paired(left: list[_Line], right: list[_Line]) -> Iterator[_Row]:
     ours, theirs = iter(left), iter(right)
     for a, b in pairs_in_order(left, right, _likeness, fill=True):
         yield from ((line, None) for line in iter(ours.__next__, a))

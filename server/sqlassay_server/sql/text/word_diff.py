@@ -23,6 +23,8 @@ class Word(NamedTuple):
     # Equal for words of either text that mean the same.
     key: Hashable
     differs: bool = False
+    # Where only one text has marks for a change, it joins them to what stands there in the other.
+    change: int | None = None
 
 
 BothWords = tuple[list[Word], list[Word]]

@@ -3,13 +3,19 @@
 `references` finds what each name stands for, and `reading` makes a tree of `parts` from that.
 `counterparts` pairs the SELECTs, sources and columns of one query with those of the other, whatever
 they are called, and `marking` compares the trees. Where one has more SELECTs, `merging` tries with
-fewer, and `lone_blocks` marks those that are left. Every token counts unless a rule says why not,
-so a form that no rule knows is marked where its text differs.
+fewer, and `lone_blocks` marks those that are left. `exchanges` adds what both have, in each other's
+places. Every token counts unless a rule says why not, so a form that no rule knows is marked where
+its text differs.
 """
 
 from sqlglot.errors import SqlglotError
 
 from sqlassay_server.sql.query.difference.counterparts import pair_up
+from sqlassay_server.sql.query.difference.exchanges import (
+    exchanged_conditions,
+    exchanged_names,
+    exchanged_row_pickers,
+)
 from sqlassay_server.sql.query.difference.lone_blocks import with_lone_blocks
 from sqlassay_server.sql.query.difference.marking import Marker
 from sqlassay_server.sql.query.difference.merging import merge_plain_blocks
@@ -42,8 +48,15 @@ def _marked(ours: Reading, theirs: Reading) -> BothWords:
     paired = {block for pair in blocks for block in pair}
     marker = Marker(ours, theirs, Keys())
     marks = set().union(*(marker.between(one.body, other.body) for one, other in blocks))
-    marks = with_lone_blocks(marks, ours, theirs, paired)
+    # Sources have no counterparts across blocks, so there they are told by their tables.
+    rough = Marker(ours, theirs, Keys(rough=True))
+    marks = with_lone_blocks(marks, rough, paired)
     # Where one query only wraps the other in more, that is marked already.
     skipped = not {ours.blocks[-1], theirs.blocks[-1]} <= paired
     marks |= marker.in_order(ours.top.children[skipped:], theirs.top.children[skipped:])
-    return marker.words(0, marks), marker.words(1, marks)
+    if marks:
+        marks |= exchanged_conditions(marks, rough)
+    marks |= exchanged_names(marker) | exchanged_row_pickers(blocks)
+    found = list(enumerate([*marker.one_sided(marks), *rough.one_sided(marks)]))
+    changes = {place: number for number, places in reversed(found) for place in places}
+    return marker.words(0, marks, changes), marker.words(1, marks, changes)

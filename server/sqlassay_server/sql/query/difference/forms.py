@@ -17,6 +17,8 @@ def formed(node: exp.Expr, pieces: list[Part], dialect: Dialect) -> Part:
     """The part for a node, from the words and the parts that it is written with."""
     labels = [piece.label for piece in pieces]
     if isinstance(node, exp.Paren) and labels[::2] == ["(", ")"] and _says_nothing(node):
+        if _regroups(node):
+            pieces[1].brackets = pieces[::2]
         return glued(pieces[1], pieces[0], pieces[2])
     if isinstance(node, exp.And | exp.Or) and labels[1:-1] == [node.key.upper()]:
         label = ALL_OF if isinstance(node, exp.And) else ANY_OF
@@ -64,6 +66,31 @@ def terms_of(part: Part, label: str, *before: Part) -> list[Part]:
 def glued(part: Part, *words: Part) -> Part:
     part.glue += [place for word in words for place in word.tokens]
     return part
+
+
+def row_pickers(select: exp.Select) -> list[int]:
+    """The items with MIN or MAX, if another column is neither grouped nor aggregated."""
+    group = select.args.get("group")
+    grouped = {key.name for key in group.find_all(exp.Column, exp.Literal)} if group else set()
+    has_bare_column = any(
+        isinstance(node, exp.Column | exp.Star) and node.name not in grouped
+        for place, item in enumerate(select.expressions, 1)
+        if grouped.isdisjoint([str(place), item.alias])
+        for node in item.walk(prune=lambda each: isinstance(each, exp.AggFunc | exp.Filter))
+    )
+    items = enumerate(select.expressions if has_bare_column else ())
+    return [index for index, item in items if item.find(exp.Min, exp.Max)]
+
+
+def _regroups(brackets: exp.Paren) -> bool:
+    """Whether it would be computed in another order without them."""
+    inner, outer = brackets.unnest(), brackets.parent
+    if isinstance(inner, exp.Connector):
+        return isinstance(outer, exp.Not) or (isinstance(outer, exp.And) and inner.key == "or")
+    if not (isinstance(inner, _ARITHMETIC) and isinstance(outer, _ARITHMETIC)):
+        return False
+    inner_rank, outer_rank = (isinstance(each, exp.Mul | exp.Div) for each in (inner, outer))
+    return inner_rank < outer_rank or (inner_rank == outer_rank and brackets is outer.expression)
 
 
 def _says_nothing(brackets: exp.Paren) -> bool:

@@ -9,8 +9,7 @@ from typing import NamedTuple
 
 from sqlassay_server.sql.query.difference.marking import Marker, Marks, whole
 from sqlassay_server.sql.query.difference.parts import (
-    ALL_OF,
-    ANY_OF,
+    HOLDERS,
     QUERY,
     TERM,
     Block,
@@ -19,12 +18,6 @@ from sqlassay_server.sql.query.difference.parts import (
     Reading,
 )
 from sqlassay_server.sql.text.word_diff import best_pairs
-
-# The parts that only hold others, beside the words that lead to them.
-_HOLDERS = (
-    *("select", "items", "item", "sources", "join", ALL_OF, ANY_OF, TERM),
-    *("group", "keys", "having", "order"),
-)
 
 
 class _Piece(NamedTuple):
@@ -39,16 +32,13 @@ class _Piece(NamedTuple):
     is_shown: bool
 
 
-def with_lone_blocks(marks: Marks, ours: Reading, theirs: Reading, paired: set[Block]) -> Marks:
-    """The marks of the paired blocks, with those of the others."""
-    readings = list(enumerate((ours, theirs)))
+def with_lone_blocks(marks: Marks, marker: Marker, paired: set[Block]) -> Marks:
+    """The marks of the paired blocks, with those of the others. The marker has rough keys."""
+    readings, keys = list(enumerate(marker.readings)), marker.keys
     lone = [(side, b) for side, reading in readings for b in reading.blocks if b not in paired]
     if not lone:
         return marks
     marks = marks.union(*(_whole_block(side, block, paired) for side, block in lone))
-    # Sources have no counterparts here, so they are told by their tables.
-    keys = Keys(rough=True)
-    marker = Marker(ours, theirs, keys)
     pieces = [list(_pieces(reading, paired, keys)) for _, reading in readings]
     unsaid: list[list[_Piece]] = [[], []]
     for side, own in enumerate(pieces):
@@ -56,8 +46,9 @@ def with_lone_blocks(marks: Marks, ours: Reading, theirs: Reading, paired: set[B
         for piece in (each for each in own if whole(side, [each.part]) <= marks):
             if not any(_repeats(piece, other) for other in pieces[1 - side]):
                 unsaid[side].append(piece)
-            # Some word has to stay marked at its place, such as its JOIN or AND.
-            elif piece.is_lone or piece.holder.glue or (piece.is_shown and not is_answered):
+            elif (
+                piece.is_lone or _is_led(side, piece, marks) or (piece.is_shown and not is_answered)
+            ):
                 marks -= _tokens(side, piece.part)
 
     def score(one: _Piece, other: _Piece) -> float:
@@ -84,6 +75,12 @@ def _tokens(side: int, part: Part) -> Marks:
     return {(side, place) for each in part.walk() for place in (*each.tokens, *each.glue)}
 
 
+def _is_led(side: int, piece: _Piece, marks: Marks) -> bool:
+    """Whether some word stays marked at its place, such as its JOIN or AND."""
+    _, first = min(_tokens(side, piece.part))
+    return bool(piece.holder.glue) or (piece.holder.label == TERM and (side, first - 1) in marks)
+
+
 def _repeats(piece: _Piece, other: _Piece) -> bool:
     if piece.key != other.key or not (piece.is_lone or other.is_lone):
         return False
@@ -93,7 +90,7 @@ def _repeats(piece: _Piece, other: _Piece) -> bool:
 
 def _pieces(reading: Reading, paired: set[Block], keys: Keys) -> Iterator[_Piece]:
     sources = {source.target for block in reading.blocks for source in block.sources}
-    shown = _outermost(reading.blocks[-1])
+    shown = reading.blocks[-1].selects()
     for block in reading.blocks:
         holders = [block.body]
         for holder in holders:
@@ -101,15 +98,7 @@ def _pieces(reading: Reading, paired: set[Block], keys: Keys) -> Iterator[_Piece
             is_passed_over = holder is block.body or (holder.label == TERM and block in sources)
             is_shown = holder.label == "item" and block in shown
             for part in holder.children:
-                if part.label in _HOLDERS:
+                if part.label in HOLDERS:
                     holders.append(part)
                 elif not is_passed_over and (part.names or part.children or part.stands_for):
                     yield _Piece(part, holder, keys.of(part), block not in paired, is_shown)
-
-
-def _outermost(block: Block) -> list[Block]:
-    """The SELECTs whose items are the query's columns."""
-    if block.body.label == "select":
-        return [block]
-    operands = (name for part in block.body.walk() for name in part.names)
-    return [each for name in operands if isinstance(name, Block) for each in _outermost(name)]

@@ -14,6 +14,11 @@ from sqlassay_server.sql.text.tokens import Token
 COLUMN, QUERY, TERM, ALL_OF, ANY_OF = "known column", "a query", "term", "all of", "any of"
 # A name that is left as written, and one that the query gives to something.
 NAME, ALIAS = "name", "alias name"
+# The parts that only hold others, beside the words that lead to them.
+HOLDERS = (
+    *("select", "items", "item", "sources", "join", ALL_OF, ANY_OF, TERM),
+    *("group", "keys", "having", "order"),
+)
 _MIRRORED = {"<": ">", ">": "<", "<=": ">=", ">=": "<="}
 
 
@@ -46,6 +51,8 @@ class Output(Named):
 
     name: str = ""
     value: Part | None = None
+    # Of the token that gives it its name.
+    place: int | None = None
 
 
 @dataclass(eq=False, slots=True)
@@ -69,7 +76,16 @@ class Block(Named):
     outputs: list[Output] = field(default_factory=list)
     # Each of its items is known to be one value, which one row alone decides.
     is_row_by_row: bool = False
+    # The items with MIN or MAX, where their order decides which row an ungrouped column shows.
+    row_pickers: list[Output] = field(default_factory=list)
     body: Part = field(default_factory=lambda: Part(""))
+
+    def selects(self) -> list[Block]:
+        """Those whose items are its columns."""
+        if self.body.label == "select":
+            return [self]
+        operands = (name for part in self.body.walk() for name in part.names)
+        return [each for name in operands if isinstance(name, Block) for each in name.selects()]
 
 
 @dataclass(eq=False, slots=True)
@@ -83,6 +99,8 @@ class Part:
     order: Order = Order.FIXED
     # Tokens such as AND, JOIN and brackets, which say nothing that the tree's shape does not.
     glue: list[int] = field(default_factory=list)
+    # Those of the glue's brackets without which it would be computed in another order.
+    brackets: Sequence[Part] = ()
     # For an alias or a position in ORDER BY and the like.
     stands_for: Output | None = None
 
@@ -93,6 +111,17 @@ class Part:
 
     def leaves(self) -> list[Part]:
         return [part for part in self.walk() if part.tokens]
+
+    def written(self) -> Iterator[Part]:
+        """Its leaves, with the glue that counts once they are taken out of the tree."""
+        yield from self.brackets[:1]
+        if self.tokens:
+            yield self
+        for place, child in enumerate(self.children):
+            if place and child.label == TERM and child.glue:
+                yield Part(self.label, tokens=child.glue)
+            yield from child.written()
+        yield from self.brackets[1:]
 
     def mirrored(self) -> Part:
         left, *operator, right = self.children
@@ -107,6 +136,8 @@ class Reading:
     top: Part
     # Inner ones first.
     blocks: list[Block]
+    # The result's columns by their names, as far as one item is known to give each.
+    columns: dict[str, Output]
 
 
 class Keys:

@@ -6,7 +6,7 @@ from itertools import pairwise
 from sqlglot import exp
 
 from sqlassay_server.sql.dialects import dialect_named
-from sqlassay_server.sql.query.difference.forms import formed, glued, listed, terms_of
+from sqlassay_server.sql.query.difference.forms import formed, glued, listed, row_pickers, terms_of
 from sqlassay_server.sql.query.difference.parts import (
     ALIAS,
     ALL_OF,
@@ -19,7 +19,7 @@ from sqlassay_server.sql.query.difference.parts import (
     Unreadable,
 )
 from sqlassay_server.sql.query.difference.references import References
-from sqlassay_server.sql.query.difference.scopes import Scopes, is_block
+from sqlassay_server.sql.query.difference.scopes import Scopes, is_bare_values, is_block
 from sqlassay_server.sql.query.tree import QueryTree
 from sqlassay_server.sql.schema_index import SchemaIndex
 from sqlassay_server.sql.text.names import as_name
@@ -70,7 +70,7 @@ class _Reader:
         if not (is_whole and all(each.value for b in self._blocks for each in b.outputs)):
             raise Unreadable
         self._drop_free_aliases()
-        return Reading(self._tokens, top, self._blocks)
+        return Reading(self._tokens, top, self._blocks, self._scopes.result(self._root))
 
     def _drop_free_aliases(self) -> None:
         """An alias says nothing once every use of its name is known."""
@@ -90,7 +90,8 @@ class _Reader:
         # The first operand of a set operation is known only by what it holds.
         if isinstance(node, exp.SetOperation):
             return range(self._places(node.this).start, places.stop)
-        before = (n for n in range(places.start, -1, -1) if self._word(n) == "SELECT")
+        opener = "VALUES" if is_bare_values(node) else "SELECT"
+        before = (n for n in range(places.start, -1, -1) if self._word(n) == opener)
         return range(next(before, places.start), places.stop)
 
     def _word(self, place: int) -> str:
@@ -155,6 +156,8 @@ class _Reader:
         pieces = self._pieces(node, places)
         aliases = [piece for piece in pieces if piece.label == ALIAS]
         output.value = formed(node, [p for p in pieces if p not in aliases], self._dialect)
+        if isinstance(node, exp.Alias | exp.Column):
+            output.place = aliases[0].tokens[0] if aliases else places[-1]
         return Part("item", [output.value, *aliases], names=(output,))
 
     def _source(self, node: exp.Expr, pieces: list[Part]) -> Part:
@@ -219,6 +222,10 @@ class _Reader:
         if isinstance(node, exp.Select):
             block.sources = [entry.source for entry in self._scopes.entries(node)]
             block.is_row_by_row = not any(item.find(*_BEYOND_A_ROW) for item in node.expressions)
+            if self._dialect.takes_first_row:
+                block.row_pickers = [block.outputs[index] for index in row_pickers(node)]
+            if is_bare_values(node):
+                block.outputs[0].value = Part("*")
             block.body = Part("select", self._clauses(node, pieces, conditions))
         else:
             block.body = Part("set operation", self._operation(node, pieces))

@@ -8,7 +8,13 @@ from sqlglot import exp
 from sqlassay_server.sql.dialects import dialect_named
 from sqlassay_server.sql.query.blocks import plain_name
 from sqlassay_server.sql.query.difference.parts import COLUMN, Output, Part
-from sqlassay_server.sql.query.difference.scopes import Entry, Scopes, first_select, is_named
+from sqlassay_server.sql.query.difference.scopes import (
+    Entry,
+    Scopes,
+    first_select,
+    is_named,
+    listed_names,
+)
 from sqlassay_server.sql.query.parsing import span_of
 from sqlassay_server.sql.query.tree import QueryTree
 from sqlassay_server.sql.text.names import sql_string, unquoted
@@ -16,6 +22,10 @@ from sqlassay_server.sql.text.tokens import TokenKind, places_of
 
 # With these, a query's columns meet or become values by their names.
 _READ_NAMES = (exp.Pivot, exp.Columns)
+_SERIES = (exp.GenerateSeries, exp.Unnest)
+_LATE_CLAUSES = (exp.Group, exp.Having, exp.Qualify, exp.Order)
+# A table may have these though no schema lists them.
+_HIDDEN_COLUMNS = ("rowid", "_rowid_", "oid", "ctid")
 
 
 class References:
@@ -54,6 +64,8 @@ class References:
                 self._leaf(node, "*", *(each.source for each in self._scopes.entries(select)))
         elif isinstance(node, exp.Select):
             self._select(node)
+        elif isinstance(node, exp.Window):
+            self._window(node)
         elif isinstance(node, exp.PositionalColumn) or _is_all(node):
             self.reads_order = True
         elif isinstance(node, exp.CTE):
@@ -67,16 +79,26 @@ class References:
                 self._alias(item.args["alias"])
         for entry in self._scopes.entries(select):
             node = entry.node
-            if alias := node.args.get("alias"):
-                self._alias(alias.this)
-            if entry.heading and self._scopes.renames(entry):
-                for name in entry.heading.args["alias"].columns:
+            for holder in filter(None, (node, entry.heading)):
+                if alias := holder.args.get("alias"):
+                    self._alias(alias.this)
+                for name in listed_names(holder) if self._scopes.columns(entry) else ():
                     self._alias(name)
+            # The CTE itself does not tell that its columns are taken by their places.
+            self.reads_order |= bool(entry.query and is_named(node) and listed_names(node))
             if is_named(node) and (places := self.places(*node.parts)):
                 is_cased = places[-1] in self._cased and not entry.query
                 spelling = self._tokens[places[-1]].text.strip('"`').rpartition(".")[2]
                 names = entry.source.target, spelling * is_cased
                 self.leaves[places[0]] = Part("table", tokens=places, names=names)
+
+    def _window(self, window: exp.Window) -> None:
+        """A named window is told by its place in its WINDOW clause."""
+        select = window.parent_select
+        defined = [each.name for each in select.args.get("windows") or ()] if select else []
+        for name in (window.this, window.args.get("alias")):
+            if isinstance(name, exp.Identifier) and defined.count(name.name) == 1:
+                self._leaf(name, "window name", defined.index(name.name))
 
     def _alias(self, name: exp.Expr | None) -> None:
         if not name or len(places := self.places(name)) != 1:
@@ -137,6 +159,12 @@ class References:
                 if len(named) == 1 and node.db in ("", named[0].node.text("db")):
                     self._of_source(node, named[0])
                 return
+            # The alias of BigQuery's UNNEST names an element, whose fields follow the dot.
+            for entry in (each for each in entries if not (each.name or node.db)):
+                if column := (self._scopes.columns(entry) or {}).get(node.table):
+                    first = self.places(node)[:1]
+                    self.leaves[first[0]] = Part(COLUMN, tokens=first, names=(entry.source, column))
+                    return
 
     def _of_source(self, node: exp.Column, entry: Entry) -> None:
         if isinstance(node.this, exp.Star):
@@ -148,7 +176,8 @@ class References:
         # A table that the schema does not list is taken to have the column.
         if known is None and is_table and not entry.node.args.get("pivots"):
             known = {node.name: node.name}
-        if column := (known or {}).get(node.name):
+        hidden = node.name if is_table and node.name in _HIDDEN_COLUMNS else None
+        if column := (known or {}).get(node.name, hidden):
             self._leaf(node, COLUMN, entry.source, column)
         elif places[2:]:
             # Only the source is known, so the name after the dot is left as written.
@@ -163,15 +192,18 @@ class References:
             is_column = having and (not items or self._prefers_column(node, select))
             if items and not is_column:
                 is_sorted = isinstance(node.parent, exp.Ordered) and _sorted_or_grouped_by(node)
-                if len(items) == 1 and not depth and (is_sorted or (is_known and not having)):
+                is_plain = not having and (is_known or _is_only_alias(node, select))
+                is_sure = is_sorted or is_plain or self._cannot_be_column(node, select)
+                if len(items) == 1 and not depth and is_sure:
                     self._item(node, select, items[0])
                 return
             if having and all(_shares(each, node.name) for each in having[1:]):
                 self._of_source(node, having[0])
-            elif any(each.name == node.name for each in entries):
-                # A whole row, which carries the names of its columns.
-                self.reads_names = self.has_star = True
-            elif len(entries) == 1 and not is_known and not select.parent_select:
+            elif rows := [each for each in entries if each.name == node.name]:
+                self._whole_row(node, rows[0])
+            elif len(entries) == 1 and (
+                node.name in _HIDDEN_COLUMNS or not (is_known or select.parent_select)
+            ):
                 self._of_source(node, entries[0])
             elif is_known and not having:
                 continue
@@ -179,6 +211,23 @@ class References:
         text = "".join(self._tokens[place].text for place in self.places(node))
         if text[:1] == '"' and self._dialect.quoted_names_may_be_strings:
             self._leaf(node, sql_string(unquoted(text)))
+
+    def _whole_row(self, node: exp.Column, entry: Entry) -> None:
+        if isinstance(entry.node, exp.Unnest) or isinstance(entry.node.this, _SERIES):
+            self._leaf(node, COLUMN, entry.source, "")
+        else:
+            # It carries the names of its columns.
+            self.reads_names = self.has_star = True
+
+    def _cannot_be_column(self, node: exp.Column, select: exp.Select) -> bool:
+        """Whether it stands in HAVING, where a column would have to be grouped or aggregated."""
+        clause = node.find_ancestor(exp.AggFunc, exp.Anonymous, exp.Filter, exp.Having, exp.Select)
+        if not isinstance(clause, exp.Having) or self._dialect.takes_first_row:
+            return False
+        # GROUP BY may mean an item, by its position or by ALL.
+        items = (item for item in select.expressions if not item.find(exp.AggFunc))
+        keys = filter(None, (select.args.get("group"), *items))
+        return all(each.name != node.name for key in keys for each in key.find_all(exp.Column))
 
     def _prefers_column(self, node: exp.Column, select: exp.Select) -> bool:
         """Whether a name that is both a source's column and an alias stands for the column."""
@@ -196,6 +245,17 @@ def _shares(entry: Entry, name: str) -> bool:
     if not isinstance(join, exp.Join) or join.side not in ("", "LEFT"):
         return False
     return any(each.name == name for each in join.args.get("using") or ())
+
+
+def _is_only_alias(column: exp.Column, select: exp.Select) -> bool:
+    """For sources whose columns are unknown: whether nothing hints that one has this name."""
+    if not isinstance(column.find_ancestor(exp.AggFunc, *_LATE_CLAUSES, exp.Select), _LATE_CLAUSES):
+        return False
+    return not any(
+        each.table or not each.find_ancestor(*_LATE_CLAUSES) or each.find_ancestor(exp.AggFunc)
+        for each in select.find_all(exp.Column)
+        if each.name == column.name
+    )
 
 
 def _is_all(node: exp.Expr) -> bool:

@@ -12,12 +12,13 @@ from typing import TypeGuard
 from sqlglot import exp
 
 from sqlassay_server.sql.query.difference.parts import Block, Output, Source
+from sqlassay_server.sql.query.parsing import span_of
 from sqlassay_server.sql.query.qualifying import schema_table
 from sqlassay_server.sql.query.tree import visible_ctes
 from sqlassay_server.sql.schema_index import SchemaIndex
 
-# A table's column by its name, or a query's by its item.
-Column = str | Output
+# A table's column by its name, a query's by its item, and any other by its place, from 1.
+Column = str | Output | int
 # By name. None for a name that several columns have.
 Columns = dict[str, Column | None]
 
@@ -68,12 +69,12 @@ class Scopes:
                 yield parent, entries if is_nested else entries[:place]
             node = parent
 
-    def renames(self, entry: Entry) -> bool:
-        """Whether each name in a list such as that of `t(a, b)` is known to be one item's."""
-        select = entry.query and first_select(entry.query)
-        if not (select and entry.heading) or any(item.is_star for item in select.expressions):
-            return False
-        return len(entry.heading.alias_column_names) == len(select.expressions)
+    def result(self, query: exp.Expr) -> dict[str, Output]:
+        """The items that give a query's columns, by their names."""
+        if not (select := first_select(query)):
+            return {}
+        columns = self._selected(select) or {each.name: each for each in self.block(select).outputs}
+        return {name: each for name, each in columns.items() if name and isinstance(each, Output)}
 
     def _entry(self, node: exp.Expr) -> Entry:
         query: exp.Expr | None = None
@@ -85,6 +86,10 @@ class Scopes:
         elif isinstance(node, exp.Subquery) and is_block(_unwrapped(node.this)):
             query, heading = node.this, node
         source = Source(target=self.block(query) if query else None)
+        if isinstance(node, exp.Lateral) and isinstance(inner := node.this, exp.Subquery):
+            # It has no target, since its rows hang on the sources before it.
+            heading = inner if inner.alias else node
+            return Entry(heading.alias, node, source, inner.this, heading)
         if is_named(node) and not query:
             path = tuple(part.name for part in node.parts)
             source.target = table.name if (table := self._schema.table(path)) else path
@@ -93,17 +98,30 @@ class Scopes:
     def _columns(self, entry: Entry) -> Columns | None:
         """None where they cannot all be told."""
         node = entry.node
-        if node.args.get("pivots") or (node.alias_column_names and node is not entry.heading):
+        if node.args.get("pivots"):
             return None
-        if not (entry.query and entry.heading):
-            table = schema_table(node, self._schema) if isinstance(node, exp.Table) else None
-            return {name: name for name in self._schema.columns(table)} if table else None
-        if not (select := first_select(entry.query)):
-            return None
-        if names := entry.heading.alias_column_names:
-            outputs = self.block(select).outputs
-            return dict(zip(names, outputs, strict=True)) if self.renames(entry) else None
-        return self._selected(select)
+        if entry.query:
+            select = first_select(entry.query)
+            columns = self._of_query(select, listed_names(entry.heading)) if select else None
+        elif is_named(node):
+            table = schema_table(node, self._schema)
+            columns = {name: name for name in self._schema.columns(table)} if table else None
+        else:
+            # A function or VALUES has the columns that its alias lists.
+            return _by_place(listed_names(node))
+        if columns and node is not entry.heading and (names := listed_names(node)):
+            return None if None in columns.values() else _renamed([*columns.items()], names)
+        return columns
+
+    def _of_query(self, select: exp.Select, names: list[exp.Expr]) -> Columns | None:
+        if not names:
+            return self._selected(select)
+        if is_bare_values(select):
+            return _by_place(names)
+        if not any(item.is_star for item in select.expressions):
+            return _renamed([(each.name, each) for each in self.block(select).outputs], names)
+        columns = self._selected(select)
+        return _by_place(names) if columns and len(columns) == len(names) else None
 
     def _selected(self, select: exp.Select) -> Columns | None:
         columns: Columns = {}
@@ -117,6 +135,33 @@ class Scopes:
                     return None
                 columns |= {name: None if name in columns else more[name] for name in more}
         return columns
+
+
+def listed_names(node: exp.Expr | None) -> list[exp.Expr]:
+    """Those that an alias such as `t(a, b)` gives to columns, with that of UNNEST's counter."""
+    if not (node and (alias := node.args.get("alias"))):
+        return []
+    counter = node.args.get("offset") if isinstance(node, exp.Unnest) else None
+    return [*alias.columns, counter] if isinstance(counter, exp.Identifier) else alias.columns
+
+
+def _by_place(names: list[exp.Expr]) -> Columns | None:
+    return {name.name: place for place, name in enumerate(names, 1)} or None
+
+
+def _renamed(columns: list[tuple[str, Column | None]], names: list[exp.Expr]) -> Columns | None:
+    """A list that is too short leaves the last columns their names."""
+    given = [*(name.name for name in names), *(name for name, _ in columns[len(names) :])]
+    if len(given) != len(columns):
+        return None
+    pairs = zip(given, columns, strict=True)
+    return {name: column if given.count(name) == 1 else None for name, (_, column) in pairs}
+
+
+def is_bare_values(select: exp.Expr) -> bool:
+    """Whether the parser has made it up around VALUES that stand for a query."""
+    source = select.args.get("from_")
+    return bool(source and isinstance(source.this, exp.Values) and not span_of(*select.expressions))
 
 
 def is_named(node: exp.Expr) -> TypeGuard[exp.Table]:
