@@ -142,7 +142,7 @@ class SqlDiff(Pane):
     def _reveal(self) -> None:
         rows = self._current_rows()
         if rows and not self.top <= rows[0] <= rows[-1] < self.top + self.page_height:
-            spare = max(self.page_height - len(rows), 0)
+            spare = max(self.page_height - (rows[-1] + 1 - rows[0]), 0)
             self.top = self._within_reach(rows[0] - (spare + 1) // 2)
 
 
