@@ -67,7 +67,7 @@ class SqlLine:
 
     generated: str | None
     expected: str | None
-    # Either side has a mark.
+    # Either side has a mark, or holds the counterpart of one.
     differs: bool
     generated_marks: tuple[TextSpan, ...] = ()
     expected_marks: tuple[TextSpan, ...] = ()

@@ -52,7 +52,7 @@ class ReviewPage(Page):
         "that another reviewer has.\n\n"
         "  `~` differs    `>` only the model has it    `<` only the expected side\n"
         "  `[1]` a cell that differs                 `(name)` an extra column\n"
-        "  `▲` the repair's place                    `=` the expected side's spelling"
+        "  `▲` the repair's place"
     )
     filters = RESULT_FILTERS
 
