@@ -15,6 +15,10 @@ _LEAST_SPAN = 10
 _MOST_STEPS = 5
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 def percent(share: float | None) -> str:
     """Never rounds a score that has a miss up to 100%, nor one that has a pass down to 0%."""
     if share is None:

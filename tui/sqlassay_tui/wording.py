@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from sqlassay import figures
 from sqlassay.documents import change_name, plain_document
+from sqlassay.figures import counted as counted
 from sqlassay.figures import percent as percent
 from sqlassay.v1 import common_pb2, runs_pb2
 from sqlassay.v1.common_pb2 import Reason, Usage, Verdict
@@ -128,10 +129,6 @@ def tally_text(scores: Scores) -> str:
 def usage_text(usage: Usage, currency: str) -> str:
     """Empty where the service reported nothing."""
     return figures.usage(plain_document(usage), currency)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def has_outages(run: Run) -> bool:

@@ -10,8 +10,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from sqlassay.documents import Document
+from sqlassay.figures import counted
 from sqlassay_server.assessment.wording import listed, words_of
-from sqlassay_server.formats.reports.plain_changes import counted
 from sqlassay_server.model.grade import Verdict
 from sqlassay_server.model.movement import CASE_TO_FIX, Miss
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from sqlassay import figures
 from sqlassay.documents import Document
+from sqlassay.figures import counted
 from sqlassay_server.model.gate import Change, Gate
 from sqlassay_server.model.grade import Verdict
 from sqlassay_server.model.movement import MovedCase, Movement
@@ -117,10 +118,6 @@ def on_gate(run: Document, asked: Gate) -> str:
         if cases:
             reasons.append(f"{counted(len(cases), 'question')} {what} did not pass.")
     return " ".join(reasons)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def _on_chance(movement: Movement) -> Iterator[str]:
