@@ -37,9 +37,9 @@ def on_data(given, data):
         (WAS_GOOD, result("a", ERROR), "regressed:error", "No such table."),
         (
             WAS_GOOD,
-            result("a", replace(OPEN, repair=Repair("matches with `x`", ""))),
+            result("a", replace(OPEN, repair=Repair("matches on this data with `x`", ""))),
             "regressed:filter",
-            "the answer matches with `x`",
+            "needs `x`",
         ),
         (
             WAS_GOOD,
@@ -88,6 +88,23 @@ def test_each_change_has_a_cause(base, new, cause_id, detail):
     cause = causes_of({change: ["a"]}, before, after)["a"]
     assert cause.id == cause_id
     assert cause.detail.startswith(detail)
+
+
+@pytest.mark.parametrize(
+    ("edits", "said"),
+    [
+        ("with `'dog'` for `'Dog'`", "needs `'dog'` for `'Dog'`"),
+        ("without `DISTINCT`", "must drop `DISTINCT`"),
+        ("with `a` also selected, and without `b`", "needs `a` also selected, and must drop `b`"),
+        ("without `'x, and with y'`, and with `b`", "must drop `'x, and with y'`, and needs `b`"),
+        ("once it is turned round", "needs an edit: once it is turned round"),
+    ],
+)
+def test_a_repair_is_told_by_its_edit_and_never_reads_as_a_pass(edits, said):
+    repaired = replace(OPEN, repair=Repair(f"matches on this data {edits}", ""))
+    good, missed = outcomes_of([WAS_GOOD]), outcomes_of([result("a", repaired)])
+    assert causes_of({Change.REGRESSED: ["a"]}, good, missed)["a"].detail == said
+    assert causes_of({Change.FIXED: ["a"]}, missed, good)["a"].detail == f"before: {said}"
 
 
 def test_every_kind_of_miss_has_words_of_its_own():

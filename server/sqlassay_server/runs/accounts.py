@@ -1,5 +1,6 @@
 """What a comparison needs to know of a result in order to say why its case changed."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -9,6 +10,9 @@ from sqlassay_server.model.run import Result
 from sqlassay_server.runs.breakdown import counted_cause
 
 _LONGEST_LINE = 300
+_REPAIRED = "matches on this data "
+_EDIT_START = re.compile(r"(^|, and )(with|without) (?=`)")
+_DEMANDS = {"with": "needs", "without": "must drop"}
 
 # By `counted_cause`. Like a fault's summary, each follows "the answer".
 _KINDS = {
@@ -112,7 +116,15 @@ def _why(result: Result, grade: Grade) -> str:
     if result.judgement and result.judgement.verdict is not Verdict.GOOD:
         return f"judged bad: {result.judgement.reasoning}"
     if grade.repair:
-        return f"the answer {grade.repair.edit}"
+        return _as_demand(grade.repair.edit)
     if ruling and ruling.verdict is Verdict.NEEDS_REVIEW:
         return ruling.detail
     return grade.hint or (ruling.detail if ruling else "") or grade.explanation
+
+
+def _as_demand(edit: str) -> str:
+    """A repair's own words begin with "matches", and so read as a pass once a column cuts them."""
+    edits = edit.removeprefix(_REPAIRED)
+    if not _EDIT_START.match(edits):
+        return f"needs an edit: {edits}"
+    return _EDIT_START.sub(lambda start: f"{start[1]}{_DEMANDS[start[2]]} ", edits)
