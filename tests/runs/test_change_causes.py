@@ -11,7 +11,7 @@ from sqlassay_server.model.gate import Change, Gate
 from sqlassay_server.model.grade import Fault, Fingerprints, Grade, Judgement, Label, Reason, Repair
 from sqlassay_server.model.run import Judging
 from sqlassay_server.rpc.messages.run_messages import breakdown_message, comparison_message
-from sqlassay_server.runs.accounts import Account
+from sqlassay_server.runs.accounts import Account, has_same_answer
 from sqlassay_server.runs.breakdown import break_down
 from sqlassay_server.runs.change_causes import causes_of
 from sqlassay_server.runs.comparing import change_between, compare_runs, outcomes_of
@@ -24,6 +24,15 @@ WAS_GOOD, WAS_OPEN = result("a", MATCH, "old"), result("a", OPEN, "old")
 
 def of_case(given, **fields):
     return replace(given, case=replace(given.case, **fields))
+
+
+def compared(views, base, new):
+    return comparison_message(
+        *(views.view(base), views.as_baseline(base).outcomes),
+        *(views.view(new), views.as_baseline(new).outcomes),
+        (views.causes(base), views.causes(new)),
+        CompareRunsRequest(unchanged_page_size=1),
+    )
 
 
 def on_data(given, data):
@@ -117,12 +126,7 @@ def test_changes_are_grouped_by_a_shared_fault_or_else_by_their_kind(store, view
     misses = [faulty(alone), faulty(alone, TEST_ROWS), faulty(TEST_ROWS), faulty(TEST_ROWS), OPEN]
     base = stored_run(store, [result(each, MATCH, "old") for each in "abcdef"])
     new = stored_run(store, list(map(result, "abcdef", [*misses, MATCH])))
-    message = comparison_message(
-        *(views.view(base), views.as_baseline(base).outcomes),
-        *(views.view(new), views.as_baseline(new).outcomes),
-        (views.causes(base), views.causes(new)),
-        CompareRunsRequest(unchanged_page_size=1),
-    )
+    message = compared(views, base, new)
     found = comparison_document(message)
     assert [(each["summary"], "".join(each["case_ids"])) for each in found["change_causes"]] == [
         ("the new answer don't leave out test accounts", "bcd"),
@@ -130,6 +134,24 @@ def test_changes_are_grouped_by_a_shared_fault_or_else_by_their_kind(store, view
     ]
     assert found["causes"] == dict.fromkeys("abcde", "a guess")
     assert not message.unchanged_cases[0].cause_id
+
+
+def test_a_label_on_the_same_sql_fixes_and_breaks_no_shared_cause(store, views):
+    misses = [result(each, faulty(TEST_ROWS)) for each in "ab"]
+    passes = [replace(each, label=Label(GOOD, "ann", NOW)) for each in misses]
+    runs = [stored_run(store, each) for each in (misses, passes)]
+    for change, pair in (("fixed", runs), ("regressed", runs[::-1])):
+        found = comparison_document(compared(views, *pair))
+        assert (found[change], found["p_value"]) == (["a", "b"], 0.5)
+        assert found["fixed_causes"] == found["regression_causes"] == []
+        assert found["notes"][0].startswith(f"Counted as {change}, also in the p-value, though")
+
+
+def test_the_same_answer_is_known_by_all_its_tries_and_never_by_a_lack_of_sql():
+    tries = [result("a", MATCH, "x"), result("a", OPEN, "y", 2), result("a", OPEN, "z", 3)]
+    reviewed = [*tries[:2], replace(tries[2], label=Label(GOOD, "ann", NOW))]
+    assert has_same_answer(outcomes_of(tries)["a"], outcomes_of(reviewed)["a"])
+    assert not has_same_answer(*(outcomes_of([result("a", x, "")])["a"] for x in (MATCH, ERROR)))
 
 
 def test_a_gates_frozen_baseline_keeps_no_accounts_and_can_still_be_compared(store, views):

@@ -3,6 +3,7 @@
 import io
 import re
 from dataclasses import replace
+from datetime import UTC, datetime
 from pathlib import Path
 
 import openpyxl
@@ -16,13 +17,14 @@ from sqlassay_server.formats.reports.plain_causes import WORDS_OF_FAULT, WORDS_O
 from sqlassay_server.judge.verdicts import CAUSES
 from sqlassay_server.model.answer import Answer, Usage
 from sqlassay_server.model.gate import Gate
-from sqlassay_server.model.grade import Fault, Grade, Reason
+from sqlassay_server.model.grade import Fault, Grade, Label, Reason
 from sqlassay_server.rpc.exporting import export_run
 from sqlassay_server.rpc.parts import Parts
 from sqlassay_server.rpc.presenter import Presenter
 from sqlassay_server.runs import movement
 from sqlassay_server.runs.baseline_report import read_baseline
 from tests.runs.stored import (
+    BAD,
     ERROR,
     GOOD,
     MATCH,
@@ -41,7 +43,12 @@ GRADES = {"+": MATCH, "-": ERROR, "?": OPEN, "!": Grade(REVIEW, Reason.AGENT_FAI
 
 
 def results(marks):
-    return [result(f"q{place}", GRADES[mark]) for place, mark in enumerate(marks)]
+    """Answers with the same mark have the same SQL."""
+    return [result(f"q{n}", GRADES[mark], f"SELECT '{mark}'") for n, mark in enumerate(marks)]
+
+
+def labelled(given, verdict):
+    return replace(given, label=Label(verdict, "ann", datetime(2026, 1, 1, tzinfo=UTC)))
 
 
 @pytest.fixture
@@ -70,6 +77,11 @@ def opening(page):
         ("-" * 8, "+" * 8, ["good"], ["gain is unlikely to be chance", "1 time in 130"]),
         ("+" * 8, "?" * 8, [], ["Was right, now undecided: 8", "review could undo it"]),
         ("++", "+!-", [], ["1 of 1 question ", "only this run asked; 1 question that one of"]),
+        ("+" * 10, "-" * 8 + "??", ["bad"], ["Down 80.0 to 100.0 points", "2 answers of this run"]),
+        ("--??", "++++", [], ["Up 50.0 to 100.0 points", "2 answers of the earlier run"]),
+        ("+-", "??", [], ["Between -50.0 and +50.0 points"]),
+        ("+?", "+?", [], ["No change overall"]),
+        ("-" * 6 + "?" * 6, "+" * 6 + "-" * 6, [], ["Between 0 and +50.0", "review could undo"]),
         ("!", "+", [], ["Nothing to compare"]),
     ],
 )
@@ -79,6 +91,37 @@ def test_it_opens_with_what_changed(store, export, then, now, tone, said):
     assert [each for each in said if each not in opening(page)] == []
     assert "The baseline is run #1" in opening(page)
     assert page.find(class_="score")["class"][1:] == tone
+
+
+@pytest.mark.parametrize("from_report", [False, True])
+def test_a_label_on_the_same_answer_is_not_put_down_to_the_agent(store, export, from_report):
+    then = results("-" * 7 + "?+")
+    first = stored_run(store, then)
+    gate = Gate(baseline=read_baseline(export(first, "json"), "a.json")) if from_report else None
+    now = [*(labelled(each, GOOD) for each in then[:8]), labelled(then[8], BAD)]
+    page = export(stored_run(store, now, gate=gate))
+    text = opening(page)
+    assert "No change, grading aside 8 of 9 questions" in text
+    assert "Same answer, other verdict: 9 q0? Was wrong, now right. A reviewer made" in text
+    assert not re.search("Got better|Got worse|chance", text + page.find(id="cases").text)
+    assert page.find(class_="score")["class"] == ["score"]
+
+
+def test_labels_do_not_hide_the_agents_own_drop(store, export):
+    stored_run(store, results("+" * 8 + "?" * 8))
+    now = results("-" * 8 + "?" * 8)
+    page = export(stored_run(store, [*now[:8], *(labelled(each, GOOD) for each in now[8:])]))
+    for said in ("Down 50.0 points, grading aside", "drop is unlikely", "1 time in 130"):
+        assert said in opening(page)
+    assert page.find(class_="score")["class"] == ["score", "bad"]
+
+
+def test_overruling_in_only_one_run_is_no_firm_change(store, export):
+    stored_run(store, results("+" * 8))
+    page = export(stored_run(store, [labelled(result(f"q{n}", MATCH), BAD) for n in range(8)]))
+    for said in ("Only one of its two answers was reviewed", "review could undo it"):
+        assert said in opening(page)
+    assert page.find(class_="score")["class"] == ["score"]
 
 
 def test_an_edit_or_a_lack_of_rulings_is_not_put_down_to_the_agent(store, export):

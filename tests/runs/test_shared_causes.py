@@ -35,8 +35,8 @@ def test_a_comparison_has_the_causes_of_what_broke_and_of_what_was_mended(store,
     then = dict.fromkeys("ab", faulty(CODES)) | dict.fromkeys("cd", MATCH)
     now = dict.fromkeys("ab", MATCH) | dict.fromkeys("cd", faulty(TEST_ROWS))
     base, new = (
-        stored_run(store, [result(*each) for each in (grades | {"e": faulty(TEST_ROWS)}).items()])
-        for grades in (then, now)
+        stored_run(store, [result(*x, sql) for x in (grades | {"e": faulty(TEST_ROWS)}).items()])
+        for grades, sql in ((then, "old"), (now, "new"))
     )
     message = comparison_message(
         *(views.view(base), views.as_baseline(base).outcomes),

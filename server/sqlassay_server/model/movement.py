@@ -17,6 +17,10 @@ class MovedCase:
     now: Verdict
     # It passed on some tries and not on others, which the gate takes for no change.
     flaky: bool
+    # Where the agent's answer is the same: "labelled", "judged" or "graded". Else empty.
+    verdict_alone: str
+    # A person or the judge overruled the rules in one run, and nobody looked at the other.
+    half_reviewed: bool
 
     @property
     def is_better(self) -> bool:
@@ -25,12 +29,12 @@ class MovedCase:
     @property
     def is_open(self) -> bool:
         """Whether a review may yet show that nothing changed."""
-        return Verdict.NEEDS_REVIEW in (self.then, self.now)
+        return self.half_reviewed or Verdict.NEEDS_REVIEW in (self.then, self.now)
 
     @property
     def is_the_agents(self) -> bool:
-        """Whether neither an edit of the case nor other data accounts for it."""
-        return self.change in (Change.FIXED, Change.REGRESSED)
+        """Whether no edit of the case, other data or other view of one answer accounts for it."""
+        return self.change in (Change.FIXED, Change.REGRESSED) and not self.verdict_alone
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +45,10 @@ class Movement:
     compared: int
     good_then: int
     cases: tuple[MovedCase, ...]
-    # That of a comparison of the runs, and the same without the cases that await review.
+    # How many cases with two different answers await review in the earlier run, and in this one.
+    open_then: int
+    open_now: int
+    # Of the cases that the agent accounts for, and the same without those that are open.
     p_value: float
     settled_p_value: float
     # How many cases are left out of all the above.
@@ -54,6 +61,12 @@ class Movement:
     @property
     def good_now(self) -> int:
         return self.good_then + sum(1 if each.is_better else -1 for each in self.cases)
+
+    @property
+    def gain(self) -> tuple[int, int]:
+        """The least and the most cases gained once all are reviewed. A verdict alone gains none."""
+        known = sum(1 if each.is_better else -1 for each in self.cases if not each.verdict_alone)
+        return known - self.open_then, known + self.open_now
 
 
 @dataclass(frozen=True, slots=True)

@@ -76,6 +76,8 @@ class Account:
     reason: Reason | None = None
     # "labelled" or "judged", where a person or the judge gave the verdict.
     decided: str = ""
+    # They turned a Good of the rules into a Bad, or the reverse.
+    overruled: bool = False
     # Only of a result that is not Good: its `counted_cause`, one line on it, and its faults by id.
     kind: str = ""
     why: str = ""
@@ -91,21 +93,43 @@ class AccountedOutcome(CaseOutcome):
     """An outcome in a stored run. A gate's frozen baseline keeps no accounts."""
 
     account: Account = Account()
+    # The sorted fingerprints of the SQL of its case's attempts, where there are several.
+    tries: tuple[str, ...] = ()
 
 
 def account_in(outcome: CaseOutcome | None) -> Account:
     return outcome.account if isinstance(outcome, AccountedOutcome) else Account()
 
 
+def has_same_answer(base: CaseOutcome, new: CaseOutcome) -> bool:
+    """By its text too, since another tool's report has no fingerprints, and a failure its own."""
+    tries = [each.tries if isinstance(each, AccountedOutcome) else () for each in (base, new)]
+    pairs = (
+        (base.sql_fingerprint, new.sql_fingerprint),
+        (base.generated_sql, new.generated_sql),
+        tries,
+    )
+    return any(then and then == now for then, now in pairs)
+
+
+def decider(base: CaseOutcome, new: CaseOutcome) -> str:
+    """Why one answer has two verdicts: it was "labelled", "judged" or only "graded"."""
+    decided = (account_in(base).decided, account_in(new).decided)
+    return next((each for each in ("labelled", "judged") if each in decided), "graded")
+
+
 def account_of(result: Result) -> Account:
     case, grade, verdict = result.case, result.grade, result.standing.verdict
     decided = "labelled" if result.label else "judged" if result.judgement else ""
-    if grade is None or verdict is Verdict.GOOD:
-        return Account(case.database, case.tags, grade.reason if grade else None, decided)
+    if grade is None:
+        return Account(case.database, case.tags, None, decided)
+    overruled = {verdict, (grade.ruling or grade).verdict} == {Verdict.GOOD, Verdict.BAD}
+    facts = (case.database, case.tags, grade.reason, decided, overruled)
+    if verdict is Verdict.GOOD:
+        return Account(*facts)
     why = " ".join(_why(result, grade).split())
     why = why if len(why) <= _LONGEST_LINE else why[: _LONGEST_LINE - 1] + "…"
-    kind = counted_cause(result, verdict)
-    return Account(case.database, case.tags, grade.reason, decided, kind, why, result.faults)
+    return Account(*facts, counted_cause(result, verdict), why, result.faults)
 
 
 def _why(result: Result, grade: Grade) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from sqlassay_server.model.gate import CaseOutcome, Change
 from sqlassay_server.model.grade import Reason, Verdict
-from sqlassay_server.runs.accounts import Account, account_in
+from sqlassay_server.runs.accounts import Account, account_in, decider, has_same_answer
 
 _VERDICTS = {
     Verdict.GOOD: "good",
@@ -66,6 +66,11 @@ def causes_of(
     return causes
 
 
+def is_verdict_alone(change: Change, base: CaseOutcome, new: CaseOutcome) -> bool:
+    """Whether a case counts as fixed or regressed, though the agent did as it did before."""
+    return change in (Change.FIXED, Change.REGRESSED) and has_same_answer(base, new)
+
+
 def _grouped(misses: Mapping[str, Account]) -> Iterator[tuple[str, str, str]]:
     """Each case under the fault that it shares with most others, or else under its kind."""
     sizes = Counter(fault for account in misses.values() for fault in account.faults)
@@ -95,8 +100,7 @@ def _circumstance(
         return "data", "the SQL is the same, and the data has changed", ""
     if change is Change.UNKNOWN:
         return _lack_of_verdict(base, new)
-    is_same_sql = bool(base.sql_fingerprint) and base.sql_fingerprint == new.sql_fingerprint
-    return _other_verdict(base, new) if is_same_sql and change is not Change.UNCHANGED else None
+    return _other_verdict(base, new) if is_verdict_alone(change, base, new) else None
 
 
 def _lack_of_verdict(base: CaseOutcome, new: CaseOutcome) -> tuple[str, str, str]:
@@ -111,7 +115,7 @@ def _lack_of_verdict(base: CaseOutcome, new: CaseOutcome) -> tuple[str, str, str
 
 def _other_verdict(base: CaseOutcome, new: CaseOutcome) -> tuple[str, str, str]:
     then, now = account_in(base), account_in(new)
-    kind = next((each for each in _SAME_SQL if each in (then.decided, now.decided)), "graded")
+    kind = decider(base, new)
     was, became = (
         f"{account.decided or 'graded'} {_VERDICTS[outcome.verdict]}"
         for account, outcome in ((then, base), (now, new))

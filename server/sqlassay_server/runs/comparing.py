@@ -1,7 +1,7 @@
 """What became of each case between two runs."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from itertools import groupby
 from operator import attrgetter
 
@@ -10,8 +10,8 @@ from sqlassay_server.model.gate import CaseOutcome, Change
 from sqlassay_server.model.grade import Verdict
 from sqlassay_server.model.phrases import naming
 from sqlassay_server.model.run import Result, Run, RunStatus
-from sqlassay_server.runs.accounts import AccountedOutcome, account_of
-from sqlassay_server.runs.change_causes import ChangeCause, causes_of
+from sqlassay_server.runs.accounts import AccountedOutcome, account_of, has_same_answer
+from sqlassay_server.runs.change_causes import ChangeCause, causes_of, is_verdict_alone
 
 Outcomes = Mapping[str, CaseOutcome]
 
@@ -27,6 +27,11 @@ class RunComparison:
     p_value: float
     # By case id: why it changed, or why it still misses.
     causes: Mapping[str, ChangeCause]
+    # Those of the fixed and the regressed cases whose answer is the same.
+    verdicts_alone: frozenset[str]
+
+    def by_the_agent(self, change: Change) -> set[str]:
+        return set(self.cases[change]) - self.verdicts_alone
 
 
 def attempt_outcome(result: Result) -> CaseOutcome:
@@ -52,7 +57,7 @@ def is_good_by_ruling(verdict: Verdict | None, ruling: Verdict | None, label: ob
 def outcomes_of(results: Iterable[Result]) -> dict[str, CaseOutcome]:
     """From a run's results in their order, which keeps a case's attempts together."""
     return {
-        case_id: CaseOutcome.typical([_accounted(result) for result in attempts])
+        case_id: _typical([_accounted(result) for result in attempts])
         for case_id, attempts in groupby(results, lambda result: result.case.id)
     }
 
@@ -67,7 +72,7 @@ def change_between(base: CaseOutcome | None, new: CaseOutcome | None) -> Change:
     if (base.verdict is Verdict.GOOD) == (new.verdict is Verdict.GOOD):
         return Change.UNCHANGED
     if apart_by_rulings(base, new):
-        return Change.UNCHANGED if _has_same_sql(base, new) else Change.UNKNOWN
+        return Change.UNCHANGED if has_same_answer(base, new) else Change.UNKNOWN
     # With other SQL the agent still answers for it, or moving data would hide every regression.
     if _data_moved(base, new) and base.sql_fingerprint == new.sql_fingerprint:
         return Change.DATA_MOVED
@@ -110,6 +115,10 @@ def compare_runs(base: Run, before: Outcomes, new: Run, after: Outcomes) -> RunC
         "cases": then.eval_set != now.eval_set,
     }
     flipped = (*cases[Change.REGRESSED], *cases[Change.FIXED])
+    alone = {
+        change: [x for x in cases[change] if is_verdict_alone(change, before[x], after[x])]
+        for change in (Change.REGRESSED, Change.FIXED)
+    }
 
     def lost(change: Change) -> list[str]:
         return [each for each in cases[change] if fell_to(before[each], after[each])]
@@ -121,6 +130,15 @@ def compare_runs(base: Run, before: Outcomes, new: Run, after: Outcomes) -> RunC
             f"Run #{run.number} is {run.status}, so some of its cases may have no verdict."
             for run in (base, new)
             if run.status is not RunStatus.COMPLETED
+        ),
+        *(
+            note
+            for change, case_ids in alone.items()
+            for note in naming(
+                f"Counted as {change}, also in the p-value, though the SQL is the same and only "
+                "its verdict changed",
+                case_ids,
+            )
         ),
         *naming("The data moved, and the same SQL is no longer Good", lost(Change.DATA_MOVED)),
         *naming("Edited, and no longer Good", lost(Change.EDITED)),
@@ -140,6 +158,7 @@ def compare_runs(base: Run, before: Outcomes, new: Run, after: Outcomes) -> RunC
         cases=cases,
         p_value=mcnemar(len(cases[Change.FIXED]), len(cases[Change.REGRESSED])),
         causes=causes_of(cases, before, after),
+        verdicts_alone=frozenset().union(*alone.values()),
     )
 
 
@@ -153,6 +172,14 @@ def mcnemar(fixed: int, regressed: int) -> float:
     return min(1.0, 2 * tail / (1 << changed))
 
 
+def _typical(attempts: list[AccountedOutcome]) -> CaseOutcome:
+    typical, tries = CaseOutcome.typical(attempts), [each.sql_fingerprint for each in attempts]
+    if len(tries) == 1 or not all(tries):
+        return typical
+    assert isinstance(typical, AccountedOutcome)
+    return replace(typical, tries=tuple(sorted(tries)))
+
+
 def _accounted(result: Result) -> AccountedOutcome:
     outcome = _OUTCOME_FIELDS(attempt_outcome(result))
     return AccountedOutcome(*outcome, account=account_of(result))  # type: ignore[misc]
@@ -160,12 +187,6 @@ def _accounted(result: Result) -> AccountedOutcome:
 
 def _is_edited(base: CaseOutcome, new: CaseOutcome) -> bool:
     return base.question != new.question or base.case_hash not in ("", new.case_hash)
-
-
-def _has_same_sql(base: CaseOutcome, new: CaseOutcome) -> bool:
-    """By its text too, since a report that another tool wrote has no fingerprints."""
-    same_print = bool(base.sql_fingerprint) and base.sql_fingerprint == new.sql_fingerprint
-    return same_print or base.generated_sql == new.generated_sql
 
 
 def _data_moved(base: CaseOutcome, new: CaseOutcome) -> bool:

@@ -3,11 +3,13 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 
-from sqlassay_server.model.gate import Baseline
+from sqlassay_server.model.gate import Baseline, CaseOutcome, Change
 from sqlassay_server.model.grade import Verdict
 from sqlassay_server.model.movement import CASE_TO_FIX, Miss, MovedCase, Movement
 from sqlassay_server.model.run import Result, Run, RunStatus
+from sqlassay_server.runs.accounts import account_in, decider, has_same_answer
 from sqlassay_server.runs.breakdown import counted_cause
+from sqlassay_server.runs.change_causes import is_verdict_alone
 from sqlassay_server.runs.comparing import apart_by_rulings, change_between, mcnemar
 from sqlassay_server.store import Store
 
@@ -43,14 +45,21 @@ def movement(before: Baseline, after: Baseline, flaky: Collection[str]) -> Movem
             counts["apart"] += 1
         else:
             counts.update(compared=1, good=then.verdict is Verdict.GOOD)
+            change = change_between(then, now)
+            alone = decider(then, now) if is_verdict_alone(change, then, now) else ""
+            if not (alone or (change is Change.UNCHANGED and has_same_answer(then, now))):
+                counts["open_then"] += then.verdict is Verdict.NEEDS_REVIEW
+                counts["open_now"] += now.verdict is Verdict.NEEDS_REVIEW
             if (then.verdict is Verdict.GOOD) != (now.verdict is Verdict.GOOD):
-                change, verdicts = change_between(then, now), (then.verdict, now.verdict)
-                moved.append(MovedCase(case_id, now.question, change, *verdicts, case_id in flaky))
+                facts = (case_id, now.question, change, then.verdict, now.verdict, case_id in flaky)
+                moved.append(MovedCase(*facts, alone, _is_half_reviewed(then, now)))
     return Movement(
         against=before.name,
         compared=counts["compared"],
         good_then=counts["good"],
         cases=tuple(moved),
+        open_then=counts["open_then"],
+        open_now=counts["open_now"],
         p_value=_p_value(moved),
         settled_p_value=_p_value(each for each in moved if not each.is_open),
         added=counts["added"],
@@ -70,6 +79,11 @@ def misses_by_cause(misses: Iterable[Result]) -> list[Miss]:
         if key not in questions:
             questions[key] = result.case.question
     return [Miss(*key, count, questions[key]) for key, count in counts.most_common()]
+
+
+def _is_half_reviewed(then: CaseOutcome, now: CaseOutcome) -> bool:
+    accounts = (account_in(then), account_in(now))
+    return any(each.overruled for each in accounts) and not all(each.decided for each in accounts)
 
 
 def _p_value(cases: Iterable[MovedCase]) -> float:

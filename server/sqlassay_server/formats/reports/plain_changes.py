@@ -11,11 +11,13 @@ from sqlassay_server.model.grade import Verdict
 from sqlassay_server.model.movement import MovedCase, Movement
 
 WORSE, UNDECIDED, UNSTEADY, BETTER = "regressed", "undecided", "unsteady", "fixed"
+VERDICT_ALONE = "verdict alone"
 TITLES = {
     WORSE: "Got worse",
     UNDECIDED: "Was right, now undecided",
     UNSTEADY: "Right only on some tries",
     BETTER: "Got better",
+    VERDICT_ALONE: "Same answer, other verdict",
 }
 
 _SIGNIFICANT = 0.05
@@ -24,6 +26,8 @@ _CIRCUMSTANCES = {
     Change.EDITED: "This test was edited in between.",
     Change.DATA_MOVED: "The data changed, and the agent did the same as before.",
 }
+_DECIDERS = {"labelled": "A reviewer", "judged": "The judge", "graded": "The grading"}
+_VERDICTS = {Verdict.GOOD: "right", Verdict.BAD: "wrong", Verdict.NEEDS_REVIEW: "undecided"}
 
 
 @dataclass(frozen=True)
@@ -38,20 +42,23 @@ def headline(movement: Movement, *, repeated: bool) -> Headline:
     if not (total := movement.compared):
         return Headline("Nothing to compare", "", ["No question has a verdict in both runs."])
     then, now = (figures.percent(good / total) for good in (movement.good_then, movement.good_now))
-    gain = movement.good_now - movement.good_then
-    # Of the figures as they are shown, so that a reader's subtraction agrees.
-    points = abs(float(now[:-1]) - float(then[:-1]))
-    size = f"{points:.1f} points" if points else "less than 0.1 points"
+    least, most = movement.gain
     counts = (
         f"{movement.good_now:,} of {counted(total, 'question')} ({now}) got a right answer"
         f"{' on most tries' * repeated}, against {movement.good_then:,} ({then}) before."
     )
-    is_firm = _is_firm(movement) and gain * _lead(movement) > 0 and not movement.graded_otherwise
-    return Headline(
-        f"{'Up' if gain > 0 else 'Down'} {size}" if gain else "No change overall",
-        ("good" if gain > 0 else "bad") * is_firm,
-        [counts, " ".join(_on_chance(movement))],
-    )
+    if least < most:
+        waiting = ((movement.open_now, "this run"), (movement.open_then, "the earlier run"))
+        parts = (f"{counted(count, 'answer')} of {run}" for count, run in waiting if count)
+        counts += f" Review of {' and '.join(parts)} will settle the size of the change."
+    text = _move(movement)
+    if any(each.verdict_alone for each in movement.cases):
+        text += ", grading aside"
+    elif least == most == 0:
+        text += " overall"
+    is_firm = _is_firm(movement) and least * _lead(movement) > 0 and not movement.graded_otherwise
+    tone = ("good" if least > 0 else "bad") * is_firm
+    return Headline(text, tone, [counts, " ".join(_on_chance(movement))])
 
 
 def caveats(movement: Movement) -> Iterator[str]:
@@ -73,13 +80,18 @@ def grouped(cases: Iterable[MovedCase]) -> dict[str, list[MovedCase]]:
     groups: dict[str, list[MovedCase]] = {name: [] for name in TITLES}
     for case in sorted(cases, key=lambda each: bool(circumstance(each))):
         by_verdict = {Verdict.GOOD: BETTER, Verdict.BAD: WORSE}.get(case.now, UNDECIDED)
-        groups[UNSTEADY if case.flaky else by_verdict].append(case)
+        name = VERDICT_ALONE if case.verdict_alone else UNSTEADY if case.flaky else by_verdict
+        groups[name].append(case)
     return groups
 
 
 def circumstance(case: MovedCase) -> str:
     """What to know before crediting or blaming the agent. Mostly empty."""
+    if case.verdict_alone:
+        verdicts = f"Was {_VERDICTS[case.then]}, now {_VERDICTS[case.now]}."
+        return f"{verdicts} {_DECIDERS[case.verdict_alone]} made the difference."
     unreviewed = "It was undecided before." * (case.then is Verdict.NEEDS_REVIEW)
+    unreviewed = "Only one of its two answers was reviewed." if case.half_reviewed else unreviewed
     return _CIRCUMSTANCES.get(case.change, unreviewed)
 
 
@@ -120,13 +132,38 @@ def on_gate(run: Document, asked: Gate) -> str:
     return " ".join(reasons)
 
 
+def _move(movement: Movement) -> str:
+    def points(gain: int) -> float:
+        # Of the figures as they are shown, so that a reader's subtraction agrees.
+        start = min(max(movement.good_then, -gain), movement.compared - gain)
+        shares = (good / movement.compared for good in (start, start + gain))
+        then, now = (float(figures.percent(share)[:-1]) for share in shares)
+        return now - then
+
+    least, most = movement.gain
+    if least == most == 0:
+        return "No change"
+    if least <= 0 <= most:
+        ends = (f"{points(gain):+.1f}" if gain else "0" for gain in (least, most))
+        return f"Between {' and '.join(ends)} points"
+    sizes = " to ".join(f"{size:.1f}" for size in sorted({abs(points(least)), abs(points(most))}))
+    return f"{'Up' if least > 0 else 'Down'} {'less than 0.1' if sizes == '0.0' else sizes} points"
+
+
 def _on_chance(movement: Movement) -> Iterator[str]:
-    if not movement.cases:
-        yield "No question got better or worse."
+    cases = [each for each in movement.cases if not each.verdict_alone]
+    if alone := len(movement.cases) - len(cases):
+        yield (
+            f"For {counted(alone, 'question')} the agent gave the same answer both times, and only "
+            "the verdict changed. That does not count as the agent's gain or drop."
+        )
+    if not cases:
+        so_far = " so far" * (movement.gain != (0, 0))
+        yield f"No {'other ' * bool(alone)}question got better or worse{so_far}."
         return
-    if others := sum(not each.is_the_agents for each in movement.cases):
+    if others := sum(not each.is_the_agents for each in cases):
         cause = "the data or the test changed"
-        if others == len(movement.cases):
+        if others == len(cases):
             yield f"That says little of the agent: wherever the outcome changed, {cause} too."
             return
         yield f"For {counted(others, 'question')} {cause} too, so what follows is about the rest."
@@ -144,8 +181,9 @@ def _on_chance(movement: Movement) -> Iterator[str]:
 
 
 def _is_firm(movement: Movement) -> bool:
-    """Whether the change is more than chance, also among the cases that are decided."""
-    agrees = _lead(movement) * _lead(movement, settled=True) > 0
+    """Whether the change is more than chance, also among the decided cases, and outlasts review."""
+    lead, (least, most) = _lead(movement), movement.gain
+    agrees = lead * _lead(movement, settled=True) > 0 and (least == most or least * most > 0)
     return agrees and max(movement.p_value, movement.settled_p_value) < _SIGNIFICANT
 
 

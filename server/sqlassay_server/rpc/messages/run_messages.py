@@ -129,7 +129,7 @@ def comparison_message(
         unchanged=len(unchanged),
         unchanged_cases=unchanged_page,
         next_unchanged_page_token=str(end) if more_unchanged else "",
-        regression_causes=new_causes.shared(set(comparison.cases[Change.REGRESSED])),
-        fixed_causes=base_causes.shared(set(comparison.cases[Change.FIXED])),
+        regression_causes=new_causes.shared(comparison.by_the_agent(Change.REGRESSED)),
+        fixed_causes=base_causes.shared(comparison.by_the_agent(Change.FIXED)),
         shared_causes=new_causes.shared(),
     )
