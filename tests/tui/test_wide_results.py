@@ -17,6 +17,7 @@ from sqlassay_server.rpc.messages.table_pages import comparison_page
 from sqlassay_tui.state.comparisons import Compared, _decoded
 from sqlassay_tui.text.column_layout import Need, lay_out
 from sqlassay_tui.text.comparison import row_details
+from sqlassay_tui.text.shortening import shortened
 from sqlassay_tui.widgets.table_diff import TableDiff
 
 
@@ -118,6 +119,55 @@ def test_a_pane_without_room_can_still_be_used(width):
         tables.do_right()
         assert tables.go_to_difference(1) == bool(compared.rows)
         assert drawn(tables)
+
+
+def keyed(width, **key):
+    sides = wide(len(next(iter(key.values()))), m9=[0])
+    return pane(*(key | {n: v for n, v in side.items() if n != "shop"} for side in sides), width)
+
+
+def test_a_long_key_keeps_the_part_that_differs():
+    screen = drawn(keyed(80, account=[f"Enterprise account number {n}" for n in (1, 2, 3)]))
+    assert re.findall(r"Enter[\w ]*…[\w ]*(\d) *┆", screen) == list("112233")
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        [f"{kind}_revenue_month_{n:02}" for kind in ("web", "app") for n in (1, 8)],
+        [f"The account {a} of the branch {b} in the north" for a in "12" for b in "34"],
+        [f"{'a' * 20}{n}{'b' * 20}" for n in "xy"],
+        [f"東京都の大きな会社の口座{n}" for n in (1, 2)],
+        ["2024-01-01 00:00:00", "2024-01-01 00:00:01", "2024-01-02 00:00:00"],
+        ["2024-01-01 00:00:00+01:00", "2024-01-01 00:00:00+02:00"],
+    ],
+)
+def test_texts_that_are_cut_stay_apart(texts):
+    cuts = set(shortened(frozenset(texts), 11).values())
+    assert len(cuts) == len(texts)
+    assert max(Text(cut).cell_len for cut in cuts) <= 11
+
+
+def test_a_key_of_several_columns_is_pinned_whole_or_says_that_it_is_not():
+    key = {
+        "month": [f"2024-0{n}-01 00:00:00" for n in (1, 1, 1, 2)],
+        "country": ["US", "US", "DE", "US"],
+        "segment": ["enterprise", "consumer", "consumer", "consumer"],
+    }
+    assert re.search(r"2024-01-01  US +enterprise ┆", drawn(keyed(120, **key)))
+    narrow = drawn(keyed(80, **key))
+    assert re.search(r"2024-01-01  US +\+", narrow)
+    assert "key + segment" in narrow
+
+
+@pytest.mark.parametrize(
+    ("width", "title"), [(120, "app_revenue_month_09"), (80, "month_09"), (64, "…_09")]
+)
+def test_a_title_takes_spare_room_and_keeps_its_end(width, title):
+    def renamed(side):
+        return {f"app_revenue_month_{n[1:]:0>2}" if n[0] == "m" else n: v for n, v in side.items()}
+
+    assert re.search(title, pane(*map(renamed, wide(m9=[0])), width).header_line().plain)
 
 
 def test_equal_columns_are_hidden_and_counted():

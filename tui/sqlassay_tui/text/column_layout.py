@@ -1,15 +1,15 @@
 """Which of a table's columns are in view and how wide, while its key stays pinned."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 WIDEST_TEXT = 28
 # Around each cell, for the brackets of one that differs.
 PADDING = 2
 _USUAL_NAME, _SHORTEST_NAME = 12, 7
-# A date stays whole.
-_SHORTEST_KEY = 10
-_WIDEST_PINNED = 32
+# A date stays whole, also before the mark of a cut.
+_SHORTEST_KEY = 11
+_USUAL_PINNED = 32
 
 
 @dataclass(frozen=True)
@@ -18,6 +18,9 @@ class Need:
     name: int
     is_number: bool = False
     is_key: bool = False
+    # Of a key that is no number: its values, and the width at which they lose nothing.
+    texts: frozenset[str] = frozenset()
+    brief: int | None = None
 
     def width(self, longest_name: int, longest_text: int = WIDEST_TEXT) -> int:
         values = self.values if self.is_number else min(self.values, longest_text)
@@ -32,6 +35,8 @@ class Layout:
     pinned: int = 0
     # The places of all that scroll, in view or not.
     scrolling: Sequence[int] = ()
+    # The places of the key's columns that are neither pinned nor in view.
+    unseen_keys: Sequence[int] = ()
 
     @property
     def window(self) -> list[int]:
@@ -62,7 +67,7 @@ def lay_out(needs: Mapping[int, Need], room: int, first: int, target: int | None
     anchor = needs[next((place for place in others if place >= wanted), others[-1])]
     reserved = anchor.width(_SHORTEST_NAME, _USUAL_NAME)
     keys = {place: need for place, need in needs.items() if place not in others}
-    pins = _pins(keys, min(room - reserved - PADDING - 1, _WIDEST_PINNED))
+    pins = _pins(keys, room - reserved - PADDING - 1)
     room -= _span(pins) + bool(pins)
     widths = {
         place: max(min(need.width(longest_name), room - PADDING), 1)
@@ -84,16 +89,29 @@ def lay_out(needs: Mapping[int, Need], room: int, first: int, target: int | None
     if target is not None and target in scrolling:
         last = scrolling.index(target)
         start = next(n for n in range(min(start, last), last + 1) if target in window(n))
-    return Layout(pins | window(start), len(pins), scrolling)
+    in_view = pins | window(start)
+    return Layout(in_view, len(pins), scrolling, [place for place in keys if place not in in_view])
+
+
+def widened(layout: Layout, needs: Mapping[int, Need], room: int, target: int | None) -> Layout:
+    """Gives what is left of the room to the names that are cut, the target's first."""
+    widths, spare = dict(layout.widths), max(room - layout.width, 0)
+    for place in sorted(layout.window, key=lambda n: (n != target, needs[n].name - widths[n])):
+        given = min(max(needs[place].name - widths[place], 0), spare)
+        widths[place] += given
+        spare -= given
+    return replace(layout, widths=widths)
 
 
 def _pins(keys: Mapping[int, Need], room: int) -> dict[int, int]:
     """As many of the key's columns as fit, with their text cut if need be."""
+    brief = {place: replace(need, values=need.brief or need.values) for place, need in keys.items()}
     for count in range(len(keys), 0, -1):
         for longest in range(WIDEST_TEXT, _SHORTEST_KEY - 1, -1):
             name = min(longest - _SHORTEST_KEY + _SHORTEST_NAME, _USUAL_NAME)
-            widths = {place: keys[place].width(name, longest) for place in list(keys)[:count]}
-            if _span(widths) <= room:
+            widths = {place: brief[place].width(name, longest) for place in list(keys)[:count]}
+            # Only to keep one more of its columns may the key take more than is usual.
+            if _span(widths) <= (room if longest == _SHORTEST_KEY else min(room, _USUAL_PINNED)):
                 return widths
     return {}
 

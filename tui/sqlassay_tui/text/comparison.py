@@ -10,6 +10,7 @@ from sqlassay_tui.state.comparisons import Compared, ComparedColumn, ComparedRow
 from sqlassay_tui.text import times
 from sqlassay_tui.text.cells import Cell, off_by, spelled
 from sqlassay_tui.text.lines import block, joined, labelled, line
+from sqlassay_tui.text.shortening import shortened
 from sqlassay_tui.wording import counted
 
 _SIDES = ("model", "expected")
@@ -87,11 +88,11 @@ def legend(
     places.sort(key=lambda place: not columns[place].differs)
     verb = "differs" if len(places) == 1 else "differ"
     head = line(f"{len(places):,} of {counted(len(columns), 'column')} {verb}: ", "muted")
+    names = shortened(frozenset(line(column.name).plain for column in columns), width // 3)
 
     def entry(place: int, *, with_gap: bool) -> Text:
         column = columns[place]
-        name = line(column.name, "bad" if column.is_missing else "review")
-        name.truncate(width // 3, overflow="ellipsis")
+        name = line(names[line(column.name).plain], "bad" if column.is_missing else "review")
         name.stylize("strong" if place == current else "review")
         gap = gap_text(row, place, column) if row and with_gap else ""
         state = " (missing)" * column.is_missing + " (extra)" * column.is_extra
@@ -103,9 +104,9 @@ def legend(
             return whole
 
     def listed(start: int, stop: int) -> Text:
-        names = [entry(place, with_gap=place == current) for place in places[start:stop]]
+        entries = [entry(place, with_gap=place == current) for place in places[start:stop]]
         more = line(f"+{len(places) - stop:,}" * (stop < len(places)), "muted")
-        return head + joined([line("…" * bool(start), "muted"), *names, more], ", ")
+        return head + joined([line("…" * bool(start), "muted"), *entries, more], ", ")
 
     start = places.index(current) if current in places else 0
     stop = start + 1

@@ -1,6 +1,6 @@
 """The heading and the rows of either side of two compared tables, as lines."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from rich.cells import cell_len
 from rich.text import Text
@@ -9,6 +9,7 @@ from sqlassay_tui.state.comparisons import ComparedColumn, ComparedRow
 from sqlassay_tui.text.cells import cell_string, cell_text, from_difference
 from sqlassay_tui.text.column_layout import PADDING, Layout, Need
 from sqlassay_tui.text.lines import fit, line
+from sqlassay_tui.text.shortening import briefly, shortened
 
 MODEL, EXPECTED = SIDES = (0, 1)
 _WORD_TONES = ("model.word", "expected.word")
@@ -22,18 +23,25 @@ def need_of(column: ComparedColumn, rows: Sequence[ComparedRow]) -> Need:
         for row in rows
         if row.sides[side]
     }
-    values = max((cell_len(cell_string(cell)) for cell in cells), default=0)
+    texts = frozenset(map(cell_string, cells))
+    values = max(map(cell_len, texts), default=0)
     name = max(cell_len(_name(column, side)) for side in SIDES)
-    return Need(values, name, column.is_number, column.is_key)
+    if column.is_number or not column.is_key:
+        return Need(values, name, column.is_number, column.is_key)
+    # A cell that differs is shown as it is.
+    brief = max(map(cell_len, briefly(texts).values()), default=0) if column.is_equal else None
+    return Need(values, name, is_key=True, texts=texts, brief=brief)
 
 
 def titles(columns: Sequence[ComparedColumn], layout: Layout, side: int) -> Text:
+    names = frozenset(line(_name(column, side)).plain for column in columns)
+
     def title(column: ComparedColumn, width: int) -> Text:
         is_missing = column.is_missing and side == MODEL
         tone = "bad" if is_missing else "muted" if column.is_extra else "heading"
         tone = "review" if column.differs else tone
-        name = fit(line(_name(column, side), tone), width, right=column.is_number)
-        return Text.assemble(" ", name, " ")
+        name = _cut(line(_name(column, side)).plain, names, width)
+        return Text.assemble(" ", fit(line(name, tone), width, right=column.is_number), " ")
 
     cells = (title(columns[place], width) for place, width in layout.widths.items())
     return _side(Text(" "), cells, layout)
@@ -42,6 +50,7 @@ def titles(columns: Sequence[ComparedColumn], layout: Layout, side: int) -> Text
 def row_text(
     row: ComparedRow,
     columns: Sequence[ComparedColumn],
+    needs: Mapping[int, Need],
     layout: Layout,
     side: int,
     *,
@@ -64,7 +73,10 @@ def row_text(
             return Text(" " * (width + PADDING))
         value = row.sides[side][index]
         if other is None or place not in row.differing:
-            text = Text.assemble(" ", fit(cell_text(value), width, right=column.is_number), " ")
+            shown, texts = cell_text(value), needs[place].texts
+            if texts and shown.cell_len > width:
+                shown = line(_cut(cell_string(value), texts, width))
+            text = Text.assemble(" ", fit(shown, width, right=column.is_number), " ")
             text.stylize_before("muted" if column.is_extra else "")
             return text
         shown = from_difference(value, row.sides[1 - side][other], width)
@@ -75,10 +87,15 @@ def row_text(
     return _side(mark, (cell(*each) for each in layout.widths.items()), layout)
 
 
+def _cut(text: str, among: frozenset[str], width: int) -> str:
+    return text if cell_len(text) <= width else shortened(among, width)[text]
+
+
 def _side(mark: Text, cells: Iterable[Text], layout: Layout) -> Text:
     parts = list(cells)
     if layout.pinned:
-        parts.insert(layout.pinned, line("┆", "frame"))
+        divider = line("+", "review") if layout.unseen_keys else line("┆", "frame")
+        parts.insert(layout.pinned, divider)
     return Text.assemble(mark, *parts)
 
 

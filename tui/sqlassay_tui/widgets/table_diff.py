@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from rich.text import Text
 
 from sqlassay_tui.state.comparisons import Compared, ComparedColumn, ComparedRow, columns_of
-from sqlassay_tui.text.column_layout import Layout, Need, lay_out
+from sqlassay_tui.text.column_layout import Layout, Need, lay_out, widened
 from sqlassay_tui.text.comparison import absence_note, counts_text, gap_text, legend, size_text
 from sqlassay_tui.text.lines import fit, joined, line, wrap
 from sqlassay_tui.text.table_rows import EXPECTED, SIDES, need_of, row_text, titles
@@ -117,6 +117,7 @@ class TableDiff(CursorPane):
             first, last = (list(self._needs).index(window[end]) + 1 for end in (0, -1))
             which = f"columns {first}-{last}" if first < last else f"column {last}"
             columns = f"‹ {which} of {len(self._needs)} ›"
+        unseen = ", ".join(self._columns[place].name for place in self._view.unseen_keys)
         return joined(
             [
                 self._legend(self.inner_width // 2) if lacks_legend else "",
@@ -125,6 +126,7 @@ class TableDiff(CursorPane):
                 f"row {self.cursor + 1:,}" * (self.cursor > 0),
                 line(f"{counted(missing, 'column')} missing" * bool(missing), "bad"),
                 counts_text(comparison, with_same=not self.only_differences),
+                line(f"key + {unseen}" * bool(unseen), "review"),
                 line(columns, "review"),
             ]
         )
@@ -201,15 +203,18 @@ class TableDiff(CursorPane):
         model, expected = super().halves()
         target = None if self._is_scrolled else self._current
         layout = lay_out(self._needs, model - 1, self._first_column, target)
-        gap, self._shift = max(map(self._widest_gap, layout.widths), default=0), 0
+        gap, shift = max(map(self._widest_gap, layout.widths), default=0), 0
         if gap and 1 + layout.width + gap > expected:
             half = (model + expected - gap) // 2
             tight = lay_out(self._needs, half - 1, self._first_column, target)
             if self._loses_nothing(layout, tight):
-                layout, self._shift = tight, model - half
+                layout, shift = tight, model - half
             else:
                 gap = 0
+        room = min((model + expected - gap) // 2, model - shift) - 1
+        layout = widened(layout, self._needs, room, self._current)
         self._view, self._gap_width = layout, gap
+        self._shift = max(shift, 1 + layout.width + gap - expected) if gap else 0
         self._wants_legend = self._needs_legend()
         has_room = self.outer_size.height >= _HEIGHT_FOR_LEGEND
         self.header_height = 1 + (self._wants_legend and has_room)
@@ -275,6 +280,12 @@ class TableDiff(CursorPane):
         row, is_stop = self.rows[index], self._is_stepping and index == self.cursor
         current = self._current if is_stop else None
         text = row_text(
-            row, self._columns, self._view, side, has_both=self._has_both, current=current
+            row,
+            self._columns,
+            self._needs,
+            self._view,
+            side,
+            has_both=self._has_both,
+            current=current,
         )
         return self._with_gap(text, line(self._gap(row), "review")) if side == EXPECTED else text
