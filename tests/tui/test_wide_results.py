@@ -156,7 +156,7 @@ def test_a_key_of_several_columns_is_pinned_whole_or_says_that_it_is_not():
     }
     assert re.search(r"2024-01-01  US +enterprise ┆", drawn(keyed(120, **key)))
     narrow = drawn(keyed(80, **key))
-    assert re.search(r"2024-01-01  US +\+", narrow)
+    assert re.search(r"country \+.*\n.*2024-01-01  US +┆", narrow)
     assert "key + segment" in narrow
 
 

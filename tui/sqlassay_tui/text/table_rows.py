@@ -13,6 +13,7 @@ from sqlassay_tui.text.shortening import briefly, shortened
 
 MODEL, EXPECTED = SIDES = (0, 1)
 _WORD_TONES = ("model.word", "expected.word")
+_DIVIDER = line("┆", "frame")
 
 
 def need_of(column: ComparedColumn, rows: Sequence[ComparedRow]) -> Need:
@@ -44,7 +45,8 @@ def titles(columns: Sequence[ComparedColumn], layout: Layout, side: int) -> Text
         return Text.assemble(" ", fit(line(name, tone), width, right=column.is_number), " ")
 
     cells = (title(columns[place], width) for place, width in layout.widths.items())
-    return _side(Text(" "), cells, layout)
+    # Only among the titles, since in a row it would read as the sign of a number.
+    return _side(Text(" "), cells, layout, line("+", "review") if layout.unseen_keys else _DIVIDER)
 
 
 def row_text(
@@ -91,10 +93,9 @@ def _cut(text: str, among: frozenset[str], width: int) -> str:
     return text if cell_len(text) <= width else shortened(among, width)[text]
 
 
-def _side(mark: Text, cells: Iterable[Text], layout: Layout) -> Text:
+def _side(mark: Text, cells: Iterable[Text], layout: Layout, divider: Text = _DIVIDER) -> Text:
     parts = list(cells)
     if layout.pinned:
-        divider = line("+", "review") if layout.unseen_keys else line("┆", "frame")
         parts.insert(layout.pinned, divider)
     return Text.assemble(mark, *parts)
 
