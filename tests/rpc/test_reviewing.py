@@ -7,7 +7,7 @@ from sqlassay.names import result_name
 from sqlassay.v1 import products_pb2, runs_pb2
 from sqlassay.v1 import results_pb2 as pb
 from sqlassay.v1.common_pb2 import VERDICT_BAD, VERDICT_GOOD
-from tests.workbench import SHOP, Bench, PacedAgent, numbered, refusal
+from tests.workbench import SHOP, Bench, PacedAgent, numbered, refusal, wait_until
 
 CASES = [
     {"id": id, "question": id, "sql": f"SELECT {id}(amount) FROM orders WHERE customer = 'acme'"}
@@ -158,3 +158,19 @@ def test_a_label_is_guarded_in_other_attempts_and_runs_and_undone_in_all(bench, 
     assert (standing(older), standing(newer)) == before
     assert standing(bench.run(ANSWERS))[0].create_time == theirs.create_time
     assert not label(newer, 1, clear=True, undo_of="forgotten").HasField("label")
+
+
+def test_a_hold_ends_with_its_reviewers_connection(bench, client):
+    run = bench.run(ANSWERS)
+
+    def held(reviewer):
+        request = pb.HoldResultsRequest(parent=run.name, reviewer=reviewer, results=["a"])
+        return client.results.HoldResults(request).held
+
+    watch = client.watch_run(run, follow=True, reviewer="first")
+    updates = iter(watch)
+    next(updates)
+    assert (held("first"), held("second")) == (["a"], [])
+    watch.cancel()
+    # Less than the time after which it would lapse.
+    wait_until(lambda: held("second"), seconds=20)

@@ -259,10 +259,11 @@ class Client:
         *,
         after_sequence: int = 0,
         follow: bool = False,
+        reviewer: str = "",
         on_lost: OnLost | None = None,
     ) -> Watch[runs_pb2.WatchRunResponse]:
         """Each event once and in order. It ends with the run, unless `follow` is set."""
-        request = runs_pb2.WatchRunRequest(name=run.name, follow=follow)
+        request = runs_pb2.WatchRunRequest(name=run.name, follow=follow, reviewer=reviewer)
 
         def open_after(last: runs_pb2.WatchRunResponse | None) -> object:
             request.after_sequence = last.resume_sequence if last else after_sequence

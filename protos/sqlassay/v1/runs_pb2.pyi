@@ -875,6 +875,7 @@ class WatchRunRequest(_message.Message):
     AFTER_SEQUENCE_FIELD_NUMBER: _builtins.int
     FOLLOW_FIELD_NUMBER: _builtins.int
     WITHOUT_EVENTS_FIELD_NUMBER: _builtins.int
+    REVIEWER_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     after_sequence: _builtins.int
     """0 replays everything."""
@@ -886,6 +887,8 @@ class WatchRunRequest(_message.Message):
     """Send only the run and its activities, which is all that a progress bar needs. after_sequence
     is then ignored, and resume_sequence means nothing.
     """
+    reviewer: _builtins.str
+    """The id given to HoldResults. Its holds end with this stream, as when the terminal dies."""
     def __init__(
         self,
         *,
@@ -893,10 +896,11 @@ class WatchRunRequest(_message.Message):
         after_sequence: _builtins.int = ...,
         follow: _builtins.bool = ...,
         without_events: _builtins.bool = ...,
+        reviewer: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["after_sequence", b"after_sequence", "follow", b"follow", "name", b"name", "without_events", b"without_events"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["after_sequence", b"after_sequence", "follow", b"follow", "name", b"name", "reviewer", b"reviewer", "without_events", b"without_events"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

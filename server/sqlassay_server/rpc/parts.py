@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import grpc
 
@@ -14,6 +14,7 @@ from sqlassay_server.rpc import names
 from sqlassay_server.rpc.call import environment_of
 from sqlassay_server.rpc.presenter import Presenter
 from sqlassay_server.runs.explaining import Explainer
+from sqlassay_server.runs.holds import Holds
 from sqlassay_server.runs.manager import RunManager
 from sqlassay_server.runs.views import RunViews
 from sqlassay_server.store import Store
@@ -29,6 +30,7 @@ class Parts:
     runs: RunManager
     views: RunViews
     presenter: Presenter
+    holds: Holds = field(default_factory=Holds)
 
     def product(self, name: str) -> Product:
         return self.store.products.get(names.product_id(name)).product

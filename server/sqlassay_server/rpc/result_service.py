@@ -22,7 +22,6 @@ from sqlassay_server.rpc.messages.result_messages import label_message, result_m
 from sqlassay_server.rpc.messages.table_pages import comparison_page
 from sqlassay_server.rpc.parts import Parts, Service
 from sqlassay_server.runs.agreement import agreement
-from sqlassay_server.runs.holds import Holds
 from sqlassay_server.runs.label_undo import LabelUndo
 from sqlassay_server.runs.labelling import Choice, Terms, label_many, label_one, new_label
 from sqlassay_server.runs.review import Review, graded
@@ -53,7 +52,6 @@ class ResultService(Service, ResultServiceServicer):
         super().__init__(parts)
         self._review = Review(parts.store, parts.pool, parts.views)
         self._presenter = parts.presenter
-        self._holds = Holds()
         self._undo = LabelUndo(parts.store)
 
     def GetResult(self, request: pb.GetResultRequest, context: Context) -> pb.Result:
@@ -105,7 +103,7 @@ class ResultService(Service, ResultServiceServicer):
         self, request: pb.HoldResultsRequest, context: Context
     ) -> pb.HoldResultsResponse:
         run, person = self._parts.run(request.parent), current_caller().name
-        held, others = self._holds.take(
+        held, others = self._parts.holds.take(
             run.id, person, request.reviewer, request.results, request.count
         )
         return pb.HoldResultsResponse(held=held, others=others)

@@ -116,6 +116,8 @@ class RunService(Service, RunServiceServicer):
     def WatchRun(
         self, request: pb.WatchRunRequest, context: Context
     ) -> Iterator[pb.WatchRunResponse]:
+        if reviewer := request.reviewer:
+            context.add_callback(partial(self._parts.holds.let_go, current_caller().name, reviewer))
         return self._watches.watch(request, context)
 
     def ExplainRun(

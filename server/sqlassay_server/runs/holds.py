@@ -60,3 +60,7 @@ class Holds:
             if held := held[: count or None]:
                 self._holds[person, terminal] = _Hold(run_id, held, now + _HOLD_SECONDS)
         return held, others
+
+    def let_go(self, person: str, terminal: str) -> None:
+        with self._lock:
+            self._holds.pop((person, terminal), None)

@@ -71,7 +71,7 @@ class ReviewPage(Page):
         self.finishing_keys = FinishingKeys(
             self.shell, workspace, feed, self.results, self.go_to, self._tell
         )
-        self._holds = Holds(self.shell.client, feed.run.run_id, self._may_hold, self._others_moved)
+        self._holds = Holds(self.shell.client, feed, self._may_hold, self._others_moved)
         self._seeks_open_question = False
         # A result to go to, once the run's results are here.
         self._wanted: str | None = None
@@ -97,9 +97,8 @@ class ReviewPage(Page):
         self._searches.want(None)
         self._holds.want([])
 
-    async def on_unmount(self) -> None:
-        self.on_hide()
-        await self._holds.settled()
+    def on_unmount(self) -> None:
+        self._searches.want(None)
 
     def hints(self) -> Sequence[Hint]:
         result = self.results.result or Result()

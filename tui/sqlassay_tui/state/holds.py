@@ -1,16 +1,16 @@
 """The cases that this terminal is about to review, and those that others are."""
 
 import asyncio
-import uuid
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from urllib.parse import unquote
 
 from sqlassay.client import Client, SqlassayError
-from sqlassay.names import result_name, run_name
+from sqlassay.names import result_name
 from sqlassay.v1.results_pb2 import HoldResultsRequest
 from sqlassay_tui.state.background import in_thread
+from sqlassay_tui.state.run_feed import RunFeed
 
 # A third of the time after which the server lets a hold go.
 RENEW_SECONDS = 10
@@ -24,14 +24,14 @@ class Holds:
     def __init__(
         self,
         client: Client,
-        run_id: str,
+        feed: RunFeed,
         may_call: Callable[[], bool],
         on_changed: Callable[[], None],
     ) -> None:
-        self._client, self._run_id = client, run_id
+        self._client, self._run_id = client, feed.run.run_id
         self._may_call = may_call
         self._on_changed = on_changed
-        self._nothing = HoldResultsRequest(parent=run_name(run_id), reviewer=uuid.uuid4().hex)
+        self._nothing = HoldResultsRequest(parent=feed.run.name, reviewer=feed.reviewer)
         self._wanted = self._nothing
         self._sending: asyncio.Task[None] | None = None
         # From a case's id to the person who has it.

@@ -1,6 +1,7 @@
 """One run and its results, kept current."""
 
 import asyncio
+import uuid
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from functools import partial
@@ -27,6 +28,8 @@ class RunFeed(Observable):
         self._labels = labels
         self._announcing = False
         self.run = run
+        # Names this terminal in its holds, which end with the watch.
+        self.reviewer = uuid.uuid4().hex
         self.loaded = asyncio.Event()
         self.activities: list[Activity] = []
         self._results: dict[str, Result] = {}
@@ -60,7 +63,11 @@ class RunFeed(Observable):
         self.announce()
         # The product's watch shows the banner, so this one only has to come back.
         watch = self._client.watch_run(
-            self.run, after_sequence=self.run.last_sequence, follow=True, on_lost=lambda _: None
+            self.run,
+            after_sequence=self.run.last_sequence,
+            follow=True,
+            reviewer=self.reviewer,
+            on_lost=lambda _: None,
         )
         await follow(watch, self._apply)
 
