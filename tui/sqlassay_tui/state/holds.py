@@ -16,6 +16,8 @@ from sqlassay_tui.state.run_feed import RunFeed
 RENEW_SECONDS = 10
 MOST_HELD = 1000
 _PATIENCE_SECONDS = 2
+# The next case is held already, so its paint need not share the processor with a call.
+_PAINT_SECONDS = 0.08
 
 
 class Holds:
@@ -32,7 +34,7 @@ class Holds:
         self._may_call = may_call
         self._on_changed = on_changed
         self._nothing = HoldResultsRequest(parent=feed.run.name, reviewer=feed.reviewer)
-        self._wanted = self._nothing
+        self._wanted, self._has_called = self._nothing, False
         self._sending: asyncio.Task[None] | None = None
         # From a case's id to the person who has it.
         self.others: Mapping[str, str] = {}
@@ -63,6 +65,9 @@ class Holds:
         hold = partial(self._client.results.HoldResults, timeout=_PATIENCE_SECONDS)
         request = None
         while request is not self._wanted:
+            if self._has_called:
+                await asyncio.sleep(_PAINT_SECONDS)
+            self._has_called = True
             request, others = self._wanted, {}
             with suppress(SqlassayError):
                 held = (await in_thread(hold, request)).others
