@@ -90,14 +90,14 @@ def apply_file(shell: Shell, on_product: OnProduct) -> None:
 
 def open_demo(shell: Shell, on_demo: Callable[[Product, Run], object]) -> None:
     async def build() -> None:
-        on_demo(*await in_thread(_build_demo, shell.client))
+        on_demo(*await in_thread(build_demo, shell.client))
         waiting.close()
 
     waiting = Waiting("Demo", build, "Building the demo…")
     shell.push_screen(waiting)
 
 
-def _build_demo(client: Client) -> tuple[Product, Run]:
+def build_demo(client: Client) -> tuple[Product, Run]:
     """Blocks. A demo that has been run before is opened as it is."""
     product = client.products.CreateDemo(CreateDemoRequest())
     run = next(client.list_runs(product_id(product.name)), None)

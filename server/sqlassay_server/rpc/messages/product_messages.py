@@ -5,7 +5,6 @@ from google.protobuf.struct_pb2 import Struct
 from sqlassay.names import product_name
 from sqlassay.v1 import products_pb2 as pb
 from sqlassay.v1.results_pb2 import CheckSqlRequest
-from sqlassay_server.agents.schema_text import identifier
 from sqlassay_server.model.clock import tidied_as_of
 from sqlassay_server.model.product import Product, Settings
 from sqlassay_server.model.schema import Schema, SchemaColumn
@@ -34,11 +33,12 @@ def product_record(name: str, message: pb.Product | CheckSqlRequest, **more: obj
 
 
 def schema_message(schema: Schema) -> pb.Schema:
+    # It loads sqlglot, without which the backend starts sooner.
+    from sqlassay_server.agents.schema_text import identifier
+
     def column(each: SchemaColumn) -> pb.SchemaColumn:
-        references, sql_name = (
-            ".".join(each.references or ()),
-            identifier(each.name, schema.dialect),
-        )
+        references = ".".join(each.references or ())
+        sql_name = identifier(each.name, schema.dialect)
         return message_of(pb.SchemaColumn, each, references=references, sql_name=sql_name)
 
     tables = (message_of(pb.SchemaTable, t, columns=map(column, t.columns)) for t in schema.tables)
