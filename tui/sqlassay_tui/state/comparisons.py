@@ -1,5 +1,6 @@
 """The server's comparisons, decoded for display, paged on demand and fetched ahead."""
 
+import asyncio
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -21,6 +22,8 @@ from sqlassay_tui.text.cells import Cell, decode
 
 _NEXT_PAGE_ROWS = 500
 _AT_ONCE = 2
+# Fetching ahead waits this long, so that the case in view is painted first.
+_PAINT_SECONDS = 0.04
 
 
 @dataclass(frozen=True)
@@ -167,6 +170,8 @@ class Comparisons:
                 self._start(lambda subject=subject: self._load(subject))
 
     async def _load(self, subject: Subject) -> None:
+        if subject not in self._wanted[:1]:
+            await asyncio.sleep(_PAINT_SECONDS)
         try:
             self._cache[subject] = await in_thread(self._fetch, subject)
         except SqlassayError as error:
