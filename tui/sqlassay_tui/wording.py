@@ -44,6 +44,12 @@ def result_mark(result: Result) -> tuple[str, str]:
     return ("?", "to fix") if result.case_to_fix else verdict_mark(result.verdict, result.reason)
 
 
+def mark_tally(results: Sequence[Result]) -> str:
+    """How many results have each mark, the commonest first."""
+    marks = Counter(" ".join(result_mark(result)) for result in results)
+    return ", ".join(f"{count:,} {mark}" for mark, count in marks.most_common())
+
+
 def is_ruled(result: Result) -> bool:
     """Whether its verdict is a ruling, which a judgement or a label would outrank."""
     return next((layer for layer in LAYERS if said_by(result, layer)), None) == "ruling"

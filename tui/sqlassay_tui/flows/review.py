@@ -1,6 +1,5 @@
 """The dialogs of the review page. Each is tied to the result that it was opened on."""
 
-from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
 
@@ -26,7 +25,7 @@ from sqlassay_tui.state.background import in_thread
 from sqlassay_tui.state.labels import SentLabel
 from sqlassay_tui.state.unsaved_text import Key
 from sqlassay_tui.text import counter_example, result_text
-from sqlassay_tui.wording import counted, few, result_mark
+from sqlassay_tui.wording import counted, few, mark_tally
 
 _CONFLICTS_TOLD = 4
 
@@ -66,8 +65,7 @@ def ask_before_labelling(
     label: Callable[[Sequence[Result]], None],
 ) -> None:
     """`unopposed` are those of the chosen that have no label, or one with this verdict."""
-    marks = Counter(" ".join(result_mark(result)) for result in chosen).most_common()
-    said = [f"They are now: {', '.join(f'{count:,} {mark}' for mark, count in marks)}."]
+    said = [f"They are now: {mark_tally(chosen)}."]
     answers: dict[str, Answer] = {}
     if opposed := [each.case_id for each in chosen if each.label.verdict not in (0, verdict)]:
         said.append(f"Labelled otherwise: {few(list(dict.fromkeys(opposed)))}.")
@@ -154,13 +152,12 @@ def make_expected(
     shell.push_screen(Question("Make it the expected SQL?", message, answers | {"Cancel": None}))
 
 
-def show_details(shell: Shell, result: Result) -> None:
+def show_details(shell: Shell, result: Result, currency: str) -> None:
     async def load() -> list[Text]:
         await in_thread(shell.labels.catch_up)
         request = ListLabelsRequest(parent=result.name)
         history = await in_thread(shell.client.results.ListLabels, request)
-        run = await in_thread(shell.client.get_run, result.name.split("/")[1])
-        return result_text.details(await _whole(shell, result), history.labels, run.currency)
+        return result_text.details(await _whole(shell, result), history.labels, currency)
 
     shell.push_screen(Reader(result.case_id, load))
 

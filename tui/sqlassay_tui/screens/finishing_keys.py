@@ -1,6 +1,6 @@
 """The keys of the review that fix a case and show what then becomes of its answer."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import partial
 
@@ -16,7 +16,7 @@ from sqlassay_tui.shell import Shell
 from sqlassay_tui.state.run_feed import RunFeed
 from sqlassay_tui.state.workspace import Workspace
 from sqlassay_tui.widgets.review_list import ReviewList
-from sqlassay_tui.wording import result_mark
+from sqlassay_tui.wording import mark_tally, result_mark
 
 
 class FinishingKeys:
@@ -90,8 +90,7 @@ class FinishingKeys:
         here = self._results.result or Result()
         nearest = min(graded, key=lambda x: (x.case_id != here.case_id, x.attempt != here.attempt))
         self._go_to(nearest.name)
-        marks = Counter(" ".join(result_mark(result)) for result in graded)
-        told = ", ".join(f"{count:,} {mark}" for mark, count in marks.most_common())
-        self._tell(
-            f"{graded[0].case_id} is now {min(marks)}" if len(graded) == 1 else f"now {told}"
-        )
+        if len(graded) == 1:
+            self._tell(f"{nearest.case_id} is now {' '.join(result_mark(nearest))}")
+        else:
+            self._tell(f"now {mark_tally(graded)}")

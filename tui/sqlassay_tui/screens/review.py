@@ -229,10 +229,10 @@ class ReviewPage(Page):
         self.comparison.execute_again()
 
     def do_open(self) -> None:
-        if values := self.comparison.row_under_cursor():
+        if values := self.comparison.tables.row_under_cursor():
             self.app.push_screen(Reader("Row", values))
         elif result := self.results.result:
-            review.show_details(self.shell, result)
+            review.show_details(self.shell, result, self.feed.run_of(result.name).currency)
 
     def do_transcript(self) -> None:
         if result := self.results.result:

@@ -15,7 +15,7 @@ from sqlassay_tui.shell import InputError
 from sqlassay_tui.state.comparisons import Compared, Comparisons, Subject
 from sqlassay_tui.state.unsaved_text import Key
 from sqlassay_tui.state.workspace import Workspace
-from sqlassay_tui.text.comparison import row_details, table_notes
+from sqlassay_tui.text.comparison import table_notes
 from sqlassay_tui.widgets.key_bar import Hint
 from sqlassay_tui.widgets.preview_table import PreviewTable
 from sqlassay_tui.widgets.schema_browser import SchemaBrowser
@@ -96,9 +96,7 @@ class Scratch(Dialog):
         guide.show_palette(self.shell)
 
     def do_open(self) -> None:
-        tables = self._tables
-        if self.focused is tables and tables.cursor < len(tables.rows):
-            values = row_details(tables.compared.comparison, tables.rows[tables.cursor])
+        if values := self._tables.row_under_cursor():
             self.app.push_screen(Reader("Row", values))
 
     def do_preview(self) -> None:

@@ -11,7 +11,7 @@ from sqlassay.v1.results_pb2 import CompareSqlRequest, Result, SqlLine
 from sqlassay_tui.shell import Shell
 from sqlassay_tui.state.background import in_thread
 from sqlassay_tui.state.comparisons import Compared, Comparisons, Subject
-from sqlassay_tui.text.comparison import row_details, table_notes
+from sqlassay_tui.text.comparison import table_notes
 from sqlassay_tui.text.lines import line
 from sqlassay_tui.text.result_text import verdict_text
 from sqlassay_tui.widgets.sql_diff import SqlDiff, as_written
@@ -96,12 +96,6 @@ class ComparisonView(Widget):
         if self._result.name:
             self.shell.say("Executing both queries…")
             self.shell.attempt(execute)
-
-    def row_under_cursor(self) -> list[Text]:
-        tables = self.tables
-        if not (self.screen.focused is tables and tables.cursor < len(tables.rows)):
-            return []
-        return row_details(tables.compared.comparison, tables.rows[tables.cursor])
 
     def on_resize(self) -> None:
         self._share_height()

@@ -6,7 +6,14 @@ from rich.text import Text
 
 from sqlassay_tui.state.comparisons import Compared, ComparedColumn, ComparedRow, columns_of
 from sqlassay_tui.text.column_layout import Layout, Need, lay_out, widened
-from sqlassay_tui.text.comparison import absence_note, counts_text, gap_text, legend, size_text
+from sqlassay_tui.text.comparison import (
+    absence_note,
+    counts_text,
+    gap_text,
+    legend,
+    row_details,
+    size_text,
+)
 from sqlassay_tui.text.lines import fit, joined, line, wrap
 from sqlassay_tui.text.table_rows import EXPECTED, SIDES, need_of, row_text, titles
 from sqlassay_tui.widgets.cursor_pane import CursorPane
@@ -67,6 +74,12 @@ class TableDiff(CursorPane):
     def wanted_lines(self) -> int:
         """Within its frame."""
         return max(self.line_count(), 1) + 1 + self._wants_legend
+
+    def row_under_cursor(self) -> list[Text]:
+        """Its values in full. Empty unless this pane has the focus."""
+        if not (self.screen.focused is self and self.cursor < len(self.rows)):
+            return []
+        return row_details(self.compared.comparison, self.rows[self.cursor])
 
     def go_to_difference(self, step: int) -> bool:
         """To the next differing cell or unpaired row, or the one before. False if there is none."""
