@@ -9,6 +9,7 @@ from sqlassay.client import Client
 from sqlassay.v1.audit_pb2 import AuditCasesRequest
 from sqlassay.v1.common_pb2 import VERDICT_BAD
 from sqlassay.v1.runs_pb2 import Gate, PinBaselineRequest
+from sqlassay_tui.state.holds import Holds
 from sqlassay_tui.text import runs, times
 from tests.tui.driver import driving
 from tests.tui.shop import CASES, FLAWED_CASES, LUCKY_CASE, RULED_CASES, Shop
@@ -27,7 +28,7 @@ SCREENS = {
     "delete": [("D", "Delete 1 case?")],
     "start_run": [("space r", "1 marked")],
     "runs": RUNS,
-    "run": [*RUNS, ("enter", "1 of 5"), ("", "F explain")],
+    "run": [*RUNS, ("enter", "1 regressed"), ("", "F explain")],
     "export": [*RUNS, ("w", "Rows in HTML")],
     "breakdown": [*RUNS, ("b", "Decided by")],
     "compare_with": [*RUNS, ("d", "Compare run #3 with")],
@@ -73,6 +74,8 @@ def looks_as_before(snapshot, monkeypatch):
     monkeypatch.setattr(times, "duration", lambda seconds: "1.5s")
     monkeypatch.setattr(times, "elapsed", lambda start: "2s")
     monkeypatch.setattr(runs, "short_hash", lambda digest: "abc123")
+    # The screens share their runs, and a hold can outlast the screen that took it.
+    monkeypatch.setattr(Holds, "want", lambda *_: None)
 
     async def check(ui, name=None):
         async def settled():

@@ -18,7 +18,7 @@ from sqlassay.client.channel import added_variables
 from sqlassay.v1.backend_pb2 import Backend
 from sqlassay_tui.actions import CHANGES, Action, Keymap
 from sqlassay_tui.preferences import Preferences
-from sqlassay_tui.state.background import in_thread
+from sqlassay_tui.state.background import Load, in_thread
 from sqlassay_tui.state.labels import Labels
 from sqlassay_tui.state.unsaved_text import UnsavedText
 from sqlassay_tui.theme import DARK, LIGHT, Painter
@@ -33,6 +33,8 @@ T = TypeVar("T")
 PROBLEMS = (SqlassayError, InputError)
 # Once keys have waited this long, the user is looking at what holds them up.
 _NOTICED_SECONDS = 2
+_WAYS_OUT = ("leave", "close", "back", "help", "palette")
+_PANE_CHANGES = ("next_pane", "previous_pane")
 
 
 def is_refusal(problem: object) -> bool:
@@ -139,16 +141,27 @@ class Shell(App[None], inherit_bindings=False):
         return self.server.caller_role != "viewer" or action not in CHANGES
 
     async def perform(self, name: str) -> bool:
-        for target in self._targets():
-            if handler := getattr(target, f"do_{name}", None):
-                if not self.may(name):
-                    self.say(f"{self.server.caller} is a viewer here, so nothing was changed.")
-                    return True
-                await finish(handler())
-                if isinstance(self.screen, View):
-                    self.screen.after_action()
-                return True
-        return False
+        if name not in _WAYS_OUT:
+            await self._let_load(self.focused if name in _PANE_CHANGES else self._performer(name))
+        # Asked anew, since what has loaded may have moved the focus.
+        if (performer := self._performer(name)) is None:
+            return False
+        if not self.may(name):
+            self.say(f"{self.server.caller} is a viewer here, so nothing was changed.")
+            return True
+        await finish(getattr(performer, f"do_{name}")())
+        if isinstance(self.screen, View):
+            self.screen.after_action()
+        return True
+
+    def _performer(self, action: str) -> object:
+        return next((each for each in self._targets() if hasattr(each, f"do_{action}")), None)
+
+    async def _let_load(self, target: object) -> None:
+        """A widget with a `loaded` takes no action before it, and nor does any widget inside it."""
+        for widget in target.ancestors_with_self if isinstance(target, Widget) else ():
+            if isinstance(loaded := getattr(widget, "loaded", None), Load):
+                await loaded.wait_briefly()
 
     def do_leave(self) -> None:
         self.exit()

@@ -8,21 +8,23 @@ from textual.app import ComposeResult
 from sqlassay_tui.dialogs.dialog import Dialog
 from sqlassay_tui.flows import files
 from sqlassay_tui.shell import PROBLEMS, is_refusal
+from sqlassay_tui.state.background import Load
 from sqlassay_tui.text.lines import block
 from sqlassay_tui.widgets.key_bar import Hint
 from sqlassay_tui.widgets.text_pane import TextPane
 
-Load = Callable[[], Awaitable[Iterable[Text]]]
+Fetch = Callable[[], Awaitable[Iterable[Text]]]
 
 
 class Reader(Dialog):
     def __init__(
-        self, heading: str, source: Iterable[Text] | Load, waiting: str = "Loading…", hang: int = 0
+        self, heading: str, source: Iterable[Text] | Fetch, waiting: str = "Loading…", hang: int = 0
     ) -> None:
         super().__init__()
         self._source = source
         self._waiting = waiting
         self._pane = TextPane(heading, hang=hang)
+        self.loaded = Load(is_done=not callable(source))
 
     @property
     def text_width(self) -> int:
@@ -69,8 +71,9 @@ class Reader(Dialog):
     def _text(self) -> str:
         return "\n".join(paragraph.plain for paragraph in self._pane.paragraphs)
 
-    async def _load(self, load: Load) -> None:
+    async def _load(self, load: Fetch) -> None:
         try:
             self._show(await self.shell.with_variables(load))
         except PROBLEMS as problem:
             self.report(str(problem), "muted" if is_refusal(problem) else "bad")
+        self.loaded.set()

@@ -30,7 +30,7 @@ def start(
     on_run: Callable[[Run], None],
 ) -> None:
     scopes = {f"{len(some):,} {word}": some for word, some in subsets.items()}
-    scopes[f"all {len(workspace.cases):,}" if workspace.cases_loaded else "all"] = []
+    scopes[f"all {len(workspace.cases):,}" if workspace.cases_loaded.is_set() else "all"] = []
     scopes[_LAST_FAILURES] = []
     product = workspace.product
 

@@ -24,8 +24,7 @@ from sqlassay_tui.state.workspace import Workspace
 from sqlassay_tui.widgets.fields import ChoiceField, TextField
 from sqlassay_tui.widgets.key_bar import Hint
 from sqlassay_tui.widgets.preview_table import PreviewTable
-from sqlassay_tui.widgets.schema_browser import SchemaBrowser
-from sqlassay_tui.widgets.text_box import SqlBox
+from sqlassay_tui.widgets.query_writer import SCHEMA_HINTS, QueryWriter
 
 
 class CaseEditor(Dialog):
@@ -41,7 +40,8 @@ class CaseEditor(Dialog):
         self._workspace = workspace
         self._stored = case
         self._on_saved = on_saved
-        self._schema = SchemaBrowser(self._insert)
+        self._writer = QueryWriter("Leave it empty to decide by hand.")
+        self._sql, self._schema = self._writer.sql, self._writer.schema
         self._preview = PreviewTable()
         self._make_fields(case)
         self._untouched = self._typed_case()
@@ -59,16 +59,14 @@ class CaseEditor(Dialog):
         self._tags = TextField(", ".join(case.tags), "Optional, separated by commas")
         self._database = ChoiceField(sorted(self._workspace.product.databases), case.database)
         self._database.on_chosen = self._database_chosen
-        self._sql = SqlBox(
-            self._queries[0], "Leave it empty to decide by hand.", lambda: self._schema.tables
-        )
+        self._sql.text = self._queries[0]
 
     def body(self) -> ComposeResult:
         yield _field("Question", self._question)
         yield _field("Tags", self._tags)
         if len(self._workspace.product.databases) > 1:
             yield _field("Database", self._database)
-        yield Horizontal(self._sql, self._schema, id="writing")
+        yield self._writer
         yield self._preview
         yield self._status
 
@@ -89,7 +87,7 @@ class CaseEditor(Dialog):
 
     def hints(self) -> Sequence[Hint]:
         if self.focused is self._schema:
-            return ["save", ("open", "insert"), ("right", "columns"), ("left", "fold"), "next_pane"]
+            return ["save", *SCHEMA_HINTS]
         return ["save", "preview", "next_query", "case_settings", "outside_editor", "next_pane"]
 
     def do_help(self) -> None:
@@ -240,10 +238,6 @@ class CaseEditor(Dialog):
 
     def _load_schema(self) -> None:
         self._schema.load(self._workspace.product.name, self._database.value)
-
-    def _insert(self, name: str) -> None:
-        self._sql.insert(name)
-        self.set_focus(self._sql)
 
 
 def open_stored_case(

@@ -11,6 +11,7 @@ from sqlassay.v1.cases_pb2 import Case
 from sqlassay_tui.flows import audit, cases, exporting, files, importing
 from sqlassay_tui.flows.policy import policy_words
 from sqlassay_tui.screens.page import FILTERS, Page
+from sqlassay_tui.state.background import Load
 from sqlassay_tui.state.filters import Filter, case_facets
 from sqlassay_tui.state.workspace import Workspace
 from sqlassay_tui.text.lines import block, fit, joined, labelled, line
@@ -66,6 +67,11 @@ class CasesPage(Page):
         yield self._list
         yield Horizontal(self._detail, self._preview, classes="split")
 
+    @property
+    def loaded(self) -> Load | None:
+        """The first cases can be used at once, but a filter is meant for all of them."""
+        return self.workspace.cases_loaded if self._filter.text else None
+
     def hints(self) -> Sequence[Hint]:
         if not self.workspace.cases:
             return ["add_case", "import_cases", "switch_product"]
@@ -84,7 +90,7 @@ class CasesPage(Page):
         marked = self._marked_cases()
         self._list.caption = f"{len(marked):,} marked" if marked else ""
         of_all = f"{len(self._list.rows):,} of " if self._filter.text else ""
-        loaded = self.workspace.cases_loaded
+        loaded = self.workspace.cases_loaded.is_set()
         flagged = line(f"! {self._flagged:,} with findings" * bool(self._flagged), "review")
         count = of_all + counted(len(every), "case") if loaded else "Cases"
         self._list.heading = joined([count, flagged], "  ")
@@ -205,7 +211,7 @@ class CasesPage(Page):
 
     def _why_empty(self) -> str:
         key = self.shell.keymap.key
-        if not self.workspace.cases_loaded:
+        if not self.workspace.cases_loaded.is_set():
             return "Loading…"
         if self.workspace.cases:
             return self._filter.problem or f"No case matches. {key('close')} clears the filter."

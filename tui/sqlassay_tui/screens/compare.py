@@ -20,7 +20,7 @@ from sqlassay.v1.runs_pb2 import CaseChange, Run, RunComparison
 from sqlassay_tui.flows.runs import OnRun, regrade
 from sqlassay_tui.screens.page import CHANGE_FILTERS, Page, Review
 from sqlassay_tui.shell import PROBLEMS
-from sqlassay_tui.state.background import in_thread
+from sqlassay_tui.state.background import Load, in_thread
 from sqlassay_tui.state.filters import ids_term
 from sqlassay_tui.state.workspace import Workspace
 from sqlassay_tui.text import runs
@@ -74,6 +74,7 @@ class ComparePage(Page):
         self._described: CaseChange | None = None
         # Empty while a page is on its way, and after the last.
         self._next_page = ""
+        self.loaded, self._sql_loaded = Load(), Load(is_done=True)
 
     def compose(self) -> ComposeResult:
         yield self._summary
@@ -149,10 +150,12 @@ class ComparePage(Page):
     def do_previous_cause(self) -> None:
         self._go_to_cause(-1)
 
-    def do_next_difference(self) -> None:
+    async def do_next_difference(self) -> None:
+        await self._sql_loaded.wait_briefly()
         self._sql.go_to_difference(1)
 
-    def do_previous_difference(self) -> None:
+    async def do_previous_difference(self) -> None:
+        await self._sql_loaded.wait_briefly()
         self._sql.go_to_difference(-1)
 
     def do_only_differences(self) -> None:
@@ -182,6 +185,7 @@ class ComparePage(Page):
                 page = await in_thread(compare)
             except PROBLEMS as problem:
                 self._summary.show([block(str(problem), "bad")])
+                self.loaded.set()
                 return
             if not page_token:
                 self._summary.show(_paragraphs(page))
@@ -194,6 +198,7 @@ class ComparePage(Page):
                 break
         self._next_page = page_token
         self._list.set_cases(cases, is_whole=not page_token)
+        self.loaded.set()
 
     def _show_causes(self) -> None:
         """A grouped list tells them itself, and has use for the room."""
@@ -216,15 +221,18 @@ class ComparePage(Page):
         if case is not self._described:
             self._described, self._sql.caption = case, ""
             self._show_sql([])
+            self._sql_loaded = Load(is_done=not case)
             if case:
-                self._start(partial(self._load_sql, case), "sql")
+                self._start(partial(self._load_sql, case, self._sql_loaded), "sql")
 
-    async def _load_sql(self, case: CaseChange) -> None:
+    async def _load_sql(self, case: CaseChange, loaded: Load) -> None:
         try:
             new, lines = await in_thread(_old_beside_new, self.shell.client, case)
         except PROBLEMS as problem:
             self.shell.complain(problem)
             return
+        finally:
+            loaded.set()
         if case is self._described:
             is_good = new.verdict == VERDICT_GOOD
             self._sql.caption = labelled("new vs expected:", why(new)) if is_good else ""

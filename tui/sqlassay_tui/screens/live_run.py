@@ -47,7 +47,7 @@ class LiveRunPage(Page):
 
     def __init__(self, workspace: Workspace, feed: RunFeed) -> None:
         super().__init__(workspace)
-        self.feed = feed
+        self.feed, self.loaded = feed, feed.loaded
         self._breakdowns = Breakdowns(self.shell.client, self.run_worker, self._show_causes)
         self._progress = RunProgress(feed)
         self._workers = RowList("", _WORKER_COLUMNS, key=lambda work: work.case_id, header=False)

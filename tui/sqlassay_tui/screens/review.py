@@ -100,6 +100,10 @@ class ReviewPage(Page):
     def on_unmount(self) -> None:
         self._searches.want(None)
 
+    def other_targets(self) -> list[object]:
+        """Who performs the actions that the page does not, whichever pane has the focus."""
+        return [self.comparison, self.label_keys, self.finishing_keys]
+
     def hints(self) -> Sequence[Hint]:
         result = self.results.result or Result()
         if count := len(self.results.marked):
@@ -128,12 +132,13 @@ class ReviewPage(Page):
         self.results.heading = self._heading()
         flips = change_tally(self.feed.changes, brief=True)
         against = labelled(f"against {self.run.baseline}:", flips)
+        has_baseline = self.run.baseline and self.feed.loaded.is_set()
         behind = len(self.shell.labels.unconfirmed)
         backlog = line(f"{behind:,} not stored yet" * (behind > _USUAL_BACKLOG), "review")
         if self.shell.labels.failed:
             self._told = ""
         news = [backlog, self.results.marks_text(), self._told]
-        self.results.caption = joined([*news, against if self.run.baseline else ""])
+        self.results.caption = joined([*news, against if has_baseline else ""])
         self.results.take_new_results()
         if self._seeks_open_question and self.feed.loaded.is_set():
             self._seeks_open_question = False
@@ -204,31 +209,12 @@ class ReviewPage(Page):
     def do_previous_case(self) -> None:
         self.results.move(-1)
 
-    def do_next_difference(self) -> None:
-        self.comparison.go_to_difference(1)
-
-    def do_previous_difference(self) -> None:
-        self.comparison.go_to_difference(-1)
-
-    def do_left(self) -> None:
-        self.comparison.tables.do_left()
-
-    def do_right(self) -> None:
-        self.comparison.tables.do_right()
-
     def do_filter(self) -> None:
         self.start_filter()
 
-    def do_other_expected(self) -> None:
-        self.comparison.next_expected()
-
-    def do_only_differences(self) -> None:
-        self.comparison.toggle_only_differences()
-
-    def do_execute_again(self) -> None:
-        self.comparison.execute_again()
-
-    def do_open(self) -> None:
+    async def do_open(self) -> None:
+        if self.screen.focused is self.comparison.tables:
+            await self.comparison.loaded.wait_briefly()
         if values := self.comparison.tables.row_under_cursor():
             self.app.push_screen(Reader("Row", values))
         elif result := self.results.result:

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 
 from textual.app import ComposeResult
-from textual.containers import Horizontal
 from textual.widgets import Static
 
 from sqlassay.v1.cases_pb2 import Case
@@ -18,9 +17,8 @@ from sqlassay_tui.state.workspace import Workspace
 from sqlassay_tui.text.comparison import table_notes
 from sqlassay_tui.widgets.key_bar import Hint
 from sqlassay_tui.widgets.preview_table import PreviewTable
-from sqlassay_tui.widgets.schema_browser import SchemaBrowser
+from sqlassay_tui.widgets.query_writer import SCHEMA_HINTS, QueryWriter
 from sqlassay_tui.widgets.table_diff import TableDiff
-from sqlassay_tui.widgets.text_box import SqlBox
 from sqlassay_tui.wording import printable
 
 _OWN = "Any query"
@@ -53,8 +51,8 @@ class Scratch(Dialog):
         is_case_at_fault = result.case_to_fix or not result.generated_sql
         first = next((title for title in self._originals if title.startswith("Expected")), _OWN)
         self._title = next(reversed(edits), first if is_case_at_fault else "Model SQL")
-        self._schema = SchemaBrowser(self._insert)
-        self._sql = SqlBox("", "A query that only reads", lambda: self._schema.tables)
+        self._writer = QueryWriter("A query that only reads")
+        self._sql, self._schema = self._writer.sql, self._writer.schema
         self._preview = PreviewTable()
         self._tables = TableDiff()
         self._tables.on_moved = self._load_more
@@ -63,7 +61,7 @@ class Scratch(Dialog):
     def body(self) -> ComposeResult:
         question = printable(self._result.question[:1000], one_line=True)
         yield Static(question, markup=False, id="question")
-        yield Horizontal(self._sql, self._schema, id="writing")
+        yield self._writer
         yield self._preview
         yield self._tables
         yield self._status
@@ -80,7 +78,7 @@ class Scratch(Dialog):
 
     def hints(self) -> Sequence[Hint]:
         if self.focused is self._schema:
-            return [("open", "insert"), ("right", "columns"), ("left", "fold"), "next_pane"]
+            return SCHEMA_HINTS
         first: list[Hint] = [("preview", "run"), "next_query", ("save", "make expected")]
         return [*first, "outside_editor", "next_pane"]
 
@@ -171,10 +169,6 @@ class Scratch(Dialog):
     def _load_more(self) -> None:
         if self._tables.wants_more:
             self.shell.attempt(lambda: self._comparisons.load_more(Subject.of(self._result)))
-
-    def _insert(self, name: str) -> None:
-        self._sql.insert(name)
-        self.set_focus(self._sql)
 
 
 def _queries_of(result: Result) -> dict[str, str]:

@@ -21,7 +21,6 @@ from sqlassay_tui.screens.review import ReviewPage
 from sqlassay_tui.screens.runs import RunsPage
 from sqlassay_tui.screens.shared_keys import SharedKeys
 from sqlassay_tui.shell import View
-from sqlassay_tui.state.background import wait_briefly
 from sqlassay_tui.state.labels import SentLabel
 from sqlassay_tui.state.run_feed import RunFeed
 from sqlassay_tui.state.workspace import Workspace
@@ -87,7 +86,7 @@ class Workbench(View):
 
     def targets(self) -> list[object]:
         page = self.page
-        more = [page.label_keys, page.finishing_keys] if isinstance(page, ReviewPage) else []
+        more = page.other_targets() if isinstance(page, ReviewPage) else []
         return [self.focused, page, *more, self, self._keys, self.app]
 
     def explain(self) -> tuple[str, Mapping[str, str]]:
@@ -109,7 +108,7 @@ class Workbench(View):
 
     async def do_show_review(self) -> None:
         if self.page.run is None:
-            await wait_briefly(self.workspace.runs_loaded)
+            await self.workspace.runs_loaded.wait_briefly()
         if run := self._run_in_view():
             await self._review(run)
 
@@ -118,12 +117,12 @@ class Workbench(View):
             await self._review(self.page.run, name)
 
     async def do_breakdown(self) -> None:
-        await wait_briefly(self.workspace.runs_loaded)
+        await self.workspace.runs_loaded.wait_briefly()
         if run := self._run_in_view():
             await self._show_anew(BreakdownPage(self.workspace, run, self._review))
 
     async def do_compare_runs(self) -> None:
-        await wait_briefly(self.workspace.runs_loaded)
+        await self.workspace.runs_loaded.wait_briefly()
         if run := self._run_in_view():
 
             async def compare(other: Run) -> None:
@@ -181,7 +180,7 @@ class Workbench(View):
         self._review_origin = self.page if is_report else None
         page = await self._show_run(ReviewPage, run)
         page.go_to(name, terms)
-        await wait_briefly(page.feed.loaded)
+        await page.feed.loaded.wait_briefly()
         if name is None:
             await page.keep_clear_of_others()
 

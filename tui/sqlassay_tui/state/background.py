@@ -2,6 +2,7 @@
 
 import asyncio
 import threading
+import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import suppress
@@ -38,10 +39,20 @@ async def in_thread(call: Callable[..., T], *arguments: Any) -> T:
     return await asyncio.wrap_future(outcome)
 
 
-async def wait_briefly(loaded: asyncio.Event) -> None:
-    """For a key that was pressed before a first load. The keys after it wait too."""
-    with suppress(TimeoutError):
-        await asyncio.wait_for(loaded.wait(), _PATIENCE_SECONDS)
+class Load(asyncio.Event):
+    """Set once something has loaded, or failed to. Keys that were typed ahead for it wait."""
+
+    def __init__(self, *, is_done: bool = False) -> None:
+        super().__init__()
+        # By then the user has seen that it is loading, and waiting keys would look like a hang.
+        self._deadline = time.monotonic() + _PATIENCE_SECONDS
+        if is_done:
+            self.set()
+
+    async def wait_briefly(self) -> None:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(self._deadline - time.monotonic()):
+                await self.wait()
 
 
 def to_loop(callback: Callable[..., object]) -> Callable[..., None]:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from sqlassay.client import Client, SqlassayError
 from sqlassay.v1.runs_pb2 import Run, RunBreakdown
-from sqlassay_tui.state.background import in_thread
+from sqlassay_tui.state.background import Load, in_thread
 
 
 class Breakdowns:
@@ -20,6 +20,7 @@ class Breakdowns:
         self._is_loading = False
         self.latest = RunBreakdown()
         self.problem = ""
+        self.loaded = Load()
 
     def want(self, run: Run) -> None:
         if run.last_sequence != self._wanted.last_sequence:
@@ -37,4 +38,5 @@ class Breakdowns:
             except SqlassayError as error:
                 self.problem = str(error)
             self._on_loaded()
+            self.loaded.set()
         self._is_loading = False

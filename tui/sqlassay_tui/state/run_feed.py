@@ -13,7 +13,7 @@ from sqlassay.v1 import common_pb2
 from sqlassay.v1.results_pb2 import Label, LabelResultRequest, Result
 from sqlassay.v1.runs_pb2 import Activity, GetRunRequest, Run, WatchRunResponse
 from sqlassay.verdicts import verdict_of
-from sqlassay_tui.state.background import Observable, follow, in_thread
+from sqlassay_tui.state.background import Load, Observable, follow, in_thread
 from sqlassay_tui.state.labels import Labels, Step
 from sqlassay_tui.wording import said_by
 
@@ -30,7 +30,7 @@ class RunFeed(Observable):
         self.run = run
         # Names this terminal in its holds, which end with the watch.
         self.reviewer = uuid.uuid4().hex
-        self.loaded = asyncio.Event()
+        self.loaded = Load()
         self.activities: list[Activity] = []
         self._results: dict[str, Result] = {}
         # Later results are appended, so that nothing moves under the cursor.

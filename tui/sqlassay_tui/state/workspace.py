@@ -10,7 +10,7 @@ from sqlassay.names import product_id
 from sqlassay.v1.cases_pb2 import Case, ListCasesRequest
 from sqlassay.v1.products_pb2 import GetProductRequest, Product, WatchProductResponse
 from sqlassay.v1.runs_pb2 import RUN_STATUS_RUNNING, Run
-from sqlassay_tui.state.background import Connection, Observable, follow, in_thread, to_loop
+from sqlassay_tui.state.background import Connection, Load, Observable, follow, in_thread, to_loop
 
 _REST_SECONDS = 0.3
 _FIRST_SCREEN = 60
@@ -26,8 +26,8 @@ class Workspace(Observable):
         self.cases: list[Case] = []
         self.runs: list[Run] = []
         self._put_during_load: dict[str, Run] = {}
-        self.cases_loaded = False
-        self.runs_loaded = asyncio.Event()
+        self.cases_loaded = Load()
+        self.runs_loaded = Load()
         self.deleted = asyncio.Event()
         self._product_stale = asyncio.Event()
         self._cases_stale = asyncio.Event()
@@ -49,7 +49,9 @@ class Workspace(Observable):
         )
         with suppress(SqlassayError):
             page = await in_thread(self.client.cases.ListCases, request)
-            self.cases, self.cases_loaded = list(page.cases), not page.next_page_token
+            self.cases = list(page.cases)
+            if not page.next_page_token:
+                self.cases_loaded.set()
 
     async def keep_current(self, on_problem: Callable[[SqlassayError], None]) -> None:
         """Runs until it is cancelled."""
@@ -153,7 +155,8 @@ class Workspace(Observable):
         before, pages = self.cases, self.client.list_cases(self.id, with_recent_verdicts=True)
         loaded: list[Case] = await in_thread(list, pages)
         if self.cases is before:
-            self.cases, self.cases_loaded = loaded, True
+            self.cases = loaded
+            self.cases_loaded.set()
 
     async def _load_runs(self) -> None:
         self._put_during_load = {}

@@ -9,7 +9,7 @@ from textual.widget import Widget
 
 from sqlassay.v1.results_pb2 import CompareSqlRequest, Result, SqlLine
 from sqlassay_tui.shell import Shell
-from sqlassay_tui.state.background import in_thread
+from sqlassay_tui.state.background import Load, in_thread
 from sqlassay_tui.state.comparisons import Compared, Comparisons, Subject
 from sqlassay_tui.text.comparison import table_notes
 from sqlassay_tui.text.lines import line
@@ -30,6 +30,7 @@ class ComparisonView(Widget):
         self._result = Result()
         self._subject = Subject.of(self._result)
         self._shown: Compared | None = None
+        self.loaded = Load(is_done=True)
         # Set while the baseline's answer stands in place of the expected SQL.
         self._beside_baseline: Sequence[SqlLine] | None = None
         # The last comparison that was fetched before its result had a repair.
@@ -56,18 +57,23 @@ class ComparisonView(Widget):
         else:
             self._mark_repair()
 
-    def go_to_difference(self, step: int) -> None:
-        """In the pane that has the focus, or else through the SQL and on into the tables."""
-        both: list[SqlDiff | TableDiff] = [self.sql, self.tables]
-        panes = [pane for pane in both if pane is self.screen.focused] or both[::step]
-        if self.is_loaded and not any(pane.go_to_difference(step) for pane in panes):
-            self.shell.say(f"No {'further' if step > 0 else 'earlier'} difference.")
-
     def load_again_if_failed(self) -> None:
         if self._shown and self._shown.error:
             self._compare(self._subject)
 
-    def next_expected(self) -> None:
+    def do_next_difference(self) -> None:
+        self._go_to_difference(1)
+
+    def do_previous_difference(self) -> None:
+        self._go_to_difference(-1)
+
+    def do_left(self) -> None:
+        self.tables.do_left()
+
+    def do_right(self) -> None:
+        self.tables.do_right()
+
+    def do_other_expected(self) -> None:
         """The closest expected query, then the others, then the baseline's answer."""
         result, count = self._result, len(self._result.expected_sql)
         following = (self._expected_index() + 1) % max(count, 1)
@@ -82,11 +88,11 @@ class ComparisonView(Widget):
         else:
             self.shell.say("This case has no other expected query, and no answer in a baseline.")
 
-    def toggle_only_differences(self) -> None:
+    def do_only_differences(self) -> None:
         self.sql.only_differences = self.tables.only_differences = not self.sql.only_differences
         self._draw()
 
-    def execute_again(self) -> None:
+    def do_execute_again(self) -> None:
         subject = self._subject
 
         async def execute() -> None:
@@ -100,8 +106,18 @@ class ComparisonView(Widget):
     def on_resize(self) -> None:
         self._share_height()
 
+    def _go_to_difference(self, step: int) -> None:
+        """In the pane that has the focus, or else through the SQL and on into the tables."""
+        both: list[SqlDiff | TableDiff] = [self.sql, self.tables]
+        panes = [pane for pane in both if pane is self.screen.focused] or both[::step]
+        if self.is_loaded and not any(pane.go_to_difference(step) for pane in panes):
+            self.shell.say(f"No {'further' if step > 0 else 'earlier'} difference.")
+
     def _compare(self, subject: Subject, ahead: Sequence[Result] = ()) -> None:
         self._subject, self._beside_baseline = subject, None
+        # A key that waits for the last one must not outwait it.
+        self.loaded.set()
+        self.loaded = Load(is_done=not subject.name)
         # The next case may have the same SQL, and still opens at its first difference.
         self.sql.show([], "", "")
         self._comparisons.want([subject, *map(Subject.of, ahead)] if subject.name else [])
@@ -153,6 +169,7 @@ class ComparisonView(Widget):
         if compared is None:
             self.tables.show(Compared(), line("  Loading…" * bool(result.name), "muted"), Text())
             return
+        self.loaded.set()
         notes = table_notes(result, compared, self.shell.keymap.key("execute_again"))
         self.tables.show(compared, *notes)
         self._share_height()

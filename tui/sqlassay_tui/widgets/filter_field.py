@@ -19,11 +19,13 @@ class FilterField(TextField):
 
     def do_open(self) -> None:
         self.screen.set_focus(self._rows)
+        # The next key may change the pane before the blur has arrived.
+        self.on_blur()
 
     def do_close(self) -> None:
         self.fill("")
         if self.screen.focused is self:
-            self.screen.set_focus(self._rows)
+            self.do_open()
 
     def fill(self, text: str) -> None:
         self.value, self.display = text, bool(text)

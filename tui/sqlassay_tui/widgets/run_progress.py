@@ -32,7 +32,7 @@ class RunProgress(Pane):
         notes = [
             self._largest_cause(),
             *packed([*runs.other_scores(run), runs.interval(run.scores)], width),
-            against if run.baseline else Text(),
+            against if run.baseline and self._feed.loaded.is_set() else Text(),
             *runs.gate(run),
             *runs.troubles(run, self.shell.keymap.key("ask_again")),
             *runs.usage(run),

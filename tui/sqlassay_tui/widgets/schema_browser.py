@@ -6,7 +6,7 @@ from rich.text import Text
 
 from sqlassay.client import SqlassayError
 from sqlassay.v1.products_pb2 import GetSchemaRequest, SchemaColumn, SchemaTable
-from sqlassay_tui.state.background import in_thread
+from sqlassay_tui.state.background import Load, in_thread
 from sqlassay_tui.text.lines import joined, line
 from sqlassay_tui.widgets.row_list import Column, RowList
 
@@ -20,9 +20,10 @@ class SchemaBrowser(RowList[Entry]):
         self._insert = insert
         self.tables: list[SchemaTable] = []
         self._unfolded: set[str] = set()
+        self.loaded = Load()
 
     def load(self, product: str, database: str) -> None:
-        self.when_empty = "Loading…"
+        self.when_empty, self.loaded = "Loading…", Load()
         self.set_rows([])
         request = GetSchemaRequest(product=product, database=database)
         self.run_worker(self._load(request), exclusive=True)
@@ -62,6 +63,7 @@ class SchemaBrowser(RowList[Entry]):
             self.tables, self.when_empty = list(schema.tables), "No tables."
             self.heading = f"Schema, {schema.dialect}"
         self._list()
+        self.loaded.set()
 
     def _list(self) -> None:
         entries: list[Entry] = []

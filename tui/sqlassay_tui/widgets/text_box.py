@@ -39,15 +39,13 @@ class SqlBox(TextBox):
 
     shell = getters.app(Shell)
 
-    def __init__(
-        self, value: str, placeholder: str, tables: Callable[[], Sequence[SchemaTable]]
-    ) -> None:
+    def __init__(self, placeholder: str, tables: Callable[[], Sequence[SchemaTable]]) -> None:
         self._tables = tables
         # The word that Tab replaces, and the names that it goes through.
         self._offer: tuple[str, list[str]] = "", []
-        # The text and the cursor that the offer was made for.
+        # The text, the cursor and the schema that the offer was made for.
         self._offered_for: object = None
-        super().__init__(value, placeholder)
+        super().__init__("", placeholder)
 
     def get_line(self, line_index: int) -> Text:
         return self.shell.painter.coloured(highlight(super().get_line(line_index)))
@@ -66,10 +64,13 @@ class SqlBox(TextBox):
         self.replace(names[0], (row, column - len(word)), (row, column))
         self.move_cursor((row, column - len(word) + len(names[0])))
         self._offer = names[0], [*names[1:], names[0]] if len(names) > 1 else []
-        self._offered_for = self.text, self.selection
+        self._offered_for = self._situation()
+
+    def _situation(self) -> object:
+        return self.text, self.selection, self._tables()
 
     def _current_offer(self) -> tuple[str, list[str]]:
-        if self._offered_for != (now := (self.text, self.selection)):
+        if self._offered_for != (now := self._situation()):
             self._offered_for, self._offer = now, ("", [])
             if self.selection.is_empty:
                 cursor = len(self.get_text_range((0, 0), self.cursor_location))

@@ -1,0 +1,99 @@
+"""A key that is pressed before its screen has loaded does what it would do afterwards."""
+
+import time
+
+import pytest
+
+from sqlassay.v1.runs_pb2 import PinBaselineRequest
+from sqlassay_tui.state import background
+from tests.tui.driver import driving, held_back
+from tests.tui.shop import CASES, CHANGED_ANSWERS, Shop
+
+DIFFERS_TWICE = "SELECT max(id) + 1 FROM orders WHERE id > 1"
+
+
+@pytest.fixture(scope="module")
+def twice_run(client, shop_database):
+    shop = Shop(client, "typing-ahead", shop_database)
+    shop.graded_run(note="the first")
+    shop.graded_run(CHANGED_ANSWERS | {"count": DIFFERS_TWICE})
+    return shop
+
+
+def slowed(monkeypatch, client, method):
+    service, name = method.split(".")
+    stub = getattr(client, service)
+    call = getattr(stub, name)
+    monkeypatch.setattr(stub, name, lambda request: time.sleep(0.3) or call(request))
+
+
+@pytest.mark.parametrize(
+    ("method", "keys", "outcome"),
+    [
+        ("products.GetSchema", "e tab right", "region text"),
+        ("products.GetSchema", "a tab tab F R O M space c u s tab space x", "FROM customers x"),
+        ("runs.ListRuns", "2 j enter", "answers.csv · the first ─"),
+        ("results.ListResults", "2 enter / o d d enter enter", "Expected SQL: none"),
+        ("runs.GetRunBreakdown", "b tab enter", "tag:"),
+        ("runs.CompareRuns", "d j enter", "▸ + good"),
+        ("results.GetComparison", "3 / r e g i o n enter shift+tab enter", "total = revenue"),
+        ("results.GetComparison", "3 / r e g i o n enter [", "No earlier difference."),
+        ("results.CompareSql", "d ]", "difference 2 of 2"),
+    ],
+)
+async def test_keys_wait_for_what_they_act_on(twice_run, monkeypatch, method, keys, outcome):
+    monkeypatch.setattr("sqlassay_tui.state.holds.Holds.want", lambda *_: None)
+    slowed(monkeypatch, twice_run.client, method)
+    async with driving(twice_run.client, twice_run.name) as ui:
+        await ui.press(*keys.split())
+        await ui.sees(outcome)
+
+
+async def test_a_filter_waits_for_the_cases_beyond_the_first_screen(shop, monkeypatch):
+    monkeypatch.setattr("sqlassay_tui.state.workspace._FIRST_SCREEN", 2)
+    slowed(monkeypatch, shop.client, "cases.ListCases")
+    async with driving(shop.client, shop.name) as ui:
+        await ui.type("/odd", "enter", "e")
+        await ui.sees("Edit odd")
+
+
+async def test_a_text_is_copied_once_it_is_there(twice_run, monkeypatch):
+    slowed(monkeypatch, twice_run.client, "results.GetResult")
+    async with driving(twice_run.client, twice_run.name) as ui:
+        await ui.press("3", "T", "y")
+        await ui.sees("Copied")
+        assert "assistant\nSELECT" in ui.app.clipboard
+
+
+async def test_writing_and_saving_do_not_wait_for_the_schema(shop, monkeypatch):
+    answering = held_back(monkeypatch, shop.client.products, "GetSchema")
+    async with driving(shop.client, shop.name) as ui:
+        await ui.press("e", "end", *" WHERE id > 1", "ctrl+r")
+        await ui.sees("Result: 1 row", "Loading…")
+        await ui.press("ctrl+o")
+        await ui.dialogs_close()
+        answering.set()
+    assert shop.case("count").expected_sql == [f"{CASES[0][3]} WHERE id > 1"]
+
+
+async def test_keys_go_on_without_a_load_that_is_long_in_coming(shop, monkeypatch):
+    monkeypatch.setattr(background, "_PATIENCE_SECONDS", 0.05)
+    answering = held_back(monkeypatch, shop.client.products, "GetSchema")
+    async with driving(shop.client, shop.name) as ui:
+        await ui.press("e", "tab", "j", "right")
+        await ui.sees("enter insert", "Loading…")
+        answering.set()
+        await ui.sees("▸ customers")
+
+
+async def test_no_change_since_the_baseline_is_counted_before_the_results_are_there(
+    shop, monkeypatch
+):
+    shop.client.runs.PinBaseline(PinBaselineRequest(name=shop.graded_run().name))
+    run = shop.graded_run(CHANGED_ANSWERS)
+    answering = held_back(monkeypatch, shop.client.results, "ListResults")
+    async with driving(shop.client, run=run) as ui:
+        await ui.sees("by grade", "Loading…")
+        assert "regressed" not in ui.screen()
+        answering.set()
+        await ui.sees("Against run #", "1 regressed, 1 fixed")
