@@ -43,7 +43,15 @@ class Driver:
     async def press(self, *keys):
         self.send(*keys)
         taken = asyncio.Event()
-        self.app.call_later(taken.set)
+
+        def look():
+            """In the app's own turn, when no key is half done."""
+            if self.app._is_key_held:
+                asyncio.get_running_loop().call_later(0.01, self.app.call_later, look)
+            else:
+                taken.set()
+
+        self.app.call_later(look)
         await self.until(lambda: taken.is_set() or self.app._exit)
 
     async def type(self, text, *then):

@@ -4,7 +4,14 @@ import time
 
 import pytest
 
-from sqlassay.v1.runs_pb2 import PinBaselineRequest
+from sqlassay.client.channel import added_variables
+from sqlassay.v1.common_pb2 import VERDICT_BAD
+from sqlassay.v1.runs_pb2 import (
+    RUN_STATUS_PAUSED,
+    CancelRunRequest,
+    PauseRunRequest,
+    PinBaselineRequest,
+)
 from sqlassay_tui.state import background
 from tests.tui.driver import driving, held_back
 from tests.tui.shop import CASES, CHANGED_ANSWERS, Shop
@@ -34,6 +41,8 @@ def slowed(monkeypatch, client, method):
         ("products.GetSchema", "a tab tab F R O M space c u s tab space x", "FROM customers x"),
         ("runs.ListRuns", "2 j enter", "answers.csv · the first ─"),
         ("results.ListResults", "2 enter / o d d enter enter", "Expected SQL: none"),
+        ("runs.ListRuns", "2 w", "Export run #"),
+        ("runs.CompareRuns", "d enter q ]", "difference 2 of 2"),
         ("runs.GetRunBreakdown", "b tab enter", "tag:"),
         ("runs.CompareRuns", "d j enter", "▸ + good"),
         ("results.GetComparison", "3 / r e g i o n enter shift+tab enter", "total = revenue"),
@@ -97,3 +106,62 @@ async def test_no_change_since_the_baseline_is_counted_before_the_results_are_th
         assert "regressed" not in ui.screen()
         answering.set()
         await ui.sees("Against run #", "1 regressed, 1 fixed")
+
+
+async def test_leaving_does_not_wait_behind_a_key(shop, monkeypatch):
+    shop.graded_run()
+    answering = held_back(monkeypatch, shop.client.results, "GetComparison")
+    async with driving(shop.client, shop.name) as ui:
+        await ui.press("3")
+        await ui.press("]", "j", "]", "ctrl+c")
+        await ui.leaves()
+        assert not ui.page.comparison.is_loaded
+        answering.set()
+
+
+async def test_the_waits_of_keys_that_arrive_together_do_not_add_up(monkeypatch):
+    monkeypatch.setattr(background, "_PATIENCE_SECONDS", 3600)
+    load = background.Load()
+    await load.wait_briefly(since=time.monotonic() - 3600)
+    assert not load.is_worth_waiting_for
+
+
+async def test_a_waiting_key_does_not_answer_the_question_about_another_label(shop, monkeypatch):
+    run = shop.graded_run()
+    async with driving(shop.client, shop.name) as ui:
+        answering = held_back(monkeypatch, shop.client.results, "GetComparison")
+        await ui.press("3")
+        await ui.sees("What is the revenue by region?", "Loading…")
+        shop.label(run, "revenue", VERDICT_BAD, "theirs")
+        ui.send("+", "l", "-")
+        await ui.sees("NOT STORED")
+        answering.set()
+        await ui.sees("Overwrite")
+        await ui.press("enter")
+        await ui.labels_settle()
+    assert shop.labels(run) == {"revenue": "-theirs", "unpaid": "-"}
+
+
+async def test_a_waiting_key_does_not_resume_a_run(make_shop, service, monkeypatch):
+    shop = make_shop(agents={"service": service.agent})
+    run = shop.start()
+    shop.client.runs.PauseRun(PauseRunRequest(name=run.name))
+    list(shop.client.watch_run(run))
+    slowed(monkeypatch, shop.client, "runs.ListRuns")
+    async with driving(shop.client, shop.name) as ui:
+        await ui.press("2", "enter")
+        await ui.sees("Resume")
+        assert shop.reread(run).status == RUN_STATUS_PAUSED
+    shop.client.runs.CancelRun(CancelRunRequest(name=run.name))
+
+
+async def test_a_waiting_key_is_not_taken_for_a_password(make_shop, shop_database):
+    added_variables["SHOP_URL"] = shop_database
+    shop = make_shop("${SHOP_URL}")
+    added_variables.clear()
+    async with driving(shop.client, shop.name) as ui:
+        await ui.press("V", "y", "q")
+        await ui.sees("SHOP_URL is not set")
+        await ui.press("x")
+        await ui.until(lambda: ui.app.focused.value)
+        assert ui.app.focused.value == "x"

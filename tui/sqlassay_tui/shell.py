@@ -33,7 +33,7 @@ T = TypeVar("T")
 PROBLEMS = (SqlassayError, InputError)
 # Once keys have waited this long, the user is looking at what holds them up.
 _NOTICED_SECONDS = 2
-_WAYS_OUT = ("leave", "close", "back", "help", "palette")
+_NEVER_WAIT = ("leave", "close", "back", "help", "palette")
 _PANE_CHANGES = ("next_pane", "previous_pane")
 
 
@@ -70,6 +70,8 @@ class Shell(App[None], inherit_bindings=False):
         self.theme = remembered if remembered in self.available_themes else DARK.name
         self._painters: dict[str, Painter] = {}
         self.typed_ahead: deque[events.Key | events.Paste] = deque()
+        # The key that waits for a load.
+        self._held_key: events.Key | None = None
 
     @property
     def painter(self) -> Painter:
@@ -141,27 +143,18 @@ class Shell(App[None], inherit_bindings=False):
         return self.server.caller_role != "viewer" or action not in CHANGES
 
     async def perform(self, name: str) -> bool:
-        if name not in _WAYS_OUT:
-            await self._let_load(self.focused if name in _PANE_CHANGES else self._performer(name))
-        # Asked anew, since what has loaded may have moved the focus.
         if (performer := self._performer(name)) is None:
             return False
         if not self.may(name):
             self.say(f"{self.server.caller} is a viewer here, so nothing was changed.")
             return True
+        if load := self._awaited_by(name):
+            # From the palette or the mouse. A key has had its wait.
+            await load.wait_briefly()
         await finish(getattr(performer, f"do_{name}")())
         if isinstance(self.screen, View):
             self.screen.after_action()
         return True
-
-    def _performer(self, action: str) -> object:
-        return next((each for each in self._targets() if hasattr(each, f"do_{action}")), None)
-
-    async def _let_load(self, target: object) -> None:
-        """A widget with a `loaded` takes no action before it, and nor does any widget inside it."""
-        for widget in target.ancestors_with_self if isinstance(target, Widget) else ():
-            if isinstance(loaded := getattr(widget, "loaded", None), Load):
-                await loaded.wait_briefly()
 
     def do_leave(self) -> None:
         self.exit()
@@ -198,12 +191,47 @@ class Shell(App[None], inherit_bindings=False):
         if isinstance(event, events.Paste):
             return None
         is_ahead = self.typed_ahead and event.time - self.typed_ahead[0].time < _NOTICED_SECONDS
-        names = ["leave"] if is_ahead else ["leave", "close"]
+        names = ["leave"] if is_ahead or self._is_key_held else ["leave", "close"]
         return next((name for name in names if event.key in self.keymap[name].keys), None)
 
     @property
     def _keys_must_wait(self) -> bool:
-        return isinstance(self.screen, View) and self.screen.holds_keys
+        return self._is_key_held or (isinstance(self.screen, View) and self.screen.holds_keys)
+
+    @property
+    def _is_key_held(self) -> bool:
+        return bool(self.typed_ahead) and self.typed_ahead[0] is self._held_key
+
+    def _hold(self, key: events.Key, load: Load) -> None:
+        """It stays first among the typed keys, so whatever drops those drops it too."""
+        screen, self._held_key = self.screen, key
+        self.typed_ahead.appendleft(key)
+
+        async def release() -> None:
+            if self._is_key_held and self._held_key is key:
+                self._held_key = None
+                if self.screen is not screen:
+                    # They were not typed for what has opened meanwhile.
+                    self.typed_ahead.clear()
+                await self.take_typed_keys()
+
+        async def wait() -> None:
+            await load.wait_briefly(since=key.time)
+            self.call_later(release)
+
+        self.run_worker(wait)  # type: ignore[arg-type]
+
+    def _awaited_by(self, action: str) -> Load | None:
+        """Asks the widget that the action is for, and each one around it."""
+        if action in _NEVER_WAIT or (performer := self._performer(action)) is None:
+            return None
+        start = self.focused if action in _PANE_CHANGES else performer
+        widgets = start.ancestors_with_self if isinstance(start, Widget) else [self.screen]
+        loads = (each.awaited_by(action) for each in widgets if hasattr(each, "awaited_by"))
+        return next((load for load in loads if load and load.is_worth_waiting_for), None)
+
+    def _performer(self, action: str) -> object:
+        return next((each for each in self._targets() if hasattr(each, f"do_{action}")), None)
 
     async def _take_key(self, event: events.Key) -> bool:
         focused = self.focused
@@ -214,6 +242,9 @@ class Shell(App[None], inherit_bindings=False):
         if not (focused and focused.check_consume_key(event.key, event.character)):
             key = event.character if event.is_printable and event.key != "space" else event.key
             for action in self.keymap.bound_to(key or ""):
+                if load := self._awaited_by(action.name):
+                    self._hold(event, load)
+                    return True
                 if await self.perform(action.name):
                     return True
         if isinstance(self.screen, View) and self.screen.gives_way:

@@ -24,7 +24,7 @@ class Reader(Dialog):
         self._source = source
         self._waiting = waiting
         self._pane = TextPane(heading, hang=hang)
-        self.loaded = Load(is_done=not callable(source))
+        self._loaded = Load(is_done=not callable(source))
 
     @property
     def text_width(self) -> int:
@@ -42,6 +42,9 @@ class Reader(Dialog):
             self.run_worker(self._load(self._source))
         else:
             self._show(self._source)
+
+    def awaited_by(self, action: str) -> Load | None:
+        return None if action == "open" else self._loaded
 
     def hints(self) -> Sequence[Hint]:
         return ["down", "up", "copy", "write"]
@@ -76,4 +79,4 @@ class Reader(Dialog):
             self._show(await self.shell.with_variables(load))
         except PROBLEMS as problem:
             self.report(str(problem), "muted" if is_refusal(problem) else "bad")
-        self.loaded.set()
+        self._loaded.set()

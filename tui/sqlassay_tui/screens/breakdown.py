@@ -65,6 +65,7 @@ class BreakdownPage(Page):
         self.main = self._lists[0]
         self._breakdowns = Breakdowns(self.shell.client, self.run_worker, self._show)
         self.loaded = self._breakdowns.loaded
+        self._is_first_load = True
 
     def compose(self) -> ComposeResult:
         yield self._summary
@@ -131,10 +132,11 @@ class BreakdownPage(Page):
         )
         # They take the focus as the page opens, and give it back when a label has ended the last.
         main = self.main
-        if causes and not self.loaded.is_set() and main is self._lists[0]:
+        if causes and self._is_first_load and main is self._lists[0]:
             self.main = self._causes
         elif not causes and main is self._causes:
             self.main = self._lists[0]
+        self._is_first_load = False
         if self.main is not main and self.display:
             self.screen.set_focus(self.main)
 

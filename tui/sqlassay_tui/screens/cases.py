@@ -67,8 +67,7 @@ class CasesPage(Page):
         yield self._list
         yield Horizontal(self._detail, self._preview, classes="split")
 
-    @property
-    def loaded(self) -> Load | None:
+    def awaited_by(self, action: str) -> Load | None:
         """The first cases can be used at once, but a filter is meant for all of them."""
         return self.workspace.cases_loaded if self._filter.text else None
 

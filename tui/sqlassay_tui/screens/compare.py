@@ -74,7 +74,7 @@ class ComparePage(Page):
         self._described: CaseChange | None = None
         # Empty while a page is on its way, and after the last.
         self._next_page = ""
-        self.loaded, self._sql_loaded = Load(), Load(is_done=True)
+        self._listed, self._sql_loaded = Load(), Load(is_done=True)
 
     def compose(self) -> ComposeResult:
         yield self._summary
@@ -91,8 +91,12 @@ class ComparePage(Page):
     def opened(self) -> None:
         super().opened()
         self._show_sql([])
-        self._described = None
+        self._described, self._listed = None, Load()
         self._load_from("")
+
+    def awaited_by(self, action: str) -> Load:
+        is_in_sql = action in ("next_difference", "previous_difference")
+        return self._sql_loaded if is_in_sql and self._listed.is_set() else self._listed
 
     def hints(self) -> Sequence[Hint]:
         hints: list[Hint] = [("open", "review this")]
@@ -150,12 +154,10 @@ class ComparePage(Page):
     def do_previous_cause(self) -> None:
         self._go_to_cause(-1)
 
-    async def do_next_difference(self) -> None:
-        await self._sql_loaded.wait_briefly()
+    def do_next_difference(self) -> None:
         self._sql.go_to_difference(1)
 
-    async def do_previous_difference(self) -> None:
-        await self._sql_loaded.wait_briefly()
+    def do_previous_difference(self) -> None:
         self._sql.go_to_difference(-1)
 
     def do_only_differences(self) -> None:
@@ -185,7 +187,7 @@ class ComparePage(Page):
                 page = await in_thread(compare)
             except PROBLEMS as problem:
                 self._summary.show([block(str(problem), "bad")])
-                self.loaded.set()
+                self._listed.set()
                 return
             if not page_token:
                 self._summary.show(_paragraphs(page))
@@ -198,7 +200,7 @@ class ComparePage(Page):
                 break
         self._next_page = page_token
         self._list.set_cases(cases, is_whole=not page_token)
-        self.loaded.set()
+        self._listed.set()
 
     def _show_causes(self) -> None:
         """A grouped list tells them itself, and has use for the room."""

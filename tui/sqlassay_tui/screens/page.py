@@ -8,6 +8,7 @@ from textual.widget import Widget
 
 from sqlassay.v1.runs_pb2 import Run
 from sqlassay_tui.shell import Shell
+from sqlassay_tui.state.background import Load
 from sqlassay_tui.state.workspace import Workspace
 from sqlassay_tui.widgets.filter_field import FilterField
 from sqlassay_tui.widgets.key_bar import Hint, KeyBar
@@ -49,6 +50,8 @@ class Page(Widget):
     filters: ClassVar[Mapping[str, str]] = {}
     # The pane that has the focus when the page is opened.
     main: Widget
+    # What the actions of the page and its panes wait for.
+    loaded: Load | None = None
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
@@ -62,6 +65,9 @@ class Page(Widget):
     def update(self) -> None:
         """Draws the current state. Called whenever it may have changed, while the page shows."""
         raise NotImplementedError
+
+    def awaited_by(self, action: str) -> Load | None:
+        return self.loaded
 
     def opened(self) -> None:
         self._unzoom()

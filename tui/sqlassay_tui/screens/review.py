@@ -19,7 +19,7 @@ from sqlassay_tui.flows import files, repairs, review
 from sqlassay_tui.screens.finishing_keys import FinishingKeys
 from sqlassay_tui.screens.label_keys import LabelKeys
 from sqlassay_tui.screens.page import RESULT_FILTERS, Page
-from sqlassay_tui.state.background import in_thread
+from sqlassay_tui.state.background import Load, in_thread
 from sqlassay_tui.state.holds import MOST_HELD, RENEW_SECONDS, Holds
 from sqlassay_tui.state.repairs import RepairSearches
 from sqlassay_tui.state.run_feed import RunFeed
@@ -103,6 +103,10 @@ class ReviewPage(Page):
     def other_targets(self) -> list[object]:
         """Who performs the actions that the page does not, whichever pane has the focus."""
         return [self.comparison, self.label_keys, self.finishing_keys]
+
+    def awaited_by(self, action: str) -> Load | None:
+        opens_row = action == "open" and self.screen.focused is self.comparison.tables
+        return self.comparison.awaited_by(action) if opens_row else None
 
     def hints(self) -> Sequence[Hint]:
         result = self.results.result or Result()
@@ -212,9 +216,7 @@ class ReviewPage(Page):
     def do_filter(self) -> None:
         self.start_filter()
 
-    async def do_open(self) -> None:
-        if self.screen.focused is self.comparison.tables:
-            await self.comparison.loaded.wait_briefly()
+    def do_open(self) -> None:
         if values := self.comparison.tables.row_under_cursor():
             self.app.push_screen(Reader("Row", values))
         elif result := self.results.result:

@@ -74,7 +74,7 @@ class RunsPage(Page):
             (run for run in every if not run.partial), every[0] if every else Run()
         )
         advice = f"No runs yet. Press {self.shell.keymap.key('start_run')} to start one."
-        self._list.when_empty = advice if self.loaded.is_set() else "Loading…"
+        self._list.when_empty = advice if self.workspace.runs_loaded.is_set() else "Loading…"
         differing = any(not runs.comparable(run, self._standard) for run in every)
         self._list.caption = f"≠ not comparable with #{self._standard.number}" * differing
         self._list.set_rows(every)

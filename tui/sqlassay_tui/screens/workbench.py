@@ -1,5 +1,6 @@
 """One product: the bars, the page in view, and the way between pages."""
 
+import asyncio
 from collections.abc import Callable, Mapping, Sequence
 from typing import TypeVar
 
@@ -21,6 +22,7 @@ from sqlassay_tui.screens.review import ReviewPage
 from sqlassay_tui.screens.runs import RunsPage
 from sqlassay_tui.screens.shared_keys import SharedKeys
 from sqlassay_tui.shell import View
+from sqlassay_tui.state.background import Load
 from sqlassay_tui.state.labels import SentLabel
 from sqlassay_tui.state.run_feed import RunFeed
 from sqlassay_tui.state.workspace import Workspace
@@ -32,6 +34,11 @@ from sqlassay_tui.wording import counted
 
 AnyPage = TypeVar("AnyPage", bound=Page)
 RunPage = TypeVar("RunPage", LiveRunPage, ReviewPage)
+_KEYS_POLL_SECONDS = 0.1
+_ON_ALL_RUNS = ("breakdown", "compare_runs")
+# Without a run in view, these take the latest.
+_ON_A_RUN = {"show_review", "regrade", "export", "explain_run"}
+_ON_A_RUN |= {"pause", "ask_again", "cancel_run", "pin_baseline"}
 
 
 class Workbench(View):
@@ -89,6 +96,12 @@ class Workbench(View):
         more = page.other_targets() if isinstance(page, ReviewPage) else []
         return [self.focused, page, *more, self, self._keys, self.app]
 
+    def awaited_by(self, action: str) -> Load | None:
+        needs_runs = action in _ON_ALL_RUNS or (action in _ON_A_RUN and self.page.run is None)
+        # The cases have an export of their own.
+        is_the_pages = hasattr(self.page, f"do_{action}")
+        return self.workspace.runs_loaded if needs_runs and not is_the_pages else None
+
     def explain(self) -> tuple[str, Mapping[str, str]]:
         return self.page.explanation, self.page.filters
 
@@ -107,8 +120,6 @@ class Workbench(View):
             await self._show_run(LiveRunPage, run)
 
     async def do_show_review(self) -> None:
-        if self.page.run is None:
-            await self.workspace.runs_loaded.wait_briefly()
         if run := self._run_in_view():
             await self._review(run)
 
@@ -117,12 +128,10 @@ class Workbench(View):
             await self._review(self.page.run, name)
 
     async def do_breakdown(self) -> None:
-        await self.workspace.runs_loaded.wait_briefly()
         if run := self._run_in_view():
             await self._show_anew(BreakdownPage(self.workspace, run, self._review))
 
     async def do_compare_runs(self) -> None:
-        await self.workspace.runs_loaded.wait_briefly()
         if run := self._run_in_view():
 
             async def compare(other: Run) -> None:
@@ -252,10 +261,15 @@ class Workbench(View):
             # A dialog can only be made in the app's own context, which a thread's callback lacks.
             self.call_later(self._ask_about_conflicts)
 
+    @property
+    def _may_interrupt(self) -> bool:
+        """A question must take no key that was meant for a dialog or for the page."""
+        return self.is_active and not self.shell.typed_ahead
+
     def _ask_about_conflicts(self) -> None:
-        """Once about all that a key caused, and not over a dialog in which the user is typing."""
+        """Once about all that a key caused."""
         sent = list(self.shell.labels.unconfirmed.values())
-        if sent and all(each.outcome.done() for each in sent) and self.is_active:
+        if sent and all(each.outcome.done() for each in sent) and self._may_interrupt:
             conflicts = [each for each in sent if each.is_conflict]
             if any(each not in self._conflicts_asked for each in conflicts):
                 self._conflicts_asked = conflicts
@@ -290,6 +304,8 @@ class Workbench(View):
 
     async def _offer_to_resume(self) -> None:
         await self.workspace.runs_loaded.wait()
+        while self.shell.typed_ahead:
+            await asyncio.sleep(_KEYS_POLL_SECONDS)
         latest = next(iter(self.workspace.runs), None)
         if latest and latest.status == RUN_STATUS_PAUSED and self.app.screen is self:
             runs.offer_to_resume(self.shell, latest, self._started)

@@ -40,19 +40,27 @@ async def in_thread(call: Callable[..., T], *arguments: Any) -> T:
 
 
 class Load(asyncio.Event):
-    """Set once something has loaded, or failed to. Keys that were typed ahead for it wait."""
+    """Set once something has loaded. Keys that were typed ahead for it wait, but not for long."""
 
     def __init__(self, *, is_done: bool = False) -> None:
         super().__init__()
-        # By then the user has seen that it is loading, and waiting keys would look like a hang.
-        self._deadline = time.monotonic() + _PATIENCE_SECONDS
+        self._is_overdue = False
         if is_done:
             self.set()
 
-    async def wait_briefly(self) -> None:
-        with suppress(TimeoutError):
-            async with asyncio.timeout(self._deadline - time.monotonic()):
-                await self.wait()
+    @property
+    def is_worth_waiting_for(self) -> bool:
+        """Not after one wait in vain, or a slow warehouse would delay every key."""
+        return not (self.is_set() or self._is_overdue)
+
+    async def wait_briefly(self, since: float | None = None) -> None:
+        """Counted from when the key was pressed, the waits of several keys do not add up."""
+        waited = 0 if since is None else time.monotonic() - since
+        try:
+            if self.is_worth_waiting_for:
+                await asyncio.wait_for(self.wait(), _PATIENCE_SECONDS - waited)
+        except TimeoutError:
+            self._is_overdue = True
 
 
 def to_loop(callback: Callable[..., object]) -> Callable[..., None]:

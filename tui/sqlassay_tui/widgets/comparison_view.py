@@ -30,7 +30,7 @@ class ComparisonView(Widget):
         self._result = Result()
         self._subject = Subject.of(self._result)
         self._shown: Compared | None = None
-        self.loaded = Load(is_done=True)
+        self._load = Load(is_done=True)
         # Set while the baseline's answer stands in place of the expected SQL.
         self._beside_baseline: Sequence[SqlLine] | None = None
         # The last comparison that was fetched before its result had a repair.
@@ -47,6 +47,9 @@ class ComparisonView(Widget):
     @property
     def is_loaded(self) -> bool:
         return self._shown is not None
+
+    def awaited_by(self, action: str) -> Load:
+        return self._load
 
     def show(self, result: Result | None, ahead: Sequence[Result]) -> None:
         """What was shown for another result is gone before this returns."""
@@ -116,8 +119,8 @@ class ComparisonView(Widget):
     def _compare(self, subject: Subject, ahead: Sequence[Result] = ()) -> None:
         self._subject, self._beside_baseline = subject, None
         # A key that waits for the last one must not outwait it.
-        self.loaded.set()
-        self.loaded = Load(is_done=not subject.name)
+        self._load.set()
+        self._load = Load(is_done=not subject.name)
         # The next case may have the same SQL, and still opens at its first difference.
         self.sql.show([], "", "")
         self._comparisons.want([subject, *map(Subject.of, ahead)] if subject.name else [])
@@ -169,7 +172,7 @@ class ComparisonView(Widget):
         if compared is None:
             self.tables.show(Compared(), line("  Loading…" * bool(result.name), "muted"), Text())
             return
-        self.loaded.set()
+        self._load.set()
         notes = table_notes(result, compared, self.shell.keymap.key("execute_again"))
         self.tables.show(compared, *notes)
         self._share_height()

@@ -21,10 +21,9 @@ class QueryWriter(Horizontal):
         yield self.sql
         yield self.schema
 
-    @property
-    def loaded(self) -> Load:
-        """Tab completes a name only once the schema is here."""
-        return self.schema.loaded
+    def awaited_by(self, action: str) -> Load | None:
+        """In the SQL too, since Tab completes a name only once the schema is here."""
+        return None if action == "previous_pane" else self.schema.loaded
 
     def _insert(self, name: str) -> None:
         self.sql.insert(name)
