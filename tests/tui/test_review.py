@@ -369,3 +369,10 @@ async def test_users_text_stays_text(make_shop):
             await ui.sees(heading, "a[b]c")
             assert "\x1b" not in ui.screen()
             await ui.press("escape")
+
+
+async def test_marks_that_a_filter_hides_are_told_as_it_is_typed(shop):
+    shop.graded_run()
+    async with reviewing(shop) as ui:
+        await ui.type("*/odd", "enter")
+        assert "5 marked, 4 of them not listed" in ui.page.results.caption.plain

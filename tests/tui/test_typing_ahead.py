@@ -1,5 +1,6 @@
 """A key that is pressed before its screen has loaded does what it would do afterwards."""
 
+import asyncio
 import time
 
 import pytest
@@ -12,6 +13,7 @@ from sqlassay.v1.runs_pb2 import (
     PauseRunRequest,
     PinBaselineRequest,
 )
+from sqlassay_tui.screens.page import Page
 from sqlassay_tui.state import background
 from tests.tui.driver import driving, held_back
 from tests.tui.shop import CASES, CHANGED_ANSWERS, Shop
@@ -165,3 +167,15 @@ async def test_a_waiting_key_is_not_taken_for_a_password(make_shop, shop_databas
         await ui.press("x")
         await ui.until(lambda: ui.app.focused.value)
         assert ui.app.focused.value == "x"
+
+
+@pytest.mark.parametrize("keys", ["d d", "b b", "2 j enter 2 k enter"])
+async def test_a_page_that_is_being_replaced_can_be_painted_at_any_moment(twice_run, keys):
+    async with driving(twice_run.client, twice_run.name) as ui:
+        pressing = asyncio.create_task(ui.press(*keys.split()))
+        while not pressing.done():
+            assert ui.page.is_attached
+            await asyncio.sleep(0)
+        await pressing
+        kinds = [type(page) for page in ui.app.screen.query(Page)]
+        assert len(kinds) == len(set(kinds))

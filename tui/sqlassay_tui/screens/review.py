@@ -61,7 +61,7 @@ class ReviewPage(Page):
         self.feed = feed
         self.main = self.results = ReviewList(feed)
         self.results.on_moved = self._show_result
-        self._filter_field = FilterField(self.results, self.results.set_filter)
+        self._filter_field = FilterField(self.results, self._set_filter)
         self._summary = ResultSummary()
         self.comparison = ComparisonView()
         self._searches = RepairSearches(self.shell.client, self.run_worker, feed.put_searched)
@@ -134,15 +134,7 @@ class ReviewPage(Page):
 
     def update(self) -> None:
         self.results.heading = self._heading()
-        flips = change_tally(self.feed.changes, brief=True)
-        against = labelled(f"against {self.run.baseline}:", flips)
-        has_baseline = self.run.baseline and self.feed.loaded.is_set()
-        behind = len(self.shell.labels.unconfirmed)
-        backlog = line(f"{behind:,} not stored yet" * (behind > _USUAL_BACKLOG), "review")
-        if self.shell.labels.failed:
-            self._told = ""
-        news = [backlog, self.results.marks_text(), self._told]
-        self.results.caption = joined([*news, against if has_baseline else ""])
+        self._show_news()
         self.results.take_new_results()
         if self._seeks_open_question and self.feed.loaded.is_set():
             self._seeks_open_question = False
@@ -234,11 +226,26 @@ class ReviewPage(Page):
         if result := self.results.result:
             files.write_text(self.shell, result.generated_sql, "model.sql")
 
+    def _set_filter(self, text: str) -> None:
+        self.results.set_filter(text)
+        self._show_news()
+
     def _move_to_group(self, step: int) -> None:
         if not self.results.is_grouped:
             self.do_group()
         elif not self.results.move_to_group(step):
             self._tell("the last group" if step > 0 else "the first group")
+
+    def _show_news(self) -> None:
+        flips = change_tally(self.feed.changes, brief=True)
+        against = labelled(f"against {self.run.baseline}:", flips)
+        has_baseline = self.run.baseline and self.feed.loaded.is_set()
+        behind = len(self.shell.labels.unconfirmed)
+        backlog = line(f"{behind:,} not stored yet" * (behind > _USUAL_BACKLOG), "review")
+        if self.shell.labels.failed:
+            self._told = ""
+        news = [backlog, self.results.marks_text(), self._told]
+        self.results.caption = joined([*news, against if has_baseline else ""])
 
     def _heading(self) -> Text:
         title, scores = f"Run #{self.run.number}", self.run.scores

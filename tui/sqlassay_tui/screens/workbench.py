@@ -194,23 +194,21 @@ class Workbench(View):
             await page.keep_clear_of_others()
 
     async def _show_anew(self, page: Page) -> None:
-        if stale := self._pages.pop(type(page), None):
-            await stale.remove()
+        self._pages.pop(type(page), None)
         await self._show(type(page), lambda: page)
 
     async def _show_run(self, kind: type[RunPage], run: Run) -> RunPage:
         if self._feed is None or self._feed.run.name != run.name:
-            self._feed = await self._follow(run)
+            self._feed = self._follow(run)
         feed = self._feed
         return await self._show(kind, lambda: kind(self.workspace, feed))
 
-    async def _follow(self, run: Run) -> RunFeed:
+    def _follow(self, run: Run) -> RunFeed:
         if self._feeding and self._feed:
             self._feeding.cancel()
             self._feed.unsubscribe(self._feed_changed)
         for kind in (LiveRunPage, ReviewPage):
-            if stale := self._pages.pop(kind, None):
-                await stale.remove()
+            self._pages.pop(kind, None)
         feed = RunFeed(self.shell.client, self.shell.labels, run)
         feed.subscribe(self._feed_changed)
         self._baseline_listed = run.baseline
@@ -231,6 +229,9 @@ class Workbench(View):
         if page.is_attached:
             page.opened()
         self._update()
+        # Only now, since the page in view can be painted at any moment.
+        if replaced := [each for each in self._body.children if each not in self._pages.values()]:
+            await self._body.remove_children(replaced)
         return page
 
     def _feed_changed(self) -> None:
