@@ -179,3 +179,18 @@ async def test_a_page_that_is_being_replaced_can_be_painted_at_any_moment(twice_
         await pressing
         kinds = [type(page) for page in ui.app.screen.query(Page)]
         assert len(kinds) == len(set(kinds))
+
+
+async def test_a_filter_that_is_opened_as_it_closes_takes_what_is_typed(shop):
+    run = shop.graded_run()
+    async with driving(shop.client, shop.name) as ui:
+        await ui.press("3", "/")
+        await ui.sees("Filter: words")
+        field = ui.app.focused
+        field.do_close()
+        field.begin()
+        await ui.pilot.pause()
+        await ui.type("-is:review", "enter")
+        await ui.sees("-is:review", "1 of 2")
+        await ui.labels_settle()
+    assert shop.labels(run) == {}

@@ -14,8 +14,10 @@ class FilterField(TextField):
         self.on_typed = apply
 
     def on_blur(self) -> None:
-        self.can_focus = False
-        self.display = bool(self.value.strip())
+        # It may have been opened again since.
+        if self.screen.focused is not self:
+            self.can_focus = False
+            self.display = bool(self.value.strip())
 
     def do_open(self) -> None:
         self.screen.set_focus(self._rows)
