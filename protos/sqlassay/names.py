@@ -1,6 +1,6 @@
 """Resource names, as the API spells them."""
 
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 
 def product_name(product: str) -> str:
@@ -22,3 +22,9 @@ def run_name(run: str | int) -> str:
 
 def result_name(run: str | int, case_id: str, attempt: int = 1) -> str:
     return f"{run_name(run)}/cases/{quote(case_id, safe='')}/attempts/{attempt}"
+
+
+def result_ids(name: str) -> tuple[str, str]:
+    """The ids of the run and the case in a result's name."""
+    run, _, rest = name.partition("/cases/")
+    return unquote(run.removeprefix("runs/")), unquote(rest.partition("/")[0])

@@ -7,7 +7,7 @@ import typer
 
 from sqlassay.client import Client
 from sqlassay.documents import result_document
-from sqlassay.names import product_name, result_name, run_name
+from sqlassay.names import product_name, result_ids, result_name, run_name
 from sqlassay.v1 import results_pb2 as pb
 from sqlassay.v1.common_pb2 import VERDICT_BAD, VERDICT_GOOD, VERDICT_UNSPECIFIED, Policy
 from sqlassay_tui import wording
@@ -162,7 +162,7 @@ def agreement(product: p.ProductName, as_json: p.AsJson = False) -> None:
 
 
 def _run_id(result: pb.Result) -> str:
-    return result.name.split("/")[1]
+    return result_ids(result.name)[0]
 
 
 def _row(result: pb.Result) -> list[str]:

@@ -11,7 +11,7 @@ from textual.suggester import Suggester
 from textual.widgets import Static
 
 from sqlassay_tui.dialogs.dialog import Dialog
-from sqlassay_tui.dialogs.question import Answer, Question
+from sqlassay_tui.dialogs.question import Question
 from sqlassay_tui.dialogs.unsaved_edit import UnsavedEdit
 from sqlassay_tui.state.unsaved_text import Key
 from sqlassay_tui.widgets.button import Button
@@ -158,9 +158,7 @@ class Form(Dialog):
         if self.holds_keys or not self._edit:
             super().do_close()
         elif self._edit.restored:
-            answers: dict[str, Answer] = {"Keep editing": None, "Discard": self._end}
-            if not self.shell.unsaved.is_failing:
-                answers["Keep for later"] = self.close
+            answers = {"Keep editing": None, **self._edit.ways_to_close(self.close)}
             self.app.push_screen(Question("Unsaved text", "It was not saved.", answers))
         else:
             self._end()

@@ -20,8 +20,8 @@ class UnsavedCase(UnsavedEdit):
     def __init__(self, shell: Shell, product: str, stored: Case) -> None:
         subject = f"case {stored.case_id}" if stored.name else "a new case"
         # What a new case opens with, such as its database, may differ the next time.
-        self._base = _fields(stored if stored.name else Case())
-        super().__init__(shell, Key(product, subject), self._base)
+        base = _fields(stored if stored.name else Case())
+        super().__init__(shell, Key(product, subject), base)
         self._case = stored
 
     def case(self) -> Case:
@@ -40,7 +40,7 @@ class UnsavedCase(UnsavedEdit):
         return case
 
     def keep_case(self, case: Case) -> None:
-        self.keep(self._base if case == self._case else _fields(case))
+        self.keep(self._stored if case == self._case else _fields(case))
 
     def keep_while_outside(self, case: Case, queries: list[str], place: int) -> None:
         """`queries` has the empty ones too, since one of those may be the one at `place`."""

@@ -69,6 +69,16 @@ class UnsavedEdit:
         answers: dict[str, Answer] = {"Keep editing": None, "Save mine": save}
         self._shell.push_screen(Question("Changed meanwhile", "\n\n".join(lines), answers))
 
+    def ways_to_close(self, close: Callable[[], None]) -> dict[str, Answer]:
+        """Without saving. It cannot be kept for later on a disk that does not take it."""
+
+        def discard() -> None:
+            self.drop()
+            close()
+
+        later = {} if self._shell.unsaved.is_failing else {"Keep for later": close}
+        return {"Discard": discard, **later}
+
     @property
     def _warning(self) -> str:
         return f"Since you typed it, someone changed: {', '.join(map(_word, self.overtaken))}."

@@ -163,9 +163,7 @@ class CaseEditor(Dialog):
             return
         self._keep()
         answers: dict[str, Answer] = {"Keep editing": None, "Save": self.do_save}
-        answers["Discard"] = self._end
-        if not self.shell.unsaved.is_failing:
-            answers["Keep for later"] = self.close
+        answers |= self._unsaved.ways_to_close(self.close)
         self.app.push_screen(Question("Unsaved changes", "This case was not saved.", answers))
 
     def _keep(self) -> None:

@@ -4,10 +4,9 @@ import asyncio
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
-from urllib.parse import unquote
 
 from sqlassay.client import Client, SqlassayError
-from sqlassay.names import result_name
+from sqlassay.names import result_ids, result_name
 from sqlassay.v1.results_pb2 import HoldResultsRequest
 from sqlassay_tui.state.background import in_thread
 from sqlassay_tui.state.run_feed import RunFeed
@@ -71,11 +70,7 @@ class Holds:
             request, others = self._wanted, {}
             with suppress(SqlassayError):
                 held = (await in_thread(hold, request)).others
-                others = {_case_id(name): held[name] for name in held}
+                others = {result_ids(name)[1]: held[name] for name in held}
             if others != self.others:
                 self.others = others
                 self._on_changed()
-
-
-def _case_id(result: str) -> str:
-    return unquote(result.partition("/cases/")[2].partition("/")[0])

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from sqlassay.client import Client, SqlassayError
 from sqlassay.client.errors import BACKEND_UNREACHABLE
+from sqlassay.names import result_ids, run_name
 from sqlassay.v1.results_pb2 import BatchLabelResultsRequest, LabelResultRequest, Result
 
 _MOST_LABELS = 100
@@ -24,7 +25,7 @@ class _Waiting:
 
     @property
     def run(self) -> str:
-        return self.request.name.partition("/cases/")[0]
+        return run_name(result_ids(self.request.name)[0])
 
 
 class LabelSender:

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable, Iterator
 from sqlassay_server.sql.query.difference.marking import Marker, Marks, whole
 from sqlassay_server.sql.query.difference.parts import (
     ALL_OF,
-    ANY_OF,
+    CHAINS,
     COLUMN,
     Block,
     Output,
@@ -97,7 +97,7 @@ def _joins(test: Part) -> bool:
 
 def _conjunctions(marker: Marker, side: int) -> Iterator[_Conjunction]:
     parts = (part for block in marker.readings[side].blocks for part in block.body.walk())
-    for chain in (part for part in parts if part.label in (ALL_OF, ANY_OF)):
+    for chain in (part for part in parts if part.label in CHAINS):
         every = (test for term in chain.children for test in term.children)
         tests = {marker.keys.of(test): test for test in every if not _joins(test)}
         yield from [tests] if chain.label == ALL_OF else ({key: tests[key]} for key in tests)

@@ -4,8 +4,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 
 from sqlassay_server.sql.query.difference.parts import (
-    ALL_OF,
-    ANY_OF,
+    CHAINS,
     COLUMN,
     HOLDERS,
     NAME,
@@ -25,7 +24,6 @@ from sqlassay_server.sql.text.word_diff import (
 # A side, 0 or 1, and the place of a token there.
 Place = tuple[int, int]
 Marks = set[Place]
-_CHAINS = (ALL_OF, ANY_OF)
 # Known, or left as written.
 _COLUMNS = {COLUMN, NAME, "column"}
 # What one of these gains is new, and no change to something that the other query has.
@@ -78,7 +76,7 @@ class Marker:
 
     def _rebracketed(self, one: Part, other: Part, marks: Marks) -> Marks:
         """Brackets change the whole shape of a tree, and may be all that differs in the text."""
-        if any(part.label in HOLDERS and part.label not in _CHAINS for part in (one, other)):
+        if any(part.label in HOLDERS and part.label not in CHAINS for part in (one, other)):
             return marks
         if self._stand_apart([*one.children, *other.children]):
             return marks
@@ -97,7 +95,7 @@ class Marker:
             return {(side, n) for side, part in columns for x in part.leaves() for n in x.tokens}
         if one.label == other.label == TERM and self.keys.ids(one) != self.keys.ids(other):
             return set()
-        if one.label != other.label and (one.label in _CHAINS or other.label in _CHAINS):
+        if one.label != other.label and (one.label in CHAINS or other.label in CHAINS):
             return self._regrouped([one], [other])
         if one.label != other.label or one.tokens or other.tokens:
             return self._by_leaves(one, other)
@@ -134,7 +132,7 @@ class Marker:
     def _in_any_order(self, ours: Sequence[Part], theirs: Sequence[Part]) -> Marks:
         ours, theirs = self._unshared(ours, theirs)
         marks = self._paired(ours, theirs, best_pairs(ours, theirs, self._score))
-        if any(p.label == TERM and p.children[0].label in _CHAINS for p in (*ours, *theirs)):
+        if any(p.label == TERM and p.children[0].label in CHAINS for p in (*ours, *theirs)):
             return min(marks, self._regrouped(ours, theirs) or marks, key=len)
         return marks
 
@@ -146,7 +144,7 @@ class Marker:
         tests: tuple[list[Part], list[Part]] = [], []
         for side, parts in enumerate((list(ours), list(theirs))):
             for part in parts:
-                if part.label in (TERM, *_CHAINS):
+                if part.label in (TERM, *CHAINS):
                     tokens = self.readings[side].tokens
                     marks |= {(side, n) for n in part.glue if tokens[n].key not in ("WHERE", "ON")}
                     parts += part.children

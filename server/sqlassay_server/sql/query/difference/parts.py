@@ -12,6 +12,7 @@ from sqlassay_server.sql.text.tokens import Token
 
 # The labels of parts that more than one step looks for. Others have their word or kind of node.
 COLUMN, QUERY, TERM, ALL_OF, ANY_OF = "known column", "a query", "term", "all of", "any of"
+CHAINS = (ALL_OF, ANY_OF)
 # A name that is left as written, and one that the query gives to something.
 NAME, ALIAS = "name", "alias name"
 # The parts that only hold others, beside the words that lead to them.
