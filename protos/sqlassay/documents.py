@@ -1,6 +1,6 @@
 """The JSON that commands print and reports hold. Fields are only ever added."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from google.protobuf.message import Message
@@ -71,6 +71,7 @@ def run_document(run: Run) -> Document:
         "pinned": run.pinned,
         "baseline": run.baseline or None,
         "gate": _gate(run.gate) if run.HasField("gate") else None,
+        "history": run.history,
         "before_rulings": run.before_rulings,
         "currency": run.currency,
         "scores": plain_document(run.scores),
@@ -96,6 +97,7 @@ def breakdown_document(breakdown: RunBreakdown) -> Document:
         "cases_to_fix": list(breakdown.cases_to_fix),
         "explainable": breakdown.explainable,
         "databases": {each.database: plain_document(each.scores) for each in breakdown.databases},
+        "broken_conversations": [plain_document(each) for each in breakdown.broken_conversations],
     }
 
 
@@ -250,7 +252,7 @@ def _setting(value: object) -> object:
 
 
 def plain_document(message: Message) -> Document:
-    """Every field of a message without maps, and null for one that is unset."""
+    """Every field of a message, and null for one that is unset."""
     return {field.name: _optional(message, field.name) for field in message.DESCRIPTOR.fields}
 
 
@@ -258,6 +260,8 @@ def _optional(message: Message, name: str) -> Any:
     field, value = message.DESCRIPTOR.fields_by_name[name], getattr(message, name)
     if field.has_presence and not message.HasField(name):
         return None
+    if isinstance(value, Mapping):
+        return dict(sorted(value.items()))
     return [_plain(field, each) for each in value] if field.is_repeated else _plain(field, value)
 
 
@@ -305,6 +309,8 @@ def _against(baseline: AgainstBaseline) -> Document:
 
 def _doubt(doubt: Doubt) -> Document:
     document: Document = {"kind": doubt.kind, "detail": doubt.detail}
+    if doubt.reply_marks:
+        document["reply_marks"] = _optional(doubt, "reply_marks")
     if doubt.HasField("counter_example"):
         example = doubt.counter_example
         document["counter_example"] = {

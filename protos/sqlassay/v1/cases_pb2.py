@@ -27,13 +27,15 @@ from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__
 from sqlassay.v1 import common_pb2 as sqlassay_dot_v1_dot_common__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17sqlassay/v1/cases.proto\x12\x0bsqlassay.v1\x1a google/protobuf/field_mask.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18sqlassay/v1/common.proto\"\x80\x03\n\x04\x43\x61se\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07\x63\x61se_id\x18\x02 \x01(\t\x12\x10\n\x08question\x18\x03 \x01(\t\x12\x14\n\x0c\x65xpected_sql\x18\x04 \x03(\t\x12\x10\n\x08\x64\x61tabase\x18\x05 \x01(\t\x12\x0c\n\x04tags\x18\x06 \x03(\t\x12\r\n\x05group\x18\x07 \x01(\t\x12\x0f\n\x07\x63ontext\x18\x08 \x01(\t\x12\x0e\n\x06rubric\x18\t \x01(\t\x12\x11\n\tmust_pass\x18\n \x01(\x08\x12#\n\x06policy\x18\x0b \x01(\x0b\x32\x13.sqlassay.v1.Policy\x12\x0c\n\x04\x65tag\x18\x0c \x01(\t\x12/\n\x0bupdate_time\x18\r \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x33\n\x0frecent_verdicts\x18\x0e \x03(\x0b\x32\x1a.sqlassay.v1.RecentVerdict\x12&\n\x08\x66indings\x18\x0f \x03(\x0b\x32\x14.sqlassay.v1.Finding\x12\r\n\x05\x61s_of\x18\x10 \x01(\t\"o\n\rRecentVerdict\x12\x12\n\nrun_number\x18\x01 \x01(\x05\x12%\n\x07verdict\x18\x02 \x01(\x0e\x32\x14.sqlassay.v1.Verdict\x12#\n\x06reason\x18\x03 \x01(\x0e\x32\x13.sqlassay.v1.Reason\"\x1e\n\x0eGetCaseRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"g\n\x10ListCasesRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\x12\x1c\n\x14with_recent_verdicts\x18\x04 \x01(\x08\"N\n\x11ListCasesResponse\x12 \n\x05\x63\x61ses\x18\x01 \x03(\x0b\x32\x11.sqlassay.v1.Case\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\xe4\x01\n\x11\x43reateCaseRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\x0f\n\x07\x63\x61se_id\x18\x02 \x01(\t\x12\x1f\n\x04\x63\x61se\x18\x03 \x01(\x0b\x32\x11.sqlassay.v1.Case\x12\x13\n\x0bphrasing_of\x18\x04 \x01(\t\x12\x44\n\x0b\x65nvironment\x18\x05 \x03(\x0b\x32/.sqlassay.v1.CreateCaseRequest.EnvironmentEntry\x1a\x32\n\x10\x45nvironmentEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\xdf\x01\n\x11UpdateCaseRequest\x12\x1f\n\x04\x63\x61se\x18\x01 \x01(\x0b\x32\x11.sqlassay.v1.Case\x12/\n\x0bupdate_mask\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.FieldMask\x12\x44\n\x0b\x65nvironment\x18\x03 \x03(\x0b\x32/.sqlassay.v1.UpdateCaseRequest.EnvironmentEntry\x1a\x32\n\x10\x45nvironmentEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"/\n\x11\x44\x65leteCaseRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04\x65tag\x18\x02 \x01(\t\"#\n\x13UndeleteCaseRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"\x92\x02\n\x12ImportCasesRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\x1f\n\x04\x66ile\x18\x02 \x01(\x0b\x32\x11.sqlassay.v1.File\x12\x15\n\rvalidate_only\x18\x03 \x01(\x08\x12\x45\n\x0b\x65nvironment\x18\x04 \x03(\x0b\x32\x30.sqlassay.v1.ImportCasesRequest.EnvironmentEntry\x12\x11\n\tdatabases\x18\x05 \x03(\t\x12\x18\n\x10replace_guidance\x18\x06 \x01(\x08\x12\x0c\n\x04sync\x18\x07 \x01(\x08\x1a\x32\n\x10\x45nvironmentEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\x98\x01\n\x13ImportCasesResponse\x12\x14\n\x0c\x63hecked_rows\x18\x01 \x01(\x05\x12\x12\n\ntotal_rows\x18\x02 \x01(\x05\x12+\n\x07summary\x18\x03 \x01(\x0b\x32\x1a.sqlassay.v1.ImportSummary\x12*\n\x08rejected\x18\x04 \x03(\x0b\x32\x18.sqlassay.v1.RejectedRow\"\xc7\x01\n\rImportSummary\x12\r\n\x05\x61\x64\x64\x65\x64\x18\x01 \x01(\x05\x12\x0f\n\x07updated\x18\x02 \x01(\x05\x12\x11\n\tunchanged\x18\x03 \x01(\x05\x12*\n\x08rejected\x18\x04 \x03(\x0b\x32\x18.sqlassay.v1.RejectedRow\x12\x16\n\x0erejected_count\x18\x05 \x01(\x05\x12\x0f\n\x07skipped\x18\x06 \x01(\x05\x12\x0e\n\x06labels\x18\x07 \x01(\x05\x12\r\n\x05notes\x18\x08 \x03(\t\x12\x0f\n\x07\x64\x65leted\x18\t \x01(\x05\"L\n\x12\x45xportCasesRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\x0e\n\x06\x66ormat\x18\x02 \x01(\t\x12\x16\n\x0ewithout_labels\x18\x03 \x01(\x08\"$\n\x13\x45xportCasesResponse\x12\r\n\x05\x63hunk\x18\x01 \x01(\x0c\x32\xc4\x04\n\x0b\x43\x61seService\x12\x39\n\x07GetCase\x12\x1b.sqlassay.v1.GetCaseRequest\x1a\x11.sqlassay.v1.Case\x12J\n\tListCases\x12\x1d.sqlassay.v1.ListCasesRequest\x1a\x1e.sqlassay.v1.ListCasesResponse\x12?\n\nCreateCase\x12\x1e.sqlassay.v1.CreateCaseRequest\x1a\x11.sqlassay.v1.Case\x12?\n\nUpdateCase\x12\x1e.sqlassay.v1.UpdateCaseRequest\x1a\x11.sqlassay.v1.Case\x12?\n\nDeleteCase\x12\x1e.sqlassay.v1.DeleteCaseRequest\x1a\x11.sqlassay.v1.Case\x12\x43\n\x0cUndeleteCase\x12 .sqlassay.v1.UndeleteCaseRequest\x1a\x11.sqlassay.v1.Case\x12R\n\x0bImportCases\x12\x1f.sqlassay.v1.ImportCasesRequest\x1a .sqlassay.v1.ImportCasesResponse0\x01\x12R\n\x0b\x45xportCases\x12\x1f.sqlassay.v1.ExportCasesRequest\x1a .sqlassay.v1.ExportCasesResponse0\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17sqlassay/v1/cases.proto\x12\x0bsqlassay.v1\x1a google/protobuf/field_mask.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18sqlassay/v1/common.proto\"\x89\x04\n\x04\x43\x61se\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07\x63\x61se_id\x18\x02 \x01(\t\x12\x10\n\x08question\x18\x03 \x01(\t\x12\x14\n\x0c\x65xpected_sql\x18\x04 \x03(\t\x12\x10\n\x08\x64\x61tabase\x18\x05 \x01(\t\x12\x0c\n\x04tags\x18\x06 \x03(\t\x12\r\n\x05group\x18\x07 \x01(\t\x12\x0f\n\x07\x63ontext\x18\x08 \x01(\t\x12\x0e\n\x06rubric\x18\t \x01(\t\x12\x11\n\tmust_pass\x18\n \x01(\x08\x12#\n\x06policy\x18\x0b \x01(\x0b\x32\x13.sqlassay.v1.Policy\x12\x0c\n\x04\x65tag\x18\x0c \x01(\t\x12/\n\x0bupdate_time\x18\r \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x33\n\x0frecent_verdicts\x18\x0e \x03(\x0b\x32\x1a.sqlassay.v1.RecentVerdict\x12&\n\x08\x66indings\x18\x0f \x03(\x0b\x32\x14.sqlassay.v1.Finding\x12\r\n\x05\x61s_of\x18\x10 \x01(\t\x12\x0f\n\x07\x66ollows\x18\x11 \x01(\t\x12\x0f\n\x07\x65xpects\x18\x12 \x01(\t\x12\x33\n\tvariables\x18\x13 \x03(\x0b\x32 .sqlassay.v1.Case.VariablesEntry\x1a\x30\n\x0eVariablesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"o\n\rRecentVerdict\x12\x12\n\nrun_number\x18\x01 \x01(\x05\x12%\n\x07verdict\x18\x02 \x01(\x0e\x32\x14.sqlassay.v1.Verdict\x12#\n\x06reason\x18\x03 \x01(\x0e\x32\x13.sqlassay.v1.Reason\"\x1e\n\x0eGetCaseRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"g\n\x10ListCasesRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\x12\x1c\n\x14with_recent_verdicts\x18\x04 \x01(\x08\"N\n\x11ListCasesResponse\x12 \n\x05\x63\x61ses\x18\x01 \x03(\x0b\x32\x11.sqlassay.v1.Case\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\xe4\x01\n\x11\x43reateCaseRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\x0f\n\x07\x63\x61se_id\x18\x02 \x01(\t\x12\x1f\n\x04\x63\x61se\x18\x03 \x01(\x0b\x32\x11.sqlassay.v1.Case\x12\x13\n\x0bphrasing_of\x18\x04 \x01(\t\x12\x44\n\x0b\x65nvironment\x18\x05 \x03(\x0b\x32/.sqlassay.v1.CreateCaseRequest.EnvironmentEntry\x1a\x32\n\x10\x45nvironmentEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\xdf\x01\n\x11UpdateCaseRequest\x12\x1f\n\x04\x63\x61se\x18\x01 \x01(\x0b\x32\x11.sqlassay.v1.Case\x12/\n\x0bupdate_mask\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.FieldMask\x12\x44\n\x0b\x65nvironment\x18\x03 \x03(\x0b\x32/.sqlassay.v1.UpdateCaseRequest.EnvironmentEntry\x1a\x32\n\x10\x45nvironmentEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"/\n\x11\x44\x65leteCaseRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04\x65tag\x18\x02 \x01(\t\"#\n\x13UndeleteCaseRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"\x92\x02\n\x12ImportCasesRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\x1f\n\x04\x66ile\x18\x02 \x01(\x0b\x32\x11.sqlassay.v1.File\x12\x15\n\rvalidate_only\x18\x03 \x01(\x08\x12\x45\n\x0b\x65nvironment\x18\x04 \x03(\x0b\x32\x30.sqlassay.v1.ImportCasesRequest.EnvironmentEntry\x12\x11\n\tdatabases\x18\x05 \x03(\t\x12\x18\n\x10replace_guidance\x18\x06 \x01(\x08\x12\x0c\n\x04sync\x18\x07 \x01(\x08\x1a\x32\n\x10\x45nvironmentEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\x98\x01\n\x13ImportCasesResponse\x12\x14\n\x0c\x63hecked_rows\x18\x01 \x01(\x05\x12\x12\n\ntotal_rows\x18\x02 \x01(\x05\x12+\n\x07summary\x18\x03 \x01(\x0b\x32\x1a.sqlassay.v1.ImportSummary\x12*\n\x08rejected\x18\x04 \x03(\x0b\x32\x18.sqlassay.v1.RejectedRow\"\xc7\x01\n\rImportSummary\x12\r\n\x05\x61\x64\x64\x65\x64\x18\x01 \x01(\x05\x12\x0f\n\x07updated\x18\x02 \x01(\x05\x12\x11\n\tunchanged\x18\x03 \x01(\x05\x12*\n\x08rejected\x18\x04 \x03(\x0b\x32\x18.sqlassay.v1.RejectedRow\x12\x16\n\x0erejected_count\x18\x05 \x01(\x05\x12\x0f\n\x07skipped\x18\x06 \x01(\x05\x12\x0e\n\x06labels\x18\x07 \x01(\x05\x12\r\n\x05notes\x18\x08 \x03(\t\x12\x0f\n\x07\x64\x65leted\x18\t \x01(\x05\"L\n\x12\x45xportCasesRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\x0e\n\x06\x66ormat\x18\x02 \x01(\t\x12\x16\n\x0ewithout_labels\x18\x03 \x01(\x08\"$\n\x13\x45xportCasesResponse\x12\r\n\x05\x63hunk\x18\x01 \x01(\x0c\x32\xc4\x04\n\x0b\x43\x61seService\x12\x39\n\x07GetCase\x12\x1b.sqlassay.v1.GetCaseRequest\x1a\x11.sqlassay.v1.Case\x12J\n\tListCases\x12\x1d.sqlassay.v1.ListCasesRequest\x1a\x1e.sqlassay.v1.ListCasesResponse\x12?\n\nCreateCase\x12\x1e.sqlassay.v1.CreateCaseRequest\x1a\x11.sqlassay.v1.Case\x12?\n\nUpdateCase\x12\x1e.sqlassay.v1.UpdateCaseRequest\x1a\x11.sqlassay.v1.Case\x12?\n\nDeleteCase\x12\x1e.sqlassay.v1.DeleteCaseRequest\x1a\x11.sqlassay.v1.Case\x12\x43\n\x0cUndeleteCase\x12 .sqlassay.v1.UndeleteCaseRequest\x1a\x11.sqlassay.v1.Case\x12R\n\x0bImportCases\x12\x1f.sqlassay.v1.ImportCasesRequest\x1a .sqlassay.v1.ImportCasesResponse0\x01\x12R\n\x0b\x45xportCases\x12\x1f.sqlassay.v1.ExportCasesRequest\x1a .sqlassay.v1.ExportCasesResponse0\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'sqlassay.v1.cases_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
+  _globals['_CASE_VARIABLESENTRY']._loaded_options = None
+  _globals['_CASE_VARIABLESENTRY']._serialized_options = b'8\001'
   _globals['_CREATECASEREQUEST_ENVIRONMENTENTRY']._loaded_options = None
   _globals['_CREATECASEREQUEST_ENVIRONMENTENTRY']._serialized_options = b'8\001'
   _globals['_UPDATECASEREQUEST_ENVIRONMENTENTRY']._loaded_options = None
@@ -41,39 +43,41 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_IMPORTCASESREQUEST_ENVIRONMENTENTRY']._loaded_options = None
   _globals['_IMPORTCASESREQUEST_ENVIRONMENTENTRY']._serialized_options = b'8\001'
   _globals['_CASE']._serialized_start=134
-  _globals['_CASE']._serialized_end=518
-  _globals['_RECENTVERDICT']._serialized_start=520
-  _globals['_RECENTVERDICT']._serialized_end=631
-  _globals['_GETCASEREQUEST']._serialized_start=633
-  _globals['_GETCASEREQUEST']._serialized_end=663
-  _globals['_LISTCASESREQUEST']._serialized_start=665
-  _globals['_LISTCASESREQUEST']._serialized_end=768
-  _globals['_LISTCASESRESPONSE']._serialized_start=770
-  _globals['_LISTCASESRESPONSE']._serialized_end=848
-  _globals['_CREATECASEREQUEST']._serialized_start=851
-  _globals['_CREATECASEREQUEST']._serialized_end=1079
-  _globals['_CREATECASEREQUEST_ENVIRONMENTENTRY']._serialized_start=1029
-  _globals['_CREATECASEREQUEST_ENVIRONMENTENTRY']._serialized_end=1079
-  _globals['_UPDATECASEREQUEST']._serialized_start=1082
-  _globals['_UPDATECASEREQUEST']._serialized_end=1305
-  _globals['_UPDATECASEREQUEST_ENVIRONMENTENTRY']._serialized_start=1029
-  _globals['_UPDATECASEREQUEST_ENVIRONMENTENTRY']._serialized_end=1079
-  _globals['_DELETECASEREQUEST']._serialized_start=1307
-  _globals['_DELETECASEREQUEST']._serialized_end=1354
-  _globals['_UNDELETECASEREQUEST']._serialized_start=1356
-  _globals['_UNDELETECASEREQUEST']._serialized_end=1391
-  _globals['_IMPORTCASESREQUEST']._serialized_start=1394
-  _globals['_IMPORTCASESREQUEST']._serialized_end=1668
-  _globals['_IMPORTCASESREQUEST_ENVIRONMENTENTRY']._serialized_start=1029
-  _globals['_IMPORTCASESREQUEST_ENVIRONMENTENTRY']._serialized_end=1079
-  _globals['_IMPORTCASESRESPONSE']._serialized_start=1671
-  _globals['_IMPORTCASESRESPONSE']._serialized_end=1823
-  _globals['_IMPORTSUMMARY']._serialized_start=1826
-  _globals['_IMPORTSUMMARY']._serialized_end=2025
-  _globals['_EXPORTCASESREQUEST']._serialized_start=2027
-  _globals['_EXPORTCASESREQUEST']._serialized_end=2103
-  _globals['_EXPORTCASESRESPONSE']._serialized_start=2105
-  _globals['_EXPORTCASESRESPONSE']._serialized_end=2141
-  _globals['_CASESERVICE']._serialized_start=2144
-  _globals['_CASESERVICE']._serialized_end=2724
+  _globals['_CASE']._serialized_end=655
+  _globals['_CASE_VARIABLESENTRY']._serialized_start=607
+  _globals['_CASE_VARIABLESENTRY']._serialized_end=655
+  _globals['_RECENTVERDICT']._serialized_start=657
+  _globals['_RECENTVERDICT']._serialized_end=768
+  _globals['_GETCASEREQUEST']._serialized_start=770
+  _globals['_GETCASEREQUEST']._serialized_end=800
+  _globals['_LISTCASESREQUEST']._serialized_start=802
+  _globals['_LISTCASESREQUEST']._serialized_end=905
+  _globals['_LISTCASESRESPONSE']._serialized_start=907
+  _globals['_LISTCASESRESPONSE']._serialized_end=985
+  _globals['_CREATECASEREQUEST']._serialized_start=988
+  _globals['_CREATECASEREQUEST']._serialized_end=1216
+  _globals['_CREATECASEREQUEST_ENVIRONMENTENTRY']._serialized_start=1166
+  _globals['_CREATECASEREQUEST_ENVIRONMENTENTRY']._serialized_end=1216
+  _globals['_UPDATECASEREQUEST']._serialized_start=1219
+  _globals['_UPDATECASEREQUEST']._serialized_end=1442
+  _globals['_UPDATECASEREQUEST_ENVIRONMENTENTRY']._serialized_start=1166
+  _globals['_UPDATECASEREQUEST_ENVIRONMENTENTRY']._serialized_end=1216
+  _globals['_DELETECASEREQUEST']._serialized_start=1444
+  _globals['_DELETECASEREQUEST']._serialized_end=1491
+  _globals['_UNDELETECASEREQUEST']._serialized_start=1493
+  _globals['_UNDELETECASEREQUEST']._serialized_end=1528
+  _globals['_IMPORTCASESREQUEST']._serialized_start=1531
+  _globals['_IMPORTCASESREQUEST']._serialized_end=1805
+  _globals['_IMPORTCASESREQUEST_ENVIRONMENTENTRY']._serialized_start=1166
+  _globals['_IMPORTCASESREQUEST_ENVIRONMENTENTRY']._serialized_end=1216
+  _globals['_IMPORTCASESRESPONSE']._serialized_start=1808
+  _globals['_IMPORTCASESRESPONSE']._serialized_end=1960
+  _globals['_IMPORTSUMMARY']._serialized_start=1963
+  _globals['_IMPORTSUMMARY']._serialized_end=2162
+  _globals['_EXPORTCASESREQUEST']._serialized_start=2164
+  _globals['_EXPORTCASESREQUEST']._serialized_end=2240
+  _globals['_EXPORTCASESRESPONSE']._serialized_start=2242
+  _globals['_EXPORTCASESRESPONSE']._serialized_end=2278
+  _globals['_CASESERVICE']._serialized_start=2281
+  _globals['_CASESERVICE']._serialized_end=2861
 # @@protoc_insertion_point(module_scope)

@@ -25,6 +25,26 @@ DESCRIPTOR: _descriptor.FileDescriptor
 class Case(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class VariablesEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     NAME_FIELD_NUMBER: _builtins.int
     CASE_ID_FIELD_NUMBER: _builtins.int
     QUESTION_FIELD_NUMBER: _builtins.int
@@ -41,6 +61,9 @@ class Case(_message.Message):
     RECENT_VERDICTS_FIELD_NUMBER: _builtins.int
     FINDINGS_FIELD_NUMBER: _builtins.int
     AS_OF_FIELD_NUMBER: _builtins.int
+    FOLLOWS_FIELD_NUMBER: _builtins.int
+    EXPECTS_FIELD_NUMBER: _builtins.int
+    VARIABLES_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """"products/{product}/cases/{case}", where {case} is case_id, percent-encoded."""
     case_id: _builtins.str
@@ -60,6 +83,10 @@ class Case(_message.Message):
     """
     as_of: _builtins.str
     """What this case's queries see as the present. It outranks the run's and the product's."""
+    follows: _builtins.str
+    """The id of the turn before this one. Both are then asked in order, in one conversation."""
+    expects: _builtins.str
+    """"clarification" or "refusal": the right answer is to hold back. expected_sql is then empty."""
     @_builtins.property
     def expected_sql(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The acceptable queries. With none, a person or a rubric decides."""
@@ -84,6 +111,10 @@ class Case(_message.Message):
         adds one of the kind "labels_lapsed" if the edit made labels lapse.
         """
 
+    @_builtins.property
+    def variables(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """For {{NAME}} in an agent's request, headers or arguments."""
+
     def __init__(
         self,
         *,
@@ -103,10 +134,13 @@ class Case(_message.Message):
         recent_verdicts: _abc.Iterable[Global___RecentVerdict] | None = ...,
         findings: _abc.Iterable[_common_pb2.Finding] | None = ...,
         as_of: _builtins.str = ...,
+        follows: _builtins.str = ...,
+        expects: _builtins.str = ...,
+        variables: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["policy", b"policy", "update_time", b"update_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["as_of", b"as_of", "case_id", b"case_id", "context", b"context", "database", b"database", "etag", b"etag", "expected_sql", b"expected_sql", "findings", b"findings", "group", b"group", "must_pass", b"must_pass", "name", b"name", "policy", b"policy", "question", b"question", "recent_verdicts", b"recent_verdicts", "rubric", b"rubric", "tags", b"tags", "update_time", b"update_time"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["as_of", b"as_of", "case_id", b"case_id", "context", b"context", "database", b"database", "etag", b"etag", "expected_sql", b"expected_sql", "expects", b"expects", "findings", b"findings", "follows", b"follows", "group", b"group", "must_pass", b"must_pass", "name", b"name", "policy", b"policy", "question", b"question", "recent_verdicts", b"recent_verdicts", "rubric", b"rubric", "tags", b"tags", "update_time", b"update_time", "variables", b"variables"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -63,6 +63,26 @@ Global___Change: _TypeAlias = Change  # noqa: Y015
 class Result(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class VariablesEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     NAME_FIELD_NUMBER: _builtins.int
     CASE_ID_FIELD_NUMBER: _builtins.int
     ATTEMPT_FIELD_NUMBER: _builtins.int
@@ -110,6 +130,16 @@ class Result(_message.Message):
     CASE_TO_FIX_FIELD_NUMBER: _builtins.int
     EXPLAINABLE_FIELD_NUMBER: _builtins.int
     UNRULED_FIELD_NUMBER: _builtins.int
+    FOLLOWS_FIELD_NUMBER: _builtins.int
+    EXPECTS_FIELD_NUMBER: _builtins.int
+    VARIABLES_FIELD_NUMBER: _builtins.int
+    CONVERSATION_FIELD_NUMBER: _builtins.int
+    TURN_FIELD_NUMBER: _builtins.int
+    REPLY_FIELD_NUMBER: _builtins.int
+    QUERIES_FIELD_NUMBER: _builtins.int
+    STEPS_FIELD_NUMBER: _builtins.int
+    KIND_FIELD_NUMBER: _builtins.int
+    ROWS_ONLY_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """"runs/{run}/cases/{case}/attempts/{attempt}", where {case} is case_id, percent-encoded."""
     case_id: _builtins.str
@@ -167,6 +197,20 @@ class Result(_message.Message):
     """It is a miss for which a repair can be searched, and no search has come to its end."""
     unruled: _builtins.bool
     """It is an unlabelled miss that was graded without rulings, so that one might have made it GOOD."""
+    follows: _builtins.str
+    """These three are the case's, as the run froze it."""
+    expects: _builtins.str
+    conversation: _builtins.str
+    """The id of its conversation's first turn, and its own number there, from 1. Empty and 0 for a
+    case that stands alone.
+    """
+    turn: _builtins.int
+    reply: _builtins.str
+    """What the agent told the user. Empty where that was only its SQL."""
+    kind: _builtins.str
+    """"clarification" or "refusal", where the agent itself said that it held back."""
+    rows_only: _builtins.bool
+    """The agent gave no SQL, and the table that it showed was graded."""
     @_builtins.property
     def expected_sql(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property
@@ -214,6 +258,16 @@ class Result(_message.Message):
     @_builtins.property
     def cause_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The ids under which a run's breakdown groups it with other misses."""
+
+    @_builtins.property
+    def variables(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]: ...
+    @_builtins.property
+    def queries(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Every statement that the agent ran, where it told them. generated_sql is the one graded."""
+
+    @_builtins.property
+    def steps(self) -> _containers.RepeatedCompositeFieldContainer[Global___Step]:
+        """What was made of each of `queries`, in their order."""
 
     def __init__(
         self,
@@ -265,10 +319,20 @@ class Result(_message.Message):
         case_to_fix: _builtins.bool = ...,
         explainable: _builtins.bool = ...,
         unruled: _builtins.bool = ...,
+        follows: _builtins.str = ...,
+        expects: _builtins.str = ...,
+        variables: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        conversation: _builtins.str = ...,
+        turn: _builtins.int = ...,
+        reply: _builtins.str = ...,
+        queries: _abc.Iterable[_builtins.str] | None = ...,
+        steps: _abc.Iterable[Global___Step] | None = ...,
+        kind: _builtins.str = ...,
+        rows_only: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_answer_seconds", b"_answer_seconds", "_execution_score", b"_execution_score", "_expected_index", b"_expected_index", "_judge_score", b"_judge_score", "_repair_search", b"_repair_search", "answer_seconds", b"answer_seconds", "baseline", b"baseline", "ended_label", b"ended_label", "execution_score", b"execution_score", "expected_index", b"expected_index", "judge_score", b"judge_score", "judgement", b"judgement", "label", b"label", "repair", b"repair", "repair_search", b"repair_search", "ruling", b"ruling", "suggested_label", b"suggested_label", "usage", b"usage"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_answer_seconds", b"_answer_seconds", "_execution_score", b"_execution_score", "_expected_index", b"_expected_index", "_judge_score", b"_judge_score", "_repair_search", b"_repair_search", "allowances", b"allowances", "answer_seconds", b"answer_seconds", "as_of", b"as_of", "attempt", b"attempt", "baseline", b"baseline", "case_hash", b"case_hash", "case_id", b"case_id", "case_to_fix", b"case_to_fix", "cause", b"cause", "cause_ids", b"cause_ids", "confirmation", b"confirmation", "counted_cause", b"counted_cause", "counter_example_search", b"counter_example_search", "database", b"database", "doubts", b"doubts", "ended_label", b"ended_label", "execution_score", b"execution_score", "expected_fingerprint", b"expected_fingerprint", "expected_index", b"expected_index", "expected_sql", b"expected_sql", "explainable", b"explainable", "explanation", b"explanation", "generated_sql", b"generated_sql", "grade", b"grade", "group", b"group", "hint", b"hint", "judge_error", b"judge_error", "judge_score", b"judge_score", "judgement", b"judgement", "label", b"label", "must_pass", b"must_pass", "name", b"name", "pairing", b"pairing", "position", b"position", "question", b"question", "reason", b"reason", "repair", b"repair", "repair_search", b"repair_search", "ruling", b"ruling", "sql_fingerprint", b"sql_fingerprint", "suggested_label", b"suggested_label", "tags", b"tags", "transcript", b"transcript", "tries", b"tries", "unruled", b"unruled", "usage", b"usage", "verdict", b"verdict"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_answer_seconds", b"_answer_seconds", "_execution_score", b"_execution_score", "_expected_index", b"_expected_index", "_judge_score", b"_judge_score", "_repair_search", b"_repair_search", "allowances", b"allowances", "answer_seconds", b"answer_seconds", "as_of", b"as_of", "attempt", b"attempt", "baseline", b"baseline", "case_hash", b"case_hash", "case_id", b"case_id", "case_to_fix", b"case_to_fix", "cause", b"cause", "cause_ids", b"cause_ids", "confirmation", b"confirmation", "conversation", b"conversation", "counted_cause", b"counted_cause", "counter_example_search", b"counter_example_search", "database", b"database", "doubts", b"doubts", "ended_label", b"ended_label", "execution_score", b"execution_score", "expected_fingerprint", b"expected_fingerprint", "expected_index", b"expected_index", "expected_sql", b"expected_sql", "expects", b"expects", "explainable", b"explainable", "explanation", b"explanation", "follows", b"follows", "generated_sql", b"generated_sql", "grade", b"grade", "group", b"group", "hint", b"hint", "judge_error", b"judge_error", "judge_score", b"judge_score", "judgement", b"judgement", "kind", b"kind", "label", b"label", "must_pass", b"must_pass", "name", b"name", "pairing", b"pairing", "position", b"position", "queries", b"queries", "question", b"question", "reason", b"reason", "repair", b"repair", "repair_search", b"repair_search", "reply", b"reply", "rows_only", b"rows_only", "ruling", b"ruling", "sql_fingerprint", b"sql_fingerprint", "steps", b"steps", "suggested_label", b"suggested_label", "tags", b"tags", "transcript", b"transcript", "tries", b"tries", "turn", b"turn", "unruled", b"unruled", "usage", b"usage", "variables", b"variables", "verdict", b"verdict"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__answer_seconds: _TypeAlias = _typing.Literal["answer_seconds"]  # noqa: Y015
     _WhichOneofArgType__answer_seconds: _TypeAlias = _typing.Literal["_answer_seconds", b"_answer_seconds"]  # noqa: Y015
@@ -294,6 +358,34 @@ class Result(_message.Message):
 Global___Result: _TypeAlias = Result  # noqa: Y015
 
 @_typing.final
+class Step(_message.Message):
+    """What was made of one statement that an agent ran."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ROLE_FIELD_NUMBER: _builtins.int
+    DETAIL_FIELD_NUMBER: _builtins.int
+    role: _builtins.str
+    """"answer" for the one that was graded, "match" for another that gives the expected result,
+    "data" for any other query, "schema" for a look at the schema, or "other". More may be added.
+    """
+    detail: _builtins.str
+    """Such as "12 rows" or "failed: no such table". Empty where it was not run."""
+    def __init__(
+        self,
+        *,
+        role: _builtins.str = ...,
+        detail: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["detail", b"detail", "role", b"role"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Step: _TypeAlias = Step  # noqa: Y015
+
+@_typing.final
 class Ruling(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -301,7 +393,7 @@ class Ruling(_message.Message):
     RULE_FIELD_NUMBER: _builtins.int
     DETAIL_FIELD_NUMBER: _builtins.int
     verdict: _common_pb2.Verdict.ValueType
-    """GOOD, BAD, or NEEDS_REVIEW where it reopens a BAD grade."""
+    """GOOD, BAD, or NEEDS_REVIEW where it reopens a BAD grade or keeps a miss open."""
     rule: _builtins.str
     """Such as "percent", "pivot" or "different_figures". More may be added."""
     detail: _builtins.str
@@ -390,23 +482,29 @@ class Doubt(_message.Message):
     KIND_FIELD_NUMBER: _builtins.int
     DETAIL_FIELD_NUMBER: _builtins.int
     COUNTER_EXAMPLE_FIELD_NUMBER: _builtins.int
+    REPLY_MARKS_FIELD_NUMBER: _builtins.int
     kind: _builtins.str
-    """"rounded_whole_numbers", "close_numbers", "swapped_names", "order_differs", "tie_at_limit" or
-    "counter_example". More may be added.
+    """"rounded_whole_numbers", "close_numbers", "swapped_names", "order_differs", "tie_at_limit",
+    "counter_example" or "unsupported_claim". More may be added.
     """
     detail: _builtins.str
     @_builtins.property
     def counter_example(self) -> Global___CounterExample: ...
+    @_builtins.property
+    def reply_marks(self) -> _containers.RepeatedCompositeFieldContainer[Global___TextSpan]:
+        """For "unsupported_claim": where the result's `reply` says what its rows do not."""
+
     def __init__(
         self,
         *,
         kind: _builtins.str = ...,
         detail: _builtins.str = ...,
         counter_example: Global___CounterExample | None = ...,
+        reply_marks: _abc.Iterable[Global___TextSpan] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["counter_example", b"counter_example"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["counter_example", b"counter_example", "detail", b"detail", "kind", b"kind"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["counter_example", b"counter_example", "detail", b"detail", "kind", b"kind", "reply_marks", b"reply_marks"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1314,7 +1412,7 @@ Global___SqlLine: _TypeAlias = SqlLine  # noqa: Y015
 
 @_typing.final
 class TextSpan(_message.Message):
-    """Part of a line, in Unicode code points from 0. `end` is not included."""
+    """Part of a text, in Unicode code points from 0. `end` is not included."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -1451,6 +1549,7 @@ class CheckSqlRequest(_message.Message):
     AS_OF_FIELD_NUMBER: _builtins.int
     QUESTION_FIELD_NUMBER: _builtins.int
     EXPLAIN_FIELD_NUMBER: _builtins.int
+    REPLY_FIELD_NUMBER: _builtins.int
     database_uri: _builtins.str
     directory: _builtins.str
     """The folder on the server that a relative path starts from."""
@@ -1464,6 +1563,8 @@ class CheckSqlRequest(_message.Message):
     """What was asked. Rulings read it for units, and for what the answer must hold."""
     explain: _builtins.bool
     """Also search for a repair."""
+    reply: _builtins.str
+    """What the agent told the user, to be checked against the result."""
     @_builtins.property
     def expected_sql(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """An entry may hold several queries, separated by ";"."""
@@ -1486,10 +1587,11 @@ class CheckSqlRequest(_message.Message):
         as_of: _builtins.str = ...,
         question: _builtins.str = ...,
         explain: _builtins.bool = ...,
+        reply: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_query_timeout", b"_query_timeout", "policy", b"policy", "query_timeout", b"query_timeout"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_query_timeout", b"_query_timeout", "as_of", b"as_of", "database_uri", b"database_uri", "directory", b"directory", "environment", b"environment", "expected_sql", b"expected_sql", "explain", b"explain", "generated_sql", b"generated_sql", "policy", b"policy", "query_timeout", b"query_timeout", "question", b"question", "time_zone", b"time_zone"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_query_timeout", b"_query_timeout", "as_of", b"as_of", "database_uri", b"database_uri", "directory", b"directory", "environment", b"environment", "expected_sql", b"expected_sql", "explain", b"explain", "generated_sql", b"generated_sql", "policy", b"policy", "query_timeout", b"query_timeout", "question", b"question", "reply", b"reply", "time_zone", b"time_zone"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__query_timeout: _TypeAlias = _typing.Literal["query_timeout"]  # noqa: Y015
     _WhichOneofArgType__query_timeout: _TypeAlias = _typing.Literal["_query_timeout", b"_query_timeout"]  # noqa: Y015

@@ -150,6 +150,7 @@ class Run(_message.Message):
     BEFORE_RULINGS_FIELD_NUMBER: _builtins.int
     FOLLOW_UP_OF_FIELD_NUMBER: _builtins.int
     CURRENCY_FIELD_NUMBER: _builtins.int
+    HISTORY_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """"runs/{run}", where {run} is run_id. Requests may give the number instead."""
     run_id: _builtins.str
@@ -205,6 +206,8 @@ class Run(_message.Message):
     """
     currency: _builtins.str
     """What its costs are in, such as "USD"."""
+    history: _builtins.str
+    """What a turn was told of the turns before it: "agent" or "expected"."""
     @_builtins.property
     def create_time(self) -> _timestamp_pb2.Timestamp: ...
     @_builtins.property
@@ -272,10 +275,11 @@ class Run(_message.Message):
         before_rulings: _builtins.bool = ...,
         follow_up_of: _builtins.str = ...,
         currency: _builtins.str = ...,
+        history: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "gate", b"gate", "scores", b"scores", "status_time", b"status_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["agent", b"agent", "agent_config_hash", b"agent_config_hash", "agent_kind", b"agent_kind", "as_of", b"as_of", "baseline", b"baseline", "before_rulings", b"before_rulings", "concurrency", b"concurrency", "create_time", b"create_time", "created_by", b"created_by", "currency", b"currency", "data_product_hash", b"data_product_hash", "databases", b"databases", "eval_set_hash", b"eval_set_hash", "follow_up_of", b"follow_up_of", "gate", b"gate", "git_commit", b"git_commit", "grading_hash", b"grading_hash", "judge_model", b"judge_model", "last_sequence", b"last_sequence", "model", b"model", "name", b"name", "note", b"note", "number", b"number", "partial", b"partial", "pinned", b"pinned", "product", b"product", "regraded_from", b"regraded_from", "repeat", b"repeat", "run_id", b"run_id", "running_seconds", b"running_seconds", "scores", b"scores", "status", b"status", "status_detail", b"status_detail", "status_time", b"status_time", "time_zones", b"time_zones", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["agent", b"agent", "agent_config_hash", b"agent_config_hash", "agent_kind", b"agent_kind", "as_of", b"as_of", "baseline", b"baseline", "before_rulings", b"before_rulings", "concurrency", b"concurrency", "create_time", b"create_time", "created_by", b"created_by", "currency", b"currency", "data_product_hash", b"data_product_hash", "databases", b"databases", "eval_set_hash", b"eval_set_hash", "follow_up_of", b"follow_up_of", "gate", b"gate", "git_commit", b"git_commit", "grading_hash", b"grading_hash", "history", b"history", "judge_model", b"judge_model", "last_sequence", b"last_sequence", "model", b"model", "name", b"name", "note", b"note", "number", b"number", "partial", b"partial", "pinned", b"pinned", "product", b"product", "regraded_from", b"regraded_from", "repeat", b"repeat", "run_id", b"run_id", "running_seconds", b"running_seconds", "scores", b"scores", "status", b"status", "status_detail", b"status_detail", "status_time", b"status_time", "time_zones", b"time_zones", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -416,6 +420,9 @@ class Scores(_message.Message):
     RULED_GOOD_FIELD_NUMBER: _builtins.int
     RULED_BAD_FIELD_NUMBER: _builtins.int
     CASES_TO_FIX_FIELD_NUMBER: _builtins.int
+    CONVERSATION_ACCURACY_FIELD_NUMBER: _builtins.int
+    CONVERSATION_COUNT_FIELD_NUMBER: _builtins.int
+    CLARIFICATIONS_FIELD_NUMBER: _builtins.int
     case_count: _builtins.int
     valid_cases: _builtins.int
     """Cases whose expected SQL ran. With `repeat`: such results over `repeat`, rounded up."""
@@ -458,6 +465,14 @@ class Scores(_message.Message):
     ruled_bad: _builtins.int
     cases_to_fix: _builtins.int
     """Results whose expected query finds nothing. They are among needs_review."""
+    conversation_accuracy: _builtins.float
+    """The share of conversations in which every turn is GOOD. Unset where conversation_count is 0."""
+    conversation_count: _builtins.int
+    """Once for each attempt. It leaves out those with a turn that is pending, got no answer or has
+    broken expected SQL.
+    """
+    clarifications: _builtins.int
+    """Results that are not GOOD where the agent asked a question back, on a case that wants an answer."""
     @_builtins.property
     def agent_usage(self) -> _common_pb2.Usage: ...
     @_builtins.property
@@ -491,10 +506,13 @@ class Scores(_message.Message):
         ruled_good: _builtins.int = ...,
         ruled_bad: _builtins.int = ...,
         cases_to_fix: _builtins.int = ...,
+        conversation_accuracy: _builtins.float | None = ...,
+        conversation_count: _builtins.int = ...,
+        clarifications: _builtins.int = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy", "_accuracy_high", b"_accuracy_high", "_accuracy_low", b"_accuracy_low", "_execution_accuracy", b"_execution_accuracy", "_execution_success", b"_execution_success", "_interval_high", b"_interval_high", "_interval_low", b"_interval_low", "_judge_accuracy", b"_judge_accuracy", "_mean_answer_seconds", b"_mean_answer_seconds", "accuracy", b"accuracy", "accuracy_high", b"accuracy_high", "accuracy_low", b"accuracy_low", "agent_usage", b"agent_usage", "execution_accuracy", b"execution_accuracy", "execution_success", b"execution_success", "interval_high", b"interval_high", "interval_low", b"interval_low", "judge_accuracy", b"judge_accuracy", "judge_usage", b"judge_usage", "mean_answer_seconds", b"mean_answer_seconds"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy", "_accuracy_high", b"_accuracy_high", "_accuracy_low", b"_accuracy_low", "_conversation_accuracy", b"_conversation_accuracy", "_execution_accuracy", b"_execution_accuracy", "_execution_success", b"_execution_success", "_interval_high", b"_interval_high", "_interval_low", b"_interval_low", "_judge_accuracy", b"_judge_accuracy", "_mean_answer_seconds", b"_mean_answer_seconds", "accuracy", b"accuracy", "accuracy_high", b"accuracy_high", "accuracy_low", b"accuracy_low", "agent_usage", b"agent_usage", "conversation_accuracy", b"conversation_accuracy", "execution_accuracy", b"execution_accuracy", "execution_success", b"execution_success", "interval_high", b"interval_high", "interval_low", b"interval_low", "judge_accuracy", b"judge_accuracy", "judge_usage", b"judge_usage", "mean_answer_seconds", b"mean_answer_seconds"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy", "_accuracy_high", b"_accuracy_high", "_accuracy_low", b"_accuracy_low", "_execution_accuracy", b"_execution_accuracy", "_execution_success", b"_execution_success", "_interval_high", b"_interval_high", "_interval_low", b"_interval_low", "_judge_accuracy", b"_judge_accuracy", "_mean_answer_seconds", b"_mean_answer_seconds", "accuracy", b"accuracy", "accuracy_high", b"accuracy_high", "accuracy_low", b"accuracy_low", "agent_failed", b"agent_failed", "agent_usage", b"agent_usage", "bad", b"bad", "case_count", b"case_count", "cases_to_fix", b"cases_to_fix", "doubted", b"doubted", "execution_accuracy", b"execution_accuracy", "execution_success", b"execution_success", "expected_failed", b"expected_failed", "expected_moved", b"expected_moved", "good", b"good", "interval_high", b"interval_high", "interval_low", b"interval_low", "judge_accuracy", b"judge_accuracy", "judge_failed", b"judge_failed", "judge_usage", b"judge_usage", "mean_answer_seconds", b"mean_answer_seconds", "needs_review", b"needs_review", "pending", b"pending", "result_count", b"result_count", "ruled_bad", b"ruled_bad", "ruled_good", b"ruled_good", "valid_cases", b"valid_cases"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy", "_accuracy_high", b"_accuracy_high", "_accuracy_low", b"_accuracy_low", "_conversation_accuracy", b"_conversation_accuracy", "_execution_accuracy", b"_execution_accuracy", "_execution_success", b"_execution_success", "_interval_high", b"_interval_high", "_interval_low", b"_interval_low", "_judge_accuracy", b"_judge_accuracy", "_mean_answer_seconds", b"_mean_answer_seconds", "accuracy", b"accuracy", "accuracy_high", b"accuracy_high", "accuracy_low", b"accuracy_low", "agent_failed", b"agent_failed", "agent_usage", b"agent_usage", "bad", b"bad", "case_count", b"case_count", "cases_to_fix", b"cases_to_fix", "clarifications", b"clarifications", "conversation_accuracy", b"conversation_accuracy", "conversation_count", b"conversation_count", "doubted", b"doubted", "execution_accuracy", b"execution_accuracy", "execution_success", b"execution_success", "expected_failed", b"expected_failed", "expected_moved", b"expected_moved", "good", b"good", "interval_high", b"interval_high", "interval_low", b"interval_low", "judge_accuracy", b"judge_accuracy", "judge_failed", b"judge_failed", "judge_usage", b"judge_usage", "mean_answer_seconds", b"mean_answer_seconds", "needs_review", b"needs_review", "pending", b"pending", "result_count", b"result_count", "ruled_bad", b"ruled_bad", "ruled_good", b"ruled_good", "valid_cases", b"valid_cases"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__accuracy: _TypeAlias = _typing.Literal["accuracy"]  # noqa: Y015
     _WhichOneofArgType__accuracy: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy"]  # noqa: Y015
@@ -502,6 +520,8 @@ class Scores(_message.Message):
     _WhichOneofArgType__accuracy_high: _TypeAlias = _typing.Literal["_accuracy_high", b"_accuracy_high"]  # noqa: Y015
     _WhichOneofReturnType__accuracy_low: _TypeAlias = _typing.Literal["accuracy_low"]  # noqa: Y015
     _WhichOneofArgType__accuracy_low: _TypeAlias = _typing.Literal["_accuracy_low", b"_accuracy_low"]  # noqa: Y015
+    _WhichOneofReturnType__conversation_accuracy: _TypeAlias = _typing.Literal["conversation_accuracy"]  # noqa: Y015
+    _WhichOneofArgType__conversation_accuracy: _TypeAlias = _typing.Literal["_conversation_accuracy", b"_conversation_accuracy"]  # noqa: Y015
     _WhichOneofReturnType__execution_accuracy: _TypeAlias = _typing.Literal["execution_accuracy"]  # noqa: Y015
     _WhichOneofArgType__execution_accuracy: _TypeAlias = _typing.Literal["_execution_accuracy", b"_execution_accuracy"]  # noqa: Y015
     _WhichOneofReturnType__execution_success: _TypeAlias = _typing.Literal["execution_success"]  # noqa: Y015
@@ -520,6 +540,8 @@ class Scores(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__accuracy_high) -> _WhichOneofReturnType__accuracy_high | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__accuracy_low) -> _WhichOneofReturnType__accuracy_low | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__conversation_accuracy) -> _WhichOneofReturnType__conversation_accuracy | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__execution_accuracy) -> _WhichOneofReturnType__execution_accuracy | None: ...
     @_typing.overload
@@ -577,6 +599,7 @@ class CreateRunRequest(_message.Message):
     GATE_FIELD_NUMBER: _builtins.int
     AS_OF_FIELD_NUMBER: _builtins.int
     FOLLOW_UP_OF_FIELD_NUMBER: _builtins.int
+    HISTORY_FIELD_NUMBER: _builtins.int
     parent: _builtins.str
     """"products/{product}"."""
     agent: _builtins.str
@@ -603,13 +626,17 @@ class CreateRunRequest(_message.Message):
     """"runs/{run}": ask the chosen cases again as a follow-up of that run. Its agent, `as_of`,
     `strict` and `counter_examples` are then the defaults.
     """
+    history: _builtins.str
+    """What a turn is told of the turns before it: "agent" (default) for the agent's own answers, or
+    "expected" for their expected SQL.
+    """
     @_builtins.property
     def answers(self) -> _common_pb2.File:
         """A file with `sql`, and `id` or `question`, in any format of ReadOptions."""
 
     @_builtins.property
     def case_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Empty means every case."""
+        """Empty means every case. However a turn is chosen, it brings the turns before it."""
 
     @_builtins.property
     def environment(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]: ...
@@ -640,10 +667,11 @@ class CreateRunRequest(_message.Message):
         gate: Global___Gate | None = ...,
         as_of: _builtins.str = ...,
         follow_up_of: _builtins.str = ...,
+        history: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["agent", b"agent", "answers", b"answers", "gate", b"gate", "source", b"source"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["agent", b"agent", "answers", b"answers", "as_of", b"as_of", "case_ids", b"case_ids", "concurrency", b"concurrency", "counter_examples", b"counter_examples", "environment", b"environment", "follow_up_of", b"follow_up_of", "gate", b"gate", "git_commit", b"git_commit", "note", b"note", "only_failed", b"only_failed", "parent", b"parent", "repeat", b"repeat", "sample", b"sample", "sample_seed", b"sample_seed", "source", b"source", "strict", b"strict", "tags", b"tags"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["agent", b"agent", "answers", b"answers", "as_of", b"as_of", "case_ids", b"case_ids", "concurrency", b"concurrency", "counter_examples", b"counter_examples", "environment", b"environment", "follow_up_of", b"follow_up_of", "gate", b"gate", "git_commit", b"git_commit", "history", b"history", "note", b"note", "only_failed", b"only_failed", "parent", b"parent", "repeat", b"repeat", "sample", b"sample", "sample_seed", b"sample_seed", "source", b"source", "strict", b"strict", "tags", b"tags"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_source: _TypeAlias = _typing.Literal["agent", "answers"]  # noqa: Y015
     _WhichOneofArgType_source: _TypeAlias = _typing.Literal["source", b"source"]  # noqa: Y015
@@ -1131,6 +1159,7 @@ class RunBreakdown(_message.Message):
     CASES_TO_FIX_FIELD_NUMBER: _builtins.int
     EXPLAINABLE_FIELD_NUMBER: _builtins.int
     DATABASES_FIELD_NUMBER: _builtins.int
+    BROKEN_CONVERSATIONS_FIELD_NUMBER: _builtins.int
     explainable: _builtins.int
     """How many results are `explainable`."""
     @_builtins.property
@@ -1169,6 +1198,10 @@ class RunBreakdown(_message.Message):
     def databases(self) -> _containers.RepeatedCompositeFieldContainer[Global___DatabaseScores]:
         """Weakest first. Empty where all cases ran on one database."""
 
+    @_builtins.property
+    def broken_conversations(self) -> _containers.RepeatedCompositeFieldContainer[Global___BrokenConversation]:
+        """The conversations in which the agent missed a turn, in the run's order."""
+
     def __init__(
         self,
         *,
@@ -1182,14 +1215,55 @@ class RunBreakdown(_message.Message):
         cases_to_fix: _abc.Iterable[_builtins.str] | None = ...,
         explainable: _builtins.int = ...,
         databases: _abc.Iterable[Global___DatabaseScores] | None = ...,
+        broken_conversations: _abc.Iterable[Global___BrokenConversation] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cases_to_fix", b"cases_to_fix", "causes", b"causes", "databases", b"databases", "deciders", b"deciders", "explainable", b"explainable", "flaky", b"flaky", "groups", b"groups", "reasons", b"reasons", "shared_causes", b"shared_causes", "tags", b"tags"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["broken_conversations", b"broken_conversations", "cases_to_fix", b"cases_to_fix", "causes", b"causes", "databases", b"databases", "deciders", b"deciders", "explainable", b"explainable", "flaky", b"flaky", "groups", b"groups", "reasons", b"reasons", "shared_causes", b"shared_causes", "tags", b"tags"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___RunBreakdown: _TypeAlias = RunBreakdown  # noqa: Y015
+
+@_typing.final
+class BrokenConversation(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CONVERSATION_FIELD_NUMBER: _builtins.int
+    FIRST_BROKEN_FIELD_NUMBER: _builtins.int
+    TURN_FIELD_NUMBER: _builtins.int
+    QUESTION_FIELD_NUMBER: _builtins.int
+    TURN_COUNT_FIELD_NUMBER: _builtins.int
+    ALSO_BROKEN_FIELD_NUMBER: _builtins.int
+    conversation: _builtins.str
+    """The id of its first turn."""
+    first_broken: _builtins.str
+    """The id of the first turn that is not GOOD, on any attempt. An outage breaks none."""
+    turn: _builtins.int
+    """That turn's number, from 1, and its question."""
+    question: _builtins.str
+    turn_count: _builtins.int
+    @_builtins.property
+    def also_broken(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The ids of the other turns that are not GOOD."""
+
+    def __init__(
+        self,
+        *,
+        conversation: _builtins.str = ...,
+        first_broken: _builtins.str = ...,
+        turn: _builtins.int = ...,
+        question: _builtins.str = ...,
+        turn_count: _builtins.int = ...,
+        also_broken: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["also_broken", b"also_broken", "conversation", b"conversation", "first_broken", b"first_broken", "question", b"question", "turn", b"turn", "turn_count", b"turn_count"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___BrokenConversation: _TypeAlias = BrokenConversation  # noqa: Y015
 
 @_typing.final
 class DatabaseScores(_message.Message):

@@ -1,11 +1,23 @@
 """What an agent is asked, and what comes back."""
 
-from dataclasses import astuple, dataclass
+from collections.abc import Mapping
+from dataclasses import astuple, dataclass, field
+
+CLARIFICATION, REFUSAL = HOLDING_BACK = ("clarification", "refusal")
+
+
+@dataclass(frozen=True, slots=True)
+class PastTurn:
+    """An earlier turn of a conversation, as a later one is told of it."""
+
+    question: str
+    sql: str = ""
+    reply: str = ""
 
 
 @dataclass(frozen=True, slots=True)
 class Question:
-    """All that an agent learns of a case. It has no room for expected SQL, on purpose."""
+    """All that an agent learns of a case. It has no room for its expected SQL, on purpose."""
 
     text: str
     # The name of one of the product's databases.
@@ -13,6 +25,13 @@ class Question:
     context: str = ""
     # The `as_of` that its queries will see as the present. Empty for the real one.
     now: str = ""
+    variables: Mapping[str, str] = field(default_factory=dict, hash=False)
+    # An id that its conversation's turns share. Empty for a case that stands alone.
+    conversation: str = ""
+    # Oldest first.
+    history: tuple[PastTurn, ...] = ()
+    # The `thread` of the answer before, where the vendor's own record of it is the `history`.
+    thread: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,8 +53,17 @@ class Usage:
 
 
 @dataclass(frozen=True, slots=True)
+class ShownTable:
+    """The table that an agent showed in place of SQL."""
+
+    columns: tuple[str, ...]
+    # A JSON list of lists, each as long as `columns`. As text, it costs a listing nothing to load.
+    rows: str
+
+
+@dataclass(frozen=True, slots=True)
 class Answer:
-    # Empty if the agent answered without SQL, or failed.
+    # The query to grade. Empty if the agent answered without SQL, or failed.
     sql: str = ""
     # The agent's final reply as it came, which may be prose.
     reply: str = ""
@@ -46,3 +74,20 @@ class Answer:
     seconds: float | None = None
     tries: int = 1
     usage: Usage | None = None
+    # Every statement that it ran, where it tells them. The run then picks `sql` among them.
+    queries: tuple[str, ...] = ()
+    table: ShownTable | None = None
+    # One of HOLDING_BACK, where the agent itself says that it did.
+    kind: str = ""
+    # The vendor's id of the conversation in which it was given.
+    thread: str = ""
+
+    @property
+    def prose(self) -> str:
+        """The reply, unless that is only the SQL."""
+        rest = self.reply.replace(self.sql, "").strip("`\n\r\t ;").lower()
+        return "" if rest in ("", "sql") else self.reply
+
+    @property
+    def rows_only(self) -> bool:
+        return self.table is not None and not self.sql

@@ -4,6 +4,7 @@ A field that is a text, a tuple of texts or a bool is stored, sent, imported, ex
 hashed without more code. Its marks say how.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from enum import Enum, auto
 from typing import Annotated, get_args, get_type_hints
@@ -36,6 +37,11 @@ class Case:
     policy: PolicyOverrides = field(default_factory=dict)
     # What its queries see as the present, in ISO 8601. Empty leaves that to the run.
     as_of: str = ""
+    # The id of the turn before this one.
+    follows: Annotated[str, Mark.ASKED] = ""
+    # One of HOLDING_BACK, where that is the right answer. It then has no expected SQL.
+    expects: str = ""
+    variables: Annotated[Mapping[str, str], Mark.ASKED] = field(default_factory=dict)
 
 
 def marked(mark: Mark) -> tuple[str, ...]:
@@ -46,5 +52,5 @@ def marked(mark: Mark) -> tuple[str, ...]:
 PLAIN_FIELDS = {
     name: kind
     for name, kind in get_type_hints(Case).items()
-    if name not in ("id", "expected_sql", "policy")
+    if name not in ("id", "expected_sql", "policy", "variables")
 }

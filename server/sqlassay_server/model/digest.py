@@ -15,8 +15,9 @@ _PART = re.compile(
 # set, and under its name, so that no stored hash changes.
 _FIRST_HASHED = ("question", "expected_sql", "database", "context", "policy", "rubric", "as_of")
 _LATER_HASHED = [
-    each for each in fields(Case) if each.name not in (*_FIRST_HASHED, *marked(Mark.UNHASHED))
+    each.name for each in fields(Case) if each.name not in (*_FIRST_HASHED, *marked(Mark.UNHASHED))
 ]
+_BARE = Case("", "")
 _JSON = json.JSONEncoder(sort_keys=True)
 
 
@@ -31,8 +32,8 @@ def case_hash(case: Case) -> str:
     if case.as_of:
         content.append(case.as_of)
     for each in _LATER_HASHED:
-        if (value := getattr(case, each.name)) != each.default:
-            content.append({each.name: value})
+        if (value := getattr(case, each)) != getattr(_BARE, each):
+            content.append({each: value})
     return digest(content)
 
 

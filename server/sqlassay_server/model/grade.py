@@ -6,11 +6,13 @@ from datetime import datetime
 from enum import StrEnum
 
 from sqlassay_server.model.answer import Usage
+from sqlassay_server.model.comparison import TextSpan
 from sqlassay_server.model.counter_example import CounterExample, Search
 from sqlassay_server.model.digest import digest
 from sqlassay_server.model.manner import Manner
 
 COUNTER_EXAMPLE = "counter_example"
+UNSUPPORTED_CLAIM = "unsupported_claim"
 
 
 class Verdict(StrEnum):
@@ -62,6 +64,17 @@ class Doubt:
     kind: str
     detail: str
     counter_example: CounterExample | None = None
+    # Where the reply says what the rows do not.
+    reply_marks: tuple[TextSpan, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """What was made of one statement that an agent ran."""
+
+    role: str
+    # What came of running it, if it was run.
+    detail: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -145,6 +158,8 @@ class Grade:
     has_search_failed: bool = False
     # It is a miss for which a ruling was sought, whether or not there is one.
     had_rulings: bool = False
+    # One for each of the answer's `queries`.
+    steps: tuple[Step, ...] = ()
 
     def with_search(self, search: Search) -> "Grade":
         found = [Doubt(COUNTER_EXAMPLE, search.summary, search.found)] if search.found else []

@@ -147,6 +147,9 @@ class Result:
     suggested_label: Label | None = None
     # Asked only to confirm a regression for the gate. It counts in no score.
     confirmation: bool = False
+    # The id of its conversation's first turn, and its own number there. Unset if it stands alone.
+    conversation: str = ""
+    turn: int = 0
 
     @property
     def judgement(self) -> Judgement | None:

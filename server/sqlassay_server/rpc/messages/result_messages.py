@@ -28,6 +28,7 @@ def result_message(
         case_id=case.id,
         case_hash=case_hash(case),
         generated_sql=answer.sql,
+        reply=answer.prose,
         answer_seconds=answer.seconds,
         verdict=verdict,
         grade=standing.grade,
