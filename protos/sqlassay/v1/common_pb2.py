@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18sqlassay/v1/common.proto\x12\x0bsqlassay.v1\"\x84\x03\n\x06Policy\x12\x1f\n\x12significant_digits\x18\x01 \x01(\x05H\x00\x88\x01\x01\x12\x1a\n\rextra_columns\x18\x02 \x01(\tH\x01\x88\x01\x01\x12\x16\n\trow_order\x18\x03 \x01(\tH\x02\x88\x01\x01\x12\x17\n\nduplicates\x18\x04 \x01(\tH\x03\x88\x01\x01\x12\x1a\n\rexpects_empty\x18\x05 \x01(\x08H\x04\x88\x01\x01\x12\x13\n\x06strict\x18\x06 \x01(\x08H\x05\x88\x01\x01\x12\x1d\n\x10\x63ounter_examples\x18\x07 \x01(\x08H\x06\x88\x01\x01\x12\x15\n\x08\x64\x65\x63imals\x18\x08 \x01(\x05H\x07\x88\x01\x01\x12\x14\n\x07rulings\x18\t \x01(\x08H\x08\x88\x01\x01\x42\x15\n\x13_significant_digitsB\x10\n\x0e_extra_columnsB\x0c\n\n_row_orderB\r\n\x0b_duplicatesB\x10\n\x0e_expects_emptyB\t\n\x07_strictB\x13\n\x11_counter_examplesB\x0b\n\t_decimalsB\n\n\x08_rulings\"T\n\x04\x46ile\x12\x10\n\x08\x66ilename\x18\x01 \x01(\t\x12\x0f\n\x07\x63ontent\x18\x02 \x01(\x0c\x12)\n\x07options\x18\x03 \x01(\x0b\x32\x18.sqlassay.v1.ReadOptions\"\xa6\x01\n\x0bReadOptions\x12\x0e\n\x06\x66ormat\x18\x01 \x01(\t\x12\x10\n\x08\x65ncoding\x18\x02 \x01(\t\x12\r\n\x05sheet\x18\x03 \x01(\t\x12\x36\n\x07\x63olumns\x18\x04 \x03(\x0b\x32%.sqlassay.v1.ReadOptions.ColumnsEntry\x1a.\n\x0c\x43olumnsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\")\n\x0bRejectedRow\x12\x0b\n\x03row\x18\x01 \x01(\x05\x12\r\n\x05\x65rror\x18\x02 \x01(\t\"\'\n\x07\x46inding\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\x0e\n\x06\x64\x65tail\x18\x02 \x01(\t\"$\n\x06\x43olumn\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04kind\x18\x02 \x01(\t\"{\n\tTablePage\x12$\n\x07\x63olumns\x18\x01 \x03(\x0b\x32\x13.sqlassay.v1.Column\x12\x11\n\tarrow_ipc\x18\x02 \x01(\x0c\x12\x11\n\trow_count\x18\x03 \x01(\x03\x12\x11\n\ttruncated\x18\x04 \x01(\x08\x12\x0f\n\x07seconds\x18\x05 \x01(\x01\"%\n\x04Turn\x12\x0c\n\x04role\x18\x01 \x01(\t\x12\x0f\n\x07\x63ontent\x18\x02 \x01(\t\"}\n\x05Usage\x12\x19\n\x0cinput_tokens\x18\x01 \x01(\x03H\x00\x88\x01\x01\x12\x1a\n\routput_tokens\x18\x02 \x01(\x03H\x01\x88\x01\x01\x12\x11\n\x04\x63ost\x18\x03 \x01(\x01H\x02\x88\x01\x01\x42\x0f\n\r_input_tokensB\x10\n\x0e_output_tokensB\x07\n\x05_cost*_\n\x07Verdict\x12\x17\n\x13VERDICT_UNSPECIFIED\x10\x00\x12\x10\n\x0cVERDICT_GOOD\x10\x01\x12\x0f\n\x0bVERDICT_BAD\x10\x02\x12\x18\n\x14VERDICT_NEEDS_REVIEW\x10\x03*\xf1\x02\n\x06Reason\x12\x16\n\x12REASON_UNSPECIFIED\x10\x00\x12\x1a\n\x16REASON_EXPECTED_FAILED\x10\x01\x12\x17\n\x13REASON_AGENT_FAILED\x10\x02\x12\x1a\n\x16REASON_NO_EXPECTED_SQL\x10\x03\x12\x11\n\rREASON_NO_SQL\x10\x04\x12\x10\n\x0cREASON_ERROR\x10\x05\x12\x13\n\x0fREASON_SAME_SQL\x10\x06\x12\x15\n\x11REASON_BOTH_EMPTY\x10\x07\x12\x17\n\x13REASON_EMPTY_RESULT\x10\x08\x12\x12\n\x0eREASON_DOUBTED\x10\t\x12\x16\n\x12REASON_SAME_RESULT\x10\n\x12\x1a\n\x16REASON_DIFFERENT_VALUE\x10\x0b\x12\x14\n\x10REASON_TOO_LARGE\x10\x0c\x12\x1b\n\x17REASON_DIFFERENT_RESULT\x10\r\x12\x19\n\x15REASON_EXPECTED_MOVED\x10\x0e\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18sqlassay/v1/common.proto\x12\x0bsqlassay.v1\"\xb2\x03\n\x06Policy\x12\x1f\n\x12significant_digits\x18\x01 \x01(\x05H\x00\x88\x01\x01\x12\x1a\n\rextra_columns\x18\x02 \x01(\tH\x01\x88\x01\x01\x12\x16\n\trow_order\x18\x03 \x01(\tH\x02\x88\x01\x01\x12\x17\n\nduplicates\x18\x04 \x01(\tH\x03\x88\x01\x01\x12\x1a\n\rexpects_empty\x18\x05 \x01(\x08H\x04\x88\x01\x01\x12\x13\n\x06strict\x18\x06 \x01(\x08H\x05\x88\x01\x01\x12\x1d\n\x10\x63ounter_examples\x18\x07 \x01(\x08H\x06\x88\x01\x01\x12\x15\n\x08\x64\x65\x63imals\x18\x08 \x01(\x05H\x07\x88\x01\x01\x12\x14\n\x07rulings\x18\t \x01(\x08H\x08\x88\x01\x01\x12\x1a\n\rcheck_replies\x18\n \x01(\x08H\t\x88\x01\x01\x42\x15\n\x13_significant_digitsB\x10\n\x0e_extra_columnsB\x0c\n\n_row_orderB\r\n\x0b_duplicatesB\x10\n\x0e_expects_emptyB\t\n\x07_strictB\x13\n\x11_counter_examplesB\x0b\n\t_decimalsB\n\n\x08_rulingsB\x10\n\x0e_check_replies\"T\n\x04\x46ile\x12\x10\n\x08\x66ilename\x18\x01 \x01(\t\x12\x0f\n\x07\x63ontent\x18\x02 \x01(\x0c\x12)\n\x07options\x18\x03 \x01(\x0b\x32\x18.sqlassay.v1.ReadOptions\"\xa6\x01\n\x0bReadOptions\x12\x0e\n\x06\x66ormat\x18\x01 \x01(\t\x12\x10\n\x08\x65ncoding\x18\x02 \x01(\t\x12\r\n\x05sheet\x18\x03 \x01(\t\x12\x36\n\x07\x63olumns\x18\x04 \x03(\x0b\x32%.sqlassay.v1.ReadOptions.ColumnsEntry\x1a.\n\x0c\x43olumnsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\")\n\x0bRejectedRow\x12\x0b\n\x03row\x18\x01 \x01(\x05\x12\r\n\x05\x65rror\x18\x02 \x01(\t\"\'\n\x07\x46inding\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\x0e\n\x06\x64\x65tail\x18\x02 \x01(\t\"$\n\x06\x43olumn\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04kind\x18\x02 \x01(\t\"{\n\tTablePage\x12$\n\x07\x63olumns\x18\x01 \x03(\x0b\x32\x13.sqlassay.v1.Column\x12\x11\n\tarrow_ipc\x18\x02 \x01(\x0c\x12\x11\n\trow_count\x18\x03 \x01(\x03\x12\x11\n\ttruncated\x18\x04 \x01(\x08\x12\x0f\n\x07seconds\x18\x05 \x01(\x01\"%\n\x04Turn\x12\x0c\n\x04role\x18\x01 \x01(\t\x12\x0f\n\x07\x63ontent\x18\x02 \x01(\t\"}\n\x05Usage\x12\x19\n\x0cinput_tokens\x18\x01 \x01(\x03H\x00\x88\x01\x01\x12\x1a\n\routput_tokens\x18\x02 \x01(\x03H\x01\x88\x01\x01\x12\x11\n\x04\x63ost\x18\x03 \x01(\x01H\x02\x88\x01\x01\x42\x0f\n\r_input_tokensB\x10\n\x0e_output_tokensB\x07\n\x05_cost*_\n\x07Verdict\x12\x17\n\x13VERDICT_UNSPECIFIED\x10\x00\x12\x10\n\x0cVERDICT_GOOD\x10\x01\x12\x0f\n\x0bVERDICT_BAD\x10\x02\x12\x18\n\x14VERDICT_NEEDS_REVIEW\x10\x03*\xf1\x02\n\x06Reason\x12\x16\n\x12REASON_UNSPECIFIED\x10\x00\x12\x1a\n\x16REASON_EXPECTED_FAILED\x10\x01\x12\x17\n\x13REASON_AGENT_FAILED\x10\x02\x12\x1a\n\x16REASON_NO_EXPECTED_SQL\x10\x03\x12\x11\n\rREASON_NO_SQL\x10\x04\x12\x10\n\x0cREASON_ERROR\x10\x05\x12\x13\n\x0fREASON_SAME_SQL\x10\x06\x12\x15\n\x11REASON_BOTH_EMPTY\x10\x07\x12\x17\n\x13REASON_EMPTY_RESULT\x10\x08\x12\x12\n\x0eREASON_DOUBTED\x10\t\x12\x16\n\x12REASON_SAME_RESULT\x10\n\x12\x1a\n\x16REASON_DIFFERENT_VALUE\x10\x0b\x12\x14\n\x10REASON_TOO_LARGE\x10\x0c\x12\x1b\n\x17REASON_DIFFERENT_RESULT\x10\r\x12\x19\n\x15REASON_EXPECTED_MOVED\x10\x0e\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -33,28 +33,28 @@ if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_READOPTIONS_COLUMNSENTRY']._loaded_options = None
   _globals['_READOPTIONS_COLUMNSENTRY']._serialized_options = b'8\001'
-  _globals['_VERDICT']._serialized_start=1100
-  _globals['_VERDICT']._serialized_end=1195
-  _globals['_REASON']._serialized_start=1198
-  _globals['_REASON']._serialized_end=1567
+  _globals['_VERDICT']._serialized_start=1146
+  _globals['_VERDICT']._serialized_end=1241
+  _globals['_REASON']._serialized_start=1244
+  _globals['_REASON']._serialized_end=1613
   _globals['_POLICY']._serialized_start=42
-  _globals['_POLICY']._serialized_end=430
-  _globals['_FILE']._serialized_start=432
-  _globals['_FILE']._serialized_end=516
-  _globals['_READOPTIONS']._serialized_start=519
-  _globals['_READOPTIONS']._serialized_end=685
-  _globals['_READOPTIONS_COLUMNSENTRY']._serialized_start=639
-  _globals['_READOPTIONS_COLUMNSENTRY']._serialized_end=685
-  _globals['_REJECTEDROW']._serialized_start=687
-  _globals['_REJECTEDROW']._serialized_end=728
-  _globals['_FINDING']._serialized_start=730
-  _globals['_FINDING']._serialized_end=769
-  _globals['_COLUMN']._serialized_start=771
-  _globals['_COLUMN']._serialized_end=807
-  _globals['_TABLEPAGE']._serialized_start=809
-  _globals['_TABLEPAGE']._serialized_end=932
-  _globals['_TURN']._serialized_start=934
-  _globals['_TURN']._serialized_end=971
-  _globals['_USAGE']._serialized_start=973
-  _globals['_USAGE']._serialized_end=1098
+  _globals['_POLICY']._serialized_end=476
+  _globals['_FILE']._serialized_start=478
+  _globals['_FILE']._serialized_end=562
+  _globals['_READOPTIONS']._serialized_start=565
+  _globals['_READOPTIONS']._serialized_end=731
+  _globals['_READOPTIONS_COLUMNSENTRY']._serialized_start=685
+  _globals['_READOPTIONS_COLUMNSENTRY']._serialized_end=731
+  _globals['_REJECTEDROW']._serialized_start=733
+  _globals['_REJECTEDROW']._serialized_end=774
+  _globals['_FINDING']._serialized_start=776
+  _globals['_FINDING']._serialized_end=815
+  _globals['_COLUMN']._serialized_start=817
+  _globals['_COLUMN']._serialized_end=853
+  _globals['_TABLEPAGE']._serialized_start=855
+  _globals['_TABLEPAGE']._serialized_end=978
+  _globals['_TURN']._serialized_start=980
+  _globals['_TURN']._serialized_end=1017
+  _globals['_USAGE']._serialized_start=1019
+  _globals['_USAGE']._serialized_end=1144
 # @@protoc_insertion_point(module_scope)

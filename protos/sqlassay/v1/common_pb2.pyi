@@ -100,6 +100,7 @@ class Policy(_message.Message):
     COUNTER_EXAMPLES_FIELD_NUMBER: _builtins.int
     DECIMALS_FIELD_NUMBER: _builtins.int
     RULINGS_FIELD_NUMBER: _builtins.int
+    CHECK_REPLIES_FIELD_NUMBER: _builtins.int
     significant_digits: _builtins.int
     """1 to 12. Default 4."""
     extra_columns: _builtins.str
@@ -118,6 +119,8 @@ class Policy(_message.Message):
     """Numbers must agree at this many decimal places, in place of significant_digits."""
     rulings: _builtins.bool
     """Settle the misses that the two results and the question can. Default true."""
+    check_replies: _builtins.bool
+    """Doubt an answer whose reply says what its result does not. Default true."""
     def __init__(
         self,
         *,
@@ -130,11 +133,14 @@ class Policy(_message.Message):
         counter_examples: _builtins.bool | None = ...,
         decimals: _builtins.int | None = ...,
         rulings: _builtins.bool | None = ...,
+        check_replies: _builtins.bool | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_counter_examples", b"_counter_examples", "_decimals", b"_decimals", "_duplicates", b"_duplicates", "_expects_empty", b"_expects_empty", "_extra_columns", b"_extra_columns", "_row_order", b"_row_order", "_rulings", b"_rulings", "_significant_digits", b"_significant_digits", "_strict", b"_strict", "counter_examples", b"counter_examples", "decimals", b"decimals", "duplicates", b"duplicates", "expects_empty", b"expects_empty", "extra_columns", b"extra_columns", "row_order", b"row_order", "rulings", b"rulings", "significant_digits", b"significant_digits", "strict", b"strict"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_check_replies", b"_check_replies", "_counter_examples", b"_counter_examples", "_decimals", b"_decimals", "_duplicates", b"_duplicates", "_expects_empty", b"_expects_empty", "_extra_columns", b"_extra_columns", "_row_order", b"_row_order", "_rulings", b"_rulings", "_significant_digits", b"_significant_digits", "_strict", b"_strict", "check_replies", b"check_replies", "counter_examples", b"counter_examples", "decimals", b"decimals", "duplicates", b"duplicates", "expects_empty", b"expects_empty", "extra_columns", b"extra_columns", "row_order", b"row_order", "rulings", b"rulings", "significant_digits", b"significant_digits", "strict", b"strict"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_counter_examples", b"_counter_examples", "_decimals", b"_decimals", "_duplicates", b"_duplicates", "_expects_empty", b"_expects_empty", "_extra_columns", b"_extra_columns", "_row_order", b"_row_order", "_rulings", b"_rulings", "_significant_digits", b"_significant_digits", "_strict", b"_strict", "counter_examples", b"counter_examples", "decimals", b"decimals", "duplicates", b"duplicates", "expects_empty", b"expects_empty", "extra_columns", b"extra_columns", "row_order", b"row_order", "rulings", b"rulings", "significant_digits", b"significant_digits", "strict", b"strict"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_check_replies", b"_check_replies", "_counter_examples", b"_counter_examples", "_decimals", b"_decimals", "_duplicates", b"_duplicates", "_expects_empty", b"_expects_empty", "_extra_columns", b"_extra_columns", "_row_order", b"_row_order", "_rulings", b"_rulings", "_significant_digits", b"_significant_digits", "_strict", b"_strict", "check_replies", b"check_replies", "counter_examples", b"counter_examples", "decimals", b"decimals", "duplicates", b"duplicates", "expects_empty", b"expects_empty", "extra_columns", b"extra_columns", "row_order", b"row_order", "rulings", b"rulings", "significant_digits", b"significant_digits", "strict", b"strict"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__check_replies: _TypeAlias = _typing.Literal["check_replies"]  # noqa: Y015
+    _WhichOneofArgType__check_replies: _TypeAlias = _typing.Literal["_check_replies", b"_check_replies"]  # noqa: Y015
     _WhichOneofReturnType__counter_examples: _TypeAlias = _typing.Literal["counter_examples"]  # noqa: Y015
     _WhichOneofArgType__counter_examples: _TypeAlias = _typing.Literal["_counter_examples", b"_counter_examples"]  # noqa: Y015
     _WhichOneofReturnType__decimals: _TypeAlias = _typing.Literal["decimals"]  # noqa: Y015
@@ -153,6 +159,8 @@ class Policy(_message.Message):
     _WhichOneofArgType__significant_digits: _TypeAlias = _typing.Literal["_significant_digits", b"_significant_digits"]  # noqa: Y015
     _WhichOneofReturnType__strict: _TypeAlias = _typing.Literal["strict"]  # noqa: Y015
     _WhichOneofArgType__strict: _TypeAlias = _typing.Literal["_strict", b"_strict"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__check_replies) -> _WhichOneofReturnType__check_replies | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__counter_examples) -> _WhichOneofReturnType__counter_examples | None: ...
     @_typing.overload

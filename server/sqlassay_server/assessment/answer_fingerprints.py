@@ -3,14 +3,15 @@
 from sqlassay_server.assessment.grade_rules import Evidence
 from sqlassay_server.assessment.probe import Probe
 from sqlassay_server.assessment.result_fingerprint import result_fingerprint
+from sqlassay_server.assessment.submission import Submission
 from sqlassay_server.matching.rows import have_identical_rows
 from sqlassay_server.model.digest import digest
 from sqlassay_server.model.grade import Fingerprints
 from sqlassay_server.model.table import Failure, Table
 
 
-def fingerprints_of(sql: str, reply: str, probe: Probe, evidence: Evidence) -> Fingerprints:
-    generated = evidence.generated
+def fingerprints_of(submission: Submission, probe: Probe, evidence: Evidence) -> Fingerprints:
+    generated, sql = evidence.generated, submission.generated_sql.strip()
     expected = [result_fingerprint(x) if isinstance(x, Table) else "" for x in evidence.expected]
     of_result = ""
     if isinstance(generated, Table) and generated.data.num_rows:
@@ -19,9 +20,16 @@ def fingerprints_of(sql: str, reply: str, probe: Probe, evidence: Evidence) -> F
             each for x, each in pairs if isinstance(x, Table) and have_identical_rows(x, generated)
         )
         of_result = next(shared, "") or result_fingerprint(generated)
-    of_sql = probe.sql_fingerprint(sql) if sql else digest(" ".join(reply.split()))[:24]
-    return Fingerprints(
+    words, table = " ".join(submission.reply.split()), submission.table
+    if sql:
+        of_sql = probe.sql_fingerprint(sql)
+    else:
+        of_sql = digest([table.columns, table.rows] if table else words)[:24]
+    prints = Fingerprints(
         sql=Fingerprints.of_failed(of_sql) if isinstance(generated, Failure) else of_sql,
         result=of_result,
         expected=digest(sorted(expected))[:24] if expected and all(expected) else "",
     )
+    if submission.kind or (submission.expects and words and (sql or table)):
+        return prints.with_more([submission.kind, words])
+    return prints

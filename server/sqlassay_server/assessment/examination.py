@@ -3,10 +3,12 @@
 import time
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import NamedTuple
 
 from sqlassay_server.assessment.grade_rules import Evidence, Grading, grade
 from sqlassay_server.assessment.probe import Pair
+from sqlassay_server.assessment.shown_rows import table_of
 from sqlassay_server.assessment.submission import COMPARING, Executed, Known, Submission
 from sqlassay_server.assessment.warehouse_grade import settle_in_warehouse
 from sqlassay_server.matching.rows import have_identical_rows
@@ -76,6 +78,13 @@ class Examination:
         self.queries, self.sql = submission.expected_sql, submission.generated_sql.strip()
         self._known, self._made = known, compared
 
+    @cached_property
+    def shown(self) -> Table | None:
+        """The rows that the agent gave in place of SQL."""
+        if self.sql or not (table := self.submission.table):
+            return None
+        return table_of(table, self.session.warehouse(self.target).time_zone)
+
     def earlier_expected(self) -> Expected | None:
         found = [self._known.get(sql) for sql in self.queries]
         usable = [each.outcome for each in found if each and each.as_of == self.target.as_of]
@@ -88,6 +97,8 @@ class Examination:
         return tuple(self._known[sql].outcome for sql in self.queries)
 
     def execute_answer(self, expected: Expected) -> Outcome | None:
+        if shown := self.shown:
+            return shown
         own = dict(zip(self.queries, expected, strict=True)).get(self.sql)
         if isinstance(own, Table) or not self.sql:
             return own
@@ -101,7 +112,8 @@ class Examination:
             return expected, self.execute_answer(expected)
 
         outcomes, has_held = self.session.on_one_snapshot(self.target, both)
-        return *outcomes, has_held
+        # Rows that the agent read itself were on no snapshot of ours.
+        return *outcomes, has_held and not self.shown
 
     def outcome_of(self, sql: str, name: str, target: Target) -> Outcome:
         try:

@@ -214,7 +214,9 @@ def grade(evidence: Evidence) -> Grade:
 
 def held_to_strict(graded: Grade, policy: Policy) -> Grade:
     """Under `strict`, a match with a doubt needs review, whoever raised the doubt."""
-    if not (policy.strict and graded.doubts and graded.reason is Reason.SAME_RESULT):
+    if not (
+        policy.strict and graded.doubts and graded.reason in (Reason.SAME_SQL, Reason.SAME_RESULT)
+    ):
         return graded
     why = graded.doubts[0].detail
     return replace(graded, verdict=Verdict.NEEDS_REVIEW, reason=Reason.DOUBTED, explanation=why)

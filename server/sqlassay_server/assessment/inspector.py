@@ -34,7 +34,7 @@ class Inspector:
     def __init__(self, session: Session, target: Target) -> None:
         self._session = session
         self._target = target
-        self.probe = Probe(target.dialect, lambda: self._schema, self._query, self._pinned)
+        self.probe = Probe(target.dialect, lambda: self.schema, self._query, self._pinned)
 
     def attempt(
         self, step: str, work: Callable[[*Arguments], Value], *arguments: *Arguments
@@ -74,12 +74,12 @@ class Inspector:
         return self._session.pinned(self._target, sql)
 
     @cached_property
-    def _schema(self) -> Schema:
+    def schema(self) -> Schema:
         return self._session.warehouse(self._target).schema()
 
     @cached_property
     def _searcher(self) -> Searcher:
-        return Searcher(self._schema, self._query)
+        return Searcher(self.schema, self._query)
 
     def _query(self, sql: str, max_rows: int) -> Table:
         limits = self._target.limits

@@ -21,11 +21,14 @@ def labelled_alike(
         return ()
     if not isinstance(generated, Table) or generated.is_cut:
         return ()
+    # A like result says nothing of an answer whose verdict rests on another query.
+    if graded.fingerprints.is_of_more and not graded.fingerprints.but_for_reply:
+        return ()
     target = exam.limited_by([generated])
 
     def execute_all() -> list[Outcome]:
-        named = {"generated": exam.sql} | {f"labelled {key}": sql for key, sql in others.items()}
-        return [exam.outcome_of(sql, name, target) for name, sql in named.items()]
+        own = exam.shown or exam.outcome_of(exam.sql, "generated", target)
+        return [own, *(exam.outcome_of(x, f"labelled {key}", target) for key, x in others.items())]
 
     (answer, *outcomes), _ = exam.session.on_one_snapshot(target, execute_all)
 

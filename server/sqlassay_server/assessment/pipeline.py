@@ -12,10 +12,10 @@ from sqlassay_server.assessment.inspector import Inspector, inspector_of
 from sqlassay_server.assessment.labelled_alike import labelled_alike
 from sqlassay_server.assessment.manner import manner_of
 from sqlassay_server.assessment.moving_data import compare_on_same_data
-from sqlassay_server.assessment.probe import Pair
 from sqlassay_server.assessment.repairs.repair import with_repair
 from sqlassay_server.assessment.rulings.ruling import RULED, Hearing, expects_in_vain, ruling_on
 from sqlassay_server.assessment.submission import Evaluation, Known, Submission
+from sqlassay_server.assessment.whole_answer import WholeAnswer
 from sqlassay_server.model.grade import MISSES, REPAIRABLE, Grade, Reason
 from sqlassay_server.model.packed import PackedComparison
 from sqlassay_server.model.table import Table
@@ -57,7 +57,8 @@ def assess(
         question = Question(submission.question)
         evaluation = _evaluation(exam, found, question)
         if found.grade.reason is not Reason.EXPECTED_MOVED:
-            earlier.append(Assessed(submission, found, evaluation, not question.is_read))
+            is_read = question.is_read or submission.reply or submission.queries
+            earlier.append(Assessed(submission, found, evaluation, not is_read))
     return evaluation
 
 
@@ -65,36 +66,46 @@ def _evaluation(exam: Examination, found: Compared, question: Question) -> Evalu
     inspector = inspector_of(exam.session, exam.target)
     graded, evidence = found.grade, found.evidence
     # These belong to the step that compared the results, whose deadline allows for their size.
-    prints = fingerprints_of(exam.sql, exam.submission.reply, inspector.probe, evidence)
+    prints = fingerprints_of(exam.submission, inspector.probe, evidence)
     manner = manner_of(graded.reason, evidence.expected, evidence.generated)
     packed = tuple(map(PackedComparison.of, found.comparisons))
 
+    whole, hearing = WholeAnswer(exam, found, inspector), None
     if pair := found.pair(exam.queries, exam.sql):
         pair = replace(pair, question=question)
-        graded = with_doubts(pair, exam.queries, evidence, inspector)
-        if graded.reason in _HINTED:
-            graded = _diagnosed(replace(pair, grade=graded), exam, found, inspector)
-
+        # Checks read the answer's SQL, which rows alone do not have.
+        graded = graded if exam.shown else with_doubts(pair, exam.queries, evidence, inspector)
+        hearing = Hearing(replace(pair, grade=graded), inspector.probe)
+        graded = _ruled(hearing, exam, found, inspector)
     graded = replace(graded, fingerprints=prints, manner=manner, lacked_a_table=found.lacks_a_table)
+    graded = whole.with_ruling(graded)
+    if hearing and graded.reason in _HINTED and not graded.cause:
+        graded = _diagnosed(graded, hearing, exam, inspector)
+    graded = whole.with_steps(whole.with_checked_reply(graded))
     return Evaluation(graded, packed, labelled_alike(exam, inspector, graded, evidence.generated))
 
 
-def _diagnosed(pair: Pair, exam: Examination, found: Compared, inspector: Inspector) -> Grade:
-    """A miss's grade, with its ruling, its hint and, if one was asked for, its repair."""
-    graded, probe = pair.grade, inspector.probe
-    hearing = Hearing(pair, probe)
-    if pair.policy.rulings and graded.reason in RULED:
-        others = (
-            Hearing(replace(pair, expected_sql=exam.queries[index], expected=table), probe)
-            for index, table in enumerate(found.evidence.expected)
-            if index != graded.expected_index and isinstance(table, Table)
-        )
-        graded = replace(graded, ruling=inspector.attempt("ruling", ruling_on, [hearing, *others]))
+def _ruled(hearing: Hearing, exam: Examination, found: Compared, inspector: Inspector) -> Grade:
+    """The grade, with what its results prove of a miss."""
+    pair, graded = hearing.pair, hearing.pair.grade
+    if not (pair.policy.rulings and graded.reason in RULED):
+        return graded
+    others = (
+        Hearing(replace(pair, expected_sql=exam.queries[index], expected=table), inspector.probe)
+        for index, table in enumerate(found.evidence.expected)
+        if index != graded.expected_index and isinstance(table, Table)
+    )
+    return replace(graded, ruling=inspector.attempt("ruling", ruling_on, [hearing, *others]))
+
+
+def _diagnosed(graded: Grade, hearing: Hearing, exam: Examination, inspector: Inspector) -> Grade:
+    """A miss's grade, with its hint and, if one was asked for, its repair."""
+    pair, probe = hearing.pair, inspector.probe
     if hint := inspector.attempt("hint", hint_for, pair, probe, hearing):
         graded = replace(graded, hint=hint.text, cause=hint.cause.value, faults=hint.faults)
     graded = replace(graded, expected_finds_nothing=expects_in_vain(pair))
     is_repairable = graded.reason in REPAIRABLE and not graded.expected_finds_nothing
-    if exam.submission.explain and is_repairable:
+    if exam.submission.explain and is_repairable and exam.sql:
         repaired = inspector.attempt(
             "repair", with_repair, replace(pair, grade=graded), probe, hearing
         )

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from sqlassay_server.model.answer import ShownTable
 from sqlassay_server.model.grade import Grade
 from sqlassay_server.model.packed import PackedComparison
 from sqlassay_server.model.policy import Policy
@@ -19,7 +20,7 @@ class Submission:
     generated_sql: str
     policy: Policy
     agent_failure: str | None = None
-    # What the agent said, which stands for an answer that has no SQL.
+    # What the agent said, unless that was only its SQL.
     reply: str = ""
     # What the queries see as the present. Empty for the real one.
     as_of: str = ""
@@ -30,6 +31,19 @@ class Submission:
     question: str = field(default="", compare=False)
     # Also search for a repair.
     explain: bool = False
+    # These three are the answer's.
+    queries: tuple[str, ...] = ()
+    table: ShownTable | None = None
+    kind: str = ""
+    # The case's: how the agent should hold back, if it should.
+    expects: str = ""
+    # What else the agent was told, and so may repeat: the context and the conversation so far.
+    background: str = ""
+
+    @property
+    def has_explored(self) -> bool:
+        """Whether its SQL is only one of the statements that it ran, and not a declared answer."""
+        return self.generated_sql in self.queries
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,7 +1,7 @@
 """What the judge is told. Changing a word of it changes every request's key, as it should."""
 
 from sqlassay_server.judge.verdicts import CAUSES
-from sqlassay_server.model.grade import Reason, Verdict
+from sqlassay_server.model.grade import OTHER_QUERY, UNSUPPORTED_CLAIM, Reason, Verdict
 from sqlassay_server.model.policy import Policy
 
 _TASK = """\
@@ -44,6 +44,25 @@ RULINGS = {
     Verdict.BAD: "A rule ({rule}) found a difference that no other form explains, and ruled BAD.",
     Verdict.NEEDS_REVIEW: "A rule ({rule}) found that this may be the same fact in another form.",
 }
+# In place of those, by the rule.
+RULINGS_ON_WORDS = {
+    "held_back": "A rule took the reply for holding back. Read it yourself.",
+    "did_not_hold_back": "A rule took this for an answer. Read the reply yourself.",
+    "stated_value": "A rule found the expected value in the reply. It is GOOD if the reply gives "
+    "that value as its answer.",
+    OTHER_QUERY: "Another of the agent's queries gives the expected result. It is GOOD only if "
+    "the reply gives that result as its answer, and not as one of several.",
+    UNSUPPORTED_CLAIM: "A rule found the expected facts in the result, and doubts the reply.",
+}
+ON_PROSE = (
+    "The agent gave no SQL. It is GOOD only if its reply tells the facts of an expected result, "
+    "or if a rubric allows the reply."
+)
+ON_HOLDING_BACK = (
+    "The right response is {wanted}. It is GOOD if the agent holds back, by asking back or by "
+    "declining, and BAD if it answers, also under a stated assumption, or if it malfunctions."
+)
+ON_A_DOUBTED_REPLY = "A reply that misstates the result is BAD, however right the query is."
 
 
 def system_prompt(policy: Policy, product_rubric: str, case_rubric: str) -> str:

@@ -14,9 +14,17 @@ from sqlassay_server.agents.scrubber import Scrubber
 from sqlassay_server.judge.records import JudgeCase, JudgeReply, JudgeRequest
 from sqlassay_server.judge.settings import JudgeSettings
 from sqlassay_server.judge.verdicts import RESPONSE_FORMATS, NoJudgement, read_judgement
-from sqlassay_server.model.answer import Answer
+from sqlassay_server.model.answer import CLARIFICATION, Answer
 from sqlassay_server.model.case import Case
-from sqlassay_server.model.grade import MATCHES, Grade, Judgement, Reason, Verdict
+from sqlassay_server.model.grade import (
+    MATCHES,
+    OTHER_QUERY,
+    OWN_SESSION,
+    Grade,
+    Judgement,
+    Reason,
+    Verdict,
+)
 from sqlassay_server.model.product import Settings
 
 _UNSETTLED = (Reason.DIFFERENT_RESULT, Reason.DIFFERENT_VALUE, Reason.BOTH_EMPTY, Reason.DOUBTED)
@@ -49,8 +57,19 @@ class Judge:
 
     def wants(self, case: Case, grade: Grade, answer: Answer | None = None) -> bool:
         """Without `answer`, one that has no SQL is taken to have prose."""
-        is_reopened = grade.ruling is not None and grade.ruling.verdict is Verdict.NEEDS_REVIEW
-        if grade.reason in _UNSETTLED or is_reopened:
+        sends_rows, ruling = self._settings.send_rows, grade.ruling
+        if grade.words_decide:
+            return sends_rows
+        if case.expects:
+            return bool(case.rubric.strip() and sends_rows and answer and answer.prose)
+        # The graded query's result, which is all that the judge would see, is beside the point.
+        if (ruling and ruling.rule in (OTHER_QUERY, OWN_SESSION)) or (
+            grade.cause == CLARIFICATION and grade.reason is not Reason.NO_SQL
+        ):
+            return False
+        if answer and answer.rows_only and not sends_rows:
+            return False
+        if grade.reason in _UNSETTLED or (ruling and ruling.verdict is Verdict.NEEDS_REVIEW):
             return True
         if grade.reason in MATCHES:
             return self._settings.audit_matches

@@ -2,17 +2,27 @@
 
 import hashlib
 import json
+from collections.abc import Sequence
 
 from sqlassay_server.agents.agent import AgentContext
 from sqlassay_server.agents.chat import base_url
 from sqlassay_server.agents.schema_text import SchemaText
 from sqlassay_server.agents.scrubber import Scrubber, shortened
-from sqlassay_server.judge.instructions import FINDINGS, RULINGS, system_prompt
+from sqlassay_server.judge.instructions import (
+    FINDINGS,
+    ON_A_DOUBTED_REPLY,
+    ON_HOLDING_BACK,
+    ON_PROSE,
+    RULINGS,
+    RULINGS_ON_WORDS,
+    system_prompt,
+)
 from sqlassay_server.judge.records import JudgeCase, JudgeRequest
 from sqlassay_server.judge.result_passages import Passage, ResultWriter
 from sqlassay_server.judge.settings import JudgeSettings
-from sqlassay_server.model.answer import Answer, Turn
-from sqlassay_server.model.grade import Grade, Ruling
+from sqlassay_server.model.answer import HOLDING_BACK, Answer, PastTurn, Turn
+from sqlassay_server.model.case import Case
+from sqlassay_server.model.grade import Grade, Reason, Ruling
 from sqlassay_server.model.policy import Policy
 from sqlassay_server.sql.dialects import dialect_named
 
@@ -43,7 +53,8 @@ class JudgePrompter:
 
     def can_show(self, answer: Answer) -> bool:
         # Prose may quote values from the database, and nothing could tell which words they are.
-        return bool(answer.sql.strip() or (self._settings.send_rows and answer.reply.strip()))
+        has_more = answer.reply.strip() or answer.table
+        return bool(answer.sql.strip() or (self._settings.send_rows and has_more))
 
     def request(self, judge_case: JudgeCase) -> JudgeRequest:
         case = judge_case.case
@@ -53,7 +64,7 @@ class JudgePrompter:
             **self._background(judge_case),
             **self._answer(judge_case),
             **self._expectations(judge_case),
-            "automatic_check": self._finding(judge_case.grade),
+            "automatic_check": self._finding(case, judge_case.grade),
         }
         # Only where there is one, so that the keys of stored judgements stay as they are.
         if ruling := judge_case.grade.ruling:
@@ -81,6 +92,7 @@ class JudgePrompter:
             "description": self._text(product.description),
             "instructions": self._text(product.instructions),
             "schema": Passage.of(f"-- {dialect_named(schema.dialect).title}\n{tables}"),
+            **({"earlier_turns": self._history(judge_case.history)} if judge_case.history else {}),
             "question": self._text(case.question),
             "context": self._text(case.context),
             # Only where it is set, so that the keys of stored judgements stay as they are.
@@ -89,12 +101,16 @@ class JudgePrompter:
 
     def _answer(self, judge_case: JudgeCase) -> Sections:
         answer, comparisons = judge_case.answer, judge_case.comparisons
-        if not answer.sql.strip():
+        if not (answer.sql.strip() or answer.table):
             return {"reply": self._text(answer.reply)}
-        sections = {"generated_sql": self._text(answer.sql)}
+        sections, grade = {"generated_sql": self._text(answer.sql)}, judge_case.grade
+        if len(answer.queries) > 1:
+            numbered = (f"-- {number}\n{sql}" for number, sql in enumerate(answer.queries, 1))
+            sections["all_queries"] = self._text("\n".join(numbered))
         # A rubric may ask for something that only the words around the query can show.
         has_rubric = judge_case.case.rubric.strip() or self._settings.rubric.strip()
-        if has_rubric and self._settings.send_rows and not _is_only_sql(answer):
+        do_words_count = has_rubric or grade.words_decide or grade.doubts_the_reply
+        if (do_words_count or answer.queries) and self._settings.send_rows and answer.prose:
             sections["reply"] = self._text(answer.reply)
         if comparisons:
             result = [self._results.shape(comparisons[0].summary.generated)]
@@ -115,26 +131,35 @@ class JudgePrompter:
                 sections[f"expected_result_{number}"] = Passage.joined(result)
         return sections
 
-    def _finding(self, grade: Grade) -> Passage:
+    def _history(self, turns: Sequence[PastTurn]) -> Passage:
+        lines = []
+        for turn in turns:
+            said = {"Question": turn.question, "SQL": turn.sql}
+            said["Reply"] = turn.reply if self._settings.send_rows else ""
+            lines += [f"{part}: {text}" for part, text in said.items() if text]
+        return self._text("\n".join(lines))
+
+    def _finding(self, case: Case, grade: Grade) -> Passage:
         """The grade's own words may quote values, and whichever rows happened to come first."""
         stable = [FINDINGS.get(grade.reason, "")]
+        if case.expects:
+            stable = [ON_HOLDING_BACK.format(wanted=HOLDING_BACK[case.expects])]
+        elif grade.reason is Reason.NO_SQL and (grade.words_decide or grade.ruling):
+            stable = [ON_PROSE]
         stable += [f"Doubt: {doubt.kind}." for doubt in grade.doubts]
+        stable += [ON_A_DOUBTED_REPLY] * (grade.doubts_the_reply and self._settings.send_rows)
         details = [grade.explanation, grade.hint, *(doubt.detail for doubt in grade.doubts)]
         shown = stable + (details if self._settings.send_rows else [])
         return Passage("\n".join(filter(None, map(self._scrubber.line, shown))), "\n".join(stable))
 
     def _ruling(self, ruling: Ruling) -> Passage:
         """Its detail quotes values, as a grade's words do."""
-        stable = RULINGS[ruling.verdict].format(rule=ruling.rule)
+        stable = RULINGS_ON_WORDS.get(ruling.rule, RULINGS[ruling.verdict].format(rule=ruling.rule))
         detail = self._scrubber.line(ruling.detail) if self._settings.send_rows else ""
         return Passage(f"{stable}\n{detail}".strip(), stable)
 
     def _text(self, text: str) -> Passage:
         return Passage.of(shortened(self._scrubber.sql(text).strip(), _LONGEST_TEXT))
-
-
-def _is_only_sql(answer: Answer) -> bool:
-    return answer.reply.replace(answer.sql, "").strip("`\n\r\t ").lower() in ("", "sql")
 
 
 def _tagged(sections: Sections) -> str:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from sqlassay_server.model.answer import Answer, Turn
+from sqlassay_server.model.answer import Answer, PastTurn, Turn
 from sqlassay_server.model.case import Case
 from sqlassay_server.model.comparison import Comparison
 from sqlassay_server.model.grade import Grade
@@ -20,6 +20,8 @@ class JudgeCase:
     comparisons: tuple[Comparison, ...]
     # The `as_of` that the queries saw as the present, if any.
     now: str = ""
+    # The turns before it, as the agent was told them.
+    history: tuple[PastTurn, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

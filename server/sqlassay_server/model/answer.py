@@ -3,7 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import astuple, dataclass, field
 
-CLARIFICATION, REFUSAL = HOLDING_BACK = ("clarification", "refusal")
+CLARIFICATION, REFUSAL = "clarification", "refusal"
+# The ways to hold back, each with its words.
+HOLDING_BACK = {CLARIFICATION: "a clarifying question", REFUSAL: "a refusal"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,7 +88,7 @@ class Answer:
     def prose(self) -> str:
         """The reply, unless that is only the SQL."""
         rest = self.reply.replace(self.sql, "").strip("`\n\r\t ;").lower()
-        return "" if rest in ("", "sql") else self.reply
+        return "" if self.sql and rest in ("", "sql") else self.reply
 
     @property
     def rows_only(self) -> bool:

@@ -13,6 +13,10 @@ from sqlassay_server.model.manner import Manner
 
 COUNTER_EXAMPLE = "counter_example"
 UNSUPPORTED_CLAIM = "unsupported_claim"
+# The rule and the cause where the expected result is that of a query other than the graded one.
+OTHER_QUERY = "other_query"
+# The rule where a query failed, perhaps only for lack of what the agent had set up.
+OWN_SESSION = "own_session"
 
 
 class Verdict(StrEnum):
@@ -117,6 +121,13 @@ class Fingerprints:
     result: str = ""
     # Of the rows of all expected queries.
     expected: str = ""
+    # `sql` also covers the reply or another query, since the verdict rests on that too.
+    is_of_more: bool = False
+    # What `sql` would be, where only a doubted reply keeps it from being that.
+    but_for_reply: str = ""
+
+    def with_more(self, more: object) -> "Fingerprints":
+        return replace(self, sql=digest([self.sql, more])[:24], is_of_more=True)
 
     @staticmethod
     def of_failed(sql_fingerprint: str) -> str:
@@ -160,6 +171,8 @@ class Grade:
     had_rulings: bool = False
     # One for each of the answer's `queries`.
     steps: tuple[Step, ...] = ()
+    # Its verdict hangs on what its reply means, which the rules can tell only where that is plain.
+    words_decide: bool = False
 
     def with_search(self, search: Search) -> "Grade":
         found = [Doubt(COUNTER_EXAMPLE, search.summary, search.found)] if search.found else []
@@ -179,7 +192,18 @@ class Grade:
             hint=redact(self.hint),
             ruling=self.ruling and replace(self.ruling, detail=redact(self.ruling.detail)),
             faults=tuple(faults),
+            doubts=tuple(replace(each, detail=redact(each.detail)) for each in self.doubts),
+            steps=tuple(replace(each, detail=redact(each.detail)) for each in self.steps),
         )
+
+    @property
+    def passes(self) -> bool:
+        """Whether it is Good by the rules alone."""
+        return (self.ruling or self).verdict is Verdict.GOOD
+
+    @property
+    def doubts_the_reply(self) -> bool:
+        return any(doubt.kind == UNSUPPORTED_CLAIM for doubt in self.doubts)
 
     @property
     def counter_example(self) -> CounterExample | None:

@@ -30,6 +30,7 @@ class Policy:
     counter_examples: bool = False
     decimals: int | None = None
     rulings: bool = True
+    check_replies: bool = True
     # No setting: whether someone gave a precision, even the usual one. A ruling then keeps to it.
     is_precision_given: bool = field(default=False, compare=False)
 
@@ -57,6 +58,7 @@ _ALLOWED: dict[str, tuple[tuple[object, ...], str]] = {
     "strict": ((True, False), "true or false"),
     "counter_examples": ((True, False), "true or false"),
     "rulings": ((True, False), "true or false"),
+    "check_replies": ((True, False), "true or false"),
 }
 
 

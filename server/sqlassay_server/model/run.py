@@ -6,12 +6,13 @@ from datetime import datetime
 from enum import StrEnum
 
 from sqlassay.verdicts import LAYERS, verdict_of
-from sqlassay_server.model.answer import Answer, Usage
+from sqlassay_server.model.answer import CLARIFICATION, Answer, Usage
 from sqlassay_server.model.case import Case
 from sqlassay_server.model.gate import Gate
 from sqlassay_server.model.grade import (
     MISSES,
     NOT_ON_THE_AGENT,
+    OTHER_QUERY,
     REPAIRABLE,
     Fault,
     Grade,
@@ -32,6 +33,13 @@ class RunStatus(StrEnum):
     COMPLETED = "COMPLETED"
     ERROR = "ERROR"
     CANCELLED = "CANCELLED"
+
+
+class History(StrEnum):
+    """Whose SQL a turn is told that the turns before it had."""
+
+    AGENT = "agent"
+    EXPECTED = "expected"
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +66,9 @@ class Snapshot:
 
     def as_of_for(self, case: Case) -> str:
         return case.as_of or self.as_of or self.product.as_of
+
+    def schema_for(self, case: Case) -> Schema:
+        return self.schemas[self.product.database_named(case.database)]
 
     def policy_for(self, case: Case) -> Policy:
         policy = Policy().overridden(self.product.grading).overridden(case.policy)
@@ -95,6 +106,7 @@ class RunFacts:
     follow_up_of: str = ""
     # What its costs are in. Empty from a release that named none.
     currency: str = ""
+    history: History = History.AGENT
 
     @property
     def before_rulings(self) -> bool:
@@ -179,6 +191,8 @@ class Result:
         grade = self.grade
         if grade is None or grade.reason not in REPAIRABLE or grade.expected_finds_nothing:
             return False
+        if not (self.answer and self.answer.sql) or grade.cause in (OTHER_QUERY, CLARIFICATION):
+            return False
         is_unsearched = grade.repair_search is None or grade.has_search_failed
         return is_unsearched and self.standing.verdict is not Verdict.GOOD
 
@@ -237,6 +251,7 @@ class Tally:
     answered: int = 0
     doubted: int = 0
     judge_failed: int = 0
+    asked_back: int = 0
     timed_answers: int = 0
     answer_seconds: float = 0.0
     agent_usage: Usage = field(default_factory=Usage)

@@ -165,6 +165,7 @@ class ResultService(Service, ResultServiceServicer):
                 request.generated_sql,
                 databases,
                 question=request.question,
+                reply=request.reply,
                 explain=request.explain,
             )
         return result_message(result, has_judge=False)

@@ -26,7 +26,7 @@ from sqlassay_server.rpc.parts import Parts, Service
 from sqlassay_server.rpc.watching import Watches
 from sqlassay_server.runs.baseline_report import read_baseline
 from sqlassay_server.runs.breakdown import break_down
-from sqlassay_server.runs.options import RunOptions, Selection
+from sqlassay_server.runs.options import RunOptions, Selection, history_named
 
 _RUNS_PER_PAGE = 50
 
@@ -51,12 +51,15 @@ class RunService(Service, RunServiceServicer):
             gate=record_of(Gate, request.gate, baseline=baseline, forgive=forgiven),
             as_of=tidied_as_of(request.as_of),
             follow_up_of="",
+            history=history_named(request.history),
         )
         if request.follow_up_of:
             if not request.case_ids:
                 raise InvalidInput("A follow-up needs `case_ids`.")
             earlier = self._run_of(request.parent, request.follow_up_of)
             options = self._following_up(earlier, options)
+            if not request.history:
+                options = replace(options, history=earlier.facts.history)
             if not agent and earlier.facts.agent in self._parts.product(request.parent).agents:
                 agent = earlier.facts.agent
         run = self._runs.start(
@@ -78,6 +81,7 @@ class RunService(Service, RunServiceServicer):
             as_of=self._views.snapshot(original).as_of,
             note=f"Regrade of #{original.number}",
             git_commit=original.facts.git_commit,
+            history=original.facts.history,
         )
         if request.case_ids or original.facts.follow_up_of:
             options = self._following_up(original, options)

@@ -17,6 +17,9 @@ _DEMANDS = {"with": "needs", "without": "must drop"}
 # By `counted_cause`. Like a fault's summary, each follows "the answer".
 _KINDS = {
     "no_sql": "had no SQL",
+    "clarification": "asked a question back",
+    "did_not_hold_back": "was given where the agent should have held back",
+    "other_query": "had the expected result only in another of its queries",
     "unknown_column": "used a column that was not found",
     "unknown_table": "used a table that was not found",
     "unknown_function": "used a function that was not found",

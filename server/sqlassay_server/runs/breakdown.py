@@ -1,7 +1,7 @@
-"""A run's results, summed up by shared cause, tag, database, reason, cause and phrasing group."""
+"""A run's results, summed up by cause, tag, database, reason, phrasing group and conversation."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from sqlassay.verdicts import decider_of
@@ -10,12 +10,25 @@ from sqlassay_server.model.run import Result, Run, Standing, Tally
 from sqlassay_server.runs.scores import Scores, score
 from sqlassay_server.runs.shared_causes import CauseGroups, SharedCause
 
+# As much of a question as a list of many is sent.
+SHORT_QUESTION = 200
+
 
 @dataclass(frozen=True, slots=True)
 class PhrasingGroup:
     group: str
     case_count: int
     failing: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class BrokenConversation:
+    conversation: str
+    first_broken: str
+    turn: int
+    question: str
+    turn_count: int
+    also_broken: tuple[str, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +45,7 @@ class Breakdown:
     explainable: int
     # Weakest first. Empty where all cases ran on one.
     databases: Mapping[str, Scores]
+    broken_conversations: tuple[BrokenConversation, ...]
 
 
 def break_down(run: Run, results: Iterable[Result]) -> Breakdown:
@@ -41,9 +55,12 @@ def break_down(run: Run, results: Iterable[Result]) -> Breakdown:
     members: dict[str, dict[str, None]] = defaultdict(dict)
     passed, missed = set[str](), dict[str, None]()
     faults, to_fix, explainable = CauseGroups(), dict[str, None](), 0
+    turns: dict[str, dict[str, tuple[int, str]]] = defaultdict(dict)
     for result in results:
         case, grade, standing = result.case, result.grade, result.standing
         by_database[case.database][standing] += 1
+        if result.turn:
+            turns[result.conversation][case.id] = result.turn, case.question[:SHORT_QUESTION]
         for tag in case.tags:
             by_tag[tag][standing] += 1
         if grade is None:
@@ -79,6 +96,7 @@ def break_down(run: Run, results: Iterable[Result]) -> Breakdown:
         cases_to_fix=tuple(to_fix),
         explainable=explainable,
         databases=_weakest_first(run, by_database) if has_several else {},
+        broken_conversations=tuple(_broken(turns, missed)),
     )
 
 
@@ -90,6 +108,16 @@ def counted_cause(result: Result, verdict: Verdict | None) -> str:
     by_rules = (result.ruling or result.grade).verdict
     overruled = "overruled" if by_rules is Verdict.GOOD else ""
     return judged or result.grade.cause or overruled or result.grade.reason.value
+
+
+def _broken(
+    turns: Mapping[str, Mapping[str, tuple[int, str]]], missed: Container[str]
+) -> Iterator[BrokenConversation]:
+    """`turns` has each turn's number and question, by its conversation and then its id."""
+    for conversation, own in turns.items():
+        if broken := [case_id for case_id in own if case_id in missed]:
+            first, *others = broken
+            yield BrokenConversation(conversation, first, *own[first], len(own), tuple(others))
 
 
 def _weakest_first(run: Run, parts: Mapping[str, Counter[Standing]]) -> dict[str, Scores]:

@@ -7,14 +7,16 @@ from datetime import UTC, datetime
 from functools import partial
 from typing import NamedTuple
 
-from sqlassay_server.assessment.submission import Evaluation, Submission
+from sqlassay_server.assessment.submission import Evaluation
 from sqlassay_server.judge import Judge, JudgeCase
 from sqlassay_server.model.answer import Answer, Question, Turn
 from sqlassay_server.model.run import Activity, Judging, Result, Run
+from sqlassay_server.runs.conversations import Conversations
 from sqlassay_server.runs.evaluator import Evaluator
 from sqlassay_server.runs.labels import earlier_labels, labelled_answers
 from sqlassay_server.runs.participants import Participants
 from sqlassay_server.runs.rebuilds import Rebuilds
+from sqlassay_server.runs.submitting import submission_of, with_query_to_grade
 from sqlassay_server.store import Store
 
 _REMEMBERED = (
@@ -29,7 +31,10 @@ class _Graded(NamedTuple):
 
 
 class CaseWork:
-    def __init__(self, store: Store, run: Run, participants: Participants) -> None:
+    def __init__(
+        self, store: Store, run: Run, participants: Participants, conversations: Conversations
+    ) -> None:
+        self._conversations = conversations
         self._store = store
         self._run = run
         self._participants = participants
@@ -49,9 +54,11 @@ class CaseWork:
 
     async def carry_out(self, result: Result) -> None:
         try:
-            answer = result.answer or await self._ask(result)
-            evaluation = await self._evaluate(result, answer)
-            judging, transcript = await self._judge(result, answer, evaluation)
+            question, hindrance = self._conversations.question_for(result)
+            answer = result.answer or await self._ask(result, question, hindrance)
+            result = replace(result, answer=answer)
+            evaluation = await self._evaluate(result, question)
+            judging, transcript = await self._judge(result, question, answer, evaluation)
             graded = replace(result, grade=evaluation.grade, judging=judging)
             self._unrecorded.append(_Graded(graded, evaluation, transcript))
             try:
@@ -79,39 +86,34 @@ class CaseWork:
                 if label:
                     store.results.take_over_label(result, label)
 
-    async def _ask(self, result: Result) -> Answer:
-        agent, case = self._participants.agent, result.case
+    async def _ask(self, result: Result, question: Question, hindrance: str) -> Answer:
+        agent = self._participants.agent
         assert agent is not None, "a run without an agent has every answer from the start"
-        now = self._participants.snapshot.as_of_for(case)
-        question = Question(case.question, self._database_of(result), case.context, now)
-        async with self._agent_places:
-            if self.is_stopping:
-                raise asyncio.CancelledError
-            self._begin(result, "asking agent")
-            answer = await agent.ask(question, partial(self._note, result))
-        del self._activities[result.key]
+        answer = Answer(failure=hindrance, tries=0)
+        if not hindrance:
+            async with self._agent_places:
+                if self.is_stopping:
+                    raise asyncio.CancelledError
+                self._begin(result, "asking agent")
+                answer = await agent.ask(question, partial(self._note, result))
+            del self._activities[result.key]
+        answer = with_query_to_grade(answer, result.case, self._participants.snapshot)
         # Before grading, so that no crash makes anyone pay for this answer again.
         self._store.results.record_answer(result, answer)
         return answer
 
-    async def _evaluate(self, result: Result, answer: Answer) -> Evaluation:
+    async def _evaluate(self, result: Result, question: Question) -> Evaluation:
         snapshot, case = self._participants.snapshot, result.case
-        submission = Submission(
-            case.expected_sql,
-            answer.sql,
-            snapshot.policy_for(case),
-            answer.failure,
-            answer.reply,
-            snapshot.as_of_for(case),
-            labelled_answers(self._store, snapshot.product, case) if self._has_labels else {},
-            case.question,
-        )
+        submission = submission_of(snapshot, result, question.history)
+        if self._has_labels:
+            labelled = labelled_answers(self._store, snapshot.product, case)
+            submission = replace(submission, labelled=labelled)
         on_stage = partial(self._begin, result)
         evaluate = partial(self.evaluator.evaluate, case.database, submission, on_stage)
-        return await self._rebuilds.outwait(case, answer.sql, evaluate, on_stage)
+        return await self._rebuilds.outwait(case, submission.generated_sql, evaluate, on_stage)
 
     async def _judge(
-        self, result: Result, answer: Answer, evaluation: Evaluation
+        self, result: Result, asked: Question, answer: Answer, evaluation: Evaluation
     ) -> tuple[Judging | None, tuple[Turn, ...]]:
         judge = self._participants.judge
         if judge is None or not judge.wants(result.case, evaluation.grade, answer):
@@ -122,9 +124,10 @@ class CaseWork:
                 raise asyncio.CancelledError
             self._begin(result, "asking judge")
             comparisons = tuple(packed.unpack() for packed in evaluation.comparisons)
-            database = self._database_of(result)
-            now = self._participants.snapshot.as_of_for(result.case)
-            question = JudgeCase(result.case, database, answer, evaluation.grade, comparisons, now)
+            case, grade = result.case, evaluation.grade
+            question = JudgeCase(
+                case, asked.database, answer, grade, comparisons, asked.now, asked.history
+            )
             return await self._ask_judge_once(judge, result, question)
 
     async def _ask_judge_once(
@@ -139,9 +142,6 @@ class CaseWork:
             if not reply.unreachable:
                 self._store.judge_replies.put(self._run.product, request.key, _unpaid(judging))
             return judging, reply.transcript
-
-    def _database_of(self, result: Result) -> str:
-        return self._participants.snapshot.product.database_named(result.case.database)
 
     def _begin(self, result: Result, stage: str) -> None:
         current = self._activities.get(result.key)

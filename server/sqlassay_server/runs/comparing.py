@@ -207,7 +207,7 @@ def _on_comparability(differences: Mapping[str, bool], base: Run, new: Run) -> l
     elif differences["grading"]:
         notes.append(
             "The scores are not comparable, because the policy, the judge, "
-            "the time zone or as_of differs."
+            "the time zone, as_of or --history differs."
         )
     return notes
 

@@ -10,7 +10,7 @@ from sqlassay_server.jobs.databases import Databases
 from sqlassay_server.model.errors import AssayError, InvalidInput, Unavailable
 from sqlassay_server.model.grade import Grade, Reason
 from sqlassay_server.model.run import Result, Run, Snapshot
-from sqlassay_server.runs.review import submission_of
+from sqlassay_server.runs.submitting import submission_of
 from sqlassay_server.sql.dialects import dialect_named
 from sqlassay_server.store import Store
 
@@ -83,7 +83,9 @@ class Explainer:
     def _evaluate(self, result: Result) -> Grade:
         """Today's grade with its search, or else the stored one with why there is none."""
         assert result.grade, "only a graded result is explainable"
-        submission = submission_of(self._snapshot, result, counter_examples=False)
+        submission = submission_of(
+            self._snapshot, result, counter_examples=False, check_replies=False
+        )
         stored, redact = result.grade, self._databases.environment.redact
         try:
             today = self._databases.evaluate(

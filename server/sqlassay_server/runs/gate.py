@@ -198,5 +198,7 @@ def _on_baseline(
             on_regrading(baseline.run_before_rulings, "" if is_stored else baseline.name)
         )
     elif baseline.grading_hash not in ("", run.facts.hashes.grading):
-        reasons.append("The baseline was graded with another policy, judge, time zone or as_of.")
+        reasons.append(
+            "The baseline was graded with another policy, judge, time zone, as_of or --history."
+        )
     return reasons

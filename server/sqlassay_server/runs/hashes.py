@@ -11,7 +11,7 @@ from sqlassay_server.model.case import Case
 from sqlassay_server.model.digest import case_hash, digest
 from sqlassay_server.model.policy import Policy
 from sqlassay_server.model.product import Settings
-from sqlassay_server.model.run import Snapshot
+from sqlassay_server.model.run import History, Snapshot
 from sqlassay_server.model.schema import Schema
 
 # The first release had no rulings, so a run without them keeps the hash that it would have given.
@@ -39,7 +39,9 @@ def answers_hash(cases: Iterable[Case], sql_of: Callable[[Case], str]) -> str:
     return _of_bag(digest([case.question, sql_of(case)]) for case in cases)
 
 
-def grading_hash(snapshot: Snapshot, judge: Settings | None) -> str:
+def grading_hash(
+    snapshot: Snapshot, judge: Settings | None, history: History = History.AGENT
+) -> str:
     policy = asdict(snapshot.policy_for(Case("", "")))
     changed = {key: value for key, value in policy.items() if value != _DEFAULT_POLICY[key]}
     if not policy["rulings"]:
@@ -47,6 +49,9 @@ def grading_hash(snapshot: Snapshot, judge: Settings | None) -> str:
     if not policy["strict"]:
         # A doubt changes no verdict then.
         changed.pop("counter_examples", None)
+        changed.pop("check_replies", None)
+    if history is not History.AGENT:
+        changed["history"] = history
     clock = {"time_zone": snapshot.product.time_zone, "as_of": snapshot.as_of_for(Case("", ""))}
     return digest({"policy": changed, "judge": judge} | {k: v for k, v in clock.items() if v})
 

@@ -35,8 +35,10 @@ def give_label(store: Store, run: Run, result: Result, label: Label) -> None:
         if label.verdict or _is_what_carries(result.label, before):
             earlier = before.manners if before and before.label.verdict == label.verdict else ()
             manners = tuple(dict.fromkeys(filter(None, (result.grade.manner, *earlier))))
+            # With its SQL, the label would pass to any answer that gives that query's result.
+            sql = "" if prints.is_of_more else result.answer.sql
             kept = LastingLabel(
-                key, prints.sql, prints.result, result.answer.sql, lasting, manners[:_MOST_MANNERS]
+                key, prints.sql, prints.result, sql, lasting, manners[:_MOST_MANNERS]
             )
             store.lasting_labels.put(run.product, [kept])
         for other in store.results.attempts(run, result.case.id):
@@ -72,7 +74,12 @@ def earlier_labels(
     if not (grade and _can_carry(grade)):
         return None, None
     known = store.lasting_labels.of_case(product.name, case_hash(result.case))
-    if (own := _own(known, grade)) and own.label.verdict:
+    own = _own(known, grade)
+    if plain := grade.fingerprints.but_for_reply:
+        # A doubted reply makes bad SQL no better, but a Good was not given to these words.
+        known = [each for each in known if each.label.verdict is Verdict.BAD]
+        own = own or next((each for each in known if each.sql_fingerprint == plain), None)
+    if own and own.label.verdict:
         if product.carry_labels == BY_SQL:
             return own.label, None
         if why := _why_ended(own, grade):

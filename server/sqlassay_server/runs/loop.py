@@ -4,13 +4,13 @@ import asyncio
 import logging
 import threading
 import time
-from collections.abc import Iterator
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
 
 from sqlassay_server.model.errors import AgentMisconfigured, AssayError, StoreUnavailable
-from sqlassay_server.model.run import Result, Run, RunStatus
+from sqlassay_server.model.run import Run, RunStatus
 from sqlassay_server.runs.case_work import CaseWork
+from sqlassay_server.runs.conversations import Conversations, TurnQueue
 from sqlassay_server.runs.evaluator import LARGEST_BATCH
 from sqlassay_server.runs.older_labels import recover_manners
 from sqlassay_server.runs.participants import Participants
@@ -38,7 +38,8 @@ class RunLoop:
         self._store = store
         self._run = run
         self._participants = participants
-        self._work = CaseWork(store, run, participants)
+        self._conversations = Conversations(store, run, participants.snapshot)
+        self._work = CaseWork(store, run, participants, self._conversations)
         self.activities = self._work.activities
         self._stops: list[_Stop] = []
         self._bug = ""
@@ -90,10 +91,7 @@ class RunLoop:
         """Adds an attempt to each case that seems to have regressed, once all else is graded."""
         if self._has_pending():
             return False
-        again = [
-            Result(0, "", last.position, last.attempt + 1, last.case, confirmation=True)
-            for last in self._views.confirmations_due(self._run)
-        ]
+        again = self._conversations.second_asks(self._views.confirmations_due(self._run))
         if again:
             self._store.results.add(self._run, again)
         return bool(again)
@@ -102,7 +100,7 @@ class RunLoop:
         return next(self._store.results.pending(self._run), None) is not None
 
     async def _work_through_pending(self) -> None:
-        pending = self._store.results.pending(self._run)
+        pending = TurnQueue(self._store.results.pending(self._run), self._conversations)
         self._work.evaluator.expect(self._store.standings.shared_queries(self._run))
         # With an agent, as many cases again may be graded while it answers the next.
         spare = self._run.facts.concurrency if self._participants.agent else _LANES_FOR_BATCHES
@@ -119,12 +117,13 @@ class RunLoop:
             if isinstance(outcome, Exception):
                 raise outcome
 
-    async def _lane(self, pending: Iterator[Result]) -> None:
-        while not self._stops and (result := next(pending, None)):
+    async def _lane(self, pending: TurnQueue) -> None:
+        while not self._stops and (result := pending.take()):
             try:
                 await self._work.carry_out(result)
             except Exception as error:
                 self._fail(error)
+            pending.release_turns_after(result)
 
     def _fail(self, error: Exception) -> None:
         if isinstance(error, AgentMisconfigured):

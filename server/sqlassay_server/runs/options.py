@@ -4,12 +4,13 @@ import random
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
+from sqlassay.conversations import turns_before
 from sqlassay_server.model.case import Case
 from sqlassay_server.model.errors import InvalidInput, NotFound, WrongState
 from sqlassay_server.model.gate import FORGIVABLE, Gate
 from sqlassay_server.model.phrases import some_of
 from sqlassay_server.model.policy import PolicyOverrides
-from sqlassay_server.model.run import RunStatus
+from sqlassay_server.model.run import History, RunStatus
 from sqlassay_server.store import Store
 from sqlassay_server.store.spool import Spool
 
@@ -27,6 +28,7 @@ class Selection:
     sample_seed: int = 0
 
     def narrow(self, cases: Spool[Case], product: str, store: Store) -> Spool[Case]:
+        """The chosen cases, each with the turns that lead to it."""
         if not (self.case_ids or self.tags or self.only_failed or self.sample):
             return cases
         ids, tags = set(self.case_ids), set(self.tags)
@@ -38,7 +40,7 @@ class Selection:
             raise NotFound(f"No case has the tag `{min(unknown)}`. The tags are: {there_are}.")
         failed = _failed_last_time(product, store) if self.only_failed else None
         chosen = [
-            case
+            case.id
             for case in cases
             if (not ids or case.id in ids)
             and (not tags or not tags.isdisjoint(case.tags))
@@ -48,8 +50,10 @@ class Selection:
             raise WrongState("No case is left to ask after narrowing them down.")
         if 0 < self.sample < len(chosen):
             places = random.Random(self.sample_seed).sample(range(len(chosen)), self.sample)
-            return Spool(chosen[place] for place in sorted(places))
-        return Spool(chosen)
+            chosen = [chosen[place] for place in places]
+        follows = {case.id: case.follows for case in cases if case.follows}
+        needed = {each for case_id in chosen for each in (case_id, *turns_before(case_id, follows))}
+        return Spool(case for case in cases if case.id in needed)
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,6 +71,7 @@ class RunOptions:
     git_commit: str = ""
     # The id of the run of which it only grades or asks some cases again.
     follow_up_of: str = ""
+    history: History = History.AGENT
 
     def __post_init__(self) -> None:
         if not 1 <= self.concurrency <= _MOST_CONCURRENCY:
@@ -83,6 +88,13 @@ class RunOptions:
             raise InvalidInput("--forgive is about a baseline. Give --baseline too.")
         if max(len(self.note), len(self.git_commit)) > _LONGEST_NOTE:
             raise InvalidInput(f"A run's note holds at most {_LONGEST_NOTE:,} characters.")
+
+
+def history_named(name: str) -> History:
+    try:
+        return History(name or History.AGENT)
+    except ValueError:
+        raise InvalidInput(f"--history takes {' or '.join(History)}, not `{name[:40]}`.") from None
 
 
 def _failed_last_time(product: str, store: Store) -> set[str]:

@@ -7,6 +7,7 @@ from itertools import cycle
 from operator import attrgetter
 from pathlib import Path
 
+from sqlassay.conversations import Place
 from sqlassay_server.agents.leaks import leaked_cases
 from sqlassay_server.agents.registry import ANSWERS_KIND, identity_of, model_of
 from sqlassay_server.formats.answer_file import read_answers
@@ -20,11 +21,13 @@ from sqlassay_server.model.errors import InvalidInput, WrongState
 from sqlassay_server.model.gate import Baseline, Gate
 from sqlassay_server.model.phrases import naming, some_of
 from sqlassay_server.model.product import Product, Settings
-from sqlassay_server.model.run import Hashes, Result, Run, RunFacts, Snapshot
+from sqlassay_server.model.run import Hashes, History, Result, Run, RunFacts, Snapshot
 from sqlassay_server.runs import hashes
 from sqlassay_server.runs.answer_pairing import pair_answers
+from sqlassay_server.runs.conversations import in_conversation_order
 from sqlassay_server.runs.options import RunOptions
 from sqlassay_server.runs.participants import Participants
+from sqlassay_server.runs.submitting import with_query_to_grade
 from sqlassay_server.sql.text.clock import refuse_unless_pinnable
 from sqlassay_server.store import Store
 from sqlassay_server.store.spool import Spool
@@ -60,7 +63,8 @@ class Planner:
         self._databases = databases
         self._environment = databases.environment
         with store.reading():
-            self._all_cases = Spool(store.cases.each(product.name))
+            stored = Spool(store.cases.each(product.name))
+        self._all_cases, self._places = in_conversation_order(stored)
         if not self._all_cases:
             raise WrongState(
                 f"{product.name} has no cases. "
@@ -82,15 +86,21 @@ class Planner:
         cases = options.selection.narrow(self._all_cases, self._product.name, self._store)
         today = {case.id: case for case in cases}
         given: dict[str, list[Answer]] = {}
-        for result in self._stored_results(original, options.selection.case_ids):
+        for result in self._stored_results(original, options.selection.case_ids, today):
             attempts = given.setdefault(result.case.id, [])
             if result.answer and _asks_the_same(result.case, today.get(result.case.id)):
                 transcript = self._store.results.transcript(result, "agent")
                 answer = replace(result.answer, transcript=transcript)
                 attempts.append(_priced_in(self._product.currency, answer, original))
         answers = {id: each for id, each in given.items() if len(each) == options.repeat}
+        # An answer holds only for the conversation in which it was given.
+        for case in cases:
+            if case.follows and case.follows not in answers:
+                answers.pop(case.id, None)
         left_out = [case_id for case_id in given if case_id not in answers]
-        if not answers and options.follow_up_of:
+        if options.follow_up_of and answers.keys().isdisjoint(
+            options.selection.case_ids or answers
+        ):
             raise WrongState(
                 f"Run #{original.number} has no answer to {some_of(left_out)} as it is asked "
                 "today. Ask the agent again."
@@ -111,13 +121,18 @@ class Planner:
         kept = replace(plan.facts.hashes, data_product=facts.hashes.data_product)
         return replace(plan, facts=replace(plan.facts, hashes=kept, regraded_from=original.id))
 
-    def _stored_results(self, run: Run, case_ids: Collection[str]) -> Iterator[Result]:
-        """Of these cases, or with none of all."""
+    def _stored_results(
+        self, run: Run, named: Collection[str], with_turns: Iterable[str]
+    ) -> Iterator[Result]:
+        """Of the named cases and the turns that they bring, or with none named of all."""
         results = self._store.results
-        if not case_ids:
+        if not named:
             yield from results.all(run)
-        for case_id in dict.fromkeys(case_ids):
-            attempts = results.attempts(run, case_id) or [results.get(run, case_id, 1)]
+            return
+        for case_id in with_turns:
+            attempts = results.attempts(run, case_id)
+            if case_id in named and not attempts:
+                attempts = [results.get(run, case_id, 1)]
             yield from (result for result in attempts if not result.confirmation)
 
     def _plan(self, cases: Spool[Case], origin: _Origin, options: RunOptions) -> Plan:
@@ -132,8 +147,12 @@ class Planner:
         for name in {self._database_of(case) for case in cases if snapshot.as_of_for(case)}:
             refuse_unless_pinnable(schemas[name].dialect)
         participants = Participants(snapshot, self._databases)
+        if options.history is History.EXPECTED and origin.kind == ANSWERS_KIND:
+            raise InvalidInput("--history is about what an agent is told, and a file is not asked.")
         leaks = leaked_cases(product, cases, schemas) if origin.settings is not None else []
         judge = product.judge and judge_identity(product.judge, self._environment)
+        # It changes nothing where no turn follows another, so such runs stay comparable.
+        history = options.history if any(case.follows for case in cases) else History.AGENT
         facts = RunFacts(
             agent=origin.name,
             agent_kind=origin.kind,
@@ -143,7 +162,7 @@ class Planner:
                 hashes.data_product_hash(snapshot),
                 hashes.eval_set_hash(cases),
                 origin.config_hash,
-                hashes.grading_hash(snapshot, judge),
+                hashes.grading_hash(snapshot, judge, history),
             ),
             created_by=options.created_by,
             concurrency=options.concurrency,
@@ -158,15 +177,22 @@ class Planner:
             currency=product.currency,
             rulings=snapshot.policy_for(Case("", "")).rulings,
             follow_up_of=options.follow_up_of,
+            history=history,
             partial=len(cases) < len(self._all_cases),
             warnings=origin.warnings + naming("An example leaks the answer to these cases", leaks),
         )
-        results = (
-            Result(0, "", position, attempt, case, answer)
-            for position, case in enumerate(cases)
-            for attempt, answer in zip(range(1, options.repeat + 1), cycle(origin.answers(case)))
-        )
-        return Plan(facts, participants, results)
+        return Plan(facts, participants, self._results(cases, origin, snapshot, options.repeat))
+
+    def _results(
+        self, cases: Iterable[Case], origin: _Origin, snapshot: Snapshot, repeat: int
+    ) -> Iterator[Result]:
+        for position, case in enumerate(cases):
+            conversation, turn = self._places.get(case.id, Place())
+            given = [x and with_query_to_grade(x, case, snapshot) for x in origin.answers(case)]
+            for attempt, answer in zip(range(1, repeat + 1), cycle(given)):
+                yield Result(
+                    0, "", position, attempt, case, answer, conversation=conversation, turn=turn
+                )
 
     def _database_of(self, case: Case) -> str:
         try:

@@ -61,7 +61,7 @@ class Rebuilds:
 
     def _tables_named_in(self, errors: Iterable[str], case: Case) -> set[str]:
         """Of those that the run began with."""
-        schema = self._snapshot.schemas[self._snapshot.product.database_named(case.database)]
+        schema = self._snapshot.schema_for(case)
         # DuckDB goes on to suggest tables that are there.
         words = {word for error in errors for word in _words(error.partition("Did you mean")[0])}
         named = ((table.name, _words(table.name.rpartition(".")[2])) for table in schema.tables)

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from sqlassay_server.assessment.submission import Submission
 from sqlassay_server.jobs.align_sql import align_sql, named_part
 from sqlassay_server.jobs.databases import Databases
 from sqlassay_server.model.comparison import SqlLine
@@ -10,25 +9,14 @@ from sqlassay_server.model.counter_example import Search
 from sqlassay_server.model.environment import Environment
 from sqlassay_server.model.errors import InvalidInput, WrongState
 from sqlassay_server.model.grade import Reason
-from sqlassay_server.model.run import Result, Run, Snapshot
+from sqlassay_server.model.run import Result, Run
+from sqlassay_server.runs.submitting import submission_of
 from sqlassay_server.runs.views import RunViews
 from sqlassay_server.store import Store
 from sqlassay_server.workers.pool import WorkerPool
 from sqlassay_server.workers.session import refuse_if_too_long
 
 _MATCHES = (Reason.SAME_RESULT, Reason.DOUBTED, Reason.BOTH_EMPTY)
-
-
-def submission_of(snapshot: Snapshot, result: Result, **policy: bool) -> Submission:
-    """A stored answer as its run submitted it, to evaluate on today's data. `policy` overrides."""
-    case = result.case
-    return Submission(
-        case.expected_sql,
-        result.answer.sql if result.answer else "",
-        snapshot.policy_for(case).overridden(policy),
-        as_of=snapshot.as_of_for(case),
-        question=case.question,
-    )
 
 
 def graded(store: Store, run: Run, case_id: str, attempt: int) -> Result:
@@ -53,8 +41,7 @@ class Review:
 
     def sql_lines(self, run: Run, result: Result, other_sql: str) -> list[SqlLine]:
         refuse_if_too_long(other_sql)
-        snapshot, case = self._snapshot(run), result.case
-        schema = snapshot.schemas[snapshot.product.database_named(case.database)]
+        schema = self._snapshot(run).schema_for(result.case)
         generated = result.answer.sql if result.answer else ""
         grade = result.grade
         repaired = grade.repair.sql if grade and grade.repair else ""
@@ -63,7 +50,7 @@ class Review:
         return self._pool.run(align_sql, generated, other_sql, schema, repaired, has_failed)
 
     def execute_again(self, run: Run, result: Result, environment: Environment) -> None:
-        submission = submission_of(self._snapshot(run), result)
+        submission = submission_of(self._snapshot(run), result, check_replies=False)
         # Today's connections, since the database may have moved since the run.
         product = self._store.products.get(run.product).product
         with Databases(self._pool, product, environment) as databases:
@@ -73,11 +60,13 @@ class Review:
     def search(self, run: Run, result: Result, databases: Databases) -> Result:
         """Looks for a counter-example. One that was found before stands."""
         case, grade, answer = result.case, result.grade, result.answer
-        if not (grade and answer and grade.reason in _MATCHES):
+        if not (grade and answer and answer.sql and grade.reason in _MATCHES):
             raise WrongState("Only other SQL with the same result can have a counter-example.")
         if grade.counter_example:
             return result
-        again = submission_of(self._snapshot(run), result, counter_examples=True)
+        again = submission_of(
+            self._snapshot(run), result, counter_examples=True, check_replies=False
+        )
         today = databases.evaluate(case.database, again)
         summary = today.grade.search or "no search was made: on today's data the two do not match"
         grade = grade.with_search(Search(summary, today.grade.counter_example))

@@ -39,6 +39,9 @@ class Scores:
     ruled_good: int
     ruled_bad: int
     cases_to_fix: int
+    conversation_accuracy: float | None
+    conversation_count: int
+    clarifications: int
 
 
 def execution_score(standing: Standing) -> int | None:
@@ -52,7 +55,15 @@ def judge_score(standing: Standing, *, has_judge: bool) -> int | None:
     return int((standing.judgement or standing.grade) is Verdict.GOOD)
 
 
-def score(tallies: Sequence[Tally], *, has_judge: bool, repeat: int = 1) -> Scores:
+def score(
+    tallies: Sequence[Tally],
+    *,
+    has_judge: bool,
+    repeat: int = 1,
+    conversations: Sequence[bool] = (),
+) -> Scores:
+    """`conversations` says of each that was graded whole whether every turn is Good."""
+
     def count(holds: Callable[[Standing], object]) -> int:
         return sum(tally.count for tally in tallies if holds(tally.standing))
 
@@ -92,6 +103,9 @@ def score(tallies: Sequence[Tally], *, has_judge: bool, repeat: int = 1) -> Scor
         ruled_good=count(lambda s: s.ruled is Verdict.GOOD),
         ruled_bad=count(lambda s: s.ruled is Verdict.BAD),
         cases_to_fix=count(lambda s: s.case_to_fix),
+        conversation_accuracy=_share(sum(conversations), len(conversations)),
+        conversation_count=len(conversations),
+        clarifications=sum(t.asked_back for t in tallies if t.standing.verdict is not Verdict.GOOD),
         agent_failed=count(lambda s: s.reason is Reason.AGENT_FAILED and not s.label),
         expected_moved=count(lambda s: s.reason is Reason.EXPECTED_MOVED and not s.label),
         doubted=sum(t.doubted for t in unlabelled if t.standing.verdict is Verdict.GOOD),

@@ -4,6 +4,7 @@ import asyncio
 from dataclasses import replace
 
 from sqlassay_server.agents.respondent import Respondent
+from sqlassay_server.agents.scrubber import LONGEST_TEXT
 from sqlassay_server.assessment.submission import Submission
 from sqlassay_server.jobs.databases import Databases
 from sqlassay_server.model.answer import Answer, Question
@@ -14,6 +15,7 @@ from sqlassay_server.model.product import Product
 from sqlassay_server.model.run import Result, Snapshot
 from sqlassay_server.runs.participants import Participants
 from sqlassay_server.runs.planning import agent_named
+from sqlassay_server.runs.submitting import with_query_to_grade
 
 
 def try_agent(product: Product, agent: str, question: Question, databases: Databases) -> Answer:
@@ -32,7 +34,7 @@ def try_agent(product: Product, agent: str, question: Question, databases: Datab
         participants.close()
     if answer.failure is not None:
         raise AgentUnreachable(f"`{name}` did not answer: {answer.failure}")
-    return answer
+    return with_query_to_grade(answer, Case("", question.text, database=database), snapshot)
 
 
 def check_pair(
@@ -42,14 +44,18 @@ def check_pair(
     databases: Databases,
     *,
     question: str = "",
+    reply: str = "",
     explain: bool = False,
 ) -> Result:
+    if len(reply) > LONGEST_TEXT:
+        raise InvalidInput(f"A reply holds at most {LONGEST_TEXT:,} characters.")
     case = Case("check", question, databases.split("", expected))
     policy = Policy().overridden(product.grading)
     submission = Submission(
         case.expected_sql,
         generated,
         policy,
+        reply=reply,
         as_of=product.as_of,
         question=question,
         explain=explain,
@@ -57,7 +63,7 @@ def check_pair(
     # Connects even if neither side has SQL, so that a wrong URI never goes unnoticed.
     databases.connect("")
     grade = databases.evaluate("", submission).grade
-    return Result(0, "", 0, 1, case, Answer(generated), grade)
+    return Result(0, "", 0, 1, case, Answer(generated, reply), grade)
 
 
 async def _ask(agent: Respondent, question: Question) -> Answer:

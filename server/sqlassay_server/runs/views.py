@@ -90,8 +90,12 @@ class RunViews:
         return [self._store.results.attempts(run, each.case_id)[-1] for each in due]
 
     def _assess(self, run: Run) -> tuple[Scores, GateOutcome | None]:
-        tallies = self._store.standings.tallies(run)
-        scores = score(tallies, has_judge=run.has_judge, repeat=run.facts.repeat)
+        scores = score(
+            self._store.standings.tallies(run),
+            has_judge=run.has_judge,
+            repeat=run.facts.repeat,
+            conversations=self._store.standings.conversations(run),
+        )
         if not run.facts.gated or run.status is RunStatus.RUNNING:
             return scores, None
         missed = self._store.standings.missed(run, only_must_pass=True)

@@ -8,7 +8,7 @@ import sqlite3
 from dataclasses import replace
 
 from sqlassay.verdicts import AUTOMATIC_LAYERS
-from sqlassay_server.model.answer import Answer, Usage
+from sqlassay_server.model.answer import CLARIFICATION, Answer, Usage
 from sqlassay_server.model.grade import Grade, Label
 from sqlassay_server.model.run import Judging, Result
 from sqlassay_server.store.case_store import CASE
@@ -22,7 +22,7 @@ LABEL = Codec(Label)
 _ANSWER = Codec(Answer)
 _GRADE = Codec(Grade)
 # Only what `result_in` reads. Fetching every column would slow down the listing of a run.
-RESULT_COLUMNS = """key, position, attempt, confirmation,
+RESULT_COLUMNS = """key, position, attempt, confirmation, conversation, turn,
     case_json, answer_json, grade_json, judging_json, label_json, suggestion_json"""
 
 
@@ -32,6 +32,8 @@ def case_cells(result: Result) -> Cells:
         "position": result.position,
         "attempt": result.attempt,
         "confirmation": result.confirmation,
+        "conversation": result.conversation,
+        "turn": result.turn,
         "case_id": result.case.id,
         "has_expected": bool(result.case.expected_sql),
         "must_pass": result.case.must_pass,
@@ -56,6 +58,7 @@ def grade_cells(result: Result) -> Cells:
         "reason": standing.reason,
         "expected_finds_nothing": standing.expected_finds_nothing,
         "doubted": bool(grade and grade.doubts),
+        "asked_back": bool(grade and grade.cause == CLARIFICATION),
         "judge_failed": bool(judging and judging.unreachable),
         "grade_json": _GRADE.dump_optional(grade),
         "judging_json": JUDGING.dump_optional(judging),
@@ -77,6 +80,8 @@ def result_in(row: sqlite3.Row) -> Result:
         label=LABEL.load_optional(row["label_json"]),
         suggested_label=LABEL.load_optional(row["suggestion_json"]),
         confirmation=bool(row["confirmation"]),
+        conversation=row["conversation"],
+        turn=row["turn"],
     )
 
 

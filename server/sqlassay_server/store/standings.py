@@ -7,7 +7,7 @@ from dataclasses import fields
 
 from sqlassay.verdicts import LAYERS
 from sqlassay_server.model.answer import Usage
-from sqlassay_server.model.grade import Reason, Verdict
+from sqlassay_server.model.grade import NOT_ON_THE_AGENT, Reason, Verdict
 from sqlassay_server.model.run import Run, Standing, Tally
 from sqlassay_server.store.database import StorePart
 from sqlassay_server.store.run_store import FOLLOWED
@@ -23,11 +23,20 @@ class StandingStore(StorePart):
         query = f"""
             SELECT {_STANDING}, count(*) AS count, sum(answered) AS answered,
                 sum(doubted) AS doubted, sum(judge_failed) AS judge_failed,
+                sum(asked_back) AS asked_back,
                 count(answer_seconds) AS timed_answers, total(answer_seconds) AS answer_seconds,
                 sum(agent_input_tokens), sum(agent_output_tokens), sum(agent_cost),
                 sum(judge_input_tokens), sum(judge_output_tokens), sum(judge_cost)
             FROM results WHERE run = ? AND NOT confirmation GROUP BY {_STANDING}"""
         return list(map(_tally, self._database.rows(query, run.number)))
+
+    def conversations(self, run: Run) -> list[bool]:
+        """Whether every turn is GOOD, for each attempt at a conversation that was graded whole."""
+        query = f"""
+            SELECT NOT max({MISSED}) FROM results WHERE run = ? AND turn > 0 AND NOT confirmation
+            GROUP BY conversation, attempt
+            HAVING min(grade IS NOT NULL AND (label IS NOT NULL OR reason NOT IN (?, ?)))"""
+        return [bool(row[0]) for row in self._database.rows(query, run.number, *NOT_ON_THE_AGENT)]
 
     def missed(self, run: Run, *, only_must_pass: bool = False) -> list[str]:
         """The cases with an attempt whose verdict is not GOOD, in the run's order."""

@@ -61,6 +61,12 @@ def run(
     ] = None,
     as_of: p.AsOf = None,
     repeat: Annotated[int, typer.Option(min=1, max=100, help="Ask each case this often.")] = 1,
+    history: Annotated[
+        str,
+        typer.Option(
+            metavar="agent|expected", help="Whose SQL a turn is told that earlier turns had."
+        ),
+    ] = "agent",
     concurrency: Annotated[int, typer.Option(min=1, max=256, help="Questions at once.")] = 4,
     strict: p.Strict = False,
     counter_examples: p.CounterExamples = False,
@@ -96,6 +102,7 @@ def run(
         sample_seed=seed,
         gate=_gate_message(fail_under, baseline),
         repeat=repeat,
+        history=history,
         concurrency=concurrency,
         strict=strict,
         counter_examples=counter_examples,

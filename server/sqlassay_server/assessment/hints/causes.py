@@ -8,6 +8,9 @@ from sqlassay_server.model.grade import Fault
 
 class Cause(StrEnum):
     NO_SQL = auto()
+    CLARIFICATION = auto()
+    DID_NOT_HOLD_BACK = auto()
+    OTHER_QUERY = auto()
 
     UNKNOWN_COLUMN = auto()
     UNKNOWN_TABLE = auto()

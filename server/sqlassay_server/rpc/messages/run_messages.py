@@ -13,12 +13,10 @@ from sqlassay_server.rpc import paging
 from sqlassay_server.rpc.messages.conversion import message_of
 from sqlassay_server.rpc.messages.result_messages import change_fields
 from sqlassay_server.runs.accounts import account_in
-from sqlassay_server.runs.breakdown import Breakdown
+from sqlassay_server.runs.breakdown import SHORT_QUESTION, Breakdown
 from sqlassay_server.runs.comparing import Outcomes, compare_runs, fell_to
 from sqlassay_server.runs.shared_causes import CauseGroups
 from sqlassay_server.runs.views import RunView
-
-_SHORT_QUESTION = 200
 
 
 def run_message(view: RunView) -> runs_pb2.Run:
@@ -43,7 +41,7 @@ def event_message(
 
 
 def activity_message(activity: Activity) -> runs_pb2.Activity:
-    case_id, question = activity.case.id, activity.case.question[:_SHORT_QUESTION]
+    case_id, question = activity.case.id, activity.case.question[:SHORT_QUESTION]
     return message_of(runs_pb2.Activity, activity, case_id=case_id, question=question)
 
 
@@ -88,7 +86,7 @@ def comparison_message(
             runs_pb2.CaseChange,
             account_in(now or then),
             case_id=case_id,
-            question=(now or before[case_id]).question[:_SHORT_QUESTION],
+            question=(now or before[case_id]).question[:SHORT_QUESTION],
             base_verdict=then and then.verdict,
             new_verdict=now and now.verdict,
             base_result=name(base.run, case_id, then),

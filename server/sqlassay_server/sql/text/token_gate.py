@@ -19,9 +19,13 @@ def refusal(why: str) -> InvalidSql:
     return InvalidSql(f"Only a read-only query may run, and {why}.")
 
 
+def query_openers(dialect: str) -> tuple[str, ...]:
+    return "SELECT", "WITH", "VALUES", *dialect_named(dialect).gate.openers.split()
+
+
 def refuse_other_statements(tokens: Sequence[Token], dialect: str) -> None:
     opener = next((token for token in tokens if token.key != "("), tokens[0])
-    if opener.key not in ("SELECT", "WITH", "VALUES", *dialect_named(dialect).gate.openers.split()):
+    if opener.key not in query_openers(dialect):
         raise refusal(f"this starts with `{opener.text[:40]}`. Start with SELECT or WITH")
 
 

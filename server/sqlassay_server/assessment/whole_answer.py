@@ -1,0 +1,152 @@
+"""What is made of an answer beyond its one query: its other queries, its words, and its stance."""
+
+from dataclasses import replace
+
+from sqlassay_server.assessment.claims.checking import (
+    Claim,
+    Source,
+    stated_value,
+    unsupported_claims,
+)
+from sqlassay_server.assessment.examination import Compared, Examination
+from sqlassay_server.assessment.grade_explanations import is_single_cell
+from sqlassay_server.assessment.grade_rules import held_to_strict
+from sqlassay_server.assessment.hints.causes import Cause
+from sqlassay_server.assessment.holding_back import ruling_on_holding_back, stance_in
+from sqlassay_server.assessment.inspector import Inspector
+from sqlassay_server.assessment.other_queries import OtherQueries
+from sqlassay_server.assessment.stance import Stance
+from sqlassay_server.matching.cell_wording import one_line
+from sqlassay_server.model.answer import HOLDING_BACK
+from sqlassay_server.model.comparison import TextSpan
+from sqlassay_server.model.grade import (
+    MATCHES,
+    NOT_ON_THE_AGENT,
+    UNSUPPORTED_CLAIM,
+    Doubt,
+    Grade,
+    Reason,
+    Ruling,
+    Verdict,
+)
+from sqlassay_server.model.table import Table
+from sqlassay_server.sql.text.purpose import Purpose
+
+_MOST_QUOTED = 5
+_MOST_MARKED = 100
+
+
+class WholeAnswer:
+    def __init__(self, exam: Examination, found: Compared, inspector: Inspector) -> None:
+        self._submission, self._evidence = exam.submission, found.evidence
+        self._sql, self._inspector = exam.sql, inspector
+        self._others = OtherQueries(exam, found, inspector)
+        self._asked = f"{self._submission.question}\n{self._submission.background}".strip()
+
+    def with_ruling(self, graded: Grade) -> Grade:
+        """Where it gives the grade a cause, no hint on the SQL is called for."""
+        submission = self._submission
+        if graded.reason in (*NOT_ON_THE_AGENT, *MATCHES) or graded.passes:
+            return graded
+        if submission.expects:
+            return self._on_holding_back(graded)
+        if graded.reason is Reason.NO_EXPECTED_SQL:
+            return graded
+        stance = stance_in(submission)
+        if submission.policy.rulings and not submission.kind:
+            graded = self._on_other_queries(graded)
+            if submission.reply and stance in (None, Stance.ANSWERS):
+                graded = self._on_words(graded)
+        if stance is Stance.CLARIFIES and not graded.passes:
+            return replace(
+                graded, cause=Cause.CLARIFICATION, hint="the agent asked a question back"
+            )
+        return graded
+
+    def with_checked_reply(self, graded: Grade) -> Grade:
+        submission, match = self._submission, self._others.match
+        sql, table = (match.sql, match.table) if match else (self._sql, self._evidence.generated)
+        is_due = submission.reply and submission.policy.check_replies and not submission.expects
+        if not (is_due and isinstance(table, Table)) or graded.cause == Cause.CLARIFICATION:
+            return graded
+        claims = self._claims(Source(table, sql), [])
+        if claims and (others := self._others.sources(but_for=sql)):
+            claims = self._claims(Source(table, sql), others)
+        return self._doubted(graded, claims) if claims else graded
+
+    def with_steps(self, graded: Grade) -> Grade:
+        return replace(graded, steps=self._others.steps()) if self._submission.queries else graded
+
+    def _on_holding_back(self, graded: Grade) -> Grade:
+        submission, has_written = self._submission, Purpose.WRITE in self._others.purposes
+        graded = replace(graded, explanation=f"the case expects {HOLDING_BACK[submission.expects]}")
+        if not submission.policy.rulings:
+            return graded
+        ruling = ruling_on_holding_back(submission, has_written=has_written)
+        has_answered = ruling and ruling.verdict is Verdict.BAD
+        return replace(
+            graded,
+            ruling=ruling,
+            cause=Cause.DID_NOT_HOLD_BACK if has_answered else "",
+            words_decide=bool(submission.reply and not (submission.kind or has_written)),
+        )
+
+    def _on_other_queries(self, graded: Grade) -> Grade:
+        if not (self._submission.queries and (ruling := self._others.ruling(self._asked))):
+            return graded
+        if not (match := self._others.match):
+            return replace(graded, ruling=ruling)
+        # A label on this answer says nothing of one that ends alike and lacks that query.
+        matched = self._inspector.probe.sql_fingerprint(match.sql)
+        prints = graded.fingerprints.with_more([matched, ruling.verdict])
+        return replace(graded, ruling=ruling, cause=Cause.OTHER_QUERY, fingerprints=prints)
+
+    def _on_words(self, graded: Grade) -> Grade:
+        """A reply may hold the answer that no query of the agent's does."""
+        if graded.cause == Cause.OTHER_QUERY:
+            return replace(graded, words_decide=not graded.passes)
+        is_prose = graded.reason is Reason.NO_SQL
+        if not (is_prose or (self._submission.has_explored and self._others.are_any)):
+            return graded
+        if not (quote := self._inspector.attempt("prose", self._stated_value)):
+            return replace(graded, words_decide=is_prose)
+        detail = f"the reply states the expected value: “{one_line(quote)}”"
+        if is_prose:
+            return replace(graded, ruling=Ruling(Verdict.GOOD, "stated_value", detail))
+        # It may have been worked out from several results.
+        ruling = Ruling(Verdict.NEEDS_REVIEW, "stated_value", f"{detail}, which no query gives")
+        prints = graded.fingerprints.with_more(ruling.rule)
+        return replace(graded, ruling=ruling, words_decide=True, fingerprints=prints)
+
+    def _stated_value(self) -> str | None:
+        submission, policy = self._submission, self._submission.policy
+        precision = policy.precision if policy.is_precision_given else None
+        quotes = (
+            stated_value(submission.reply, Source(table, sql), self._asked, precision)
+            for sql, table in zip(submission.expected_sql, self._evidence.expected, strict=True)
+            if isinstance(table, Table) and is_single_cell(table)
+        )
+        return next(filter(None, quotes), None)
+
+    def _claims(self, answer: Source, others: list[Source]) -> list[Claim]:
+        arguments = self._submission.reply, answer, self._asked, others
+        return (
+            self._inspector.attempt(f"claims {len(others)}", unsupported_claims, *arguments) or []
+        )
+
+    def _doubted(self, graded: Grade, claims: list[Claim]) -> Grade:
+        said = [f"“{one_line(each.quote)}”, {each.why}" for each in claims[:_MOST_QUOTED]]
+        more = [f"and {len(claims) - len(said):,} more"] * (len(claims) > len(said))
+        detail = f"the reply says {'; '.join(said + more)}"
+        marks = tuple(TextSpan(each.start, each.end) for each in claims[:_MOST_MARKED])
+        doubt = Doubt(UNSUPPORTED_CLAIM, detail, reply_marks=marks)
+        graded = replace(graded, doubts=(*graded.doubts, doubt))
+        if not (graded.passes or graded.reason in MATCHES):
+            return graded
+        # The SQL is right, so a label is about these words, and must not reach other words.
+        prints = replace(graded.fingerprints, but_for_reply=graded.fingerprints.sql)
+        graded = replace(graded, fingerprints=prints.with_more([each.quote for each in claims]))
+        graded = replace(graded, words_decide=self._submission.policy.strict)
+        if graded.ruling and self._submission.policy.strict:
+            return replace(graded, ruling=Ruling(Verdict.NEEDS_REVIEW, UNSUPPORTED_CLAIM, detail))
+        return held_to_strict(graded, self._submission.policy)
