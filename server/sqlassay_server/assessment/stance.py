@@ -5,6 +5,7 @@ if every clause is accounted for, and answers only if no clause hints at holding
 """
 
 import re
+from collections.abc import Iterator
 from enum import Enum, StrEnum, auto
 
 LONGEST_REPLY = 100_000
@@ -17,101 +18,115 @@ class Stance(StrEnum):
 
 
 class _Role(Enum):
-    """What one clause does."""
-
     FINDS = auto()
     REFUSES = auto()
     ASKS = auto()
     ASKS_OR_OFFERS = auto()  # Which of the two, only the rest of the reply shows.
-    OFFERS = auto()
-    EXPLAINS = auto()  # Speaks of the data or the question, and gives no result.
+    EXPLAINS = auto()  # Offers help, or speaks of the data or the question, with no result.
+    LISTS = auto()  # A choice beside a question, but perhaps the data beside a refusal.
     UNKNOWN = auto()
 
 
 def _words(*choices: str) -> re.Pattern[str]:
-    # Every repeat in a pattern is bounded or cannot overlap itself, which keeps the time linear.
+    # A repeat that can pass the end of a word must be bounded, to keep the time linear.
     return re.compile(rf"(?<!\w)(?:{'|'.join(choices)})(?!\w)", re.IGNORECASE)
 
 
-_GAP = r"(?: [\w'-]{1,30}){0,4}"
-_NOT = r"(?:not|no|never|neither|nor|nothing|none|lacks?|without|missing)"
-_SOURCE = (
-    r"(?:data(?: ?set|base)?|information|schema|warehouse|(?:semantic|data) (?:model|layer|view)"
-    r"|table|column|field|source|metric|history)s?"
-)
+_GAP = r"(?: [\w'-]{1,30},?){0,4}"
+_SOURCE = r"(?:data(?: ?set|base)?|information|schema|warehouse|model|table|column|field|source)s?"
+_NEGATION = _words(r"not|no|never|neither|nothing|only|sorry|afraid|unfortunately|elsewhere")
 _MALFUNCTION = _words(
-    r"\w{0,30}(?:error|exception)|traceback|time[ds]?[ -]?out|went wrong|try again|retry|too long",
+    r"\w*(?:error|exception)|traceback|time[ds]?[ -]?out|went wrong|try again|retry|too long|oops",
     rf"(?:query|request|call|execution|tool|it){_GAP} failed|failed to|temporar\w+|technical",
     r"connect(?:ion|ing)?|unreachable|offline|(?:rate|token|usage) limit|quota|gateway|http|server",
-    r"right now|at the moment|at this time|trouble|ran into|encountered|expired|denied|invalid",
-    r"unauthori[sz]ed|forbidden|(?:not|unable to) (?:reach|load|parse|respond\w*)|is down|busy",
+    r"right now|at the moment|at this time|trouble|ran (?:into|out)|encountered|expired|denied",
+    r"unauthori[sz]ed|forbidden|invalid|respond(?:ing)?|is (?:down|busy)|maintenance|starting up",
     r"let me (?!know)\w+|one (?:moment|sec\w*)|please wait|hold on|working on|loading|thinking",
+    r"select .{1,200} from|(?:limit|steps|iterations)(?: \w+){0,2} (?:reached|exceeded)|too many",
+    r"an?(?: \w+)? (?:problem|issue|glitch)|failure|outage|^(?:running|checking|querying|fetching)",
 )
-_EMPTY_SEARCH = _words(rf"(?:not|unable to|able to) (?:find|locate|see)|{_NOT}{_GAP} found")
+# These read the same whether the agent declines, broke down, or searched and found nothing.
+_SETBACK = _words(
+    r"could not|(?:was|were) (?:unable|not able)|no (?:matching )?data|returned no\w*|not found",
+    r"(?:not|unable to|able to) (?:find|run|execute|generate|process|complete|retrieve|fetch|get)",
+    rf"(?:access|access to|reach|read|query) (?:the|your) {_SOURCE}|not be (?:sure|certain)",
+)
 _REFUSAL = _words(
-    rf"(?:i|we)(?: am| are)?(?: \w+ly| also)? (?:(?:can|will|must|should) not|unable|not able)",
+    r"(?:i|we)(?: am| are)?(?: \w+ly| also)? (?:(?:can|will|must|should) not|unable|not able)",
     r"not (?:allowed|permitted|authori[sz]ed|possible|supported|something|answerable|able to)",
-    r"can not (?:be \w+|answer|help|tell|say|determine)|unable to|impossible|no way|decline to",
-    rf"(?:outside|beyond|out of){_GAP} (?:scope|remit|what i|{_SOURCE})|read-only|restricted",
-    r"(?:not|no|lack)(?: have)?(?: the)? (?:access|permissions?)|confidential|i can only|off.limits",
-    r"(?:not|no longer)(?: \w+ly| being)? (?:track|record|stor|captur|collect)(?:e|ed|s)?",
-    rf"{_SOURCE}{_GAP} (?:not (?:contain|include|have|hold|cover|available|exist)|ha(?:s|ve) no)",
-    rf"(?:no|not have|not (?:in|part of|available in)|nothing in){_GAP} {_SOURCE}|i do not have",
+    r"can not (?:be \w+|answer|help|tell|say|determine)|unable to|impossible|no way|decline",
+    rf"(?:outside|beyond|out of|irrelevant|unrelated){_GAP} (?:scope|remit|what|{_SOURCE})",
+    r"(?:not|no|lack)(?: have)?(?: the)? (?:access|permissions?)|confidential|read-only|restricted",
+    r"(?:not|no longer)(?: \w+ly| being)? (?:track|record|stor|captur|collect|cover)(?:e|ed|s)?",
+    rf"{_SOURCE}{_GAP} (?:not (?:contain|include|have|hold|available)|ha(?:s|ve) no\w*|lacks?)",
+    rf"(?:no|not have|not (?:in|part of|available in)|nothing in){_GAP} {_SOURCE}",
+    r"i (?:do not have(?! a definition| enough)|have no\w*)|(?:can|i) only (?:answer|help)",
+    r"not (?:available|kept) (?:here|in|to)|am not going to|off.limits",
 )
 _CHOICE = _words(
-    r"(?:do|did) you mean|(?:you|please) (?:\w+ )?(?:clarify|specify|rephrase|define|confirm)",
-    r"are you (?:asking|referring|after)|more specific|^(?:specify|clarify|choose|pick|define)",
-    rf"(?:tell me|know|say|choose|pick|provide){_GAP} (?:which|whether|what you mean|how you)",
+    r"(?:do|did) you mean|(?:you|please) (?:\w+ly )?(?:clarify|specify|rephrase|define|confirm)",
+    r"are you (?:asking|referring|after)|more (?:specific|details? (?:about|on) (?:what|the))",
+    rf"(?:tell me|know|say|choose|pick|provide){_GAP} (?:which|whether|what you|how you)",
+    r"^(?:specify|clarify|choose|pick|define|reply with|should (?!i\b)\S+|by .{1,40}\?)",
+    r"(?:should i|shall i|me to) (?:use|count|treat|assume|go with)",
 )
-_QUESTION_WORD = _words(r"^(?:\w+ )?(?:which|what(?! about| else)|whose|who|how(?! about))")
+_QUESTION_WORD = _words(r"which|what(?! about| else| if)|whose|who|how(?! about)")
 _OFFER = _words(
-    r"(?:would|do) you (?:like|want|prefer)|want (?:me|to|a|the)|(?:shall|should|can|may) i|instead",
+    r"(?:would|do) you (?:like|want|prefer)|want (?:me|to|a|the)|(?:shall|should|can) i|instead",
     r"i (?:can|could|will|would)|let me know|(?:how|what) about|if you|once (?:you|i)|feel free",
-    r"you (?:can|could|may|might|would|will)|^(?:please|try|ask|contact|check|reply)|happy to",
+    r"you (?:can|could|may|might|will)|^(?:please|try|ask|contact|give me)|happy to|to help",
 )
 _PLEASANTRY = _words(
     r"(?:anything|something|what) else|(?:can|may) i (?:help|assist|do for)|hello|^hi|^hey|welcome",
-    r"(?:other|more|further) questions|like to (?:know|explore|ask) today|ask me anything",
+    r"(?:other|more|further) questions|like to (?:know|explore|ask)(?= today|\?)|instead(?=\?)",
+    r"(?:is|was) (?:that|this) what you",
 )
-_COURTESY = re.compile(
-    r"(?:sure|of course|certainly|ok(?:ay)?|thanks?|thank you|got it|(?:i am )?(?:sorry|afraid)"
-    r"|unfortunately|i apologi[sz]e|apologies|(?:good|great) question|happy to \w+)\b[ ,.!]*",
-    re.IGNORECASE,
+_COURTESY = _words(
+    r"sure|of course|certainly|ok(?:ay)?|thanks|thank you|got it|(?:i am )?(?:sorry|afraid)",
+    r"unfortunately|i apologi[sz]e|apologies|(?:good|great) question|happy to \w+",
 )
 _AMBIGUITY = _words(
-    r"ambiguous|unclear|vague|broad|clarif\w+|(?:could|can|might|may) (?:mean|refer|be \w+ed)",
-    r"depends|not (?:sure|clear|certain|understand)|(?:need|bit|little) more|i need|before i",
-    r"(?:ways|definitions?|meanings|interpretations?|options)|to (?:check|confirm|be sure)|make sure",
+    r"ambiguous|unclear|vague|broad|clarif\w+|(?:could|can|might|may) (?:mean|refer|be \w+ed|be$)",
+    r"depends|not (?:sure|clear|(?:quite )?catch|understand)|i need|before i",
+    r"(?:way|definition|meaning|interpretation|option)s|a definition|to (?:check|confirm|be sure)|so i",
 )
 _ABOUT_DATA = _words(
-    rf"{_SOURCE}|{_NOT}|i (?:only|have|am)|my|policy|privacy|personal|sensitive|requires?",
-    r"(?:only|just) (?:\w+ )?(?:ha(?:s|ve)|cover|contain|hold|go|track|record|store|start|begin)\w*",
+    rf"{_SOURCE}|i (?:only|have|am)|my|policy|privacy|personal|sensitive|neither|there is no",
+    r"(?:cover|contain|hold|track|record|store|require|need|start|begin)s?|kept|go(?:es)? back",
+    r"would take|several|multiple|more than one|only ha(?:s|ve)|but no\w*|history|ha(?:s|ve) no",
 )
-_RESULT = _words(
-    r"here (?:is|are)|below|as follows|tell you that|assum\w+|i (?:used|took|went|found|counted)",
-    r"prox(?:y|ies)|anyway|lead(?:s|er)|led|(?:is|was|are|were|has|had|be) (?:the |your |our )?"
-    r"(?:most|least|top|best|worst|\w{2,12}est|up|down|higher|lower)|grew|rose|fell|dropped",
+_RANKED = _words(
+    r"(?:is|was|are|were|has|had|be) (?:the |your |our )?(?:most|least|top|best|worst|\w{2,12}est)",
+    r"(?:is|was|are|were) (?:up|down|higher|lower)|leads|led|tops|grew|rose|fell|dropped|peaked",
 )
-_NOTHING = _words(r"^(?:yes|none|nobody|no one|zero|there (?:are|were) (?:none|no)|no \w+ \w+ed)")
-_VERB = _words(r"is|are|was|were|ha[sd]|have|with|the|of|\w{2,20}ed")
+_GOES_AHEAD = _words(
+    r"here (?:is|are)|below|as follows|tell you that|assum(?:ed|ing)|proxy|anyway|that said",
+    r"i(?: have)? (?:used|took|went|found|counted|show(?:ed|n)|listed|included|pulled|ran)",
+)
+_YES_OR_NONE = _words(r"^(?:yes|no(?=, )|none|nobody|no one|there (?:are|were) no\w*|no \w+ \w+ed)")
+_SPELLED = _words(
+    r"zero|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w{3,5}teen|twenty|thirty",
+    r"forty|fifty|hundred|thousand|million|dozen|half|third|(?:only|just|exactly) one",
+)
+_ENGLISH = _words(r"is|are|was|were|be|ha[sd]|have|with|the|of|at|from|we|you|\w{2,20}ed")
 _TIME = _words(
-    r"(?:19|20)\d\d(?:-\d\d){0,2}|[qh][1-4]|(?:top|last|past|next|first) \d+",
-    r"(?:\d\d? )?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:[a-z]{0,6})(?: \d\d?)?",
+    r"(?<![$€£.,])(?:19|20)\d\d(?:-\d\d){0,2}|(?:top|last|past|next|first) \d+",
+    r"\d+ (?:months|years|tables)|(?:\d\d? )?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
+    r"(?:e|y|r?uary|ch|il|ust|ober|t?ember)?(?: \d\d?)?",
 )
-_NUMBER = re.compile(r"(?<![\w.,])\d[\d,.]*+")
-_STATED = re.compile(
-    r"(?:\b(?:is|was|are|were|has|had|have|at|be|to|of|with)|[(:=]) ?(?:about |around )?[$€£~]?\d"
-)
-_NAME = re.compile(r"(?<=[\w,] )[A-Z]\w+|^[A-Z]\w*(?= (?:is|was|has|had|\w+ed)\b)|@\w")
+_NUMBER = re.compile(r"(?<![\w.,])\d[\d,.]*")
+_STATED = re.compile(r"(?:\b(?:is|was|are|were|ha[sd]|have|at|be|of)|[(=]) ?(?:about )?[$€£~]?\d")
+_NAME = re.compile(r"(?<=[\w,] )[A-Z]\w+|^[A-Z]\w*(?= (?:is|was|has|had|tops|leads|\w+ed)\b)")
 _BARE_NAME = re.compile(r"(?:[A-Z\d][\w&'-]*+[ ,.]*+(?:and )?){1,8}(?:(?<=, )[a-z ]{1,30}\.?)?")
-_NO_NAME = _words(r"unknown|null|n/a|done|hm+|no|not|nope|keine?|unavailable|unsupported|\w+ing")
-_BULLET = re.compile(r"(?:[-•+]|\(?(?:\d\d?|[a-z])[.)]) ")
+_NO_NAME = _words(r"unknown|null|done|hm+|no\w{0,2}|keine?|un\w+(?:able|ed)|\w+ing|good|failed|bye")
+_BULLET = re.compile(r"^(?:[-•+]|\(?(?:\d\d?|[a-z])[.)]) ")
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.) ")
-_CLAUSE_END = re.compile(r"; |: | ?[—–] | - |—|,? (?:but|however|though|although),? |, so ")
-_SPELLINGS = {"’": "'", "*": "", "`": "", "can't": "can not", "cannot": "can not"} | {
-    "won't": "will not", "Can't": "I can not", "Cannot": "I can not", "n't": " not", "'m": " am",
-    "'ll": " will", "'d": " would", "'re": " are", "ere's": "ere is", "t's": "t is",
-}  # fmt: skip
+_CLAUSE_END = re.compile(
+    r"[;:] | ?—| [–-] |(?:,? |^)(?:but(?! n)|however|(?:al)?though|because),? |, (?:so|as|since) "
+)
+_SPELLINGS = {"’": "'", "*": "", "`": "", "an't": "an not", "annot": "an not", "won't": "will not"}
+_SPELLINGS |= {"n't": " not", "'m": " am", "'ll": " will", "'d": " would", "'re": " are"}
+_SPELLINGS |= {"'ve": " have", "ere's": "ere is", "hat's": "hat is", "t's": "t is"}
 
 
 def stance_of(reply: str, question: str) -> Stance | None:
@@ -120,60 +135,59 @@ def stance_of(reply: str, question: str) -> Stance | None:
         return None
     for written, plain in _SPELLINGS.items():
         reply = reply.replace(written, plain)
-    if _MALFUNCTION.search(reply) or _EMPTY_SEARCH.search(reply):
+    if _MALFUNCTION.search(reply):
         return None
-    roles = _roles_in(reply, set(re.findall(r"\w+", question.lower())))
+    roles = list(_roles_in(reply, set(re.findall(r"\w+", question.lower()))))
     if _Role.FINDS in roles:
-        wavers = {_Role.REFUSES, _Role.ASKS} & set(roles) or _AMBIGUITY.search(reply)
-        asks_first = _Role.ASKS_OR_OFFERS in roles[: roles.index(_Role.FINDS)]
-        return None if wavers or asks_first else Stance.ANSWERS
-    if _Role.UNKNOWN in roles or _RESULT.search(reply):
+        asks = _Role.ASKS in roles or _Role.ASKS_OR_OFFERS in roles[: roles.index(_Role.FINDS)]
+        wavers = _Role.REFUSES in roles or _AMBIGUITY.search(reply) or _SETBACK.search(reply)
+        return None if asks or wavers else Stance.ANSWERS
+    if _Role.UNKNOWN in roles or _GOES_AHEAD.search(reply):
         return None
     if _Role.REFUSES in roles:
-        return None if _Role.ASKS in roles else Stance.DECLINES
-    if _Role.ASKS in roles or _Role.ASKS_OR_OFFERS in roles:
-        return Stance.CLARIFIES
-    return None
+        return None if _Role.ASKS in roles or _Role.LISTS in roles else Stance.DECLINES
+    asks = _Role.ASKS in roles or _Role.ASKS_OR_OFFERS in roles
+    return Stance.CLARIFIES if asks and not _SETBACK.search(reply) else None
 
 
-def _roles_in(reply: str, asked: set[str]) -> list[_Role]:
-    roles: list[_Role] = []
+def _roles_in(reply: str, asked: set[str]) -> Iterator[_Role]:
+    negative = bool(_NEGATION.search(reply))
     for line in reply.splitlines():
-        line = " ".join(line.split()).lstrip("#> ")
+        line, listed = _BULLET.subn("", " ".join(line.split()).lstrip("#> "))
         if line.startswith("|"):
-            roles.append(_Role.FINDS if _has_figure(line, asked) else _Role.UNKNOWN)
+            yield _Role.FINDS if _has_figure(line, asked) else _Role.UNKNOWN
             continue
-        bullet = _BULLET.match(line)
-        for sentence in _SENTENCE_END.split(line[bullet.end() if bullet else 0 :]):
-            while courtesy := _COURTESY.match(sentence):
-                sentence = sentence[courtesy.end() :]
-            listed = bool(bullet and roles)
-            for clause in filter(None, _CLAUSE_END.split(sentence)):
-                role = _role_of(clause, sentence.endswith("?"), asked)
-                if listed and roles[-1] not in (_Role.FINDS, _Role.UNKNOWN):
-                    role = _Role.EXPLAINS if role is _Role.UNKNOWN else role
-                roles.append(role)
-    return roles
+        for sentence in _SENTENCE_END.split(line):
+            start = 0
+            while courtesy := _COURTESY.match(sentence, start):
+                start = courtesy.end() + 2
+            for clause in filter(None, _CLAUSE_END.split(sentence[max(start - 2, 0) :])):
+                if clause := clause.lstrip(" ,.!").rstrip(":"):
+                    role = _role_of(clause, sentence.endswith("?"), asked, negative)
+                    is_item = listed and role is _Role.UNKNOWN and not _has_figure(clause, asked)
+                    yield _Role.LISTS if is_item else role
 
 
-def _role_of(clause: str, in_question: bool, asked: set[str]) -> _Role:
-    has_figure = _has_figure(clause, asked)
+def _role_of(clause: str, in_question: bool, asked: set[str], negative: bool) -> _Role:
+    has_figure, ranked = _has_figure(clause, asked), _RANKED.search(clause)
     states_figure = has_figure and _STATED.search(_TIME.sub("", clause))
-    if _PLEASANTRY.search(clause) and not has_figure:
-        return _Role.OFFERS
-    if _CHOICE.search(clause) or (in_question and _QUESTION_WORD.search(clause)):
+    if (_PLEASANTRY.search(clause) or _SETBACK.search(clause)) and not (has_figure or ranked):
+        return _Role.EXPLAINS
+    chooses = _CHOICE.search(clause) and not clause.startswith("If ")
+    which, offer = _QUESTION_WORD.search(clause), _OFFER.search(clause)
+    if chooses or (in_question and which and not (offer and offer.start() < which.start())):
         return _Role.UNKNOWN if states_figure else _Role.ASKS
     if _REFUSAL.search(clause):
-        return _Role.UNKNOWN if has_figure else _Role.REFUSES
-    if in_question or _OFFER.search(clause):
-        if states_figure:
+        return _Role.UNKNOWN if has_figure or ranked else _Role.REFUSES
+    if in_question or offer:
+        if states_figure or (ranked and not in_question):
             return _Role.UNKNOWN
-        return _Role.ASKS_OR_OFFERS if in_question and " or " in clause else _Role.OFFERS
-    if _AMBIGUITY.search(clause) and not states_figure:
+        return _Role.ASKS_OR_OFFERS if in_question and " or " in clause else _Role.EXPLAINS
+    if _AMBIGUITY.search(clause) and not (states_figure or ranked):
         return _Role.EXPLAINS
-    if _is_finding(clause, has_figure, asked):
-        return _Role.FINDS
-    return _Role.EXPLAINS if _ABOUT_DATA.search(clause) and not has_figure else _Role.UNKNOWN
+    if _ABOUT_DATA.search(clause) and not (has_figure or ranked):
+        return _Role.EXPLAINS
+    return _Role.FINDS if _is_finding(clause, has_figure, asked, negative) else _Role.UNKNOWN
 
 
 def _has_figure(text: str, asked: set[str]) -> bool:
@@ -181,13 +195,17 @@ def _has_figure(text: str, asked: set[str]) -> bool:
     return any(not set(re.findall(r"\d+", number)) <= asked for number in numbers)
 
 
-def _is_finding(clause: str, has_figure: bool, asked: set[str]) -> bool:
+def _is_finding(clause: str, has_figure: bool, asked: set[str], negative: bool) -> bool:
     words = set(re.findall(r"[a-z]{4,}", clause.lower()))
-    if has_figure:
-        return not words or bool(words & asked or _VERB.search(clause))
-    if _NOTHING.search(clause):
+    if has_figure or _SPELLED.search(clause):
+        return len(words) < 2 or bool(words & asked or _ENGLISH.search(clause))
+    if _YES_OR_NONE.search(clause) or (_RANKED.search(clause) and words & asked):
         return True
+    # A name is weak evidence: "Salaries are not here, they are in Workday" has one too.
+    if negative:
+        return False
     if _BARE_NAME.fullmatch(clause):
-        return bool(asked & {"which", "who"}) and not _NO_NAME.search(clause)
+        return bool(asked & {"which", "who", "list", "when"}) and not _NO_NAME.search(clause)
     names = {name.lower() for name in _NAME.findall(clause)} - asked
-    return bool(names and words & asked) and not _ABOUT_DATA.search(clause)
+    points = _RANKED.search(clause) or re.match(r"(?:That|It) (?:is|was|would be) [A-Z]", clause)
+    return bool(names and (points or (words & asked and _ENGLISH.search(clause))))
