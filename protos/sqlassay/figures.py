@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,6 +13,12 @@ _DATABASES_NAMED = 3
 # In points of accuracy.
 _LEAST_SPAN = 10
 _MOST_STEPS = 5
+_STEP_ROLES = {
+    "answer": "graded as the answer",
+    "match": "gives the expected result",
+    "schema": "looks at the schema",
+    "other": "not a query",
+}
 
 
 def counted(count: int, noun: str) -> str:
@@ -94,6 +100,40 @@ def rulings(scores: Scores) -> str:
     """How many verdicts a ruling gave, such as "3 good, 1 bad". Empty without any."""
     counts = {word: scores[f"ruled_{word}"] for word in ("good", "bad")}
     return ", ".join(f"{count:,} {word}" for word, count in counts.items() if count)
+
+
+def conversations(scores: Scores) -> str:
+    """Empty for a run without any."""
+    count, share = scores["conversation_count"], scores["conversation_accuracy"]
+    if not count:
+        return ""
+    return f"{percent(share)}: {round(share * count):,} of {count:,} are good in every turn"
+
+
+def broken_turn(broken: Mapping[str, Any]) -> str:
+    """Where a conversation first went wrong."""
+    also = f", and {len(broken['also_broken']):,} later" if broken["also_broken"] else ""
+    return f"{broken['first_broken']} (turn {broken['turn']} of {broken['turn_count']}{also})"
+
+
+def steps(result: Mapping[str, Any]) -> list[str]:
+    """Each statement that an agent ran, under a comment that says what was made of it."""
+    told = []
+    for number, (sql, step) in enumerate(zip(result["queries"], result["steps"], strict=False), 1):
+        said = (_STEP_ROLES.get(step["role"]), step["detail"])
+        told.append(f"-- {number}. {'; '.join(filter(None, said))}".rstrip() + f"\n{sql}")
+    return told
+
+
+def reply_pieces(result: Mapping[str, Any]) -> Iterator[tuple[str, bool]]:
+    """A result's reply from start to end, each piece with whether a doubt marks it."""
+    reply, end = result["reply"], 0
+    marks = (mark for doubt in result["doubts"] for mark in doubt.get("reply_marks", ()))
+    for start, stop in sorted((mark["start"], mark["end"]) for mark in marks):
+        if stop > end:
+            yield from ((reply[end:start], False), (reply[max(start, end) : stop], True))
+            end = stop
+    yield reply[end:], False
 
 
 def regressions(worse: int, undecided: int) -> str:

@@ -36,6 +36,10 @@ _SCHEMA = pl.Schema(
         **_texts("repair_search"),
         "cause_ids": pl.List(pl.String),
         "case_to_fix": pl.Boolean(),
+        **_texts("conversation"),
+        "turn": pl.Int32(),
+        **_texts("expects", "kind", "reply"),
+        "queries": pl.List(pl.String),
     }
 )
 

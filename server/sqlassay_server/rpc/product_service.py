@@ -134,7 +134,7 @@ class ProductService(Service, ProductServiceServicer):
             check_settings(product := product_record("draft", request.draft))
         else:
             product = self._parts.product(request.product)
-        question = Question(request.question, request.database)
+        question = Question(request.question, request.database, variables=dict(request.variables))
         with self._parts.databases(product, request.environment, context) as databases:
             answer = try_agent(product, request.agent, question, databases)
         return message_of(pb.TryAgentResponse, answer, currency=product.currency)

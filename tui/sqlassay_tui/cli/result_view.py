@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+from sqlassay import figures
+from sqlassay.documents import result_document
 from sqlassay.v1.common_pb2 import Turn, Verdict
 from sqlassay.v1.results_pb2 import Doubt, Label, Result
 from sqlassay_tui import wording
@@ -17,9 +19,13 @@ def print_result(result: Result, history: Iterable[Label] = ()) -> None:
         judged = f"{verdict_word(judgement.verdict)}{cause}: {judgement.reasoning}"
     ruling, repair = result.ruling, result.repair
     ruled = f"{verdict_word(ruling.verdict)} ({ruling.rule}): {ruling.detail}"
+    document = result_document(result)
+    pieces = figures.reply_pieces(document)
+    reply = "".join(f"»{text}«" if is_doubted else text for text, is_doubted in pieces)
     print_fields(
         [
             ("Question", result.question),
+            ("Turn", f"{result.turn}, after {result.follows}" * bool(result.follows)),
             ("Verdict", verdict_word(result.verdict) + ", by a ruling" * wording.is_ruled(result)),
             ("Case to fix", wording.CASE_TO_FIX * result.case_to_fix),
             ("Ruling", ruled if result.HasField("ruling") else ""),
@@ -37,6 +43,8 @@ def print_result(result: Result, history: Iterable[Label] = ()) -> None:
             *(("Expected", sql) for sql in result.expected_sql if result.name),
             ("Generated", result.generated_sql if result.name else ""),
             ("Repaired", repair.sql),
+            ("Steps", "\n".join(figures.steps(document))),
+            ("Reply", reply if result.name else ""),
         ]
     )
     print_transcript(result.transcript)

@@ -40,6 +40,7 @@ def print_run(client: Client, run: Run, *, as_json: bool, everything: bool = Fal
         print_json(run_document(run) | details)
         return
     print_shared_causes([("", cause) for cause in breakdown.shared_causes], everything=everything)
+    _print_broken_turns(breakdown, everything=everything)
     flaky = {*breakdown.flaky, *run.gate.flaky}
     changes: dict[str, str] = {}
     shown = list(results)
@@ -73,6 +74,17 @@ def print_shared_causes(causes: Sequence[tuple[str, SharedCause]], *, everything
     say()
 
 
+def _print_broken_turns(breakdown: RunBreakdown, *, everything: bool) -> None:
+    if not (broken := breakdown.broken_conversations):
+        return
+    shown = broken if everything else broken[:_MISSES_SHOWN]
+    rows = ([figures.broken_turn(plain_document(each)), each.question] for each in shown)
+    print_table(["FIRST BROKEN TURN", "QUESTION"], rows)
+    if hidden := len(broken) - len(shown):
+        say(f"... and {hidden:,} more conversations, which --all lists")
+    say()
+
+
 def print_summary(run: Run, breakdown: RunBreakdown | None = None, since: str = "") -> None:
     scores = run.scores
     seconds = (
@@ -88,10 +100,16 @@ def print_summary(run: Run, breakdown: RunBreakdown | None = None, since: str = 
             ("Agent", agent_text(run)),
             ("Database", figures.databases(run_document(run))),
             ("As of", run.as_of),
+            ("History", "the expected SQL" * (run.history == "expected")),
             ("Verdicts", wording.tally_text(scores)),
             ("Rulings", _rulings_text(run)),
             ("Accuracy", wording.accuracy_text(scores)),
             ("95% interval", figures.interval(plain_document(scores))),
+            ("Conversations", figures.conversations(plain_document(scores))),
+            (
+                "Asked back",
+                f"{scores.clarifications:,} of the misses" * bool(scores.clarifications),
+            ),
             ("Execution accuracy", wording.share_text(scores, "execution_accuracy")),
             ("Execution success", wording.share_text(scores, "execution_success")),
             ("Judge accuracy", judged if run.judge_model else ""),

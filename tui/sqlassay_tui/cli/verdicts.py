@@ -89,6 +89,9 @@ def check(
     question: Annotated[
         str, typer.Option(help="What was asked. Rulings read it for units and required columns.")
     ] = "",
+    reply: Annotated[
+        str, typer.Option(help="What the agent told the user, to check against the result.")
+    ] = "",
     explain: Annotated[
         bool, typer.Option("--explain", help="Search for the edit that repairs a miss.")
     ] = False,
@@ -115,6 +118,7 @@ def check(
         expected_sql,
         generated_sql,
         question=question,
+        reply=reply,
         explain=explain,
         query_timeout=timeout,
         time_zone=time_zone or "",

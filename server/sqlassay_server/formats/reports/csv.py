@@ -15,7 +15,7 @@ COLUMNS = (
     *("judgement", "judge_cause", "judge_reasoning", "label", "label_by", "label_note", "baseline"),
     *("execution_score", "judge_score", "answer_seconds", "transcript"),
     *("ruling", "ruling_rule", "ruling_detail", "repair", "repair_sql"),
-    *("shared_causes", "case_to_fix"),
+    *("shared_causes", "case_to_fix", "conversation", "turn", "expects", "reply", "queries"),
 )
 
 
@@ -45,6 +45,8 @@ def _flattened(report: Report, result: Document) -> Document:
         **layers,
         "decided_by": decider_of(layers.get),
         "expected_sql": ";\n".join(result["expected_sql"]),
+        "queries": ";\n".join(result["queries"]),
+        "turn": result["turn"] or None,
         "tags": ", ".join(result["tags"]),
         "doubts": "\n".join(f"{each['kind']}: {each['detail']}" for each in result["doubts"]),
         "judge_cause": judgement.get("cause"),

@@ -52,6 +52,10 @@ def _lines(report: Report) -> Iterator[str]:
     if shared := report.shared_causes[:_MOST_CAUSES]:
         found = ((cause["summary"], cases_in(cause)) for cause in shared)
         yield from _table(("Shared causes", "Cases"), found)
+    if broken := breakdown["broken_conversations"]:
+        turns = [(figures.broken_turn(each), each["question"]) for each in broken[:_MOST_CAUSES]]
+        more = [(f"and {len(broken) - len(turns):,} more", "")] * (len(broken) > len(turns))
+        yield from _table(("First broken turn", "Question"), turns + more)
     yield from _table(("Score", ""), report.scores())
     yield " · ".join(f"{name}: {_text(text)}" for name, text in report.facts()) + "\n"
     if causes := list(breakdown["causes"].items()):

@@ -67,6 +67,9 @@ class Report:
             "95% interval": figures.interval(scores),
             "Verdicts": figures.tally(scores),
             "Settled by rulings": figures.rulings(scores),
+            "Conversation accuracy": figures.conversations(scores),
+            "Asked back": scores["clarifications"]
+            and f"{scores['clarifications']:,} of the misses",
             "Execution accuracy": figures.percent(scores["execution_accuracy"]),
             "Judge accuracy": self.run["judge_model"] and figures.percent(scores["judge_accuracy"]),
             "Execution success": figures.percent(scores["execution_success"]),
@@ -103,6 +106,7 @@ class Report:
             "Agent": run["agent"] + (f" ({run['model']})" if run["model"] else ""),
             "Database": figures.databases(run),
             "As of": run["as_of"],
+            "History": "the expected SQL" * (run["history"] == "expected"),
             "Judge": run["judge_model"],
             "Started": f"{run['created_at']} by {run['created_by']}",
             "Note": run["note"],
@@ -117,9 +121,11 @@ class Report:
         """What to fix, and the warnings, for the formats that have only names and texts."""
         causes = (f"{each['summary']}: {cases_in(each)}" for each in self.shared_causes)
         to_fix = self.breakdown["cases_to_fix"]
+        broken = list(map(figures.broken_turn, self.breakdown["broken_conversations"]))
         return [
             *((f"Shared cause {place}", text) for place, text in enumerate(causes, 1)),
             *([("Cases to fix", some_of(to_fix))] if to_fix else []),
+            *([("First broken turns", some_of(broken))] if broken else []),
             *((f"Warning {place}", text) for place, text in enumerate(self.run["warnings"], 1)),
         ]
 
@@ -170,7 +176,7 @@ def why(result: Document) -> str:
     since = f"its label ended, since {ended['ended_because']}; " if ended else ""
     if result["judgement"]:
         return f"{since}judge: {result['judgement']['reasoning']}"
-    if result["ruling"] and result["verdict"] == "GOOD":
+    if result["ruling"] and (result["verdict"] == "GOOD" or not result["hint"]):
         return f"{since}{ruled(result['ruling'])}"
     return f"{since}{result['hint'] or result['explanation']}"
 
