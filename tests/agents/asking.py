@@ -1,9 +1,13 @@
 """Opens agents as a run does, on a small product."""
 
 import asyncio
+import json
 import os
 import sys
 from pathlib import Path
+
+import pytest
+from ruamel.yaml import YAML
 
 from sqlassay_server.agents.agent import AgentContext
 from sqlassay_server.agents.registry import check_agent, open_agent
@@ -58,6 +62,28 @@ async def ask_all(settings, questions, context=None, progress=None, concurrency=
 
     async with open_agent(settings, context or context_with()) as respondent:
         return await asyncio.gather(*map(ask_one, questions))
+
+
+def http(service, **more):
+    return {"kind": "http", "url": service.url, **more}
+
+
+def rows_of(name):
+    table = YAML(typ="safe").load(Path(__file__).with_name(name))
+    return [pytest.param(row, id=title) for title, row in table.items()]
+
+
+def assert_outcome(answer, row):
+    """That the answer is what a row of a YAML table `gives`, or has its `failure`."""
+    table = answer.table and [list(answer.table.columns), json.loads(answer.table.rows)]
+    parts = {"sql": answer.sql, "reply": answer.reply, "kind": answer.kind}
+    parts |= {"queries": list(answer.queries), "table": table}
+    if "failure" in row:
+        assert row["failure"] in answer.failure
+    else:
+        assert answer.failure is None
+    assert {name: part for name, part in parts.items() if part} == row.get("gives", {})
+    assert answer.tries == row.get("tries", 1)
 
 
 def said(answer, role):

@@ -13,14 +13,10 @@ from sqlassay_server.agents.registry import open_agent
 from sqlassay_server.agents.web import retry_after
 from sqlassay_server.model.answer import Question, Usage
 from sqlassay_server.model.errors import AgentMisconfigured
-from tests.agents.asking import QUESTION, ask, ask_all, context_with, said, until
+from tests.agents.asking import QUESTION, ask, ask_all, context_with, http, said, until
 from tests.fakes.server import DROP, STALL, TRUNCATE, Response, dead_url, in_turn, throttled
 
 GOOD = {"sql": "SELECT 1"}
-
-
-def http(service, **more):
-    return {"kind": "http", "url": service.url, **more}
 
 
 async def test_only_what_says_something_is_sent(service):

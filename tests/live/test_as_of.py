@@ -8,7 +8,9 @@ import pytest
 from sqlassay.names import case_name
 from sqlassay.v1.cases_pb2 import Case, UpdateCaseRequest
 from sqlassay.v1.runs_pb2 import RegradeRunRequest
-from sqlassay_server.agents.templates import request_for, with_context
+from sqlassay_server.agents.filling import Filling
+from sqlassay_server.agents.settings import CallSettings
+from sqlassay_server.agents.templates import with_context
 from sqlassay_server.model.answer import Question
 from sqlassay_server.model.product import Product
 from sqlassay_server.model.table import Limits
@@ -214,7 +216,17 @@ def test_an_agent_with_no_place_for_the_date_finds_it_in_the_question():
     product, now = Product("shop", {"default": ""}), "2024-12-31T12:00:00"
     pinned, today = Question("How many?", "default", now=now), Question("How many?", "default")
     with_place = {"q": "{{question}}", "at": "{{now}}"}
-    assert request_for(pinned, product, with_place) == {"q": "How many?", "at": now}
-    assert request_for(pinned, product, {"q": "{{question}}"}) == {"q": with_context(pinned)}
+    assert Filling(pinned, product, CallSettings()).request(with_place) == {
+        "q": "How many?",
+        "at": now,
+    }
+    assert Filling(pinned, product, CallSettings()).request({"q": "{{question}}"}) == {
+        "q": with_context(pinned)
+    }
     assert with_context(pinned) == f"How many?\n\nThe current date and time is {now}."
-    assert datetime.fromisoformat(request_for(today, product, with_place)["at"]).year >= 2025
+    assert (
+        datetime.fromisoformat(
+            Filling(today, product, CallSettings()).request(with_place)["at"]
+        ).year
+        >= 2025
+    )

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 
 from sqlassay_server.agents.exchange import Exchange
-from sqlassay_server.model.answer import Question
+from sqlassay_server.model.answer import Question, ShownTable
 from sqlassay_server.model.environment import Environment
 from sqlassay_server.model.product import Product
 from sqlassay_server.model.schema import Schema
@@ -24,9 +24,14 @@ class AgentContext:
 
 @dataclass(frozen=True, slots=True)
 class Reply:
-    # Empty if the agent chose to give none.
+    # Empty if the agent chose to give none, or gave `queries` in its place.
     sql: str
     text: str
+    # These are as in Answer.
+    queries: tuple[str, ...] = ()
+    table: ShownTable | None = None
+    kind: str = ""
+    thread: str = ""
 
 
 class Agent(ABC):

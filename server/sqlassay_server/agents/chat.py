@@ -10,9 +10,10 @@ import httpx2
 import openai
 
 from sqlassay_server.agents import web
+from sqlassay_server.agents.documents import to_json
 from sqlassay_server.agents.exchange import Exchange
 from sqlassay_server.agents.outage import RATE_LIMITED, CutOff, Outage
-from sqlassay_server.agents.replies import parse_json, to_json, usage_in
+from sqlassay_server.agents.replies import parse_json, usage_in
 from sqlassay_server.agents.scrubber import valid_utf8
 from sqlassay_server.agents.settings import USUAL_KEY_VARIABLE, ChatSettings
 from sqlassay_server.model.answer import Turn

@@ -18,12 +18,14 @@ from mcp.types import CallToolResult, EmbeddedResource, TextContent, TextResourc
 from sqlassay_server.agents import web
 from sqlassay_server.agents.agent import Agent, AgentContext, Reply
 from sqlassay_server.agents.checking import suggestion
+from sqlassay_server.agents.documents import to_json
 from sqlassay_server.agents.exchange import Exchange
+from sqlassay_server.agents.filling import Filling
 from sqlassay_server.agents.kinds.mcp import McpSettings
 from sqlassay_server.agents.outage import Outage, refuse_if_too_long
 from sqlassay_server.agents.process import STDERR_BYTES, Program, start_failure, tail_text
-from sqlassay_server.agents.replies import read_document, read_output, to_json
-from sqlassay_server.agents.templates import request_for, with_texts
+from sqlassay_server.agents.replies import read_document, read_output
+from sqlassay_server.agents.templates import with_texts
 from sqlassay_server.model.answer import Question
 from sqlassay_server.model.errors import AgentMisconfigured
 
@@ -40,12 +42,13 @@ class McpAgent(Agent):
         )
 
     async def answer(self, question: Question, exchange: Exchange) -> Reply:
+        filling = Filling(question, self._product, self._settings)
         async with self._session(exchange) as client:
             tool = await self._find_tool(client)
             template = self._template_of(tool, question)
-            written = request_for(question, self._product, template)
+            written = filling.request(template)
             exchange.record_request("request", f"{tool.name} {to_json(written)}")
-            arguments = request_for(question, self._product, self._template or template)
+            arguments = filling.request(self._template or template)
             exchange.restart_stopwatch()
             result = await client.call_tool(tool.name, arguments)
         return self._read(result, exchange)

@@ -1,6 +1,7 @@
 """Runs a program once, and leaves nothing of it behind."""
 
 import asyncio
+import copy
 import errno
 import os
 import shutil
@@ -61,6 +62,13 @@ class Program:
                 f"on PATH or from {self.directory}. Check `command`."
             )
         self.command = [executable, *command[1:]]
+
+    def given(self, arguments: Sequence[str], variables: Mapping[str, str]) -> "Program":
+        """The same program, with one question's arguments and variables."""
+        program = copy.copy(self)
+        program.command = [self.command[0], *arguments]
+        program.variables = {**self.variables, **variables}
+        return program
 
     async def run(self, stdin: str, exchange: Exchange) -> Finished:
         """Cancelling it kills the program with all that it started."""

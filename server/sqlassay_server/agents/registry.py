@@ -12,6 +12,7 @@ from sqlassay_server.agents.kinds.plugin import PluginAgent, PluginSettings
 from sqlassay_server.agents.respondent import Respondent
 from sqlassay_server.agents.secrets import is_secret_name
 from sqlassay_server.agents.settings import AnswersSettings, CallSettings
+from sqlassay_server.agents.templates import REQUEST_FIELDS
 from sqlassay_server.model.environment import Environment
 from sqlassay_server.model.errors import InvalidInput, MissingDriver
 from sqlassay_server.model.product import Settings
@@ -83,6 +84,14 @@ def identity_of(settings: Settings, environment: Environment) -> dict[str, Any]:
         if kept := {name: value for name, value in named.items() if not is_secret_name(name)}:
             identity[key] = kept
     return identity
+
+
+def variables_needed(settings: Settings) -> set[str]:
+    """The variables for which each case that this agent is asked needs a value, not empty."""
+    kind, rest = _split(settings)
+    if kind == ANSWERS_KIND:
+        return set()
+    return checked(_settings_of(kind), rest, "agent").placed().difference(REQUEST_FIELDS)
 
 
 def model_of(settings: Settings) -> str:

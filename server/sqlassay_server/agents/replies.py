@@ -2,11 +2,22 @@
 
 import json
 import re
+from dataclasses import dataclass
 from typing import Any
 
-import jmespath
-
 from sqlassay_server.agents.agent import Reply
+from sqlassay_server.agents.documents import (
+    REPORTED,
+    blames_a_query,
+    error_in,
+    has_failed,
+    holds_sql,
+    is_null_at,
+    is_unfinished,
+    search,
+    stated_error,
+    to_json,
+)
 from sqlassay_server.agents.exchange import Exchange
 from sqlassay_server.agents.extraction import (
     OBJECT_AT_MARGIN,
@@ -17,10 +28,10 @@ from sqlassay_server.agents.extraction import (
 from sqlassay_server.agents.outage import Outage
 from sqlassay_server.agents.settings import OwnAgentSettings
 from sqlassay_server.agents.sql_or_prose import is_statement
-from sqlassay_server.model.answer import Usage
-from sqlassay_server.model.errors import AgentMisconfigured
+from sqlassay_server.model.answer import ShownTable, Usage
+from sqlassay_server.model.answer_parts import kind_in, queries_in, table_in
+from sqlassay_server.model.errors import InvalidInput
 
-_REPORTED = "the agent reported an error"
 _PROSE_PATH = "reply || answer || text || message || response || content"
 _HTML = re.compile(r"\s*(?:<!doctype\s+html|<html|<head|<body|<\?xml)", re.IGNORECASE)
 # Not any bracket: "[INFO] ready" opens a log line.
@@ -34,13 +45,25 @@ _CAUGHT_OUTAGE = re.compile(
           |code:\ (?:429|5\d\d)) )""",
     re.IGNORECASE | re.VERBOSE,
 )
-_ERROR_KEYS = ("error", "errors", "error_message", "errorMessage", "exception")
-_STATUS_KEYS = ("status", "state", "code", "status_code", "statusCode")
-_NOT_DONE = re.compile(
-    r"error|fail(?:ed|ure)|timeout|timed.out|cancell?ed|pending|queued|running|408|429|5\d\d"
-)
 _MOST_TOKENS = 10**12
 _MOST_LOG_LINES = 1000
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    """What stands at each of an agent's paths, not yet checked."""
+
+    # None if nothing is at the path, and "" if the agent put null there.
+    sql: str | None
+    prose: str
+    queries: Any
+    columns: Any
+    rows: Any
+    kind: Any
+
+    @property
+    def is_answer(self) -> bool:
+        return bool(self.sql or self.prose or self.queries or self.rows or kind_in(self.kind))
 
 
 def parse_json(text: str) -> Any:
@@ -54,7 +77,7 @@ def parse_json(text: str) -> Any:
 
 def read_output(text: str, settings: OwnAgentSettings, exchange: Exchange) -> Reply:
     """Reads output that may be JSON, SQL or prose, with log lines around it."""
-    text = _without_log_lines(text.lstrip("\ufeff").strip(), settings.sql_path)
+    text = _without_log_lines(text.lstrip("\ufeff").strip(), settings)
     if _JSON.match(text) or _HTML.match(text) or re.fullmatch(r'".*"', text):
         return read_document(parse_json(text), settings, exchange)
     return read_document(text, settings, exchange)
@@ -65,26 +88,50 @@ def read_document(document: Any, settings: OwnAgentSettings, exchange: Exchange)
         _refuse_caught_outage(document)
         return Reply(extract_sql(document), document)
     exchange.usage += usage_in(document)
-    field = _sql_field(document, settings.sql_path)
-    prose = _search(settings.reply_path or _PROSE_PATH, document)
-    prose = prose if isinstance(prose, str) else ""
+    reports = [document, search(_parent(settings.sql_path), document)]
+    report = next(filter(error_in, reports), None)
+    return read_found(_found_in(document, settings), document, settings, report)
+
+
+def read_found(found: Found, rest: Any, settings: OwnAgentSettings, report: Any = None) -> Reply:
+    """`rest` is where SQL may be that the paths missed, and `report` what tells of an error."""
+    field, prose, kind = found.sql, found.prose, kind_in(found.kind)
     _refuse_caught_outage(field or "")
-    if field and (sql := declared_sql(field)):
-        return Reply(sql, prose or field)
-    if error := _error_in(document) or _error_in(_search(_parent(settings.sql_path), document)):
-        raise Outage(_REPORTED, error)
+    sql = declared_sql(field) if field else ""
+    queries, table, complaint = _checked_parts(found, wants_table=not sql)
+    if sql:
+        return Reply(sql, prose or field or "", queries, kind=kind)
+    error = error_in(report)
+    if error and not (kind or (table and found.rows) or (queries and _recovered(report, prose))):
+        raise Outage(REPORTED, error)
     _refuse_caught_outage(prose)
-    if field is not None:
-        return Reply("", prose or field)
-    # SQL under another key means that the path is wrong, not that the agent had no answer.
-    if prose and ((sql := extract_sql(prose)) or not _holds_sql(document)):
+    if queries or table or kind:
+        return Reply("", prose or field or (error if kind else ""), queries, table, kind)
+    if field is None and (sql := extract_sql(prose)):
         return Reply(sql, prose)
+    # A count under `rows` says nothing, but a list was meant as the answer.
+    was_meant = any(each and isinstance(each, list) for each in (found.queries, found.rows))
+    said = [field is not None, bool(prose)]
+    if complaint and not (all(said) if was_meant else any(said)):
+        raise Outage("unexpected reply", f"{complaint} It sent {to_json(rest)}", retry=False)
+    # SQL under another key means that the path is wrong, not that the agent had no answer.
+    if field is not None or ((prose or [] in (found.queries, found.rows)) and not holds_sql(rest)):
+        return Reply("", prose or field or "")
     raise Outage(
         "unexpected reply",
         f"it has nothing at `{settings.sql_path}`. Set `sql_path` to where the SQL is, or have "
-        f"the agent send null when it has none. It sent {to_json(document)}",
+        f"the agent send null when it has none. It sent {to_json(rest)}",
         retry=False,
     )
+
+
+def sql_text(found: Any, path: str) -> str:
+    """What `sql_path` gave, as text. Of a list, that is the last entry."""
+    if found and isinstance(found, list) and all(isinstance(item, str) for item in found):
+        return str(found[-1])
+    if not isinstance(found, str):
+        raise Outage("unexpected reply", f"`{path}` is not text: {to_json(found)}", retry=False)
+    return found
 
 
 def usage_in(document: Any) -> Usage:
@@ -100,33 +147,82 @@ def usage_in(document: Any) -> Usage:
     )
 
 
-def to_json(document: Any) -> str:
-    return json.dumps(document, ensure_ascii=False)
+def _found_in(document: Any, settings: OwnAgentSettings) -> Found:
+    at_path = search(settings.sql_path, document)
+    if at_path is None:
+        sql = "" if is_null_at(settings.sql_path, document) else None
+    elif at_path == []:
+        # A wrong key after `[]` gives an empty list too.
+        sql = None if holds_sql(document) else ""
+    else:
+        sql = sql_text(at_path, settings.sql_path)
+    prose = search(settings.reply_path or _PROSE_PATH, document)
+    # A `sql_path` that gives a list has already chosen among the agent's statements.
+    has_chosen = at_path and isinstance(at_path, list) and not settings.queries_path
+    return Found(
+        sql,
+        prose if isinstance(prose, str) else "",
+        None if has_chosen else search(settings.queries_path or "queries", document),
+        search(settings.columns_path or "columns", document),
+        search(settings.rows_path or "rows", document),
+        search(settings.kind_path or "kind", document),
+    )
+
+
+def _checked_parts(
+    found: Found, *, wants_table: bool
+) -> tuple[tuple[str, ...], ShownTable | None, str]:
+    """The queries and the table, and what is wrong with one that was left out."""
+    queries: tuple[str, ...] = ()
+    table, complaint = None, ""
+    try:
+        queries = queries_in(found.queries)
+    except InvalidInput as error:
+        complaint = f"{error} Change the reply, or set `queries_path`."
+    try:
+        table = table_in(found.columns, found.rows) if wants_table else None
+    except InvalidInput as error:
+        complaint = f"{error} Change the reply, or set `columns_path` and `rows_path`."
+    return queries, table, complaint
+
+
+def _recovered(report: Any, prose: str) -> bool:
+    """Whether an error beside the agent's queries is that of a step, not of the agent."""
+    went_on = bool(prose) and not (has_failed(report) or is_unfinished(report))
+    return went_on or blames_a_query(stated_error(report))
 
 
 def _refuse_caught_outage(text: str) -> None:
     if _CAUGHT_OUTAGE.match(text) and not shows_query(text):
-        raise Outage(_REPORTED, text)
+        raise Outage(REPORTED, text)
 
 
-def _without_log_lines(text: str, sql_path: str) -> str:
+def _without_log_lines(text: str, settings: OwnAgentSettings) -> str:
     """The last answer among lines of JSON, if there are any and the text is not SQL or Markdown."""
     starts = [found.start() for found in OBJECT_AT_MARGIN.finditer(text)][-_MOST_LOG_LINES:]
     if not starts or is_statement(text) or "```" in text[: starts[-1]]:
         return text
     objects: list[str] = []
+    # The last answer without `sql`. It counts if no line has that, and no error follows it.
+    whole, has_erred = "", False
     for start in reversed(starts):
         try:
             document, end = json.JSONDecoder(strict=False).raw_decode(text, start)
         except (ValueError, RecursionError):
-            return text[start:]
+            return whole or text[start:]
         if not objects and shows_query(text[end:]):
             return text[end:].strip()
-        if _sql_field(document, sql_path) is not None:
+        found = _found_in(document, settings)
+        if found.sql is not None:
             return text[start:end]
-        if _error_in(document) or not objects:
+        queries, table, _ = _checked_parts(found, wants_table=True)
+        is_whole = queries or table or kind_in(found.kind) or document.get("reply")
+        if is_whole and not (whole or has_erred):
+            whole = text[start:end]
+        has_erred = has_erred or bool(error_in(document))
+        if error_in(document) or not objects:
             objects.append(text[start:end])
-    return objects[-1]
+    return whole or objects[-1]
 
 
 def _parent(path: str) -> str:
@@ -137,50 +233,3 @@ def _parent(path: str) -> str:
 def _amount(value: Any) -> float | None:
     is_number = type(value) in (int, float) and 0 <= value < _MOST_TOKENS
     return float(value) if is_number else None
-
-
-def _sql_field(document: Any, path: str) -> str | None:
-    """None if nothing is at the path, and "" if the agent put null there."""
-    found = _search(path, document)
-    if found is None:
-        return "" if _search(path, _nulls_as_text(document)) == "" else None
-    if isinstance(found, list) and all(isinstance(item, str) for item in found):
-        # A wrong key after `[]` gives an empty list too.
-        return str(found[-1]) if found else None if _holds_sql(document) else ""
-    if not isinstance(found, str):
-        raise Outage("unexpected reply", f"`{path}` is not text: {to_json(found)}", retry=False)
-    return found
-
-
-def _search(path: str, document: Any) -> Any:
-    try:
-        return jmespath.search(path, document)
-    except jmespath.exceptions.JMESPathTypeError:
-        return None
-    except jmespath.exceptions.JMESPathError as error:
-        raise AgentMisconfigured(f"The path `{path}` cannot be used: {error}") from None
-
-
-def _nulls_as_text(value: Any, depth: int = 50) -> Any:
-    if depth and isinstance(value, dict):
-        return {key: _nulls_as_text(item, depth - 1) for key, item in value.items()}
-    if depth and isinstance(value, list):
-        return [_nulls_as_text(item, depth - 1) for item in value]
-    return "" if value is None else value
-
-
-def _holds_sql(value: Any, depth: int = 50) -> bool:
-    if depth and isinstance(value, dict | list):
-        items = value.values() if isinstance(value, dict) else value
-        return any(_holds_sql(item, depth - 1) for item in items)
-    return isinstance(value, str) and bool(extract_sql(value))
-
-
-def _error_in(document: Any) -> str:
-    if not isinstance(document, dict):
-        return ""
-    error = next(filter(None, map(document.get, _ERROR_KEYS)), None)
-    if isinstance(error, str):
-        return error
-    failed = any(_NOT_DONE.fullmatch(str(document.get(key)).lower()) for key in _STATUS_KEYS)
-    return to_json(document) if error or failed else ""

@@ -7,13 +7,12 @@ from typing import Self
 from sqlassay_server.agents.agent import Agent
 from sqlassay_server.agents.caller import Caller
 from sqlassay_server.agents.exchange import Exchange
-from sqlassay_server.agents.outage import CutOff, Outage
+from sqlassay_server.agents.outage import CutOff, Outage, refuse_if_too_long
 from sqlassay_server.agents.scrubber import Scrubber
 from sqlassay_server.agents.settings import CallSettings
 from sqlassay_server.model.answer import Answer, Question
+from sqlassay_server.model.answer_parts import LONGEST_SQL
 from sqlassay_server.model.environment import Environment
-
-LONGEST_SQL = 500_000
 
 
 class Respondent:
@@ -46,8 +45,14 @@ class Respondent:
         reply = await self._caller.call(lambda: self._agent.answer(question, exchange), exchange)
         if len(reply.sql) > LONGEST_SQL:
             raise CutOff(f"its SQL is longer than {LONGEST_SQL:,} characters")
+        if reply.table:
+            refuse_if_too_long(len(reply.table.rows))
         return Answer(
             sql=self._scrubber.sql(reply.sql),
             reply=self._scrubber.text(reply.text),
             seconds=exchange.seconds,
+            queries=tuple(map(self._scrubber.sql, reply.queries)),
+            table=reply.table and self._scrubber.table(reply.table),
+            kind=reply.kind,
+            thread=self._scrubber.line(reply.thread),
         )

@@ -1,15 +1,17 @@
 """Makes text from outside fit to store: valid UTF-8, free of secrets, and bounded."""
 
+import json
 import re
 from collections.abc import Sequence
 
-from sqlassay_server.model.answer import Turn
+from sqlassay_server.model.answer import ShownTable, Turn
 from sqlassay_server.model.environment import Environment
 
 LONGEST_LINE = 600
 LONGEST_TEXT = 100_000
 # A transcript travels in one gRPC message, which holds 4 MiB.
 LONGEST_TRANSCRIPT = 600_000
+_JSON_TEXT = re.compile(r'"(?:[^"\\]++|\\.)*+"')
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -21,6 +23,16 @@ class Scrubber:
 
     def sql(self, sql: str) -> str:
         return valid_utf8(self._environment.redact_sql(sql))
+
+    def table(self, table: ShownTable) -> ShownTable:
+        """As sparing as with SQL, since a blanked word would change the verdict here too."""
+
+        def cell(quoted: re.Match[str]) -> str:
+            if "\\" not in quoted[0]:
+                return self.sql(quoted[0])
+            return json.dumps(self.sql(json.loads(quoted[0])), ensure_ascii=False)
+
+        return ShownTable(tuple(map(self.sql, table.columns)), _JSON_TEXT.sub(cell, table.rows))
 
     def text(self, text: str, longest: int = LONGEST_TEXT) -> str:
         return shortened(valid_utf8(self._environment.redact(text)), longest)

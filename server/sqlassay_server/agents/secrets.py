@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from sqlassay_server.agents.templates import with_texts
+from sqlassay_server.agents.templates import PLACEHOLDER, with_texts
 from sqlassay_server.model.environment import VARIABLE, Environment, has_written_password
 
 # Free text, in which `${...}` means nothing and a URL is only words.
@@ -39,7 +39,9 @@ def check_variable_name(name: str) -> str:
 
 def written_secrets(settings: Mapping[str, Any]) -> Iterator[str]:
     """The path of each setting that spells out a secret."""
-    for path, name, text in _texts(settings):
+    for path, name, written in _texts(settings):
+        # Like a variable, a placeholder stands for a value that the file does not hold.
+        text = PLACEHOLDER.sub("${NAME}", written)
         if has_written_password(text) or any(
             not VARIABLE.search(part) for part in _secret_parts(name, text)
         ):

@@ -3,6 +3,7 @@
 import re
 import shlex
 from datetime import date
+from itertools import dropwhile
 from typing import Annotated, Any, ClassVar, Self
 
 import jmespath
@@ -13,20 +14,26 @@ from pydantic import (
     ConfigDict,
     Field,
     JsonValue,
+    PrivateAttr,
     model_validator,
 )
 
 from sqlassay_server.agents.agent import Agent, AgentContext
 from sqlassay_server.agents.secrets import check_variable_name
-from sqlassay_server.agents.templates import REQUEST_FIELDS, placeholders
+from sqlassay_server.agents.templates import PLACEHOLDER, placeholders
 from sqlassay_server.model.environment import VARIABLE
 
 USUAL_KEY_VARIABLE = "OPENAI_API_KEY"
+_PLACEHOLDER_IN_HOST = re.compile(r"(?:\w+://)?[^/?#]*\{\{")
+_INTERPRETER = re.compile(r"(?:.*/)?(?:(?:a|ba|da|fi|k|z)?sh|python[\d.]*|node|perl|ruby)")
+_TAKES_A_SCRIPT = re.compile(r"-[a-zA-Z]{0,4}c|-e|--eval")
 
 
 def _url(text: str) -> str:
     if not (re.match(r"https?://[^/\s]", text, re.IGNORECASE) or VARIABLE.match(text)):
         raise ValueError("must start with http:// or https://")
+    if _PLACEHOLDER_IN_HOST.match(text):
+        raise ValueError("can have a {{placeholder}} only after the `/` or `?` that ends its host")
     return text
 
 
@@ -44,10 +51,39 @@ def _path(text: str) -> str:
 
 
 def _words(command: Any) -> Any:
+    if not isinstance(command, str):
+        return command
     try:
-        return shlex.split(command) if isinstance(command, str) else command
+        # The spaces in `{{ user }}` must not part it.
+        return shlex.split(PLACEHOLDER.sub(r"{{\1}}", command))
     except ValueError:
         raise ValueError("has a quotation mark that is never closed") from None
+
+
+def _command(words: list[str]) -> list[str]:
+    if placeholders(words[0]):
+        raise ValueError("can have a {{placeholder}} only in the program's arguments")
+    if placeholders(_script_in(words)):
+        raise ValueError(
+            "has a {{placeholder}} inside a script, where its value would run as code. Put it "
+            "under `env`, and have the script read that variable"
+        )
+    return words
+
+
+def _script_in(words: list[str]) -> str:
+    """The code in a command such as `sh -c CODE`."""
+    after_interpreter = list(dropwhile(lambda word: not _INTERPRETER.fullmatch(word), words))[1:]
+    has_script = False
+    for word in after_interpreter:
+        if word.startswith("-"):
+            has_script = has_script or bool(_TAKES_A_SCRIPT.fullmatch(word))
+        elif has_script:
+            return word
+        elif "." in word or "/" in word:
+            # A file, whose own options follow.
+            break
+    return ""
 
 
 def check_placeholders(template: Any, known: tuple[str, ...]) -> None:
@@ -56,8 +92,7 @@ def check_placeholders(template: Any, known: tuple[str, ...]) -> None:
 
 
 def _request(template: dict[str, JsonValue]) -> dict[str, JsonValue]:
-    check_placeholders(template, REQUEST_FIELDS)
-    if "question" not in placeholders(template):
+    if not {"question", "messages"} & placeholders(template):
         raise ValueError('must hold "{{question}}" somewhere, in quotes')
     return template
 
@@ -73,7 +108,9 @@ Url = Annotated[str, AfterValidator(_url)]
 Host = Annotated[Url, BeforeValidator(_with_scheme)]
 JsonPath = Annotated[str, AfterValidator(_path)]
 VariableName = Annotated[str, AfterValidator(check_variable_name)]
-Command = Annotated[list[str], Field(min_length=1), BeforeValidator(_words)]
+Command = Annotated[
+    list[str], Field(min_length=1), BeforeValidator(_words), AfterValidator(_command)
+]
 RequestTemplate = Annotated[dict[str, JsonValue], AfterValidator(_request)]
 # YAML reads an unquoted 2024-10-21 as a date.
 Version = Annotated[Text, BeforeValidator(lambda v: str(v) if isinstance(v, date) else v)]
@@ -108,6 +145,16 @@ class CallSettings(Keys):
     # The keys whose variables are expanded for the hash. Elsewhere a variable stands for a secret
     # or for this machine, so it stays as it is written.
     names_of_what_answers: ClassVar[tuple[str, ...]] = ("model",)
+    # The keys whose placeholders each question fills.
+    templates: ClassVar[tuple[str, ...]] = ()
+    _placed: dict[str, set[str]] = PrivateAttr()
+
+    def model_post_init(self, context: Any) -> None:
+        self._placed = {key: placeholders(getattr(self, key)) for key in self.templates}
+
+    def placed(self, *keys: str) -> set[str]:
+        """The placeholders that were written under these keys, or under any."""
+        return {name for key in keys or self.templates for name in self._placed.get(key, ())}
 
     def open(self, context: AgentContext) -> Agent:
         """The agent of a built-in kind. It uses no network, and may load its SDK only now."""
@@ -145,3 +192,8 @@ class OwnAgentSettings(CallSettings):
     model: str = ""
     sql_path: JsonPath = "sql"
     reply_path: JsonPath | None = None
+    # Unset, each is the key of its name.
+    queries_path: JsonPath | None = None
+    columns_path: JsonPath | None = None
+    rows_path: JsonPath | None = None
+    kind_path: JsonPath | None = None

@@ -7,6 +7,7 @@ import re
 import ssl
 import urllib.request
 from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from functools import cache
@@ -16,6 +17,7 @@ from typing import Any
 import httpx2
 
 from sqlassay_server.agents.outage import RATE_LIMITED, Outage, refuse_if_too_long
+from sqlassay_server.agents.templates import HEADER_VALUE
 from sqlassay_server.model.environment import Environment
 from sqlassay_server.model.errors import AgentMisconfigured
 
@@ -69,18 +71,39 @@ class Endpoint:
     async def request(self, method: str, path: str = "", body: Any = None) -> str:
         """The text of a successful response. Raises Outage or AgentMisconfigured."""
         url = self.url.copy_with(path=self.url.path.rstrip("/") + path) if path else self.url
+        async with self.response(method, url, body) as response:
+            await response.aread()
+        return response.text
+
+    @asynccontextmanager
+    async def response(
+        self, method: str, url: httpx2.URL, body: Any, headers: Mapping[str, str] | None = None
+    ) -> AsyncIterator[httpx2.Response]:
+        """A successful response, whose body is still to be read. Raises as `request` does."""
         content = None if body is None else json.dumps(body)
         declared = content is None or "content-type" in self.client.headers
-        headers = {} if declared else {"Content-Type": "application/json"}
+        sent = {**(headers or {}), **({} if declared else {"Content-Type": "application/json"})}
         try:
-            response = await self.client.request(method, url, content=content, headers=headers)
+            async with self.client.stream(method, url, content=content, headers=sent) as response:
+                if not response.is_success:
+                    await response.aread()
+                    raise status_failure(response)
+                if response.status_code == httpx2.codes.ACCEPTED:
+                    detail = "HTTP 202: the reply must hold the answer"
+                    raise Outage("no answer yet", detail, retry=False)
+                yield response
         except httpx2.RequestError as error:
             raise connection_failure(error, url) from None
-        if not response.is_success:
-            raise status_failure(response)
-        if response.status_code == httpx2.codes.ACCEPTED:
-            raise Outage("no answer yet", "HTTP 202: the reply must hold the answer", retry=False)
-        return response.text
+
+    def url_like(self, text: str) -> httpx2.URL:
+        """Its URL as one question filled it in. The credentials go to no other host."""
+        try:
+            url = httpx2.URL(text)
+        except httpx2.InvalidURL as error:
+            raise Outage("not asked", f"{error}. Shorten the case's values.", retry=False) from None
+        if (url.scheme, url.netloc) != (self.url.scheme, self.url.netloc):
+            raise AgentMisconfigured("The URL can have a {{placeholder}} only after its host.")
+        return url
 
     async def close(self) -> None:
         await self.client.aclose()
@@ -181,7 +204,7 @@ def _checked_headers(headers: Mapping[str, str]) -> dict[str, str]:
     for name, value in headers.items():
         if not re.fullmatch(r"[A-Za-z0-9!#$%&'*+.^_`|~-]+", name):
             raise AgentMisconfigured("A name under `headers` is not a valid header name.")
-        if not re.fullmatch(r"([!-~]([ -~]*[!-~])?)?", value):
+        if not HEADER_VALUE.fullmatch(value):
             raise AgentMisconfigured(
                 f"The value for the {name} header has a line break, a space at its end or a "
                 "character beyond ASCII. Check the variable that it comes from."

@@ -8,6 +8,7 @@ from sqlassay_server.model.errors import InvalidInput
 MOST_QUERIES = 1000
 # Of all of an answer's statements together, so that its result fits in one gRPC message.
 LONGEST_SQL = 500_000
+MOST_CELLS = 1_000_000
 
 
 def queries_in(value: object) -> tuple[str, ...]:
@@ -35,6 +36,8 @@ def table_in(columns: object, rows: object) -> ShownTable | None:
         columns = list(dict.fromkeys(name for row in rows for name in row))
     if not (columns and isinstance(columns, list) and all(isinstance(x, str) for x in columns)):
         raise InvalidInput("`rows` needs `columns`, a list with the name of each.")
+    if len(rows) * len(columns) > MOST_CELLS:
+        raise InvalidInput(f"`rows` holds at most {MOST_CELLS:,} values.")
     if are_objects:
         if unknown := [name for name in columns if rows and not any(name in row for row in rows)]:
             raise InvalidInput(f"No row has the column `{unknown[0]}`.")

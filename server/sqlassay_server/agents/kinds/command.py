@@ -5,18 +5,21 @@ import json
 from pydantic import Field
 
 from sqlassay_server.agents.agent import Agent, AgentContext, Reply
+from sqlassay_server.agents.documents import to_json
 from sqlassay_server.agents.exchange import Exchange
+from sqlassay_server.agents.filling import Filling
 from sqlassay_server.agents.outage import Outage
 from sqlassay_server.agents.process import Program
-from sqlassay_server.agents.replies import read_output, to_json
+from sqlassay_server.agents.replies import read_output
 from sqlassay_server.agents.settings import Command, OwnAgentSettings
-from sqlassay_server.agents.templates import request_for
 from sqlassay_server.model.answer import Question
 
 
 class CommandSettings(OwnAgentSettings):
     command: Command
     env: dict[str, str] = Field({})
+
+    templates = ("command", "env")
 
     def open(self, context: AgentContext) -> Agent:
         return CommandAgent(self, context)
@@ -29,10 +32,12 @@ class CommandAgent(Agent):
         self._program = Program(settings.command, settings.env, context)
 
     async def answer(self, question: Question, exchange: Exchange) -> Reply:
-        request = request_for(question, self._product)
+        filling = Filling(question, self._product, self._settings)
+        program = self._program.given(*filling.program(self._settings.command, self._settings.env))
+        request = filling.request()
         exchange.record_request("stdin", to_json(request))
         # As ASCII, which a program reads rightly whatever its locale.
-        finished = await self._program.run(json.dumps(request) + "\n", exchange)
+        finished = await program.run(json.dumps(request) + "\n", exchange)
         exchange.record("stdout", finished.stdout)
         if finished.status != 0:
             raise finished.outage()

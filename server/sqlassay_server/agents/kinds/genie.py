@@ -9,9 +9,10 @@ import jmespath
 from pydantic import Field
 
 from sqlassay_server.agents.agent import Agent, AgentContext, Reply
+from sqlassay_server.agents.documents import to_json
 from sqlassay_server.agents.exchange import Exchange
 from sqlassay_server.agents.outage import RATE_LIMITED, Outage
-from sqlassay_server.agents.replies import parse_json, to_json
+from sqlassay_server.agents.replies import parse_json
 from sqlassay_server.agents.settings import CallSettings, Host, Text, VariableName
 from sqlassay_server.agents.templates import with_context
 from sqlassay_server.agents.web import Endpoint, with_scheme

@@ -3,12 +3,14 @@
 from pydantic import Field
 
 from sqlassay_server.agents.agent import Agent, AgentContext, Reply
+from sqlassay_server.agents.documents import to_json
 from sqlassay_server.agents.exchange import Exchange
 from sqlassay_server.agents.extraction import extract_sql
-from sqlassay_server.agents.replies import parse_json, read_document, to_json
+from sqlassay_server.agents.filling import Filling
+from sqlassay_server.agents.replies import parse_json, read_document
 from sqlassay_server.agents.settings import OwnAgentSettings, RequestTemplate, Url
 from sqlassay_server.agents.sql_or_prose import is_statement
-from sqlassay_server.agents.templates import request_for, with_texts
+from sqlassay_server.agents.templates import with_texts
 from sqlassay_server.agents.web import Endpoint
 from sqlassay_server.model.answer import Question
 
@@ -17,6 +19,8 @@ class HttpSettings(OwnAgentSettings):
     url: Url
     headers: dict[str, str] = Field({})
     request: RequestTemplate | None = None
+
+    templates = ("url", "headers", "request")
 
     def open(self, context: AgentContext) -> Agent:
         return HttpAgent(self, context)
@@ -30,10 +34,14 @@ class HttpAgent(Agent):
         self._template = with_texts(settings.request, context.environment.expand)
 
     async def answer(self, question: Question, exchange: Exchange) -> Reply:
-        written = request_for(question, self._product, self._settings.request)
-        exchange.record_request("request", to_json(written))
-        request = request_for(question, self._product, self._template)
-        text = await self._endpoint.request("POST", body=request)
+        filling = Filling(question, self._product, self._settings)
+        url = self._endpoint.url_like(filling.url(self._settings.url))
+        headers = filling.headers(self._settings.headers)
+        exchange.record_request("request", to_json(filling.request(self._settings.request)))
+        request = filling.request(self._template)
+        async with self._endpoint.response("POST", url, request, headers) as response:
+            await response.aread()
+        text = response.text
         exchange.record("response", text)
         # Other plain text is as likely a gateway's "upstream unavailable" as the agent's prose.
         if is_statement(text) or text.lstrip().startswith("```"):

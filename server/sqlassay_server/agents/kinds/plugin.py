@@ -12,11 +12,12 @@ from pydantic import Field, JsonValue
 
 from sqlassay_server.agents import plugin_host
 from sqlassay_server.agents.agent import Agent, AgentContext, Reply
+from sqlassay_server.agents.documents import to_json
 from sqlassay_server.agents.exchange import Exchange
+from sqlassay_server.agents.filling import Filling
 from sqlassay_server.agents.process import Program
-from sqlassay_server.agents.replies import parse_json, read_document, to_json
+from sqlassay_server.agents.replies import parse_json, read_document
 from sqlassay_server.agents.settings import OwnAgentSettings
-from sqlassay_server.agents.templates import request_for
 from sqlassay_server.model.answer import Question
 from sqlassay_server.model.errors import AgentMisconfigured
 
@@ -24,6 +25,8 @@ from sqlassay_server.model.errors import AgentMisconfigured
 class PluginSettings(OwnAgentSettings):
     options: dict[str, JsonValue] = Field({})
     env: dict[str, str] = Field({})
+
+    templates = ("env",)
 
 
 class PluginAgent(Agent):
@@ -37,7 +40,9 @@ class PluginAgent(Agent):
         self._program = Program([sys.executable, "-P", plugin_host.__file__], settings.env, context)
 
     async def answer(self, question: Question, exchange: Exchange) -> Reply:
-        request = request_for(question, self._product)
+        filling = Filling(question, self._product, self._settings)
+        program = self._program.given(*filling.program(self._program.command, self._settings.env))
+        request = filling.request()
         exchange.record_request("request", to_json(request))
         call = {
             "path": sys.path,
@@ -45,7 +50,7 @@ class PluginAgent(Agent):
             "request": request,
             "options": self._settings.options,
         }
-        finished = await self._program.run(json.dumps(call), exchange)
+        finished = await program.run(json.dumps(call), exchange)
         if finished.status == plugin_host.MISCONFIGURED:
             name = self._entry_point.name
             raise AgentMisconfigured(f"The plug-in `{name}` cannot work: {finished.last_words}")
