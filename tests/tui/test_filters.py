@@ -6,6 +6,7 @@ from sqlassay.v1.results_pb2 import CHANGE_FIXED, CHANGE_REGRESSED, Result
 from sqlassay.v1.runs_pb2 import RUN_STATUS_COMPLETED, RUN_STATUS_RUNNING, CaseChange, Run
 from sqlassay_tui.screens.page import RESULT_FILTERS
 from sqlassay_tui.state.filters import Filter, case_facets, change_facets, ids_term, result_facets
+from sqlassay_tui.state.turn_order import TurnOrder
 from sqlassay_tui.state.labels import Labels
 from sqlassay_tui.state.run_feed import RunFeed
 
@@ -32,7 +33,7 @@ def facets(request):
     ]
     if request.param == "cases":
         cases = [Case(**row, recent_verdicts=[RecentVerdict(verdict=v)]) for row, v in rows]
-        return case_facets(cases, ["car_1", "Pets"])
+        return case_facets(TurnOrder(cases), ["car_1", "Pets"])
     if request.param == "changes":
         return change_facets([CaseChange(**row, new_verdict=v) for row, v in rows], [])
     return result_facets(feed_of(Result(**row, name=row["case_id"], verdict=v) for row, v in rows))
@@ -86,7 +87,7 @@ def test_a_tag_may_be_awaited_while_the_run_goes_on():
 
 
 def test_a_products_only_database_need_not_be_named_by_its_cases():
-    assert found("db:shop", case_facets([Case(case_id="a")], ["shop"])) == "a"
+    assert found("db:shop", case_facets(TurnOrder([Case(case_id="a")]), ["shop"])) == "a"
 
 
 def test_a_comparison_is_filtered_by_change_and_by_the_words_of_a_cause():

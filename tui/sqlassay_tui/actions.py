@@ -54,6 +54,7 @@ ACTIONS = [
             "Find a miss's repair, or a match's counter-example",
         ),
         ("only_differences", "o", "only diffs", "Show only differences, or everything"),
+        ("conversation", "H", "conversation", "Read the conversation up to this turn"),
         ("transcript", "T", "transcript", "Read the agent's transcript"),
         ("execute_again", "v", "execute again", "Execute both queries again"),
     ),
@@ -63,6 +64,7 @@ ACTIONS = [
         ("edit_case", "e", "edit", "Edit the case"),
         ("edit_case_outside", "E", "$EDITOR", "Edit the expected SQL in $EDITOR"),
         ("add_phrasing", "p", "phrasing", "Add another phrasing of the question"),
+        ("add_turn", ">", "next turn", "Add a turn that follows this case"),
         ("import_cases", "i", "import", "Import cases from a file"),
         ("check_case", "v", "check", "Execute the expected SQL and show its rows"),
         ("audit", "V", "audit", "Audit the expected SQL of the marked cases, or of all"),
@@ -77,7 +79,7 @@ ACTIONS = [
         ("save", "ctrl+o", "save", "Save"),
         ("preview", "ctrl+r", "preview", "Execute the query and show its rows"),
         ("next_query", "ctrl+n", "next query", "Next acceptable query, or a new one"),
-        ("case_settings", "ctrl+t", "settings", "Context, rubric and grading of this case"),
+        ("case_settings", "ctrl+t", "settings", "Context, conversation, variables and grading"),
         ("outside_editor", "ctrl+g", "$EDITOR", "Edit the query in $EDITOR"),
     ),
     *_group(
@@ -149,7 +151,7 @@ CHANGES = frozenset(
     | {"execute_again", "add_case", "edit_case", "edit_case_outside", "add_phrasing", "tag"}
     | {"import_cases", "check_case", "audit", "accept_drift", "delete_case", "store_labels"}
     | {"start_run", "pause", "ask_again", "cancel_run", "pin_baseline", "regrade", "explain_run"}
-    | {"scratch", "ask_case"}
+    | {"scratch", "ask_case", "add_turn"}
     | {"new_product", "apply_product", "open_demo", "delete_product"}
     | {"edit_product", "edit_agent", "edit_examples", "edit_judge"}
 )

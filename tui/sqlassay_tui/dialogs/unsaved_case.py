@@ -11,16 +11,18 @@ from sqlassay_tui.shell import Shell
 from sqlassay_tui.state.unsaved_text import Key
 
 _SETTINGS = ("context", "rubric", "group", "must_pass", "as_of", "policy")
-EDITED = ("question", "expected_sql", "tags", "database", *_SETTINGS)
+_ASKING = ("follows", "expects", "variables")
+EDITED = ("question", "expected_sql", "tags", "database", *_SETTINGS, *_ASKING)
 # Which query is in the user's editor, counted from 1. Otherwise 0.
 _OUTSIDE = "query_in_your_editor"
 
 
 class UnsavedCase(UnsavedEdit):
     def __init__(self, shell: Shell, product: str, stored: Case) -> None:
-        subject = f"case {stored.case_id}" if stored.name else "a new case"
+        new = f"a new turn after {stored.follows}" if stored.follows else "a new case"
+        subject = f"case {stored.case_id}" if stored.name else new
         # What a new case opens with, such as its database, may differ the next time.
-        base = _fields(stored if stored.name else Case())
+        base = _fields(stored if stored.name or stored.follows else Case())
         super().__init__(shell, Key(product, subject), base)
         self._case = stored
 

@@ -34,7 +34,8 @@ class UnsavedEdit:
     @property
     def overtaken(self) -> list[str]:
         """The fields that someone has changed since the typing began."""
-        return [name for name, value in self._stored.items() if self._before.get(name) != value]
+        # Text that an earlier release kept knows fewer fields.
+        return [name for name, now in self._stored.items() if self._before.get(name, now) != now]
 
     @property
     def notice(self) -> str:

@@ -13,6 +13,8 @@ from sqlassay_tui.dialogs.form import Field, Values
 from sqlassay_tui.shell import InputError
 from sqlassay_tui.state.background import in_thread
 from sqlassay_tui.text import times
+from sqlassay_tui.text.whole_answer import expectation
+from sqlassay_tui.wording import counted
 
 NO_AGENT = "later"
 _TRIAL_QUESTION = "How many rows does the first table have?"
@@ -70,9 +72,14 @@ async def try_agent(client: Client, draft: Product, agent: str) -> str:
         draft=draft, agent=agent, question=_TRIAL_QUESTION, database=min(draft.databases)
     )
     answer = await in_thread(client.products.TryAgent, request)
-    said = " ".join((answer.sql or answer.reply).split())[:120]
     how = f"in {times.duration(answer.seconds)}" if answer.sql else "without SQL"
-    return f"✓ The agent answered {how}: {said}"
+    if answer.kind or answer.rows_only:
+        how = f"with {expectation(answer.kind) or 'rows and no SQL'}"
+    if len(answer.queries) > 1:
+        how += f", after {counted(len(answer.queries), 'step')}"
+    words = "" if answer.sql in answer.reply and answer.sql else answer.reply
+    said = [" ".join(each.split())[:120] for each in (answer.sql, words) if each.strip()]
+    return f"✓ The agent answered {how}" + (": " + "\n  Reply: ".join(said) if said else ".")
 
 
 def _field(key: str, given: Mapping[str, Any], only_when: tuple[str, str] | None = None) -> Field:

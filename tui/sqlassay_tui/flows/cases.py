@@ -16,6 +16,7 @@ from sqlassay_tui.dialogs.form import Field, Form, Submit, Values, split_list
 from sqlassay_tui.dialogs.question import Question
 from sqlassay_tui.shell import Shell
 from sqlassay_tui.state.background import in_thread
+from sqlassay_tui.state.turn_order import TurnOrder
 from sqlassay_tui.state.workspace import Workspace
 from sqlassay_tui.wording import counted
 
@@ -70,12 +71,17 @@ def tag(shell: Shell, workspace: Workspace, cases: Sequence[Case]) -> None:
 
 
 def delete(
-    shell: Shell, workspace: Workspace, cases: Sequence[Case], undo_stack: list[list[Case]]
+    shell: Shell,
+    workspace: Workspace,
+    order: TurnOrder,
+    cases: Sequence[Case],
+    undo_stack: list[list[Case]],
 ) -> None:
+    in_turn = order.for_deleting(cases)
     deleted: list[Case] = []
 
     async def confirmed() -> None:
-        for case in cases[len(deleted) :]:
+        for case in in_turn[len(deleted) :]:
             request = DeleteCaseRequest(name=case.name, etag=case.etag)
             await in_thread(shell.client.cases.DeleteCase, request)
             if not deleted:
@@ -91,6 +97,6 @@ def delete(
 
 
 async def undelete(shell: Shell, cases: Sequence[Case]) -> None:
-    for case in cases:
+    for case in TurnOrder(cases).cases:
         await in_thread(shell.client.cases.UndeleteCase, UndeleteCaseRequest(name=case.name))
     shell.say(f"Brought back {counted(len(cases), 'case')}.")

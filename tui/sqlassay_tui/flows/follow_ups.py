@@ -68,6 +68,8 @@ class FollowUps:
             Field("agent", "Agent", usual, options=sorted(product.agents)),
         ]
         message = "The new answer is listed under the old one, which stays."
+        if any(each.follows for some in scopes.values() for each in some):
+            message += " The turns before a case are asked again too."
         form = Form("Ask again", fields, Submit("Ask", chosen), message=message, start_on=BUTTON)
         self.shell.push_screen(form)
 
@@ -86,7 +88,9 @@ class FollowUps:
             # A key that was typed meanwhile must not label an outcome that nobody has seen.
             self.shell.typed_ahead.clear()
             waiting.close()
-            self.on_outcome(graded)
+            # The turns before a case come with it, and are not its outcome.
+            chosen = {each.case_id for each in results}
+            self.on_outcome([each for each in graded if each.case_id in chosen] or graded)
 
         which = results[0].case_id if len(results) == 1 else counted(len(results), "case")
         stopping = f"{self.shell.keymap.key('close')} stops it, and keeps what has come."

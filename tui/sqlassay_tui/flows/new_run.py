@@ -15,6 +15,8 @@ from sqlassay_tui.state.workspace import Workspace
 
 _FROM_FILE = "a file of answers"
 _LAST_FAILURES = "last failures"
+# What a turn is told of the turns before it. The default is left to the server.
+_HISTORIES = {"the agent's answers": "", "the expected SQL": "expected"}
 _FORGIVEN = {
     "nothing": [],
     "moved data": [CHANGE_DATA_MOVED],
@@ -64,6 +66,10 @@ def start(
         fields.append(switch("baseline", "Gate on baseline"))
         when = ("baseline", "yes")
         fields.append(Field("forgive", "Forgive", options=list(_FORGIVEN), only_when=when))
+    # The cases load only while they are in view, and the runs tell it too.
+    has_turns = any(case.follows for case in workspace.cases)
+    if product.agents and (has_turns or any(x.scores.conversation_count for x in workspace.runs)):
+        fields.append(Field("history", "History", options=list(_HISTORIES), optional=True))
     message = "" if product.agents else "This product has no agent yet: add one from the palette."
     submit, start_on = Submit("Run", create, "Starting…"), BUTTON if product.agents else "path"
     shell.push_screen(Form("Start a run", fields, submit, message=message, start_on=start_on))
@@ -92,6 +98,7 @@ def _request(values: Values) -> CreateRunRequest:
         request.answers.CopyFrom(reading.chosen_file(values))
     else:
         request.agent = values["agent"]
+        request.history = _HISTORIES.get(values.get("history", ""), "")
     return request
 
 

@@ -20,6 +20,7 @@ _CHOICES: dict[str, tuple[str, dict[str, str] | dict[str, bool]]] = {
     "strict": ("Review doubts", _YES_NO),
     "counter_examples": ("Counter-examples", _YES_NO),
     "rulings": ("Rulings", _YES_NO),
+    "check_replies": ("Check replies", _YES_NO),
 }
 
 

@@ -25,6 +25,7 @@ from sqlassay_tui.state.background import in_thread
 from sqlassay_tui.state.labels import SentLabel
 from sqlassay_tui.state.unsaved_text import Key
 from sqlassay_tui.text import counter_example, result_text
+from sqlassay_tui.text.whole_answer import expectation, step_number
 from sqlassay_tui.wording import counted, few, mark_tally
 
 _CONFLICTS_TOLD = 4
@@ -106,14 +107,26 @@ def accept(
         updated = await set_queries(case, list(dict.fromkeys([*queries, result.generated_sql])))
         on_accepted(lambda: shell.attempt(lambda: set_queries(updated, queries)))
 
+    key = shell.keymap.key
     if not result.generated_sql:
         shell.say("This answer has no SQL to accept.")
+        return
+    if result.expects:
+        shell.say(
+            f"This case expects {expectation(result.expects)}, so no query can pass. "
+            f"{key('label_good')} labels this answer good, and {key('edit_case')} edits the case."
+        )
         return
     also = " and its other phrasings" if result.group else ""
     message = (
         f"It becomes another expected query of {result.case_id}{also}, so that later runs "
         "pass with it. This answer is labelled good."
     )
+    if match := step_number(result, "match"):
+        message += (
+            f"\n\nThis is the graded query, and not step {match}, which already gives the expected "
+            f"result. {key('label_good')} labels the answer good and leaves the case as it is."
+        )
     shell.push_screen(
         Question("Accept the model's SQL?", message, {"Accept": confirmed, "Cancel": None})
     )
@@ -133,7 +146,8 @@ def make_expected(
             today = "; ".join(" ".join(query.split()) for query in seen)
             raise InputError(f"It was edited after this run. Choose again to replace: {today}")
         queries = [sql] if replaces else [*case.expected_sql, sql]
-        saved = await cases.update(shell.client, case, Case(expected_sql=queries), "expected_sql")
+        paths = ["expected_sql", *["expects"] * bool(result.expects)]
+        saved = await cases.update(shell.client, case, Case(expected_sql=queries), *paths)
         on_saved(saved)
         cases.warn_of_findings(shell, saved)
 
@@ -143,6 +157,10 @@ def make_expected(
         f"The query is executed, stored for {result.case_id}{also}, and the answer is graded "
         "again. Labels that were given for the old expected SQL no longer carry over."
     )
+    if result.expects:
+        message += (
+            f"\n\nThe case then expects an answer, in place of {expectation(result.expects)}."
+        )
     answers: dict[str, Answer] = {
         f"Replace all {count}" if count > 1 else "Replace": partial(store, replaces=True),
         "Add as another": partial(store, replaces=False),

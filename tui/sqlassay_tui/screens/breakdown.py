@@ -1,4 +1,4 @@
-"""Where a run's misses are: by shared cause, kind, database, tag, reason and phrasing group."""
+"""Where a run's misses are: by cause, kind, database, tag, reason, group and conversation."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -9,6 +9,7 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 
 from sqlassay.v1.runs_pb2 import (
+    BrokenConversation,
     Count,
     PhrasingGroup,
     Run,
@@ -47,7 +48,9 @@ class BreakdownPage(Page):
         "A shared cause is one thing to fix that several misses have in common. "
         "A cause is how an answer that is not good differs, and a reason is the rule that gave an "
         "answer its grade. A phrasing group passes when every wording of its question does. The "
-        "interval is Wilson's: where the accuracy on more cases like these would likely lie."
+        "interval is Wilson's: where the accuracy on more cases like these would likely lie. "
+        "A conversation counts as good when every turn is, and its later misses may only follow "
+        "from its first broken turn."
     )
 
     def __init__(self, workspace: Workspace, run: Run, review: Review) -> None:
@@ -57,6 +60,7 @@ class BreakdownPage(Page):
         self._causes = CauseList(screen_share=1 / 6)
         self._lists = [
             _list("Misses by cause", "No misses."),
+            _list("First broken turns", bar_needs=70),
             _list("Accuracy by database, weakest first", bar_needs=58),
             _list("Accuracy by tag, weakest first", bar_needs=58),
             _list("Wordings that pass, by group"),
@@ -71,8 +75,8 @@ class BreakdownPage(Page):
         yield self._summary
         yield self._causes
         # No side has more than three lists, since a short screen would show only their frames.
-        misses, *parts, reasons = self._lists
-        left, right = [misses], parts
+        misses, turns, *parts, reasons = self._lists
+        left, right = [misses, turns], parts
         (left if len(self._run.databases) > 1 else right).append(reasons)
         yield Horizontal(
             Vertical(*left, classes="split"),
@@ -115,6 +119,7 @@ class BreakdownPage(Page):
         self.set_class(bool(found.tags or found.databases), "scored")
         shares = [
             _counts("cause", found.causes, "bad"),
+            [_broken_turn(broken) for broken in found.broken_conversations],
             _accuracies("db", {each.database: each.scores for each in found.databases}),
             _accuracies("tag", {each.tag: each.scores for each in found.tags}),
             [_group(group) for group in found.groups],
@@ -159,6 +164,8 @@ def _paragraphs(run: Run, found: RunBreakdown) -> Iterator[Text]:
     if found.deciders:
         deciders = ", ".join(f"{each.name} {each.count:,}" for each in found.deciders)
         yield joined([labelled("Decided by", deciders), runs.rulings(run.scores)])
+    if told := runs.conversations(run.scores):
+        yield joined([*told, "expected history" * (run.history == "expected")])
     if found.cases_to_fix:
         yield labelled(
             "Cases to fix",
@@ -194,6 +201,12 @@ def _accuracies(facet: str, parts: Mapping[str, Scores]) -> list[Share]:
         )
         for name, scores in parts.items()
     ]
+
+
+def _broken_turn(broken: BrokenConversation) -> Share:
+    passed = bar((broken.turn - 1) / broken.turn_count, _BAR_WIDTH, "good")
+    name, figure = f"{broken.first_broken}  {broken.question}", f"{broken.turn}/{broken.turn_count}"
+    return Share(name, ids_term("case", [broken.first_broken]), passed, figure)
 
 
 def _group(group: PhrasingGroup) -> Share:

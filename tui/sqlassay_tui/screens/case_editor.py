@@ -12,19 +12,23 @@ from sqlassay.client import SqlassayError
 from sqlassay.names import case_name
 from sqlassay.v1.cases_pb2 import Case, CreateCaseRequest, GetCaseRequest
 from sqlassay_tui.dialogs.dialog import Dialog, Waiting
-from sqlassay_tui.dialogs.form import Field, Form, Submit, Values, split_list
+from sqlassay_tui.dialogs.form import split_list
 from sqlassay_tui.dialogs.question import Answer, Question
 from sqlassay_tui.dialogs.unsaved_case import EDITED, UnsavedCase
 from sqlassay_tui.flows import cases, files, guide
-from sqlassay_tui.flows.policy import policy_fields, policy_from
+from sqlassay_tui.flows.case_settings import settings_form
 from sqlassay_tui.shell import InputError, Shell
 from sqlassay_tui.state.background import in_thread
 from sqlassay_tui.state.unsaved_text import Key
 from sqlassay_tui.state.workspace import Workspace
+from sqlassay_tui.text import case_text
 from sqlassay_tui.widgets.fields import ChoiceField, TextField
 from sqlassay_tui.widgets.key_bar import Hint
+from sqlassay_tui.widgets.pane import Lines
 from sqlassay_tui.widgets.preview_table import PreviewTable
 from sqlassay_tui.widgets.query_writer import SCHEMA_HINTS, QueryWriter
+
+_BY_HAND = "Leave it empty to decide by hand."
 
 
 class CaseEditor(Dialog):
@@ -36,11 +40,13 @@ class CaseEditor(Dialog):
         *,
         outside: bool = False,
     ) -> None:
-        super().__init__(f" Edit {case.case_id} " if case.name else " New case ")
+        new = " New turn " if case.follows else " New case "
+        super().__init__(f" Edit {case.case_id} " if case.name else new)
         self._workspace = workspace
         self._stored = case
         self._on_saved = on_saved
-        self._writer = QueryWriter("Leave it empty to decide by hand.")
+        self._writer = QueryWriter(_BY_HAND)
+        self._setting = Lines()
         self._sql, self._schema = self._writer.sql, self._writer.schema
         self._preview = PreviewTable()
         self._make_fields(case)
@@ -66,12 +72,14 @@ class CaseEditor(Dialog):
         yield _field("Tags", self._tags)
         if len(self._workspace.product.databases) > 1:
             yield _field("Database", self._database)
+        yield self._setting
         yield self._writer
         yield self._preview
         yield self._status
 
     def begin(self) -> None:
         self._show_query(0)
+        self._show_setting()
         self._load_schema()
         self.set_focus(self._sql if self._stored.name else self._question)
         self.report(self._unsaved.notice)
@@ -127,28 +135,12 @@ class CaseEditor(Dialog):
         self._back_from_outside()
 
     def do_case_settings(self) -> None:
-        case = self._settings
-
-        async def keep(values: Values) -> None:
-            case.policy.CopyFrom(policy_from(values, case.policy))
-            case.context, case.rubric = values["context"], values["rubric"]
-            case.group, case.must_pass = values["group"], values["must_pass"] == "yes"
-            case.as_of = values["as_of"]
-            case.case_id = values.get("id", case.case_id)
+        def changed() -> None:
             self._keep()
+            self._show_setting()
 
-        fields = [] if case.name else [Field("id", "ID", case.case_id, "a short one is given")]
-        fields += [
-            Field("context", "Context", case.context, "For agent and judge", several_lines=True),
-            Field("rubric", "Rubric", case.rubric, "For the judge", several_lines=True),
-            Field("group", "Group", case.group, "shared by phrasings of one question"),
-            Field("must_pass", "Must pass", "yes" * case.must_pass, options=["no", "yes"]),
-            Field("as_of", "As of", case.as_of, "the present for its queries: 2024-12-31T12:00"),
-            *policy_fields(case.policy),
-        ]
         key = Key(self._workspace.id, f"the settings of {self._unsaved.key.subject}")
-        form = Form("Settings of this case", fields, Submit("Done", keep), unsaved=key)
-        self.app.push_screen(form)
+        self.app.push_screen(settings_form(self._settings, key, changed))
 
     def do_save(self) -> None:
         self._keep()
@@ -233,6 +225,13 @@ class CaseEditor(Dialog):
         count = len(self._queries)
         self._sql.border_title = "Expected SQL" + f", {index + 1} of {count}" * (count > 1)
         self._preview.say(f"{self.shell.keymap.key('preview')} shows the query's result.")
+
+    def _show_setting(self) -> None:
+        case = self._settings
+        before = (each for each in self._workspace.cases if each.case_id == case.follows)
+        question = next(before, Case()).question if case.follows else ""
+        self._setting.show(case_text.setting(case, question))
+        self._sql.placeholder = "Leave it empty." if case.expects else _BY_HAND
 
     def _load_schema(self) -> None:
         self._schema.load(self._workspace.product.name, self._database.value)

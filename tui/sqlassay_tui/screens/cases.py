@@ -1,7 +1,7 @@
 """The product's cases."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -10,13 +10,14 @@ from textual.containers import Horizontal
 from sqlassay.v1.cases_pb2 import Case
 from sqlassay_tui.flows import audit, cases, exporting, files, importing
 from sqlassay_tui.flows.policy import policy_words
-from sqlassay_tui.screens.page import FILTERS, Page
+from sqlassay_tui.screens.page import FILTERS, TURN_FILTERS, Page
 from sqlassay_tui.state.background import Load
 from sqlassay_tui.state.filters import Filter, case_facets
+from sqlassay_tui.state.turn_order import TurnOrder
 from sqlassay_tui.state.workspace import Workspace
-from sqlassay_tui.text.lines import block, fit, joined, labelled, line
+from sqlassay_tui.text import case_text
+from sqlassay_tui.text.lines import fit, joined, line
 from sqlassay_tui.text.result_text import verdict_symbol
-from sqlassay_tui.text.sql import sql_text
 from sqlassay_tui.widgets.filter_field import FilterField
 from sqlassay_tui.widgets.key_bar import Hint
 from sqlassay_tui.widgets.preview_table import PreviewTable
@@ -29,28 +30,36 @@ class CasesPage(Page):
     tab = "show_cases"
     explanation = (
         "A case is a question with the queries that answer it. LAST 5 is its verdict in recent "
-        "runs, oldest first. `≈3` marks one of three phrasings of a question.\n\n"
+        "runs, oldest first. `≈3` marks one of three phrasings of a question, and `└` a turn that "
+        "follows another.\n\n"
         "  `+` good    `-` bad    `?` to review    `!` expected SQL broken"
     )
-    filters = FILTERS | {
-        "is:new": "No recent verdict",
-        "is:manual": "No expected SQL",
-        "is:flagged": "With a finding; or one kind, such as finding:empty",
-    }
+    filters = (
+        FILTERS
+        | {
+            "is:new": "No recent verdict",
+            "is:manual": "No expected SQL",
+            "is:flagged": "With a finding; or one kind, such as finding:empty",
+        }
+        | TURN_FILTERS
+    )
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._marked: set[str] = set()
         self._deleted: list[list[Case]] = []
+        self._order = TurnOrder([])
         self._filter = self._parse("")
+        # Under a filter, the ids of the listed cases, which a turn can stand under.
+        self._found: set[str] | None = None
         self._listed: list[Case] | None = None
         self._phrasings: Counter[str] = Counter()
         self._described = Case()
-        self._checks = self._flagged = self._widest_finding = 0
+        self._checks = self._flagged = self._widest_word = 0
         self._has_tags = False
         columns: list[Column[Case]] = [
             Column("  ID", self._marked_id, width=18),
-            Column("QUESTION", lambda case: case.question, share=1),
+            Column("QUESTION", self._question, share=1),
             Column("TAGS", _tags, width=12, when=lambda: self._has_tags),
             Column("EXPECTED", self._expected, width=17),
             Column("LAST 5", _history, width=6),
@@ -68,23 +77,26 @@ class CasesPage(Page):
         yield Horizontal(self._detail, self._preview, classes="split")
 
     def awaited_by(self, action: str) -> Load | None:
-        """The first cases can be used at once, but a filter is meant for all of them."""
-        return self.workspace.cases_loaded if self._filter.text else None
+        """The first cases can be used at once, unless a filter or later turns will move them."""
+        return self.workspace.cases_loaded if self._filter.text or self._order.has_turns else None
 
     def hints(self) -> Sequence[Hint]:
         if not self.workspace.cases:
             return ["add_case", "import_cases", "switch_product"]
         first: list[Hint] = ["add_case", "edit_case", "start_run", "filter", "audit"]
+        first[2:2] = ["add_turn"] * self._order.has_turns
         return [*first, "import_cases", "export", "mark", "check_case", "add_phrasing", "tag"]
 
     def update(self) -> None:
         every = self.workspace.cases
         if self._listed is not every:
-            self._listed, self._filter = every, self._parse(self._filter.text)
+            self._listed, self._order = every, TurnOrder(every)
+            self._filter = self._parse(self._filter.text)
             self._phrasings = Counter(case.group for case in every if case.group)
             self._has_tags = any(case.tags for case in every)
             findings = [_finding(case) for case in every if case.findings]
-            self._flagged, self._widest_finding = len(findings), max(map(len, findings), default=0)
+            words = {*findings, *(case.expects for case in every)}
+            self._flagged, self._widest_word = len(findings), max(map(len, words), default=0)
             self._list.set_rows(self._matching())
         marked = self._marked_cases()
         self._list.caption = f"{len(marked):,} marked" if marked else ""
@@ -136,6 +148,13 @@ class CasesPage(Page):
         if case := self._list.current:
             cases.add_phrasing(self.shell, self.workspace, case, self._go_to)
 
+    def do_add_turn(self) -> None:
+        if case := self._list.current:
+            kept = {
+                name: getattr(case, name) for name in ("database", "tags", "variables", "as_of")
+            }
+            self._edit(Case(follows=case.case_id, **kept))
+
     def do_import_cases(self) -> None:
         importing.import_cases(self.shell, self.workspace)
 
@@ -163,7 +182,7 @@ class CasesPage(Page):
 
     def do_delete_case(self) -> None:
         if chosen := self._chosen():
-            cases.delete(self.shell, self.workspace, chosen, self._deleted)
+            cases.delete(self.shell, self.workspace, self._order, chosen, self._deleted)
 
     def do_undo(self) -> None:
         if not self._deleted:
@@ -197,13 +216,16 @@ class CasesPage(Page):
             self.update()
 
     def _parse(self, text: str) -> Filter[Case]:
-        return Filter(text, case_facets(self.workspace.cases, self.workspace.product.databases))
+        return Filter(text, case_facets(self._order, self.workspace.product.databases))
 
     def _matching(self) -> list[Case]:
-        return [case for case in self.workspace.cases if self._filter.matches(case)]
+        found = [case for case in self._order.cases if self._filter.matches(case)]
+        is_thinned = self._filter.text and self._order.has_turns
+        self._found = {case.case_id for case in found} if is_thinned else None
+        return found
 
     def _marked_cases(self) -> list[Case]:
-        return [c for c in self.workspace.cases if c.name in self._marked] if self._marked else []
+        return [c for c in self._order.cases if c.name in self._marked] if self._marked else []
 
     def _chosen(self) -> list[Case]:
         return self._marked_cases() or ([self._list.current] if self._list.current else [])
@@ -226,17 +248,7 @@ class CasesPage(Page):
         self._detail.heading = case.case_id
         check = f"{self.shell.keymap.key('check_case')} shows the result"
         self._detail.caption = check if case.expected_sql else ""
-        self._detail.show(self._paragraphs(case) if case.name else [])
-
-    def _paragraphs(self, case: Case) -> Iterator[Text]:
-        yield block(case.question, "strong")
-        yield from (block(f"! {finding.detail}", "review") for finding in case.findings)
-        for place, query in enumerate(case.expected_sql, 1):
-            if len(case.expected_sql) > 1:
-                yield line(f"-- {place} of {len(case.expected_sql)}", "sql.comment")
-            yield sql_text(query)
-        if not case.expected_sql:
-            yield line("No expected SQL: a person or a rubric decides.", "muted")
+        earlier = list(self._order.turns_before(case))
         facts = {
             "Database": case.database * (len(self.workspace.product.databases) > 1),
             "Group": case.group,
@@ -244,7 +256,11 @@ class CasesPage(Page):
             "Rubric": case.rubric,
             "Grading": ", ".join(["must pass"] * case.must_pass + policy_words(case.policy)),
         }
-        yield from (labelled(name, fact) for name, fact in facts.items() if fact)
+        self._detail.show(case_text.describe(case, earlier, facts) if case.name else [])
+
+    def _question(self, case: Case) -> Text:
+        is_under = self._found is None or case.follows in self._found
+        return case_text.question_cell(case, self._order.place(case).turn, is_under=is_under)
 
     def _marked_id(self, case: Case) -> Text:
         mark = line("* " if case.name in self._marked else "  ", "review")
@@ -254,11 +270,13 @@ class CasesPage(Page):
         count, phrasings = len(case.expected_sql), self._phrasings[case.group]
         words = "none" if not count else "1 query" if count == 1 else f"{count} queries"
         queries = line(words, "muted" if count else "review")
+        if case.expects:
+            queries = line(case.expects, "tag")
         if case.findings:
             queries = line(_finding(case), "review")
         cell = joined([queries, line(f"≈{phrasings}" * (phrasings > 1), "tag")], " ")
-        # The column is sized by a sample of the rows, which may miss every finding.
-        return fit(cell, max(cell.cell_len, self._widest_finding))
+        # The column is sized by a sample of the rows, which may miss every long word.
+        return fit(cell, max(cell.cell_len, self._widest_word))
 
 
 def _finding(case: Case) -> str:

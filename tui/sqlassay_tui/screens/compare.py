@@ -7,16 +7,11 @@ from functools import partial
 from rich.text import Text
 from textual.app import ComposeResult
 
-from sqlassay.client import Client
 from sqlassay.documents import counted_change
 from sqlassay.v1.common_pb2 import VERDICT_GOOD
-from sqlassay.v1.results_pb2 import (
-    CompareSqlRequest,
-    GetResultRequest,
-    Result,
-    SqlLine,
-)
+from sqlassay.v1.results_pb2 import SqlLine
 from sqlassay.v1.runs_pb2 import CaseChange, Run, RunComparison
+from sqlassay_tui.flows.old_and_new import old_beside_new
 from sqlassay_tui.flows.runs import OnRun, regrade
 from sqlassay_tui.screens.page import CHANGE_FILTERS, Page, Review
 from sqlassay_tui.shell import PROBLEMS
@@ -31,7 +26,7 @@ from sqlassay_tui.widgets.cause_list import CauseList, CauseRow
 from sqlassay_tui.widgets.change_list import ChangeCause, ChangeList
 from sqlassay_tui.widgets.filter_field import FilterField
 from sqlassay_tui.widgets.key_bar import Hint
-from sqlassay_tui.widgets.sql_diff import SqlDiff, as_written
+from sqlassay_tui.widgets.sql_diff import SqlDiff
 from sqlassay_tui.widgets.text_pane import Summary
 from sqlassay_tui.wording import accuracy_text, compared_causes
 
@@ -229,7 +224,7 @@ class ComparePage(Page):
 
     async def _load_sql(self, case: CaseChange, loaded: Load) -> None:
         try:
-            new, lines = await in_thread(_old_beside_new, self.shell.client, case)
+            new, lines = await in_thread(old_beside_new, self.shell.client, case)
         except PROBLEMS as problem:
             self.shell.complain(problem)
             return
@@ -259,16 +254,6 @@ def _cause_rows(comparison: RunComparison) -> Iterator[CauseRow]:
         # Cases that did not change may have the same cause.
         changed = "" if whose == "now" else ids_term("case", cause.case_ids)
         yield CauseRow(text, run, f"{ids_term('shared', [cause.id])} {changed}".strip())
-
-
-def _old_beside_new(client: Client, case: CaseChange) -> tuple[Result, Sequence[SqlLine]]:
-    new = Result()
-    if case.new_result:
-        new = client.results.GetResult(GetResultRequest(name=case.new_result))
-    if not case.base_result:
-        return new, as_written("", new.generated_sql)
-    request = CompareSqlRequest(result=case.base_result, other_sql=new.generated_sql)
-    return new, client.results.CompareSql(request).sql_lines
 
 
 def _paragraphs(comparison: RunComparison) -> Iterator[Text]:

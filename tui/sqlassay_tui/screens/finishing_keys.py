@@ -18,6 +18,9 @@ from sqlassay_tui.state.workspace import Workspace
 from sqlassay_tui.widgets.review_list import ReviewList
 from sqlassay_tui.wording import mark_tally, result_mark
 
+_ASKED = ("question", "database", "follows", "variables")
+_DECISIVE = (*_ASKED, "expected_sql", "expects")
+
 
 class FinishingKeys:
     def __init__(
@@ -67,11 +70,10 @@ class FinishingKeys:
     def _saved(self, result: Result, case: Case) -> None:
         """Shows at once what other expected SQL makes of the answer."""
         say, key = self._shell.say, self._shell.keymap.key
-        if (case.question, case.database) != (result.question, result.database):
+        changed = {name for name in _DECISIVE if getattr(case, name) != getattr(result, name)}
+        if changed.intersection(_ASKED):
             say(f"Saved. {key('ask_case')} asks the agent the new question.")
-        elif (
-            case.expected_sql == result.expected_sql or self._feed.run.status == RUN_STATUS_RUNNING
-        ):
+        elif not changed or self._feed.run.status == RUN_STATUS_RUNNING:
             say(f"Saved. This run keeps its own copy: {key('regrade')} uses the new one.")
         else:
             # Once the editor has closed.

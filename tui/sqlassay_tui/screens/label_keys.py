@@ -11,7 +11,7 @@ from sqlassay.v1.results_pb2 import Label, Result
 from sqlassay_tui.flows import review
 from sqlassay_tui.shell import Shell
 from sqlassay_tui.state.review_queue import ReviewQueue
-from sqlassay_tui.state.run_feed import RunFeed, is_open
+from sqlassay_tui.state.run_feed import RunFeed, is_open, is_same_answer
 from sqlassay_tui.text.lines import joined, line
 from sqlassay_tui.text.result_text import has_suggestion, verdict_text
 from sqlassay_tui.widgets.review_list import ReviewList
@@ -125,10 +125,8 @@ class LabelKeys:
 
     def _with_twins(self, result: Result) -> list[Result]:
         """A follow-up's label also goes to the very same answer in the run under review."""
-        if result.name not in self._feed.follow_ups or not result.generated_sql:
-            return [result]
-        said, earlier = (result.question, result.generated_sql), self._feed.attempts(result)
-        return [result, *(each for each in earlier if (each.question, each.generated_sql) == said)]
+        earlier = self._feed.attempts(result) if result.name in self._feed.follow_ups else []
+        return [result, *(each for each in earlier if is_same_answer(each, result))]
 
     def _label_as(self, verdict: Verdict.ValueType) -> None:
         def label_for(result: Result) -> Label:

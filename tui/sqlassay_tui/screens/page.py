@@ -23,6 +23,10 @@ FILTERS = {
     "db:shop": "A database",
     "-is:good": 'Leaves out what a term or a word finds; "-5" finds the text',
 }
+TURN_FILTERS = {
+    "is:turn": "In a conversation; conversation:q1 finds the one that q1 opens",
+    "is:hold_back": "The case expects a clarifying question or a refusal",
+}
 RESULT_FILTERS = FILTERS | {
     "is:regressed": "Since the baseline; also is:undecided, is:fixed and is:data_moved",
     "is:labelled": "Also is:carried, is:ended, is:suggested and is:judged",
@@ -30,9 +34,12 @@ RESULT_FILTERS = FILTERS | {
     "is:to_fix": "The expected SQL finds nothing. These are not in is:review.",
     "is:repaired": "With a repair",
     "is:doubted": "Or one kind, such as doubt:order_differs",
+    "is:misstated": "The reply says what its result does not",
+    "is:asked_back": "The agent asked a question where an answer was wanted",
     "is:flaky": "Good on only some attempts",
     "cause:filter": "The kind of miss",
     "case:q1,q7": "Exactly these cases",
+    **TURN_FILTERS,
 }
 CHANGE_FILTERS = {
     "refund rate": "These words in the id, question, tags or cause",

@@ -24,8 +24,9 @@ from sqlassay_tui.state.holds import MOST_HELD, RENEW_SECONDS, Holds
 from sqlassay_tui.state.repairs import RepairSearches
 from sqlassay_tui.state.run_feed import RunFeed
 from sqlassay_tui.state.workspace import Workspace
-from sqlassay_tui.text import runs
+from sqlassay_tui.text import conversation, runs
 from sqlassay_tui.text.lines import joined, labelled, line
+from sqlassay_tui.text.repairs import why_no_search
 from sqlassay_tui.text.result_text import change_tally, has_suggestion
 from sqlassay_tui.widgets.comparison_view import ComparisonView
 from sqlassay_tui.widgets.filter_field import FilterField
@@ -52,7 +53,7 @@ class ReviewPage(Page):
         "that another reviewer has.\n\n"
         "  `~` differs    `>` only the model has it    `<` only the expected side\n"
         "  `[1]` a cell that differs                 `(name)` an extra column\n"
-        "  `▲` the repair's place"
+        "  `▲` the repair's place                    `»12«` doubted words of a reply"
     )
     filters = RESULT_FILTERS
 
@@ -115,12 +116,13 @@ class ReviewPage(Page):
             return [*labels, ("mark_all", "unmark"), "mark", "note", "regrade", "ask_case"]
         hints: list[Hint] = ["label_good", "label_bad"]
         hints += [("mark_all", "mark these"), "next_cause"] * self.results.is_grouped
+        hints += ["conversation"] * bool(result.follows)
         hints += ["take_suggestion"] if has_suggestion(result) else []
         if result.case_to_fix:
             hints.append(("edit_case", "edit case"))
         elif repairs.is_repairable(result):
             hints.append(("counter_example", "repair"))
-        elif result.reason in _MATCHED:
+        elif result.reason in _MATCHED and result.generated_sql:
             hints.append("counter_example")
         hints.append("undo")
         hints += ["execute_again"] if self.comparison.expired else []
@@ -129,8 +131,9 @@ class ReviewPage(Page):
         elif result.baseline.generated_sql:
             hints.append(("other_expected", "baseline"))
         hints += [] if self.results.is_grouped else ["group"]
-        hints += ["next_difference", "scratch", "note", "accept", "only_differences"]
-        return [*hints, "zoom", "filter", "transcript"]
+        hints += ["next_difference", "scratch", "note"]
+        hints += ["accept"] * bool(result.generated_sql and not result.expects)
+        return [*hints, "only_differences", "zoom", "filter", "transcript"]
 
     def update(self) -> None:
         self.results.heading = self._heading()
@@ -194,7 +197,9 @@ class ReviewPage(Page):
 
     def do_counter_example(self) -> None:
         result = self.results.result
-        if result and (result.reason in _MATCHED or result.grade == VERDICT_GOOD):
+        if result and (hindrance := why_no_search(result)):
+            self.shell.say(hindrance)
+        elif result and (result.reason in _MATCHED or result.grade == VERDICT_GOOD):
             review.show_counter_example(self.shell, result)
         elif result:
             repairs.show_repair(self.shell, result)
@@ -218,13 +223,29 @@ class ReviewPage(Page):
         if result := self.results.result:
             review.show_transcript(self.shell, result)
 
+    def do_conversation(self) -> None:
+        if (result := self.results.result) and result.turn:
+            turns = [*self.feed.turns_before(result), result]
+            told = conversation.describe(turns, self.feed.run_of(result.name).history)
+            self.app.push_screen(Reader(f"Conversation up to {result.case_id}", list(told)))
+        elif result:
+            self.shell.say("This case is no turn of a conversation.")
+
     def do_copy(self) -> None:
-        if result := self.results.result:
+        if (result := self.results.result) and self._means_the_reply(result):
+            files.copy(self.shell, result.reply, "the reply")
+        elif result:
             files.copy(self.shell, result.generated_sql, "the model's SQL")
 
     def do_write(self) -> None:
-        if result := self.results.result:
+        if (result := self.results.result) and self._means_the_reply(result):
+            files.write_text(self.shell, result.reply, "reply.txt")
+        elif result:
             files.write_text(self.shell, result.generated_sql, "model.sql")
+
+    def _means_the_reply(self, result: Result) -> bool:
+        is_in_it = self.screen.focused is self.comparison.answer
+        return bool(result.reply) and (is_in_it or not result.generated_sql)
 
     def _set_filter(self, text: str) -> None:
         self.results.set_filter(text)
@@ -262,7 +283,7 @@ class ReviewPage(Page):
     def _show_result(self) -> None:
         results, result = self.results, self.results.result
         self.label_keys.note_the_cursor()
-        self._summary.show(result)
+        self._summary.show(result, self.feed.turns_before(result) if result else [])
         ahead = self.label_keys.open_ahead(_OFFERED_AHEAD)
         free = [name for name in ahead if self.feed.result(name).case_id not in results.taken]
         below = results.rows[results.cursor + 1 : results.cursor + 3]

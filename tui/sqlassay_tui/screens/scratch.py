@@ -15,6 +15,7 @@ from sqlassay_tui.state.comparisons import Compared, Comparisons, Subject
 from sqlassay_tui.state.unsaved_text import Key
 from sqlassay_tui.state.workspace import Workspace
 from sqlassay_tui.text.comparison import table_notes
+from sqlassay_tui.text.whole_answer import step_number
 from sqlassay_tui.widgets.key_bar import Hint
 from sqlassay_tui.widgets.preview_table import PreviewTable
 from sqlassay_tui.widgets.query_writer import SCHEMA_HINTS, QueryWriter
@@ -173,8 +174,12 @@ class Scratch(Dialog):
 
 def _queries_of(result: Result) -> dict[str, str]:
     """By their titles."""
+    match = step_number(result, "match")
     queries, count = {"Model SQL": result.generated_sql}, len(result.expected_sql)
     for place, sql in enumerate(result.expected_sql, 1):
         queries["Expected SQL" + f" {place} of {count}" * (count > 1)] = sql
     queries["Repaired SQL"] = result.repair.sql
+    for number, sql in enumerate(result.queries, 1):
+        if sql != result.generated_sql:
+            queries[f"Step {number}" + ", which matches" * (number == match)] = sql
     return {title: sql for title, sql in queries.items() if sql} | {_OWN: ""}

@@ -12,7 +12,9 @@ from sqlassay.v1.common_pb2 import REASON_UNSPECIFIED, VERDICT_GOOD, Reason, Ver
 from sqlassay.v1.results_pb2 import AgainstBaseline, Change, Result
 from sqlassay.v1.runs_pb2 import RUN_STATUS_COMPLETED, CaseChange
 from sqlassay_tui.state.run_feed import RunFeed
+from sqlassay_tui.state.turn_order import TurnOrder
 from sqlassay_tui.text.result_text import has_ended_label, has_suggestion
+from sqlassay_tui.text.whole_answer import doubts_reply
 from sqlassay_tui.wording import few, reason_word, result_mark, verdict_mark
 
 Row = TypeVar("Row", Case, Result, CaseChange)
@@ -39,6 +41,10 @@ _RESULT_STATES: Mapping[str, Callable[[Result], object]] = {
     "ruled": lambda result: result.HasField("ruling"),
     "repaired": lambda result: result.HasField("repair"),
     "doubted": lambda result: result.doubts,
+    "misstated": doubts_reply,
+    "asked_back": lambda result: result.cause == "clarification",
+    "hold_back": lambda result: result.expects,
+    "turn": lambda result: result.turn,
 }
 
 
@@ -61,9 +67,10 @@ class Facets(Generic[Row]):
     more_text: Callable[[Row], str] = lambda row: ""
 
 
-def case_facets(cases: Sequence[Case], databases: Collection[str]) -> Facets[Case]:
+def case_facets(order: TurnOrder, databases: Collection[str]) -> Facets[Case]:
+    states = (*_VERDICTS, "broken", "new", "manual", "flagged", "hold_back", "turn")
     by_name: dict[str, Facet[Case]] = {
-        "is": Facet(_case_states, (*_VERDICTS, "broken", "new", "manual", "flagged")),
+        "is": Facet(lambda case: _case_states(case, order), states),
         "tag": Facet(lambda case: case.tags),
         "db": Facet(lambda case: _database(case.database, databases)),
         "group": Facet(lambda case: [case.group]),
@@ -71,8 +78,9 @@ def case_facets(cases: Sequence[Case], databases: Collection[str]) -> Facets[Cas
             lambda case: [reason_word(last.reason) for last in case.recent_verdicts[-1:]], _REASONS
         ),
         "finding": Facet(lambda case: [finding.kind for finding in case.findings]),
+        "conversation": Facet(lambda case: [_escaped(order.place(case).conversation)]),
     }
-    return Facets("case", by_name, lambda: cases)
+    return Facets("case", by_name, lambda: order.cases)
 
 
 def result_facets(feed: RunFeed) -> Facets[Result]:
@@ -94,6 +102,7 @@ def result_facets(feed: RunFeed) -> Facets[Result]:
         "case": Facet(lambda result: [_escaped(result.case_id)]),
         "rule": Facet(lambda result: [result.ruling.rule]),
         "doubt": Facet(lambda result: [doubt.kind for doubt in result.doubts]),
+        "conversation": Facet(lambda result: [_escaped(result.conversation)]),
     }
     return Facets("result", by_name, every)
 
@@ -196,10 +205,15 @@ def _advice(typed: str, choices: Sequence[str], otherwise: str) -> str:
     return f"{otherwise} {few(choices, 4)}." if choices else ""
 
 
-def _case_states(case: Case) -> list[str]:
+def _case_states(case: Case, order: TurnOrder) -> list[str]:
     states = [verdict_mark(last.verdict, last.reason)[1] for last in case.recent_verdicts[-1:]]
-    flagged = ["flagged"] * bool(case.findings)
-    return (states or ["new"]) + ["manual"] * (not case.expected_sql) + flagged
+    others = {
+        "manual": not (case.expected_sql or case.expects),
+        "flagged": case.findings,
+        "hold_back": case.expects,
+        "turn": order.place(case).turn,
+    }
+    return (states or ["new"]) + [state for state, holds in others.items() if holds]
 
 
 def _result_states(result: Result) -> list[str]:

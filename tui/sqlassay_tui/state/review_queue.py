@@ -5,7 +5,7 @@ from itertools import chain
 
 from sqlassay.v1.results_pb2 import Label, Result
 from sqlassay_tui.state.labels import Step
-from sqlassay_tui.state.run_feed import RunFeed, is_open, label_of
+from sqlassay_tui.state.run_feed import RunFeed, is_open, is_same_answer, label_of
 
 
 class ReviewQueue:
@@ -68,14 +68,14 @@ class ReviewQueue:
         return (now.verdict, now.note) == (label.verdict, label.note)
 
     def _is_being_settled(self, result: Result) -> bool:
-        """The server is about to give it the label of another attempt with the same SQL."""
+        """The server is about to give it the label of another attempt with the same answer."""
         twins = (
             other
             for other in self._feed.attempts(result)
-            if other.HasField("label") and other.generated_sql == result.generated_sql
+            if other.HasField("label") and is_same_answer(other, result)
         )
         is_settled = any(self._was_touched(other.name) for other in twins)
-        return is_settled and bool(result.generated_sql) and not self._was_touched(result.name)
+        return is_settled and not self._was_touched(result.name)
 
     def _was_touched(self, name: str) -> bool:
         return any(name in step.after for step in self.steps)

@@ -9,6 +9,7 @@ from functools import partial
 from sqlassay.client import Client, SqlassayError
 from sqlassay.client.errors import BACKEND_UNREACHABLE
 from sqlassay.documents import counted_change
+from sqlassay.names import result_name
 from sqlassay.v1 import common_pb2
 from sqlassay.v1.results_pb2 import Label, LabelResultRequest, Result
 from sqlassay.v1.runs_pb2 import Activity, GetRunRequest, Run, WatchRunResponse
@@ -79,6 +80,15 @@ class RunFeed(Observable):
 
     def attempts(self, result: Result) -> list[Result]:
         return [self.result(name) for name in self._attempts[result.case_id]]
+
+    def turns_before(self, result: Result) -> list[Result]:
+        """Those of its own run and attempt, oldest first, as far back as they have come."""
+        run_id, turns = self.run_of(result.name).run_id, [result]
+        while before := turns[-1].follows:
+            if (name := result_name(run_id, before, result.attempt)) not in self._results:
+                break
+            turns.append(self.result(name))
+        return turns[:0:-1]
 
     def is_flaky(self, result: Result) -> bool:
         """Its case was good on some attempts and not on others."""
@@ -162,6 +172,17 @@ def is_open(result: Result) -> bool:
     """Whether the run's accuracy waits for a label on it."""
     undecided = result.verdict == common_pb2.VERDICT_NEEDS_REVIEW
     return undecided and result.reason != common_pb2.REASON_EXPECTED_FAILED
+
+
+def is_same_answer(one: Result, other: Result) -> bool:
+    """Whether a label on one holds for the other. Where words count, a fingerprint covers them."""
+    if (one.question, one.generated_sql) != (other.question, other.generated_sql):
+        return False
+    is_alike = one.sql_fingerprint == other.sql_fingerprint
+    if not one.generated_sql:
+        return is_alike and bool(one.reply or one.rows_only or one.kind)
+    said = [(each.reply, each.kind, each.queries) for each in (one, other)]
+    return is_alike or said[0] == said[1]
 
 
 def urgency(result: Result) -> tuple[int, bool]:

@@ -11,6 +11,7 @@ from sqlassay_tui.text import times
 from sqlassay_tui.text.cells import Cell, off_by, spelled
 from sqlassay_tui.text.lines import block, joined, labelled, line
 from sqlassay_tui.text.shortening import shortened
+from sqlassay_tui.text.whole_answer import expectation
 from sqlassay_tui.wording import counted
 
 _SIDES = ("model", "expected")
@@ -46,6 +47,8 @@ def table_notes(result: Result, compared: Compared, execute_key: str) -> tuple[T
         return line("These tables have expired.", "review"), line(advice, "muted")
     model = _note(result.generated_sql, comparison.generated_error, comparison.generated)
     expected = _note("".join(result.expected_sql), comparison.expected_error, comparison.expected)
+    if result.expects:
+        expected = line(f"  None: it expects {expectation(result.expects)}.", "muted")
     return model, expected
 
 

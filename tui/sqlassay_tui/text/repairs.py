@@ -6,6 +6,7 @@ from sqlassay.v1.results_pb2 import Result
 from sqlassay.v1.runs_pb2 import ExplainRunResponse, RunBreakdown, SharedCause
 from sqlassay_tui.text.lines import block, joined, line, prose
 from sqlassay_tui.text.sql import mark_changed_words, sql_text
+from sqlassay_tui.text.whole_answer import expectation, in_place_of_sql, step_number
 from sqlassay_tui.wording import few, search_outcome
 
 _NO_SEARCH = (
@@ -13,6 +14,17 @@ _NO_SEARCH = (
     "it ran, and the expected SQL finds rows."
 )
 _NO_PROOF = "A repair shows how the answer differs. It changes no verdict."
+
+
+def why_no_search(result: Result) -> str:
+    """Why a whole answer has neither a repair nor a counter-example. Empty if it may have one."""
+    if result.expects:
+        return f"This case expects {expectation(result.expects)}, so there is no SQL to compare."
+    if in_place_of_sql(result):
+        return "This answer has no SQL to repair or to test."
+    if match := step_number(result, "match"):
+        return f"No repair is needed: step {match} gives the expected result."
+    return "The agent asked a question back." if result.cause == "clarification" else ""
 
 
 def describe(result: Result) -> list[Text]:

@@ -10,7 +10,7 @@ from sqlassay.v1 import common_pb2, results_pb2
 from sqlassay.v1.common_pb2 import Reason, Turn, Verdict
 from sqlassay.v1.results_pb2 import AgainstBaseline, CounterExample, Label, Result
 from sqlassay.v1.runs_pb2 import CaseChange
-from sqlassay_tui.text import times
+from sqlassay_tui.text import times, whole_answer
 from sqlassay_tui.text.lines import block, joined, labelled, line, prose
 from sqlassay_tui.text.sql import sql_text
 from sqlassay_tui.wording import (
@@ -102,7 +102,10 @@ def why(result: Result) -> Text:
         return line("suggested ", "tag") + verdict_text(result.suggested_label.verdict)
     if result.HasField("judgement"):
         return joined([line("judge", "tag"), result.judgement.reasoning], ": ")
-    if result.HasField("ruling") or result.HasField("repair") or result.case_to_fix:
+    # Of a pass, a doubted reply is more worth knowing than the ruling that made it one.
+    is_misstated = result.verdict == common_pb2.VERDICT_GOOD and whole_answer.doubts_reply(result)
+    is_explained = result.HasField("ruling") or result.HasField("repair") or result.case_to_fix
+    if is_explained and not is_misstated:
         # A narrow column would show only the words that every repair begins with.
         told = re.sub("^matches on this data( with(?= ))?", "repair:", gist(result))
         return joined([line("ruled" * result.HasField("ruling"), "tag"), line(told, "muted")])
@@ -191,8 +194,11 @@ def details(result: Result, history: Iterable[Label], currency: str) -> list[Tex
         "Database": joined([result.database]),
         "Tags": joined(result.tags, ", "),
         "Group": joined([result.group]),
+        "Follows": joined([result.follows]),
+        "Variables": whole_answer.variables_text(result.variables),
     }
     paragraphs = [block(result.question, "strong"), Text(), *findings(result), Text()]
+    paragraphs += whole_answer.sections(result)
     paragraphs += [labelled(f"{name:11}", fact) for name, fact in facts.items() if fact]
     if result.HasField("repair"):
         paragraphs += [Text(), line("Repaired SQL", "heading"), sql_text(result.repair.sql)]

@@ -74,6 +74,14 @@ def rulings(scores: Scores) -> Text:
     return labelled("ruled", split) if split else Text()
 
 
+def conversations(scores: Scores) -> list[Text]:
+    """How many are good in every turn, and how many of the misses are questions back."""
+    count, asked_back = scores.conversation_count, scores.clarifications
+    share = f"{share_text(scores, 'conversation_accuracy')} of {count:,}"
+    parts = [labelled("conversations", share)] * bool(count)
+    return parts + [labelled("asked back", f"{asked_back:,}")] * bool(asked_back)
+
+
 def accuracy(scores: Scores) -> Text:
     return labelled("accuracy", line(accuracy_text(scores), "strong"))
 
@@ -102,6 +110,7 @@ def setting(run: Run) -> Text:
         labelled("commit", run.git_commit[:7]) if run.git_commit else "",
         f"each case {run.repeat} times" * (run.repeat > 1),
         labelled("as of", run.as_of) if run.as_of else "",
+        "expected history" * (run.history == "expected"),
         "some cases only" * run.partial,
         "regraded" * bool(run.regraded_from),
         line("graded before rulings" * run.before_rulings, "review"),
@@ -134,6 +143,7 @@ def other_scores(run: Run) -> list[Text]:
         labelled("SQL ran", share_text(scores, "execution_success")),
         labelled("by grade", share_text(scores, "execution_accuracy")),
         rulings(scores),
+        *conversations(scores),
     ]
     if scores.HasField("judge_accuracy"):
         parts.append(labelled("with judge", share_text(scores, "judge_accuracy")))

@@ -1,4 +1,4 @@
-"""Both queries above both tables, for one result."""
+"""The reply, both queries and both tables, for one result."""
 
 from collections.abc import Sequence
 
@@ -14,7 +14,9 @@ from sqlassay_tui.state.comparisons import Compared, Comparisons, Subject
 from sqlassay_tui.text.comparison import table_notes
 from sqlassay_tui.text.lines import line
 from sqlassay_tui.text.result_text import verdict_text
-from sqlassay_tui.widgets.sql_diff import SqlDiff, as_written
+from sqlassay_tui.text.whole_answer import has_steps, in_place_of_sql
+from sqlassay_tui.widgets.answer_pane import AnswerPane
+from sqlassay_tui.widgets.sql_diff import SqlDiff, alone, as_written
 from sqlassay_tui.widgets.table_diff import TableDiff
 
 
@@ -24,6 +26,7 @@ class ComparisonView(Widget):
     def __init__(self) -> None:
         super().__init__(classes="split")
         self._comparisons = Comparisons(self.shell.client, self.shell.attempt, self._loaded)
+        self.answer = AnswerPane()
         self.sql = SqlDiff()
         self.tables = TableDiff()
         self.tables.on_moved = self._load_more
@@ -37,6 +40,7 @@ class ComparisonView(Widget):
         self._lacks_repair: Compared | None = None
 
     def compose(self) -> ComposeResult:
+        yield self.answer
         yield self.sql
         yield self.tables
 
@@ -55,6 +59,7 @@ class ComparisonView(Widget):
         """What was shown for another result is gone before this returns."""
         result = result or Result()
         before, self._result = self._result, result
+        self.answer.show(result)
         if Subject.of(result) != Subject.of(before):
             self._compare(Subject.of(result), ahead)
         else:
@@ -109,10 +114,16 @@ class ComparisonView(Widget):
     def on_resize(self) -> None:
         self._share_height()
 
+    def on_descendant_blur(self) -> None:
+        self._share_height()
+
+    def on_descendant_focus(self) -> None:
+        self._share_height()
+
     def _go_to_difference(self, step: int) -> None:
-        """In the pane that has the focus, or else through the SQL and on into the tables."""
-        both: list[SqlDiff | TableDiff] = [self.sql, self.tables]
-        panes = [pane for pane in both if pane is self.screen.focused] or both[::step]
+        """In the pane that has the focus, or else through the reply, the SQL and the tables."""
+        every: list[AnswerPane | SqlDiff | TableDiff] = [self.answer, self.sql, self.tables]
+        panes = [pane for pane in every if pane is self.screen.focused] or every[::step]
         if self.is_loaded and not any(pane.go_to_difference(step) for pane in panes):
             self.shell.say(f"No {'further' if step > 0 else 'earlier'} difference.")
 
@@ -171,6 +182,7 @@ class ComparisonView(Widget):
         self._draw_sql(compared)
         if compared is None:
             self.tables.show(Compared(), line("  Loading…" * bool(result.name), "muted"), Text())
+            self._share_height()
             return
         self._load.set()
         notes = table_notes(result, compared, self.shell.keymap.key("execute_again"))
@@ -191,14 +203,44 @@ class ComparisonView(Widget):
         lines = compared and (
             compared.comparison.sql_lines or as_written(result.generated_sql, self._expected_sql())
         )
-        self.sql.show(lines or [], "Model SQL", f"Expected SQL{which}")
+        if result.expects:
+            self.sql.show(alone(lines or []), "Model SQL", "")
+        elif in_place_of_sql(result):
+            self.sql.show(alone(lines or []), f"Expected SQL{which}", "")
+        else:
+            self.sql.show(lines or [], "Model SQL", f"Expected SQL{which}")
+
+    def _choose_panes(self) -> None:
+        """By the result alone, so that Tab does the same before the comparison has come."""
+        result = self._result
+        is_wordy = bool(result.reply or result.kind or has_steps(result))
+        has_sql = result.generated_sql or result.expected_sql or self._beside_baseline is not None
+        wanted = {
+            self.answer: is_wordy,
+            self.sql: has_sql or not (is_wordy or result.rows_only),
+            self.tables: has_sql or result.rows_only or not is_wordy,
+        }
+        for pane, is_wanted in wanted.items():
+            # Hiding the pane that has the focus would leave the next keys to none.
+            pane.set_class(not (is_wanted or pane is self.screen.focused), "idle")
 
     def _share_height(self) -> None:
-        """Each pane gets half, and whatever the other does not need."""
+        """Each pane gets an equal part, and whatever the others do not need."""
+        if not self.is_attached:
+            return
+        self._choose_panes()
         room = self.size.height
-        if room and self._shown:
-            sql, tables = self.sql.wanted_lines() + 2, self.tables.wanted_lines() + 2
-            self.tables.styles.height = max(min(tables, room // 2), room - max(sql, 4))
+        has_sql, has_tables = (not pane.has_class("idle") for pane in (self.sql, self.tables))
+        sql = max(self.sql.wanted_lines() + 2, 4) * has_sql
+        tables = (self.tables.wanted_lines() + 2) * has_tables
+        if room and not self.answer.has_class("idle"):
+            spare = room - sql - tables if self._shown else 0
+            share = max(room // (1 + has_sql + has_tables), spare, 3)
+            wanted = self.answer.wanted_lines(self.size.width) + 2 if sql or tables else room
+            self.answer.styles.height = min(wanted, share)
+            room -= min(wanted, share)
+        if room > 0 and self._shown:
+            self.tables.styles.height = max(min(tables, room // 2), room - sql)
 
     def _load_more(self) -> None:
         if self.tables.wants_more:

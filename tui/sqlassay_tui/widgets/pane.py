@@ -1,5 +1,7 @@
 """The base of every pane: a frame around lines that are drawn only while they are in view."""
 
+from collections.abc import Sequence
+
 from rich.style import Style
 from rich.text import Text
 from textual import events, getters
@@ -30,6 +32,19 @@ class Drawn(Widget):
 
     def render_line(self, y: int) -> Strip:
         return self.shell.painter.strip(self.draw(y), *self._canvas)
+
+
+class Lines(Drawn):
+    """A few lines without a frame. It takes no room while it has none."""
+
+    _lines: Sequence[Text] = ()
+
+    def show(self, lines: Sequence[Text]) -> None:
+        self._lines, self.styles.height = lines, len(lines)
+        self.refresh()
+
+    def draw(self, y: int) -> Text:
+        return fit(Text.assemble("  ", *self._lines[y : y + 1]), self.size.width)
 
 
 class Pane(Drawn, can_focus=True):

@@ -8,8 +8,9 @@ from sqlassay.v1.results_pb2 import CHANGE_UNCHANGED, CHANGE_UNSPECIFIED, Result
 from sqlassay_tui.state.filters import Filter, result_facets
 from sqlassay_tui.state.run_feed import RunFeed, urgency
 from sqlassay_tui.text import times
-from sqlassay_tui.text.lines import fit, line
+from sqlassay_tui.text.lines import fit, joined, line
 from sqlassay_tui.text.result_text import change_text, standing_text, why
+from sqlassay_tui.text.whole_answer import doubts_reply, variables_text
 from sqlassay_tui.widgets.row_list import Column, RowList
 
 
@@ -89,7 +90,10 @@ class ResultList(RowList[str]):
         return line(self._feed.result(name).case_id, "muted")
 
     def question_cell(self, name: str) -> Text:
-        return line(self._feed.result(name).question)
+        result = self._feed.result(name)
+        doubted = line("»reply«" * doubts_reply(result), "review")
+        turn = line(f"turn {result.turn}" * bool(result.turn), "tag")
+        return joined([doubted, turn, result.question, variables_text(result.variables)], " ")
 
     def _matching(self, names: list[str]) -> list[str]:
         if not self._filter.text:

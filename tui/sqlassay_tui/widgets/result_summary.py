@@ -1,12 +1,15 @@
-"""The question under review, and why it has its verdict."""
+"""The question under review, the turns that lead to it, and why it has its verdict."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 from rich.text import Text
 
 from sqlassay.v1.results_pb2 import Result
-from sqlassay_tui.text.lines import fit, line, wrap
+from sqlassay_tui.text.conversation import turn_lines
+from sqlassay_tui.text.lines import fit, joined, line, wrap
 from sqlassay_tui.text.result_text import FINDING_INDENT, GRADE, REPAIR, RULING, findings
+from sqlassay_tui.text.whole_answer import variables_text
 from sqlassay_tui.widgets.pane import Drawn
 
 _LONGEST = 1000
@@ -17,11 +20,12 @@ class ResultSummary(Drawn):
     def __init__(self) -> None:
         super().__init__()
         self._result: Result | None = None
+        self._earlier: Sequence[Result] = ()
         self._lines: list[Text] = []
 
-    def show(self, result: Result | None) -> None:
-        if result != self._result:
-            self._result = result
+    def show(self, result: Result | None, earlier: Sequence[Result] = ()) -> None:
+        if (result, earlier) != (self._result, self._earlier):
+            self._result, self._earlier = result, earlier
             self.on_resize()
 
     def on_resize(self) -> None:
@@ -29,7 +33,9 @@ class ResultSummary(Drawn):
         width, height = self.app.size
         most_lines = max((height + 1) // 6, _FEWEST_LINES + 1)
         key = self.shell.keymap.key("open")
-        self._lines = summary_lines(result, max(width - 4, 20), most_lines, key) if result else []
+        width = max(width - 4, 20)
+        self._lines = turn_lines(self._earlier, width, max(most_lines - 3, 1))
+        self._lines += summary_lines(result, width, most_lines, key) if result else []
         self.styles.height = max(len(self._lines), _FEWEST_LINES)
         self.refresh()
 
@@ -38,7 +44,9 @@ class ResultSummary(Drawn):
 
 
 def summary_lines(result: Result, width: int, most_lines: int, more_key: str) -> list[Text]:
-    items = [wrap(line(result.question, "strong"), width)]
+    turn = line(str(result.turn) * bool(result.follows), "tag")
+    asked = [turn, line(result.question, "strong"), variables_text(result.variables)]
+    items = [wrap(joined(asked, " "), width)]
     items += [wrap(finding[:_LONGEST], width, hang=FINDING_INDENT) for finding in findings(result)]
 
     def rank(turn: tuple[int, int]) -> tuple[int, ...]:

@@ -34,7 +34,9 @@ class SqlDiff(Pane):
         self._follows = True
 
     def show(self, sql_lines: Sequence[SqlLine], left: str, right: str) -> None:
-        """The reader's place is kept if only the marks are new."""
+        """The reader's place is kept if only the marks are new. One query has no `right`."""
+        if bool(right) != bool(self._sides[1]):
+            self._layout = None
         self._sides = left, right
         if (lines := list(sql_lines)) != self.sql_lines:
             differences = marked_runs(lines)
@@ -65,6 +67,8 @@ class SqlDiff(Pane):
 
     def headings(self) -> list[Text | str]:
         left, right = self._sides
+        if not right:
+            return [left]
         if self._stacked:
             return [Text.assemble((">", "bad"), f" {left}  ", ("<", "good"), line(f" {right}"))]
         return [left, right]
@@ -105,7 +109,7 @@ class SqlDiff(Pane):
 
     @property
     def _stacked(self) -> bool:
-        return self.outer_size.width < _STACKS_BELOW
+        return self.outer_size.width < _STACKS_BELOW or not self._sides[1]
 
     @property
     def _sheet(self) -> SqlSheet:
@@ -155,6 +159,12 @@ def _pointed_at(half: Text) -> Text:
         half = half.copy()
         half.stylize("chosen", 0, 1)
     return half
+
+
+def alone(sql_lines: Sequence[SqlLine]) -> list[SqlLine]:
+    """The lines of a query that has nothing to differ from."""
+    texts = filter(None, (each.generated or each.expected for each in sql_lines))
+    return [SqlLine(generated=text, expected=text) for text in texts]
 
 
 def as_written(left: str, right: str) -> list[SqlLine]:
