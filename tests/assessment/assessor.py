@@ -7,7 +7,10 @@ from ruamel.yaml import YAML
 from sqlassay_server.assessment.pipeline import assess
 from sqlassay_server.assessment.submission import Submission
 from sqlassay_server.model.policy import Policy
+from sqlassay_server.model.product import Product
+from sqlassay_server.model.run import Result, Snapshot
 from sqlassay_server.model.table import Limits
+from sqlassay_server.runs.submitting import submission_of, with_query_to_grade
 from sqlassay_server.warehouses import dialect_of
 from sqlassay_server.workers.protocol import Target
 from sqlassay_server.workers.session import Session
@@ -40,6 +43,14 @@ class Assessor:
             queries, answer, Policy().overridden(policy), question=question, explain=explain
         )
         return assess(self._session, self._target, submission).grade
+
+    def grade_whole(self, case, answer, **policy):
+        """The answer with the query that a run would pick, and its grade."""
+        schemas = {"default": self._session.warehouse(self._target).schema()}
+        snapshot = Snapshot(Product("p", {"default": self._target.uri}), schemas, None, policy)
+        answer = with_query_to_grade(answer, case, snapshot)
+        submission = submission_of(snapshot, Result(0, "", 0, 1, case, answer))
+        return answer, assess(self._session, self._target, submission).grade
 
 
 def verdict_of(grade):
