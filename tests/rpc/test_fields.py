@@ -31,7 +31,7 @@ SHOP = Product("shop", {"default": "sqlite:///a.db", TEXT: "sqlite:///b.db"})
 
 @pytest.mark.parametrize("name", PLAIN_FIELDS)
 def test_a_field_of_a_case_is_sent_exported_imported_and_hashed(name):
-    value = VALUES[PLAIN_FIELDS[name]]
+    value = "refusal" if name == "expects" else VALUES[PLAIN_FIELDS[name]]
     case = replace(BARE, **{name: value})
     message = message_of(cases_pb2.Case, case)
     assert case_record("a", message) == case, "cases.proto needs a field of this name"

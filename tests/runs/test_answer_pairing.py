@@ -12,7 +12,8 @@ TWINS = [Case("a", "Same?", database="eu"), Case("b", "Same?", database="us")]
 
 def pair(text, cases=CASES):
     paired = pair_answers(read_answers(InputFile(text.encode(), "f.csv")), cases, "f.csv")
-    sql = {case.id: None if paired.answer(case).failure else paired.sql(case) for case in cases}
+    answers = {case.id: paired.answer(case) for case in cases}
+    sql = {id: None if answer.failure else answer.sql for id, answer in answers.items()}
     return sql, " ".join(paired.warnings)
 
 

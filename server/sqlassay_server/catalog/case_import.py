@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from sqlassay_server.catalog.case_rules import lacks_sql
 from sqlassay_server.catalog.import_plan import ImportPlan, PlannedRow, Queries
 from sqlassay_server.catalog.import_sync import deletions
 from sqlassay_server.formats.case_file import CaseFile
@@ -96,7 +97,7 @@ class CaseImport:
                     counts["unchanged"] += 1
                     continue
                 counts["updated" if row.before else "added"] += 1
-                without_sql += [row.number] * (not row.case.expected_sql)
+                without_sql += [row.number] * lacks_sql(row.case)
                 unlabelled += [row.case.id] * (has_labels and self._ends_labels(row))
                 changed.append(row.case)
             labels = self._new_labels(labelled)
@@ -109,7 +110,7 @@ class CaseImport:
                 store.cases.mark_deleted(name, deleted)
                 store.audits.save_fingerprints(name, self._fingerprints(changed))
                 store.lasting_labels.put(name, labels)
-                self._remember_order(ids)
+                self._remember_order(ids, plan.later_turns)
         self._notes += naming("Rows with no SQL, for a person or a rubric", without_sql)
         self._notes += naming("Cases whose labels lapse with this change", unlabelled)
         if counts["added"] and not self._sync:
@@ -205,14 +206,14 @@ class CaseImport:
             self._notes.append(note)
         return product
 
-    def _remember_order(self, ids: list[str]) -> None:
+    def _remember_order(self, ids: list[str], later_turns: list[int]) -> None:
         """Importing one file database by database adds up."""
         orders, filename = self._store.import_orders, self._file.source.name
         earlier = orders.find(self._product.name) if self._only_databases else None
         if earlier and (earlier.filename, len(earlier.case_ids)) == (filename, len(ids)):
             ids = [now or then for now, then in zip(ids, earlier.case_ids, strict=True)]
         if any(ids):
-            orders.put(self._product.name, ImportOrder(filename, tuple(ids)))
+            orders.put(self._product.name, ImportOrder(filename, tuple(ids), tuple(later_turns)))
 
 
 def _key(queries: Queries) -> int:

@@ -1,6 +1,7 @@
 """What holds for every case, however it arrives."""
 
 import hashlib
+import json
 import re
 import unicodedata
 from collections.abc import Callable, Iterable
@@ -8,6 +9,7 @@ from dataclasses import replace
 from itertools import chain
 from typing import Any
 
+from sqlassay_server.model.answer import HOLDING_BACK
 from sqlassay_server.model.case import PLAIN_FIELDS, Case
 from sqlassay_server.model.clock import tidied_as_of
 from sqlassay_server.model.errors import InvalidInput
@@ -17,6 +19,17 @@ from sqlassay_server.model.product import DEFAULT_DATABASE, Product
 _LONGEST_ID = 200
 # With the limit on SQL, this keeps a result within one gRPC message.
 _LONGEST_CASE_BYTES = 1_500_000
+# A template has these of its own.
+_RESERVED = (
+    "question",
+    "context",
+    "database",
+    "now",
+    "conversation",
+    "history",
+    "messages",
+    "instructions",
+)
 _TEXTS = [name for name, kind in PLAIN_FIELDS.items() if kind is str]
 _LISTS = [name for name, kind in PLAIN_FIELDS.items() if kind == tuple[str, ...]]
 
@@ -29,12 +42,18 @@ def tidied(case: Case, product: Product) -> Case:
         raise InvalidInput(f"An id is one line of at most {_LONGEST_ID} characters.")
     lines = {name: getattr(case, name) for name in _TEXTS}
     lists = {name: getattr(case, name) for name in _LISTS}
-    texts = (*lines.values(), *chain(*lists.values()), *case.expected_sql)
+    texts = (
+        *lines.values(),
+        *chain(*lists.values()),
+        *case.expected_sql,
+        *chain(*case.variables.items()),
+    )
     if sum(len(text.encode()) for text in texts) > _LONGEST_CASE_BYTES:
         raise InvalidInput(f"The case is longer than {_LONGEST_CASE_BYTES:,} bytes.")
     if any("\0" in text for text in texts):
         raise InvalidInput("A case cannot hold the character U+0000. Remove it.")
     check_overrides(case.policy)
+    _check_names(case.variables)
     database = product.database_named(case.database.strip())
     is_unnamed = database == DEFAULT_DATABASE and len(product.databases) == 1
     tidy: dict[str, Any] = {
@@ -42,9 +61,43 @@ def tidied(case: Case, product: Product) -> Case:
         **{name: _items(items) for name, items in lists.items()},
         "database": "" if is_unnamed else database,
         "as_of": tidied_as_of(case.as_of),
+        "expects": case.expects.strip().lower(),
+        "variables": dict(sorted(case.variables.items())),
     }
     queries = tuple(map(_trimmed, case.expected_sql))
-    return replace(case, id=case.id.strip(), expected_sql=queries, **tidy)
+    check_holding_back(case := replace(case, id=case.id.strip(), expected_sql=queries, **tidy))
+    return case
+
+
+def check_holding_back(case: Case) -> None:
+    if (expects := case.expects) and expects not in HOLDING_BACK:
+        raise InvalidInput(
+            f"`expects` must be {' or '.join(HOLDING_BACK)}, or empty; not {case.expects[:40]!r}."
+        )
+    if expects and case.expected_sql:
+        raise InvalidInput(
+            f"A case that expects a {expects} has no SQL. Make either `sql` or `expects` empty."
+        )
+
+
+def lacks_sql(case: Case) -> bool:
+    return not (case.expected_sql or case.expects)
+
+
+def as_phrasing(case: Case, queries: tuple[str, ...], follows: str) -> Case:
+    """The case with its group's SQL, which answers it only after the same turn."""
+    inherited = "" if follows == case.id else follows
+    return replace(case, expected_sql=queries, follows=case.follows or inherited)
+
+
+def _check_names(variables: Iterable[str]) -> None:
+    for name in variables:
+        if not re.fullmatch(r"\w+", name):
+            raise InvalidInput(
+                f"A variable's name has only letters, digits and `_`, unlike {name[:40]!r}."
+            )
+        if name in _RESERVED:
+            raise InvalidInput(f"sqlassay fills in {{{{{name}}}}} itself. Rename that variable.")
 
 
 def _items(written: Iterable[str]) -> tuple[str, ...]:
@@ -62,10 +115,18 @@ def question_key(question: str) -> str:
     return " ".join(unicodedata.normalize("NFC", question).split())
 
 
-def identity(case: Case, product: Product) -> tuple[str, str]:
-    """What tells apart the cases that came without an id."""
+def database_meant(named: str, product: Product) -> str:
+    """The database of a stored case, which may name none, or one that the product has lost."""
     only = next(iter(product.databases)) if len(product.databases) == 1 else DEFAULT_DATABASE
-    return case.database or only, question_key(case.question)
+    return named or only
+
+
+def identity(case: Case, product: Product) -> tuple[str, ...]:
+    """What tells apart the cases that came without an id. It starts with database and question."""
+    asked = database_meant(case.database, product), question_key(case.question)
+    if not (case.follows or case.variables):
+        return asked
+    return *asked, case.follows, json.dumps(sorted(case.variables.items()))
 
 
 def short_id(case: Case, product: Product, is_taken: Callable[[str], bool]) -> str:

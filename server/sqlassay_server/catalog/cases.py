@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from sqlassay_server.catalog.audit import duplicates_among
-from sqlassay_server.catalog.case_rules import identity, short_id, tidied
+from sqlassay_server.catalog.case_rules import as_phrasing, identity, lacks_sql, short_id, tidied
 from sqlassay_server.jobs.audit_case import CaseAudit
 from sqlassay_server.jobs.databases import Databases
 from sqlassay_server.model.case import Case
@@ -32,8 +32,8 @@ class CaseCatalog:
             group = original.group or original.id
             case = replace(original, id=case.id, question=case.question, group=group)
         case = tidied(case, product)
-        if not case.expected_sql:
-            case = replace(case, expected_sql=self._sql_of_group(product, case))
+        if lacks_sql(case):
+            case = self._with_sql_of_group(product, case)
         case = replace(case, id=self._free_id(product, case))
         case, audit = self._checked(product, case, environment)
         with self._store.writing():
@@ -58,8 +58,8 @@ class CaseCatalog:
         stored = self._current(product, case_id, etag)
         before = stored.case
         case = tidied(replace(change(before), id=before.id), product)
-        if not case.expected_sql and case.group != before.group:
-            case = replace(case, expected_sql=self._sql_of_group(product, case))
+        if lacks_sql(case) and case.group != before.group:
+            case = self._with_sql_of_group(product, case)
         audit = None
         if (case.expected_sql, case.database) != (before.expected_sql, before.database):
             case, audit = self._checked(product, case, environment)
@@ -114,19 +114,22 @@ class CaseCatalog:
         self._store.audits.save_fingerprints(product.name, prints.items())
         self._store.audits.put_findings(product.name, [(case, audit.findings)])
 
-    def _sql_of_group(self, product: Product, case: Case) -> tuple[str, ...]:
-        members = self._cases.in_group(product.name, case.group)
-        shared = (each.expected_sql for each in members if each.database == case.database)
-        return next(filter(None, shared), ())
+    def _with_sql_of_group(self, product: Product, case: Case) -> Case:
+        for member in self._cases.in_group(product.name, case.group):
+            if member.database == case.database and member.expected_sql:
+                return as_phrasing(case, member.expected_sql, member.follows)
+        return case
 
     def _phrasings_to_follow(self, product: Product, before: Case, after: Case) -> list[Case]:
         shared = (before.expected_sql, before.database)
-        if (after.expected_sql, after.database) == shared:
+        # One phrasing may be vague, or be asked by someone who is not to know.
+        if (after.expected_sql, after.database) == shared or before.expects or after.expects:
             return []
         return [
             replace(other, expected_sql=after.expected_sql, database=after.database)
             for other in self._cases.in_group(product.name, before.group)
             if other.id != before.id and (other.expected_sql, other.database) == shared
+            if not other.expects
         ]
 
     def _free_id(self, product: Product, case: Case) -> str:

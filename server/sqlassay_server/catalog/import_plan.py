@@ -4,7 +4,14 @@ import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from sqlassay_server.catalog.case_rules import identity, short_id, tidied
+from sqlassay_server.catalog.case_rules import (
+    as_phrasing,
+    check_holding_back,
+    identity,
+    lacks_sql,
+    short_id,
+    tidied,
+)
 from sqlassay_server.formats.case_file import CaseFile, CaseRow
 from sqlassay_server.formats.case_labels import WrittenLabel
 from sqlassay_server.model.case import Case
@@ -52,9 +59,14 @@ class ImportPlan:
         self._sync = sync
         self.row_count = self.skipped = 0
         self.rejected: dict[int, str] = {}
+        # The id that a rejected row has, by its number.
+        self.rejected_ids: dict[int, str] = {}
+        # The places of the rows that follow another.
+        self.later_turns: list[int] = []
         self._written_ids, named = set[str](), set[str]()
         # A first pass, which also refuses a damaged or oversized file before any work is done.
         for row in rows:
+            self.later_turns += [self.row_count] * bool(row.fields.get("follows"))
             self.row_count += 1
             self._written_ids.add(row.id)
             named.add(row.fields.get("database", ""))
@@ -66,16 +78,18 @@ class ImportPlan:
         self._own_names = _names_of_only_database(product, set(only_databases) or named)
         self._product = product
         self._stored = {case.id: case for case in stored}
-        self._ids_by_identity: dict[tuple[str, str], list[str]] = {}
+        self._ids_by_identity: dict[tuple[str, ...], list[str]] = {}
         if "" in self._written_ids:
+            # Many conversations may open with one question, and none is the row that only asks it.
+            openings = {case.follows for case in self._stored.values()}
             for case in self._stored.values():
                 # A case that some row names by its id is not also another row's.
-                if case.id not in self._written_ids:
+                if case.id not in self._written_ids and (case.follows or case.id not in openings):
                     self._ids_by_identity.setdefault(identity(case, product), []).append(case.id)
         self._planned: Spool[PlannedRow] = Spool()
         self._numbers: dict[str, int] = {}
-        # Each group's SQL: the file's first, else a stored case's.
-        self._shared: dict[tuple[str, str], tuple[str, ...]] = {}
+        # Each group's SQL and the turn that it follows: the file's first, else a stored case's.
+        self._shared: dict[tuple[str, str], tuple[tuple[str, ...], str]] = {}
         for place, row in enumerate(rows):
             if only_databases and row.fields.get("database") not in only_databases:
                 self.skipped += 1
@@ -84,6 +98,7 @@ class ImportPlan:
                 self._add(place, row, split)
             except InvalidInput as error:
                 self.rejected[row.number] = str(error)
+                self.rejected_ids[row.number] = row.id
         # The stored cases that no row stands for.
         self.absent: list[str] = []
         are_deleted = sync and not (self.rejected or self.skipped)
@@ -98,8 +113,8 @@ class ImportPlan:
         """A phrasing without SQL takes its group's."""
         for row in self._planned:
             case = row.case
-            queries = not case.expected_sql and self._shared.get((case.database, case.group))
-            yield replace(row, case=replace(case, expected_sql=queries)) if queries else row
+            shared = lacks_sql(case) and self._shared.get((case.database, case.group))
+            yield replace(row, case=as_phrasing(case, *shared)) if shared else row
 
     def _add(self, place: int, row: CaseRow, split: Split) -> None:
         if row.error:
@@ -118,13 +133,15 @@ class ImportPlan:
         before = self._stored.get(case_id)
         base = before if before and not self._sync else Case(case_id, "")
         has_group = row.fields.get("group") if self._sync else base.group
-        if row.sql is None and before and before.expected_sql and not has_group:
+        needs_none = has_group or row.fields.get("expects")
+        if row.sql is None and before and before.expected_sql and not needs_none:
             raise InvalidInput(
                 "It has no `sql`, and its case has some. To remove that, leave it empty."
             )
         policy = {k: v for k, v in {**base.policy, **row.policy}.items() if v is not None}
-        case = tidied(replace(base, **row.fields, policy=policy), self._product)
+        case = tidied(replace(base, **row.fields, policy=policy, expected_sql=()), self._product)
         case = replace(case, expected_sql=split(case.database, row.sql or ()))
+        check_holding_back(case)
         case = before if before and case == before else case
         self._numbers[case_id] = row.number
         self._offer_to_group(case)
@@ -136,15 +153,22 @@ class ImportPlan:
         if len(ids) > 1:
             raise InvalidInput(f"Cases {ids[0]} and {ids[1]} both ask this. Give the row its id.")
         if not ids:
-            ids.append(short_id(case, self._product, self._is_taken))
+            ids.append(self._made_from(case) or short_id(case, self._product, self._is_taken))
         return ids[0]
+
+    def _made_from(self, case: Case) -> str:
+        """The id of the case that this row once became, whatever turns or variables it now has."""
+        stored = self._stored.get(short_id(case, self._product, self._written_ids.__contains__))
+        if stored and identity(stored, self._product)[:2] == identity(case, self._product)[:2]:
+            return stored.id
+        return ""
 
     def _is_taken(self, case_id: str) -> bool:
         return case_id in self._stored or case_id in self._numbers or case_id in self._written_ids
 
     def _offer_to_group(self, case: Case) -> None:
         if case.group and case.expected_sql:
-            self._shared.setdefault((case.database, case.group), case.expected_sql)
+            self._shared.setdefault((case.database, case.group), (case.expected_sql, case.follows))
 
 
 def _refuse_unnamed(wanted: Collection[str], named: set[str]) -> None:

@@ -6,12 +6,12 @@ prediction, or if no other could be. Otherwise the file is refused.
 
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from itertools import islice
+from itertools import chain, islice
 
 from sqlassay_server.agents.extraction import extract_sql
 from sqlassay_server.agents.sql_or_prose import is_statement
 from sqlassay_server.formats.answer_headers import PREDICTIONS, REPLIES, Role, likeness, outer, role
-from sqlassay_server.formats.case_file import DATABASE_HEADERS, ID_HEADERS, QUESTION_HEADERS
+from sqlassay_server.formats.case_columns import DATABASE_HEADERS, ID_HEADERS, QUESTION_HEADERS
 from sqlassay_server.formats.columns import Columns, Records, looks_like_sql, plain
 from sqlassay_server.formats.input_file import InputFile
 from sqlassay_server.model.errors import InvalidInput
@@ -23,7 +23,13 @@ _OWN_NAMES = ("sql", "sqlquery")
 _USUAL = (_OWN_NAMES, ("query", "answer", "response", "output"), REPLIES)
 _OTHER_COLUMNS = {"question": QUESTION_HEADERS, "id": ID_HEADERS, "database": DATABASE_HEADERS}
 _OTHER_NAMES = {plain(name) for each in _OTHER_COLUMNS.values() for name in " ".join(each).split()}
-_LAYOUT = {"sql": tuple(map(" ".join, (PREDICTIONS, *_USUAL))), **_OTHER_COLUMNS}
+# What an entry may hold in place of `sql`.
+_PARTS = ("queries", "rows", "reply", "kind")
+_LAYOUT = {
+    "sql": tuple(map(" ".join, (PREDICTIONS, *_USUAL))),
+    **_OTHER_COLUMNS,
+    **{part: (part,) for part in (*_PARTS, "columns")},
+}
 # A query's result: a number, or rows.
 _VALUE = re.compile(r"""-?\d[\d.,]*\Z|[\[(]{2}|\[['"]?-?\d|\{['"](rows|values?)['"]""")
 _MENTIONS_A_QUERY = re.compile(r"\bselect\s", re.IGNORECASE)
@@ -37,16 +43,17 @@ _GLANCE = 20_000
 
 class AnswerColumns(Columns):
     def __init__(self, source: InputFile) -> None:
-        super().__init__(source, _LAYOUT, keys=("id", "question"))
+        super().__init__(source, _LAYOUT, keys=("id", "question"), instead_of_sql=_PARTS)
         self._records: Records = tuple
         self._holding: set[str] = set()
         self._repeating: dict[tuple[str, str], bool] = {}
+        self._differing: dict[str, bool] = {}
 
     def unfolded(self, record: dict[object, object]) -> dict[object, object]:
         """Nested SQL gets a key of its own, such as `prediction.sql` or `predictions.0`."""
         flat = dict(record)
         for key, value in record.items():
-            if not isinstance(value, dict | list):
+            if not isinstance(value, dict | list) or (key == "rows" and not self._chosen):
                 continue
             is_prediction = role(str(key)) is Role.PREDICTION and plain(key) not in self._chosen
             if is_prediction and not (_is_value(value) and isinstance(record.get("sql"), str)):
@@ -61,18 +68,24 @@ class AnswerColumns(Columns):
         return flat
 
     def survey(self, shapes: Collection[Sequence[object]], records: Records) -> None:
-        if "sql" in self._source.options.columns:
-            return
+        self._records = records
+        if "sql" not in self._source.options.columns:
+            self._choose_sql(shapes)
+        if set(chain(*self._tiers["sql"])) - set(_OWN_NAMES):
+            # Such a file is of another tool's making, and these may be what it expects.
+            for part in {"queries", "rows"} - self._source.options.columns.keys():
+                self._tiers[part] = []
+
+    def _choose_sql(self, shapes: Collection[Sequence[object]]) -> None:
         headers = {
             header
             for shape in shapes
             for header in shape
             if isinstance(header, str) and plain(header) not in self._chosen and _may_answer(header)
         }
-        self._records = records
         # Every row counts, since an agent may have failed on all of the first ones.
         unsure = set(headers) if len(headers) > 1 else set()
-        for record in records() if unsure else ():
+        for record in self._records() if unsure else ():
             for header in unsure.intersection(record):
                 if _has_sql(record[header], role(header)):
                     self._holding.add(plain(header))
@@ -82,6 +95,7 @@ class AnswerColumns(Columns):
         taken, passed_over = set[str](), set[str]()
         for shape in sorted(shapes, key=len, reverse=True):
             rivals = {plain(header): str(header) for header in shape if header in headers}
+            rivals = {plain(each): each for each in self._beside_parts([*rivals.values()])}
             # An entry that lacks its prediction must not fall back on its other SQL.
             if rivals.keys() - passed_over and (name := plain(self._choice([*rivals.values()]))):
                 taken.add(name)
@@ -89,6 +103,47 @@ class AnswerColumns(Columns):
         self._tiers["sql"] = [taken - passed_over]
         if "question" not in self._source.options.columns:
             self._tiers["question"] = [tier - self._holding for tier in self._tiers["question"]]
+
+    def _beside_parts(self, headers: list[str]) -> list[str]:
+        """Those that may be the SQL, where `queries` or a `reply` say more of the same answer."""
+        named = {part: self._headers_for(part, map(outer, headers)) for part in _PARTS}
+        if not any(named.values()):
+            return headers
+        own = next((each for each in headers if plain(each) in _OWN_NAMES), "")
+        others = [
+            each
+            for each in headers
+            if not any(outer(each) in found for found in named.values())
+            # An `answer` in words is no query that failed.
+            and (each == own or role(each) is Role.PREDICTION or plain(each) in self._holding)
+        ]
+        if own:
+            replies = [each for each in headers if outer(each) in named["reply"]]
+            rivals = [each for each in replies if self._has_other_sql(each, own)]
+            parts = (*named["queries"], *replies)
+            return [
+                each for each in headers if each in rivals or not {each, outer(each)} & {*parts}
+            ]
+        if not others:
+            return []
+        if not (self.needs_sql or named["queries"]):
+            # Its SQL goes by a name of its own, and would be left ungraded.
+            raise self._unclear(others)
+        return headers
+
+    def _has_other_sql(self, reply: str, sql_header: str) -> bool:
+        """Whether most replies give another query than their entry, whose own may be the gold."""
+        if plain(reply) not in self._holding:
+            return False
+        if reply not in self._differing:
+            pairs = ((each.get(reply), each.get(sql_header)) for each in self._records())
+            differ = [
+                _has_sql(said) and not _shows(said, squeezed(str(sql)))
+                for said, sql in pairs
+                if said and sql
+            ]
+            self._differing[reply] = 2 * sum(differ) > len(differ)
+        return self._differing[reply]
 
     def _choice(self, headers: list[str]) -> str:
         """The answers' header, among those that stand side by side."""

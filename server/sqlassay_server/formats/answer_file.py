@@ -5,11 +5,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from sqlassay_server.formats.answer_columns import AnswerColumns, answers_within
+from sqlassay_server.formats.answer_entry import answer_in
 from sqlassay_server.formats.columns import Columns, looks_like_sql
 from sqlassay_server.formats.documents import document_in
 from sqlassay_server.formats.input_file import InputFile
 from sqlassay_server.formats.reading import read_rows
 from sqlassay_server.formats.rows import MOST_ROWS, Row, too_many_rows
+from sqlassay_server.model.answer import Answer
 from sqlassay_server.model.errors import InvalidInput
 
 _BIRD_MARK = "\t----- bird -----\t"
@@ -19,12 +21,17 @@ _SPIDER_DATABASE = re.compile(r"\t(\w+)$")
 @dataclass(frozen=True, slots=True)
 class AnswerRow:
     number: int
-    sql: str
+    # Its `sql` is as written, perhaps in a fence.
+    given: Answer
     id: str = ""
     question: str = ""
     database: str = ""
     # From 0, where the file has only its order to go by.
     place: int | None = None
+
+    @property
+    def sql(self) -> str:
+        return self.given.sql
 
 
 def read_answers(source: InputFile) -> list[AnswerRow]:
@@ -35,7 +42,14 @@ def read_answers(source: InputFile) -> list[AnswerRow]:
         if any(_BIRD_MARK in str(value) for value in document.values()):
             return [_answer(row, source, row.number - 1) for row in _bird(document, source)]
         document = [{"id": key, "sql": sql} for key, sql in document.items()]
-    rows = [_answer(row, source) for row in read_rows(source, columns, document)]
+    rows = []
+    for row in read_rows(source, columns, document):
+        if columns.needs_sql and "sql" not in row.cells and source.format in ("csv", "tsv"):
+            problem = "it ends before its `sql` cell. Put quotes around SQL of several lines."
+            raise source.error(problem, row.number)
+        rows.append(_answer(row, source))
+    if not columns.needs_sql and all(row.given == Answer() for row in rows):
+        raise columns.missing("None of its entries has `queries`, a `reply` or `rows` instead.")
     source.forget_text()
     return rows
 
@@ -45,14 +59,11 @@ def _answer(row: Row, source: InputFile, place: int | None = None) -> AnswerRow:
     try:
         if row.error:
             raise InvalidInput(row.error)
-        if "sql" not in row.cells and source.format in ("csv", "tsv"):
-            raise InvalidInput(
-                "it ends before its `sql` cell. Put quotes around SQL of several lines."
-            )
-        sql, case_id, question, database = map(row.text, ("sql", "id", "question", "database"))
+        given = answer_in(row)
+        case_id, question, database = map(row.text, ("id", "question", "database"))
     except InvalidInput as error:
         raise source.error(str(error), row.number) from None
-    return AnswerRow(row.number, sql, case_id, question, database, place)
+    return AnswerRow(row.number, given, case_id, question, database, place)
 
 
 def _is_lines(source: InputFile) -> bool:
@@ -75,7 +86,8 @@ def _lines(source: InputFile) -> Iterator[Row]:
 def _is_sql_by_key(document: dict[object, object], columns: Columns) -> bool:
     values = document.values()
     is_flat = all(isinstance(value, str | None) for value in values)
-    return is_flat and any(map(looks_like_sql, values)) and not columns.suffice(document)
+    is_entry = is_flat and columns.suffice(document, without_sql=True)
+    return is_flat and any(map(looks_like_sql, values)) and not is_entry
 
 
 def _bird(document: dict[object, object], source: InputFile) -> Iterator[Row]:

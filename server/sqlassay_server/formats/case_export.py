@@ -17,7 +17,7 @@ Entry = dict[str, Any]
 Entries = Callable[[], Iterable[Entry]]
 
 _ALWAYS = ("id", "question", "sql")
-_COLUMNS = tuple(dict.fromkeys((*_ALWAYS, *PLAIN_FIELDS, *POLICY_KEYS, "labels")))
+_COLUMNS = tuple(dict.fromkeys((*_ALWAYS, *PLAIN_FIELDS, "variables", *POLICY_KEYS, "labels")))
 
 
 def entry_of(case: Case, labels: Iterable[LastingLabel]) -> Entry:
@@ -28,6 +28,7 @@ def entry_of(case: Case, labels: Iterable[LastingLabel]) -> Entry:
         "id": case.id,
         **{name: list(cell) if isinstance(cell, tuple) else cell for name, cell in cells.items()},
         "sql": queries if len(queries) > 1 else "".join(queries),
+        "variables": dict(sorted(case.variables.items())),
         "labels": written_labels(labels),
         **case.policy,
     }
@@ -82,8 +83,8 @@ def _grid(entries: Entries) -> Iterator[Sequence[object]]:
 def _cell(column: str, value: Any) -> object:
     if isinstance(value, bool):
         return str(value).lower()
-    if not isinstance(value, list):
+    if not isinstance(value, list | dict):
         return value
-    if column == "labels":
+    if column in ("labels", "variables"):
         return json.dumps(value, ensure_ascii=False)
     return (";\n" if column == "sql" else ", ").join(value)

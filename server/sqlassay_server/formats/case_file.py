@@ -1,51 +1,31 @@
 """Cases from a file."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from types import UnionType
 from typing import Any
 
 from pydantic import ValidationError
 
+from sqlassay_server.formats.case_columns import CaseColumns
 from sqlassay_server.formats.case_labels import WrittenLabel, read_labels
-from sqlassay_server.formats.columns import Columns
+from sqlassay_server.formats.case_variables import read_variables
 from sqlassay_server.formats.documents import document_in
 from sqlassay_server.formats.input_file import InputFile
 from sqlassay_server.formats.moments import read_as_of
 from sqlassay_server.formats.reading import read_rows
 from sqlassay_server.formats.rows import Row
-from sqlassay_server.formats.tools import cortex, defog, genie
+from sqlassay_server.formats.tools import cortex, defog, genie, sparc
 from sqlassay_server.formats.tools.contents import Contents
 from sqlassay_server.model.case import PLAIN_FIELDS
 from sqlassay_server.model.errors import InvalidInput
 from sqlassay_server.model.policy import POLICY_KEYS, Policy, check_overrides
 
-ID_HEADERS = ("id", "case_id", "question_id test_id")
-DATABASE_HEADERS = ("database", "db db_id db_name database_name")
-QUESTION_HEADERS = (
-    "question",
-    "questions user_question question_text natural_language_question nl_question",
-    "prompt utterance natural_language nl nlq nl_query natural_language_query user_query",
-    "query input request",
-)
-# The columns that other tools' files name otherwise. Any other goes by its field's name alone.
-_HEADERS = {
-    "sql": (
-        "sql expected_sql gold_sql golden_sql ground_truth_sql reference_sql correct_sql "
-        "target_sql sql_query sql_answer expected_query expected_sql_query gold_query",
-        "query answer expected_answer ground_truth expected gold reference output",
-    ),
-    "question": QUESTION_HEADERS,
-    "id": ID_HEADERS,
-    "database": DATABASE_HEADERS,
-    "tags": ("tags", "tag", "query_category", "category", "difficulty"),
-    "context": ("context", "evidence", "instructions"),
-}
-_COLUMNS = (*_HEADERS, *PLAIN_FIELDS, "labels", *POLICY_KEYS)
-_LAYOUT = {name: _HEADERS.get(name, (name,)) for name in _COLUMNS}
-_TOOLS = (
-    ("Genie space", genie.is_genie_space, genie.read_genie_space),
-    ("Cortex semantic model", cortex.is_cortex_model, cortex.read_cortex_model),
+_TOOLS: Sequence[tuple[str, type | UnionType, Callable[[Any], bool], Callable[[Any], Contents]]] = (
+    ("Genie space", dict, genie.is_genie_space, genie.read_genie_space),
+    ("Cortex semantic model", dict, cortex.is_cortex_model, cortex.read_cortex_model),
+    ("SParC file", list | dict, sparc.is_sparc, sparc.read_sparc),
 )
 _TRUTHS = {
     **dict.fromkeys(("true", "yes", "y", "1", "1.0", "x"), True),
@@ -73,7 +53,7 @@ class CaseFile:
     def __init__(self, source: InputFile) -> None:
         self.source = source
         self._document = document_in(source)
-        self._columns = Columns(source, _LAYOUT, keys=("question",))
+        self._columns = CaseColumns(source)
         self._kept: list[CaseRow] | None = None
         # Another tool's file may also hold instructions and examples for the product.
         self.guidance = Contents([])
@@ -102,8 +82,8 @@ class CaseFile:
 
 
 def _tools_contents(document: object, source: InputFile) -> Contents | None:
-    for name, recognises, read in _TOOLS:
-        if isinstance(document, dict) and recognises(document):
+    for name, shape, recognises, read in _TOOLS:
+        if isinstance(document, shape) and recognises(document):
             try:
                 return read(document)
             except ValidationError as error:
@@ -119,6 +99,8 @@ def _case_row(row: Row) -> CaseRow:
         case_id = row.text("id")
         for name in filter(row.cells.__contains__, PLAIN_FIELDS):
             fields[name] = _field(name, row)
+        if (variables := read_variables(row)) is not None:
+            fields["variables"] = variables
         policy = {key: _setting(key, row.text(key)) for key in POLICY_KEYS if key in row.cells}
         sql = row.texts("sql")
         if row.headers >= defog.HEADERS:

@@ -28,16 +28,24 @@ def looks_like_sql(cell: object) -> bool:
     return isinstance(first, str) and bool(_LIKE_SQL.match(first[:2000]))
 
 
+class MissingColumns(InvalidInput):
+    """Raised before any row is given."""
+
+
 class Columns:
     """The columns that a kind of file may have, as the options of one file change them.
 
     `layout` has each column's headers in tiers: a later tier counts only where no earlier one does.
-    Columns choose in its order, and a header stands for one of them at most. Besides `sql`, a file
-    needs one of `keys`.
+    Columns choose in its order, and a header stands for one of them at most. A file needs one of
+    `keys`, and `sql` or else one of `instead_of_sql`.
     """
 
-    def __init__(self, source: InputFile, layout: Layout, keys: Sequence[str]) -> None:
+    def __init__(
+        self, source: InputFile, layout: Layout, keys: Sequence[str], instead_of_sql: Sequence[str]
+    ) -> None:
         self._source, self._layout, self._keys = source, layout, keys
+        self._instead_of_sql = instead_of_sql
+        self.needs_sql = True
         self._unused: dict[str, None] = {}
         chosen = source.options.columns
         if unknown := chosen.keys() - layout.keys():
@@ -57,17 +65,23 @@ class Columns:
     def survey(self, shapes: Collection[Sequence[object]], records: Records) -> None:
         """A look at the whole file, for a choice that headers alone cannot settle."""
 
-    def suffice(self, headers: Collection[object]) -> bool:
+    def do_without_sql(self) -> None:
+        """For another reading of a file in which no `sql` was found."""
+        self.needs_sql = False
+        self._unused.clear()
+
+    def suffice(self, headers: Collection[object], *, without_sql: bool = False) -> bool:
         names = set(map(plain, headers))
-        for_sql = names.intersection(chain(*self._tiers["sql"]))
+        wanted = ("sql", *(self._instead_of_sql if without_sql or not self.needs_sql else ()))
+        for_sql = names.intersection(chain(*(t for k in wanted for t in self._tiers[k])))
         for_key = names.intersection(chain(*(t for k in self._keys for t in self._tiers[k])))
         return bool(for_sql and for_key and len(for_sql | for_key) > 1) and self._chosen <= names
 
     def missing(self, found: str) -> InvalidInput:
         keys = " or ".join(f"`{key}`" for key in self._keys)
-        return self._source.error(
-            f"needs the columns `sql`, and {keys}. {found} If they go by other names, say so, "
-            "as in --column sql=HEADER."
+        return MissingColumns(
+            f"{self._source.name} needs the columns `sql`, and {keys}. {found} If they go by other "
+            "names, say so, as in --column sql=HEADER."
         )
 
     def places(self, headers: Sequence[object], holds_sql: Callable[[int], bool]) -> dict[str, int]:
@@ -82,6 +96,9 @@ class Columns:
                 raise self._ambiguous(column, [str(headers[at]).strip() for at in found])
             if found:
                 places[column] = found[0]
+        for at, column in enumerate(map(self._open_column, headers)):
+            if column and places.setdefault(column, at) != at:
+                raise self._ambiguous(column, [column, column])
         self.leave_out(header for at, header in enumerate(headers) if at not in places.values())
         return places
 
@@ -99,6 +116,13 @@ class Columns:
             for header in sorted(meant, key=lambda header: not meant[header])
         ]
         return naming(f"Ignored in {self._source.name}", named)
+
+    def _open_column(self, header: object) -> str:
+        """The column that a header stands for, of those that no layout can list. Or empty."""
+        return ""
+
+    def _headers_for(self, column: str, headers: Iterable[object]) -> list[object]:
+        return [each for each in headers if any(plain(each) in t for t in self._tiers[column])]
 
     def _meant(self, header: str) -> str:
         name = plain(header.rpartition(".")[2])

@@ -6,6 +6,7 @@ from collections import Counter
 from sqlassay_server.formats.columns import Columns
 from sqlassay_server.formats.input_file import InputFile
 from sqlassay_server.formats.rows import MOST_ROWS, too_many_rows
+from sqlassay_server.formats.unquoted import Unquoted
 from sqlassay_server.formats.yaml_text import load_yaml
 from sqlassay_server.model.errors import InvalidInput
 
@@ -23,8 +24,8 @@ def _without_twins(pairs: list[tuple[str, object]]) -> dict[str, object]:
 
 # pandas writes NaN for an empty cell. People leave line breaks inside their SQL.
 _JSON = json.JSONDecoder(
-    parse_int=str,
-    parse_float=str,
+    parse_int=Unquoted,
+    parse_float=Unquoted,
     parse_constant=lambda _: None,
     strict=False,
     object_pairs_hook=_without_twins,
@@ -40,8 +41,7 @@ def document_in(source: InputFile) -> object:
             raise too_many_rows(source)
         documents = load_yaml(source.text, source.name, numbers_as_text=True)
         return documents[0] if len(documents) == 1 else documents
-    # Counted first, since the parser builds everything in one go and stalls all other threads.
-    if any(source.text.count(mark) > most for mark, most in _MOST_MARKS.items()):
+    if _is_too_much(source.text):
         raise source.error("has too many entries. Split it.")
     try:
         return _load_json(source.text) if source.text.strip() else []
@@ -49,6 +49,28 @@ def document_in(source: InputFile) -> object:
         if error.msg != "Extra data" and source.format != "jsonl":
             raise source.error(_not_json(error, error.lineno)) from None
     return _load_lines(source)
+
+
+def json_in_cell(column: str, cell: object) -> object:
+    """The list or mapping that a cell spells in JSON, or else the cell. None if it is blank."""
+    if not isinstance(cell, str):
+        return cell
+    if not (text := cell.strip()).startswith(("[", "{")):
+        return text or None
+    if _is_too_much(text):
+        raise InvalidInput(f"`{column}` has too many entries.")
+    try:
+        return _load_json(text)
+    except json.JSONDecodeError as error:
+        raise InvalidInput(
+            f"`{column}` is not valid JSON at character {error.pos + 1}: {error.msg}. "
+            "Write it whole, with double quotes around each text."
+        ) from None
+
+
+def _is_too_much(text: str) -> bool:
+    """Counted first, since the parser builds everything in one go and stalls all other threads."""
+    return any(text.count(mark) > most for mark, most in _MOST_MARKS.items())
 
 
 def _load_json(text: str) -> object:

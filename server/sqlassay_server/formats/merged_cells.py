@@ -74,7 +74,8 @@ def joined(rows: Iterable[Row]) -> Iterator[Row]:
         cells = row.cells
         own = {k for k in cells if not isinstance(cells[k], _FromAbove) and str(cells[k]).strip()}
         is_one_cell = len(own) <= 1 and all(isinstance(cells[key], _Wide) for key in own)
-        if is_one_cell and isinstance(cells["sql"], _FromLeft):
+        covered = {key for key in cells if isinstance(cells[key], _FromLeft)}
+        if is_one_cell and ("sql" in covered if "sql" in cells else covered):
             continue
         if not (isinstance(cells.get("question"), _FromAbove) and own <= {"sql"}):
             yield from filter(None, [first])

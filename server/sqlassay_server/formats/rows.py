@@ -48,10 +48,14 @@ class Row:
 def _text(column: str, cell: object) -> str:
     if not isinstance(cell, str | bool | None):
         raise InvalidInput(f"`{column}` must be text.")
-    text = "" if cell is None else str(cell)
+    text = storable(column, "" if cell is None else str(cell))
+    return text.replace("\r\n", "\n").replace("\r", "\n").strip()
+
+
+def storable(column: str, text: str) -> str:
     if not text.isprintable() and (found := _UNSTORABLE.search(text)):
         raise InvalidInput(f"`{column}` holds the character U+{ord(found[0]):04X}. Remove it.")
-    return text.replace("\r\n", "\n").replace("\r", "\n").strip()
+    return text
 
 
 def header_number(grid: Grid, columns: Columns) -> int | None:
@@ -73,6 +77,8 @@ def rows_of_grid(
 
     _, header = next(filled := starting_at(header_at))
     columns.survey([header[:MOST_COLUMNS]], records)
+    if not columns.suffice(header[:MOST_COLUMNS]):
+        raise columns.missing(f"Its header is: {', '.join(header)[:120]}.")
     sample = list(islice(filled, _SAMPLED_ROWS))
 
     def holds_sql(at: int) -> bool:
@@ -88,7 +94,7 @@ def rows_of_grid(
         if overflow and any(cell.strip() for cell in cells[len(header) :]):
             error = f"The row has {len(cells)} cells and the header {len(header)}. {overflow}"
         named = {name: cells[at] if at < len(cells) else "" for name, at in places.items()}
-        if overflow and places["sql"] >= len(cells):
+        if overflow and places.get("sql", 0) >= len(cells):
             del named["sql"]
         yield Row(number, named, names, error)
 
@@ -152,7 +158,7 @@ def _flat(record: dict[object, object], columns: Columns) -> dict[object, object
     flat = dict(columns.unfolded(record))
     if "query" in record:
         # Spider's `sql` is a parse tree, with the text under `query`.
-        objects = [key for key, value in flat.items() if isinstance(value, dict)]
+        objects = [k for k, v in flat.items() if isinstance(v, dict) and plain(k) != "variables"]
         columns.leave_out(key for key in objects if key not in ("sql", *_NESTED_SETTINGS))
         flat = {k: v for k, v in flat.items() if k not in objects and k not in _SPIDERS_PIECES}
     for key in _NESTED_SETTINGS:

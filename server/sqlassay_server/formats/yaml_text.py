@@ -13,6 +13,7 @@ from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.nodes import ScalarNode
 from ruamel.yaml.resolver import VersionedResolver
 
+from sqlassay_server.formats.unquoted import Unquoted
 from sqlassay_server.model.errors import InvalidInput
 
 _DEEPEST = 64
@@ -36,7 +37,9 @@ class _NumbersAsText(_DatesAsText):
 _TAG = "tag:yaml.org,2002:"
 _DatesAsText.add_constructor(f"{_TAG}timestamp", SafeConstructor.construct_yaml_str)
 for _kind in ("int", "float", "bool"):
-    _NumbersAsText.add_constructor(_TAG + _kind, SafeConstructor.construct_yaml_str)
+    _NumbersAsText.add_constructor(
+        _TAG + _kind, lambda loader, node: Unquoted(loader.construct_scalar(node))
+    )
 
 
 class _Compiled(CSafeLoader):

@@ -1,6 +1,6 @@
 """The JSON of the routes, in the names that Alation's SQL evaluation API uses."""
 
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
 
@@ -10,11 +10,12 @@ from sqlassay.v1.runs_pb2 import Run
 
 
 class NewCase(BaseModel):
-    """A case file's other columns, such as `id` and `tags`, may be given too."""
+    """A case file's other columns, such as `id`, `follows` and `variables`, may be given too."""
 
     model_config = ConfigDict(extra="allow")
     question: str
-    sql: str | list[str] | None
+    sql: str | list[str] | None = None
+    expects: Literal["clarification", "refusal"] | None = None
 
 
 class RejectedCase(BaseModel):

@@ -1,21 +1,24 @@
 """Pairs the rows of an answer file with cases: by id or question, or openly by position."""
 
+import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from sqlassay_server.agents.extraction import declared_sql
+from sqlassay_server.agents.scrubber import LONGEST_TEXT, shortened
 from sqlassay_server.catalog.case_rules import question_key
 from sqlassay_server.formats.answer_columns import squeezed
+from sqlassay_server.formats.answer_entry import unfenced
 from sqlassay_server.formats.answer_file import AnswerRow
 from sqlassay_server.model.answer import Answer, Turn
 from sqlassay_server.model.case import Case
 from sqlassay_server.model.errors import InvalidInput
-from sqlassay_server.model.phrases import naming
+from sqlassay_server.model.phrases import naming, some_of
 from sqlassay_server.store.import_orders import ImportOrder
 
 # No agent writes the expected text this often, unless the questions are very few.
 _COPIED_SHARE = 0.9
 _FEWEST_COPIES = 3
+_NOTHING = Answer()
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,11 +31,14 @@ class PairedAnswers:
         if (row := self.rows.get(case.id)) is None:
             return Answer(failure=f"{self.filename} has no row for this case")
         source = Turn("source", f"{self.filename}, row {row.number}")
-        turns = (source, Turn("user", case.question), Turn("assistant", row.sql))
-        return Answer(self.sql(case), transcript=turns)
+        said = (Turn("assistant", part) for part in _parts_as_text(row.given))
+        return replace(self.given(case), transcript=(source, Turn("user", case.question), *said))
 
-    def sql(self, case: Case) -> str:
-        return _unfenced(self.rows[case.id].sql) if case.id in self.rows else ""
+    def given(self, case: Case) -> Answer:
+        """What the file says, which is nothing for a case that it has no row for."""
+        if (row := self.rows.get(case.id)) is None:
+            return _NOTHING
+        return row.given if (sql := unfenced(row.sql)) == row.sql else replace(row.given, sql=sql)
 
 
 def pair_answers(
@@ -45,6 +51,8 @@ def pair_answers(
     databases: dict[str, str] = {}
     questions: dict[str, str] = {}
     expected: dict[str, tuple[int, ...]] = {}
+    # Their words alone do not say what is asked.
+    turns, variables = set[str](), dict[str, Mapping[str, str]]()
     has_questions = any(row.question for row in rows)
     for case in cases:
         databases[case.id] = case.database
@@ -53,6 +61,8 @@ def pair_answers(
             expected[case.id] = tuple(hash(squeezed(text)) for text in texts)
         if has_questions:
             questions[case.id] = question_key(case.question)
+            turns.update((case.id, case.follows) if case.follows else ())
+            variables.update({case.id: case.variables} if case.variables else {})
     by_position = []
     if rows and rows[0].place is not None:
         if not (order := last_import()):
@@ -77,15 +87,17 @@ def pair_answers(
         else:
             asking = by_question.get(question_key(row.question), [])
             matches = _on_its_database(row, asking, databases, filename)
+            _refuse_namesakes(row, matches, turns, variables, filename)
         if not matches:
             strays.append(row)
         for case_id in matches:
             if row.question and question_key(row.question) != questions[case_id]:
                 reworded.append(row)
-            if (first := paired.setdefault(case_id, row)).sql != row.sql:
+            if (first := paired.setdefault(case_id, row)).given != row.given:
                 raise InvalidInput(
                     f"{filename}: rows {first.number} and {row.number} both answer `{case_id}`, "
-                    "with different SQL. Remove one, or give each the id of its case."
+                    f"{'with different SQL' if first.sql != row.sql else 'differently'}. "
+                    "Remove one, or give each the id of its case."
                 )
     _refuse_crossed(reworded, questions, filename)
     warnings = (
@@ -97,9 +109,21 @@ def pair_answers(
     return PairedAnswers(filename, paired, warnings)
 
 
-def _unfenced(sql: str) -> str:
-    """Files keep what a model wrote, and a fence is no fault of the query."""
-    return declared_sql(sql) if sql.startswith("```") else sql
+def _parts_as_text(given: Answer) -> list[str]:
+    """An entry for its transcript. An empty one still has a turn."""
+    table = given.table
+    parts = (
+        shortened(";\n\n".join(given.queries), LONGEST_TEXT),
+        given.sql,
+        table
+        and shortened(
+            f"columns: {json.dumps(table.columns, ensure_ascii=False)}\nrows: {table.rows}",
+            LONGEST_TEXT,
+        ),
+        given.reply != given.sql and given.reply,
+        given.kind and f"kind: {given.kind}",
+    )
+    return [part for part in parts if part] or [""]
 
 
 def _about_copies(
@@ -107,7 +131,7 @@ def _about_copies(
 ) -> list[str]:
     """A warning if the answers seem to be the expected SQL, whose hashes are given by case."""
     copied = [
-        hash(squeezed(_unfenced(row.sql))) in expected[case_id]
+        hash(squeezed(unfenced(row.sql) or "".join(row.given.queries[-1:]))) in expected[case_id]
         for case_id, row in paired.items()
         if case_id in expected
     ]
@@ -124,6 +148,7 @@ def _with_ids(
     rows: Sequence[AnswerRow], databases: Mapping[str, str], filename: str, order: ImportOrder
 ) -> list[AnswerRow]:
     """The file answers each row of the imported one, or each that became a case."""
+    rows = _without_gaps(rows, order, filename)
     stored = [case_id for case_id in order.case_ids if case_id]
     ids = order.case_ids if len(rows) == len(order.case_ids) else stored
     if len(rows) != len(ids):
@@ -141,6 +166,49 @@ def _with_ids(
                 f"file is not in the order of {order.filename}."
             )
     return named
+
+
+def _without_gaps(
+    rows: Sequence[AnswerRow], order: ImportOrder, filename: str
+) -> Sequence[AnswerRow]:
+    """SParC's answers have a blank line between conversations. Any other is an empty answer."""
+    if not (later := set(order.later_turns)):
+        return rows
+    openings = [place for place in range(1, len(order.case_ids)) if place not in later]
+    gaps = {place + earlier for earlier, place in enumerate(openings)}
+    filled = [row for place, row in enumerate(rows) if place in gaps and row.sql]
+    lines = len(order.case_ids) + len(gaps)
+    if len(rows) == lines and not filled:
+        return [row for place, row in enumerate(rows) if place not in gaps]
+    # One that was cut short may happen to have as many lines as there are turns.
+    is_cut = not filled and any(place < len(rows) for place in gaps)
+    if is_cut or len(rows) > len(order.case_ids):
+        fault = f"row {filled[0].number} is not blank" if filled else f"it has {len(rows):,} lines"
+        raise InvalidInput(
+            f"{filename} does not fit the conversations of {order.filename}: {fault}. It needs a "
+            f"line for each of the {len(order.case_ids):,} turns, with a blank one between all "
+            f"conversations ({lines:,} lines) or between none. Or give each answer an `id`."
+        )
+    return rows
+
+
+def _refuse_namesakes(
+    row: AnswerRow,
+    case_ids: list[str],
+    turns: set[str],
+    variables: Mapping[str, Mapping[str, str]],
+    filename: str,
+) -> None:
+    if len(case_ids) > 1 and not turns.isdisjoint(case_ids):
+        how = "in several conversations"
+    elif any(variables.get(each) != variables.get(case_ids[0]) for each in case_ids):
+        how = "with different variables"
+    else:
+        return
+    raise InvalidInput(
+        f"{filename}, row {row.number}: this question is asked {how}, by {some_of(case_ids)}. "
+        "Give the row the `id` of its case."
+    )
 
 
 def _on_its_database(

@@ -7,6 +7,7 @@ setting enters only where it differs from what the releases without it did.
 from collections.abc import Callable, Iterable
 from dataclasses import asdict
 
+from sqlassay_server.model.answer import Answer
 from sqlassay_server.model.case import Case
 from sqlassay_server.model.digest import case_hash, digest
 from sqlassay_server.model.policy import Policy
@@ -34,9 +35,16 @@ def eval_set_hash(cases: Iterable[Case]) -> str:
     return _of_bag(map(case_hash, cases))
 
 
-def answers_hash(cases: Iterable[Case], sql_of: Callable[[Case], str]) -> str:
+def answers_hash(cases: Iterable[Case], answer_of: Callable[[Case], Answer]) -> str:
     """Stands in for the settings where a file is the agent."""
-    return _of_bag(digest([case.question, sql_of(case)]) for case in cases)
+
+    def content(case: Case) -> list[object]:
+        answer = answer_of(case)
+        table = answer.table and [answer.table.columns, answer.table.rows]
+        parts = [answer.queries, answer.reply, table, answer.kind]
+        return [case.question, answer.sql, *(parts if any(parts) else ())]
+
+    return _of_bag(digest(content(case)) for case in cases)
 
 
 def grading_hash(snapshot: Snapshot, judge: Settings | None) -> str:

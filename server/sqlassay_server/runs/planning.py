@@ -177,7 +177,7 @@ class Planner:
     def _file_origin(self, name: str, file: InputFile) -> _Origin:
         last_import = partial(self._store.import_orders.find, self._product.name)
         paired = pair_answers(read_answers(file), self._all_cases, file.name, last_import)
-        config_hash = hashes.answers_hash(self._all_cases, paired.sql)
+        config_hash = hashes.answers_hash(self._all_cases, paired.given)
         return _Origin(
             name,
             ANSWERS_KIND,

@@ -11,6 +11,8 @@ class ImportOrder:
     filename: str
     # One for each of its rows, and empty where the row was not stored.
     case_ids: tuple[str, ...]
+    # The places, from 0, of the rows that follow another turn.
+    later_turns: tuple[int, ...] = ()
 
 
 _ORDER = Codec(ImportOrder)

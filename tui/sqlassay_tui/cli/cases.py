@@ -1,11 +1,13 @@
 """`sqlassay cases`."""
 
+from collections.abc import Mapping
 from typing import Annotated, Any
 
 import typer
 from google.protobuf.field_mask_pb2 import FieldMask
 
 from sqlassay.client import Client
+from sqlassay.conversations import places_of
 from sqlassay.documents import case_document
 from sqlassay.names import case_name, product_name
 from sqlassay.v1 import cases_pb2 as pb
@@ -14,7 +16,7 @@ from sqlassay_tui.cli import parameters as p
 from sqlassay_tui.cli.audit import audit
 from sqlassay_tui.cli.case_files import export_cases, import_cases
 from sqlassay_tui.cli.diagnostics import fail, tell, warn
-from sqlassay_tui.cli.output import print_json, print_table, say
+from sqlassay_tui.cli.output import print_fields, print_json, print_table, say
 from sqlassay_tui.wording import verdict_mark
 
 app = p.command_group("A product's questions and their expected SQL.")
@@ -29,6 +31,23 @@ Group = Annotated[str | None, typer.Option(help="Phrasings of one question share
 Context = Annotated[str | None, typer.Option(help="Shown to the agent and the judge.")]
 Rubric = Annotated[str | None, typer.Option(help="What the judge should look for.")]
 MustPass = Annotated[bool | None, typer.Option(help="Mark the case as essential.")]
+Follows = Annotated[
+    str | None, typer.Option(metavar="CASE", help="The turn before this one, or '' for none.")
+]
+Expects = Annotated[
+    str | None,
+    typer.Option(
+        help="clarification or refusal, where the agent should hold back. '' for neither."
+    ),
+]
+Variables = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--var",
+        metavar="NAME=VALUE",
+        help="For {{NAME}} in the agent's request. Repeat it for all of them, or give '' for none.",
+    ),
+]
 
 _PRECISION = frozenset({"policy.significant_digits", "policy.decimals"})
 
@@ -46,7 +65,43 @@ def list_cases(product: p.ProductName, as_json: p.AsJson = False) -> None:
     elif not cases:
         tell(f"No cases yet. Add some with `sqlassay cases import {product} FILE`.")
     else:
-        print_table(["ID", "QUESTION", "TAGS", "QUERIES", "LAST 5"], map(_row, cases))
+        _print_cases(cases)
+
+
+@app.command()
+def show(product: p.ProductName, case_id: p.CaseId, as_json: p.AsJson = False) -> None:
+    """Show a case, under the turns that lead to it."""
+    client = Client()
+
+    def get(wanted: str) -> pb.Case:
+        return client.cases.GetCase(pb.GetCaseRequest(name=case_name(product, wanted)))
+
+    document = case_document(case := get(case_id))
+    if as_json:
+        print_json(document)
+        return
+    turns = {case.case_id: case}
+    while (before := turns[next(reversed(turns))].follows) and before not in turns:
+        turns[before] = get(before)
+    earlier = enumerate(list(turns.values())[:0:-1], start=1)
+    print_fields(
+        [
+            *((f"Turn {number}", f"{each.case_id}: {each.question}") for number, each in earlier),
+            (f"Turn {len(turns)}" if case.follows else "Case", f"{case.case_id}: {case.question}"),
+            *(("SQL", sql) for sql in case.expected_sql),
+            ("Expects", case.expects),
+            ("Variables", _pairs(case.variables)),
+            ("Database", case.database),
+            ("Tags", ", ".join(case.tags)),
+            ("Group", case.group),
+            ("Context", case.context),
+            ("Rubric", case.rubric),
+            ("Must pass", "yes" * case.must_pass),
+            ("As of", case.as_of),
+            ("Grading", _pairs(document["policy"])),
+            *(("Finding", finding.detail) for finding in case.findings),
+        ]
+    )
 
 
 @app.command()
@@ -64,6 +119,9 @@ def add(
     context: Context = None,
     rubric: Rubric = None,
     must_pass: MustPass = None,
+    follows: Follows = None,
+    expects: Expects = None,
+    variables: Variables = None,
     as_of: p.AsOf = None,
     significant_digits: p.SignificantDigits = None,
     decimals: p.Decimals = None,
@@ -98,6 +156,9 @@ def edit(
     context: Context = None,
     rubric: Rubric = None,
     must_pass: MustPass = None,
+    follows: Follows = None,
+    expects: Expects = None,
+    variables: Variables = None,
     as_of: p.AsOf = None,
     significant_digits: p.SignificantDigits = None,
     decimals: p.Decimals = None,
@@ -144,11 +205,23 @@ def _case_from_options(options: dict[str, Any]) -> tuple[pb.Case, list[str]]:
     given = {name: value for name, value in options.items() if value is not None}
     if "sql" in given:
         given["expected_sql"] = given["sql"]
+    if "variables" in given:
+        given["variables"] = _variables(given["variables"])
     fields = {
         k: given[k] for k in pb.Case.DESCRIPTOR.fields_by_name if k in given and k != "case_id"
     }
     policy = {k: given[k] for k in Policy.DESCRIPTOR.fields_by_name if k in given}
     return pb.Case(**fields, policy=Policy(**policy)), [*fields, *(f"policy.{k}" for k in policy)]
+
+
+def _variables(options: list[str]) -> dict[str, str]:
+    variables: dict[str, str] = {}
+    for name, equals, value in (option.partition("=") for option in options if option):
+        if not equals:
+            fail("--var takes NAME=VALUE, as in --var user=ada.")
+        if variables.setdefault(name, value) != value:
+            fail(f"--var gives `{name}` two different values. Keep one.")
+    return variables
 
 
 def _report(done: str, case: pb.Case, as_json: bool) -> None:
@@ -160,7 +233,23 @@ def _report(done: str, case: pb.Case, as_json: bool) -> None:
         warn(finding.detail)
 
 
-def _row(case: pb.Case) -> list[str]:
+def _print_cases(cases: list[pb.Case]) -> None:
+    """Each turn is under the one that it follows."""
+    by_id = {case.case_id: case for case in cases}
+    places = places_of({case.case_id: case.follows for case in cases})
+    header = ["ID", "QUESTION", "TAGS", "QUERIES", "LAST 5"]
+    if any(case.variables for case in cases):
+        header.append("VARIABLES")
+    rows = (_row(by_id[case_id], place.turn) for case_id, place in places.items())
+    print_table(header, (row[: len(header)] for row in rows))
+
+
+def _row(case: pb.Case, turn: int) -> list[str]:
     history = "".join(verdict_mark(each.verdict, each.reason)[0] for each in case.recent_verdicts)
-    queries = str(len(case.expected_sql) or "none")
-    return [case.case_id, case.question, ", ".join(case.tags), queries, history]
+    queries = case.expects or str(len(case.expected_sql) or "none")
+    question = f"↳ {turn}. {case.question}" if turn > 1 else case.question
+    return [case.case_id, question, ", ".join(case.tags), queries, history, _pairs(case.variables)]
+
+
+def _pairs(values: Mapping[str, object]) -> str:
+    return ", ".join(f"{name}={values[name]}" for name in sorted(values))

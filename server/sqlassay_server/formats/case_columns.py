@@ -1,0 +1,67 @@
+"""The columns of a case file."""
+
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+
+from sqlassay_server.formats.columns import Columns, Records, looks_like_sql, plain
+from sqlassay_server.formats.input_file import InputFile
+from sqlassay_server.model.case import PLAIN_FIELDS
+from sqlassay_server.model.policy import POLICY_KEYS
+
+VARIABLE = "var_"
+ID_HEADERS = ("id", "case_id", "question_id test_id")
+DATABASE_HEADERS = ("database", "db db_id db_name database_name")
+QUESTION_HEADERS = (
+    "question",
+    "questions user_question question_text natural_language_question nl_question",
+    "prompt utterance natural_language nl nlq nl_query natural_language_query user_query",
+    "query input request",
+)
+# The columns that other tools' files name otherwise. Any other goes by its field's name alone.
+_HEADERS = {
+    "sql": (
+        "sql expected_sql gold_sql golden_sql ground_truth_sql reference_sql correct_sql "
+        "target_sql sql_query sql_answer expected_query expected_sql_query gold_query",
+        "query answer expected_answer ground_truth expected gold reference output",
+    ),
+    "question": QUESTION_HEADERS,
+    "id": ID_HEADERS,
+    "database": DATABASE_HEADERS,
+    "tags": ("tags", "tag", "query_category", "category", "difficulty"),
+    "context": ("context", "evidence", "instructions"),
+}
+_COLUMNS = (*_HEADERS, *PLAIN_FIELDS, "variables", "labels", *POLICY_KEYS)
+_LAYOUT = {name: _HEADERS.get(name, (name,)) for name in _COLUMNS}
+# These take in a misspelt cell too, so that its row is rejected with the right spelling.
+_LIKE_HOLDING_BACK = re.compile(r"\s*(clarif|refus)\w*\s*\Z", re.IGNORECASE)
+_LIKE_A_MAPPING = re.compile(r"\s*(\{|\w+\s*[=:])")
+
+
+class CaseColumns(Columns):
+    def __init__(self, source: InputFile) -> None:
+        super().__init__(source, _LAYOUT, keys=("question",), instead_of_sql=("expects",))
+
+    def survey(self, shapes: Collection[Sequence[object]], records: Records) -> None:
+        """Leaves out an `expects` or `variables` column that means something else in this file."""
+        headers = {header for shape in shapes for header in shape}
+        for_sql = self._headers_for("sql", headers)
+
+        def filled(column: str) -> Iterator[tuple[object, Mapping[object, object]]]:
+            own = self._headers_for(column, headers)
+            for record in records() if own and column not in self._source.options.columns else ():
+                yield from ((record[each], record) for each in own if record.get(each))
+
+        if not any(_LIKE_HOLDING_BACK.match(str(cell)) for cell, _ in filled("expects")) and any(
+            looks_like_sql(cell) or any(map(record.get, for_sql))
+            for cell, record in filled("expects")
+        ):
+            self._tiers["expects"] = []
+        if any(filled("variables")) and not any(
+            _LIKE_A_MAPPING.match(str(cell)) for cell, _ in filled("variables")
+        ):
+            self._tiers["variables"] = []
+
+    def _open_column(self, header: object) -> str:
+        name = str(header).strip()
+        is_variable = name.lower().startswith(VARIABLE) and plain(name) not in self._chosen
+        return VARIABLE + name[len(VARIABLE) :] if is_variable else ""
