@@ -107,8 +107,8 @@ _RANKED = _words(
     r"(?:is|was|are|were) (?:up|down|higher|lower)|leads|led|tops|grew|rose|fell|dropped|peaked",
 )
 _GOES_AHEAD = _words(
-    r"here (?:is|are)|below(?! [$\d])|as follows|tell you that|assum(?:ed|ing)|proxy|anyway|that said",
-    r"i(?: have)? (?:used|took|went|found|counted|show(?:ed|n)|listed|included|pulled|ran)",
+    r"here (?:is|are)|below(?! [$\d])|as follows|tell you that|assum(?:ed|ing)|anyway|that said",
+    r"i(?: have)? (?:used|took|went|found|counted|show(?:ed|n)|listed|included|pulled|ran)|proxy",
     rf"{_SOURCE} (?:show|suggest|indicate)s?|would (?:say|guess)|my guess|probably|looks like",
 )
 _YES_OR_NONE = _words(r"^(?:yes|no(?=, )|none|nobody|no one|there (?:are|were) no\w*|no \w+ \w+ed)")
