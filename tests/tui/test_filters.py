@@ -6,9 +6,9 @@ from sqlassay.v1.results_pb2 import CHANGE_FIXED, CHANGE_REGRESSED, Result
 from sqlassay.v1.runs_pb2 import RUN_STATUS_COMPLETED, RUN_STATUS_RUNNING, CaseChange, Run
 from sqlassay_tui.screens.page import RESULT_FILTERS
 from sqlassay_tui.state.filters import Filter, case_facets, change_facets, ids_term, result_facets
-from sqlassay_tui.state.turn_order import TurnOrder
 from sqlassay_tui.state.labels import Labels
 from sqlassay_tui.state.run_feed import RunFeed
+from sqlassay_tui.state.turn_order import TurnOrder
 
 ROWS = [
     ("a", "Who left at 12:30?", "car_1", ["slow"], VERDICT_GOOD),

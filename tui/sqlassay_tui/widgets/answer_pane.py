@@ -50,7 +50,7 @@ class AnswerPane(Pane):
     def headings(self) -> list[Text | str]:
         result = self._result
         marks = sum(len(doubt.reply_marks) for doubt in result.doubts)
-        parts = [
+        parts: list[Text | str] = [
             "Reply" * bool(result.reply or not has_steps(result)),
             line(f"»{marks:,} doubted«" * bool(marks), "review"),
             whole_answer.in_place_of_sql(result),
@@ -61,7 +61,7 @@ class AnswerPane(Pane):
     def footnote(self) -> Text | str:
         self.line_count()
         match, graded = (step_number(self._result, role) for role in ("match", "answer"))
-        roles = [
+        roles: list[Text | str] = [
             line(f"step {match} matches" * bool(match), "good"),
             f"step {graded} is graded" * bool(graded and has_steps(self._result)),
         ]
