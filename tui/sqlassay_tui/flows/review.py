@@ -122,14 +122,15 @@ def accept(
         f"It becomes another expected query of {result.case_id}{also}, so that later runs "
         "pass with it. This answer is labelled good."
     )
+    answers: dict[str, Answer] = {"Accept": confirmed, "Cancel": None}
     if match := step_number(result, "match"):
+        # It is likely a mere check, by which wrong answers would pass.
+        answers = dict(reversed(answers.items()))
         message += (
             f"\n\nThis is the graded query, and not step {match}, which already gives the expected "
             f"result. {key('label_good')} labels the answer good and leaves the case as it is."
         )
-    shell.push_screen(
-        Question("Accept the model's SQL?", message, {"Accept": confirmed, "Cancel": None})
-    )
+    shell.push_screen(Question("Accept the model's SQL?", message, answers))
 
 
 def make_expected(

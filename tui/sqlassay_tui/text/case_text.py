@@ -7,7 +7,7 @@ from rich.text import Text
 from sqlassay.v1.cases_pb2 import Case
 from sqlassay_tui.text.lines import block, joined, labelled, line
 from sqlassay_tui.text.sql import sql_text
-from sqlassay_tui.text.whole_answer import expectation, variables_text
+from sqlassay_tui.text.whole_answer import as_asked, expectation, variables_text
 
 # Later turns are indented no further, and say their number.
 _DEEPEST_TURN = 4
@@ -16,10 +16,10 @@ _TURNS_TOLD = 2
 
 def question_cell(case: Case, turn: int, *, is_under: bool) -> Text:
     """`is_under`: the turn before it is listed. Otherwise the row above is a stranger."""
-    mark = f"turn {turn}" * (turn > 1)
+    mark = f"turn {turn}:" * (turn > 1)
     if mark and is_under:
         mark = "  " * (min(turn, _DEEPEST_TURN) - 2) + "└" + str(turn) * (turn > _DEEPEST_TURN)
-    return joined([line(mark, "tag"), case.question, variables_text(case.variables)], " ")
+    return joined([line(mark, "tag"), as_asked(case.question, case.variables)], " ")
 
 
 def describe(case: Case, earlier: Sequence[Case], facts: Mapping[str, str]) -> Iterator[Text]:

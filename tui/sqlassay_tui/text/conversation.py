@@ -50,8 +50,9 @@ def _turn(result: Result) -> Text:
 def _on_one_line(turns: Sequence[Result], width: int) -> Text:
     """The latest that fit, after the verdicts of the others."""
     told = turns[-max(width // _NARROWEST_TURN, 1) :]
-    others = [verdict_symbol(each.verdict, each.reason) for each in turns[: -len(told)]]
-    marks = Text().join(others)
+    others = turns[: -len(told)]
+    symbols = [verdict_symbol(each.verdict, each.reason) for each in others]
+    marks = line(f"1-{len(others)} " if len(others) > 1 else "1 ", "tag") + Text().join(symbols)
     parts = [fit(marks, min(marks.cell_len, width // 4))] if others else []
     for place, turn in enumerate(map(_turn, told)):
         room = width - sum(part.cell_len + 2 for part in parts)

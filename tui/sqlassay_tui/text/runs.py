@@ -78,7 +78,7 @@ def conversations(scores: Scores) -> list[Text]:
     """How many are good in every turn, and how many of the misses are questions back."""
     count, asked_back = scores.conversation_count, scores.clarifications
     share = f"{share_text(scores, 'conversation_accuracy')} of {count:,}"
-    parts = [labelled("conversations", share)] * bool(count)
+    parts = [labelled("good conversations", share)] * bool(count)
     return parts + [labelled("asked back", f"{asked_back:,}")] * bool(asked_back)
 
 

@@ -13,10 +13,9 @@ from sqlassay_tui.text.sql import sql_text
 # The tone of what a doubt marks in a reply.
 DOUBTED = "notice"
 HOLDING_BACK = {"clarification": "a clarifying question", "refusal": "a refusal"}
-_ROLES = {"answer": ("graded", "key"), "match": ("matches", "good"), "data": ("", "")}
+_ROLES = {"answer": ("graded", "key"), "match": ("matches", "good"), "data": ("query", "muted")}
 _LONGEST_REPLY = 4000
 _AROUND_A_MARK = 150
-_LONGEST_DETAIL = 40
 _LONGEST_STEP = 4000
 
 
@@ -26,6 +25,11 @@ def expectation(expects: str) -> str:
 
 def variables_text(variables: Mapping[str, str]) -> Text:
     return line(", ".join(f"{name}={variables[name]}" for name in sorted(variables)), "tag")
+
+
+def as_asked(question: Text | str, variables: Mapping[str, str]) -> Text:
+    """With its variables, since nothing else may tell two cases apart."""
+    return joined([question, variables_text(variables)])
 
 
 def doubts_reply(result: Result) -> bool:
@@ -64,13 +68,13 @@ def reply_text(result: Result, *, whole: bool = False) -> Text:
 
 def step_lines(result: Result, width: int) -> Iterator[Text]:
     """A line for each, but a matching one whole, since it is shown nowhere else."""
-    details = [line(step.detail, "muted") for step in result.steps]
-    room = min(max(each.cell_len for each in details), _LONGEST_DETAIL, width // 4)
-    digits = len(str(len(details)))
-    for place, (sql, step) in enumerate(zip(result.queries, result.steps, strict=False)):
+    digits = len(str(len(result.steps)))
+    for number, (sql, step) in enumerate(zip(result.queries, result.steps, strict=False), 1):
         role = fit(line(*_ROLES.get(step.role, (step.role, "muted"))), len("matches"))
-        head = [line(f"{place + 1:>{digits}}", "muted"), role, fit(details[place], room)]
-        told = joined([*head, sql_text(" ".join(sql[:_LONGEST_STEP].split()))], " ")
+        detail = line(step.detail, "muted")
+        query = sql_text(" ".join(sql[:_LONGEST_STEP].split()))
+        said = joined([fit(detail, min(detail.cell_len, width // 3)), query])
+        told = joined([line(f"{number:>{digits}}", "muted"), role, said], " ")
         yield told if step.role == "match" else fit(told, width)
 
 
@@ -83,7 +87,7 @@ def in_place_of_sql(result: Result) -> str:
     if result.generated_sql:
         return ""
     if result.kind:
-        return f"{expectation(result.kind)}, by the agent's own word"
+        return expectation(result.kind)
     return "rows without SQL" if result.rows_only else "words without SQL" * bool(result.reply)
 
 

@@ -1,6 +1,8 @@
 """What the agent told the user, and the statements that it ran."""
 
 from rich.text import Text
+from textual.geometry import Region
+from textual.strip import Strip
 
 from sqlassay.v1.results_pb2 import Result
 from sqlassay_tui.text import whole_answer
@@ -13,29 +15,29 @@ _STEP_INDENT = 10
 
 
 class AnswerPane(Pane):
-    """It opens at the first doubted words. A step has one line, until the pane has the focus."""
+    """It opens at the first doubted words. Steps are folded, until the pane has the focus."""
 
     def __init__(self) -> None:
         super().__init__()
         self.add_class("idle")
         self._result = Result()
-        self._lines: list[Text] = []
-        # What the lines were laid out for.
+        # With all steps, and with only the graded and the matching one.
+        self._whole: list[Text] = []
+        self._folded: list[Text] = []
+        # What they were laid out for.
         self._layout: object = None
         self._doubted: list[int] = []
-        # The line that is kept in view until the reader scrolls.
-        self._wanted: int | None = None
-        self._is_scrolled = False
+        # The first doubted words are kept in view until the reader scrolls.
+        self._follows = True
 
     def show(self, result: Result) -> None:
         if _told(result) != _told(self._result):
-            self._layout, self._is_scrolled = None, False
-        self._result = result
-        self.refresh()
+            self._result, self._layout, self._follows = result, None, True
+            self.refresh()
 
     def go_to_difference(self, step: int) -> bool:
         """To doubted words that are out of view. False if there are none that way."""
-        self.line_count()
+        self._reveal()
         later = [place for place in self._doubted if place >= self.top + self.page_height]
         places = later if step > 0 else [each for each in self._doubted if each < self.top][::-1]
         if places:
@@ -43,9 +45,14 @@ class AnswerPane(Pane):
         return bool(places)
 
     def move(self, lines: int) -> None:
-        self.line_count()
-        self._is_scrolled = True
+        self._reveal()
+        self._follows = False
         super().move(lines)
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        # Before any line is drawn, since it may scroll.
+        self._reveal()
+        return super().render_lines(crop)
 
     def headings(self) -> list[Text | str]:
         result = self._result
@@ -59,48 +66,61 @@ class AnswerPane(Pane):
         return [joined(parts)]
 
     def footnote(self) -> Text | str:
-        self.line_count()
         match, graded = (step_number(self._result, role) for role in ("match", "answer"))
-        roles: list[Text | str] = [
+        is_folded = self.line_count() < len(self._whole)
+        parts: list[Text | str] = [
             line(f"step {match} matches" * bool(match), "good"),
             f"step {graded} is graded" * bool(graded and has_steps(self._result)),
+            f"{self.shell.keymap.key('next_pane')} unfolds" * is_folded,
+            line(f"↑ {self.top:,}" * bool(self.top), "review"),
         ]
-        above = line(f"↑ {self.top:,}" * bool(self.top), "review")
-        return joined([*roles, above, super().footnote()])
+        return joined([*parts, super().footnote()])
 
-    def wanted_lines(self, outer_width: int) -> int:
-        """It is asked before it has a size of its own."""
-        return len(self._lay_out(max(outer_width - 4, 1)))
+    def wanted_lines(self) -> int:
+        self._lay_out()
+        return len(self._whole)
 
     def line_count(self) -> int:
-        count = len(self._lay_out(self.inner_width)) if self.outer_size.width else 0
-        if not self._is_scrolled:
-            first = (self._wanted or 0) - (self.page_height - 1) // 2
-            is_in_view = (self._wanted or 0) < self.page_height - 1
-            self.top = 0 if is_in_view else max(min(first, count - self.page_height), 0)
-        return count
+        return len(self._lines)
 
     def body_line(self, index: int) -> Text:
         return self._lines[index] if index < len(self._lines) else Text()
 
-    def _lay_out(self, width: int) -> list[Text]:
-        if self._layout == (layout := (width, self.has_focus)):
-            return self._lines
-        result, self._layout = self._result, layout
-        lines = wrap(whole_answer.reply_text(result), width) if result.reply else []
+    @property
+    def _lines(self) -> list[Text]:
+        return self._whole if self.wanted_lines() <= self.page_height else self._folded
+
+    def _reveal(self) -> None:
+        self._lay_out()
+        if self._follows:
+            first, page = next(iter(self._doubted), 0), self.page_height
+            self.top = self._within_reach(first - (page - 1) // 2) if first >= page else 0
+
+    def _lay_out(self) -> None:
+        # While it is hidden, it has no width of its own.
+        width, is_open = max(self.app.size.width - 4, 1), self.screen.focused is self
+        if self._layout == (width, is_open):
+            return
+        result, self._layout = self._result, (width, is_open)
+        reply = wrap(whole_answer.reply_text(result), width) if result.reply else []
         self._doubted = [
             place
-            for place, each in enumerate(lines)
+            for place, each in enumerate(reply)
             if any(span.style == whole_answer.DOUBTED for span in each.spans)
         ]
-        self._wanted = next(iter(self._doubted), None)
-        if has_steps(result) and self.has_focus:
-            lines += [x for each in whole_answer.steps_in_full(result) for x in wrap(each, width)]
-        elif has_steps(result):
-            steps = whole_answer.step_lines(result, width)
-            lines += [x for each in steps for x in wrap(each, width, hang=_STEP_INDENT)]
-        self._lines = lines or [line("No reply.", "muted")]
-        return self._lines
+        if not has_steps(result):
+            self._whole = self._folded = reply or [line("It gave no words.", "muted")]
+        elif is_open:
+            steps = whole_answer.steps_in_full(result)
+            self._whole = self._folded = reply + [x for each in steps for x in wrap(each, width)]
+        else:
+            self._whole, self._folded = reply, [*reply]
+            for step, told in zip(
+                result.steps, whole_answer.step_lines(result, width), strict=False
+            ):
+                self._whole += (lines := wrap(told, width, hang=_STEP_INDENT))
+                self._folded += lines * (step.role in ("match", "answer"))
+            self._folded = self._folded or self._whole
 
 
 def _told(result: Result) -> tuple[object, ...]:

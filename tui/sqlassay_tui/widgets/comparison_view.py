@@ -7,6 +7,7 @@ from textual import getters
 from textual.app import ComposeResult
 from textual.widget import Widget
 
+from sqlassay.v1.common_pb2 import REASON_DOUBTED, VERDICT_GOOD
 from sqlassay.v1.results_pb2 import CompareSqlRequest, Result, SqlLine
 from sqlassay_tui.shell import Shell
 from sqlassay_tui.state.background import Load, in_thread
@@ -14,10 +15,13 @@ from sqlassay_tui.state.comparisons import Compared, Comparisons, Subject
 from sqlassay_tui.text.comparison import table_notes
 from sqlassay_tui.text.lines import line
 from sqlassay_tui.text.result_text import verdict_text
-from sqlassay_tui.text.whole_answer import has_steps, in_place_of_sql
+from sqlassay_tui.text.whole_answer import doubts_reply, has_steps, in_place_of_sql
 from sqlassay_tui.widgets.answer_pane import AnswerPane
 from sqlassay_tui.widgets.sql_diff import SqlDiff, alone, as_written
 from sqlassay_tui.widgets.table_diff import TableDiff
+
+# One line, or one row, in its frame.
+_FOLDED_SQL, _FOLDED_TABLES = 3, 4
 
 
 class ComparisonView(Widget):
@@ -233,14 +237,27 @@ class ComparisonView(Widget):
         has_sql, has_tables = (not pane.has_class("idle") for pane in (self.sql, self.tables))
         sql = max(self.sql.wanted_lines() + 2, 4) * has_sql
         tables = (self.tables.wanted_lines() + 2) * has_tables
+        kept_for_sql = room - room // 2
         if room and not self.answer.has_class("idle"):
-            spare = room - sql - tables if self._shown else 0
-            share = max(room // (1 + has_sql + has_tables), spare, 3)
-            wanted = self.answer.wanted_lines(self.size.width) + 2 if sql or tables else room
-            self.answer.styles.height = min(wanted, share)
-            room -= min(wanted, share)
+            share = room // (1 + has_sql + has_tables)
+            if self._is_about_the_reply:
+                share = (room - min(sql, _FOLDED_SQL)) // (1 + has_tables)
+            if self.screen.focused is self.answer:
+                share = room - min(sql, _FOLDED_SQL) - min(tables, _FOLDED_TABLES)
+            share = max(share, room - sql - tables if self._shown else 0, 3)
+            height = min(self.answer.wanted_lines() + 2, share) if sql or tables else room
+            self.answer.styles.height, room = height, room - height
+            kept_for_sql = _FOLDED_SQL if self._is_about_the_reply else room - room // 2
         if room > 0 and self._shown:
-            self.tables.styles.height = max(min(tables, room // 2), room - sql)
+            self.tables.styles.height = max(min(tables, room - kept_for_sql), room - sql)
+
+    @property
+    def _is_about_the_reply(self) -> bool:
+        """The SQL then gives way, to the words and to the rows that they are checked against."""
+        result, focused = self._result, self.screen.focused
+        is_sql_right = result.grade == VERDICT_GOOD or result.reason == REASON_DOUBTED
+        decides = not result.generated_sql or (is_sql_right and doubts_reply(result))
+        return focused is self.answer or (decides and focused is not self.sql)
 
     def _load_more(self) -> None:
         if self.tables.wants_more:

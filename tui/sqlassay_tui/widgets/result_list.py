@@ -10,7 +10,7 @@ from sqlassay_tui.state.run_feed import RunFeed, urgency
 from sqlassay_tui.text import times
 from sqlassay_tui.text.lines import fit, joined, line
 from sqlassay_tui.text.result_text import change_text, standing_text, why
-from sqlassay_tui.text.whole_answer import doubts_reply, variables_text
+from sqlassay_tui.text.whole_answer import as_asked, doubts_reply
 from sqlassay_tui.widgets.row_list import Column, RowList
 
 
@@ -92,8 +92,8 @@ class ResultList(RowList[str]):
     def question_cell(self, name: str) -> Text:
         result = self._feed.result(name)
         doubted = line("»reply«" * doubts_reply(result), "review")
-        turn = line(f"turn {result.turn}" * bool(result.turn), "tag")
-        return joined([doubted, turn, result.question, variables_text(result.variables)], " ")
+        turn = line(f"turn {result.turn}:" * bool(result.turn), "tag")
+        return joined([doubted, turn, as_asked(result.question, result.variables)], " ")
 
     def _matching(self, names: list[str]) -> list[str]:
         if not self._filter.text:

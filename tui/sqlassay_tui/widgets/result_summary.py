@@ -9,7 +9,7 @@ from sqlassay.v1.results_pb2 import Result
 from sqlassay_tui.text.conversation import turn_lines
 from sqlassay_tui.text.lines import fit, joined, line, wrap
 from sqlassay_tui.text.result_text import FINDING_INDENT, GRADE, REPAIR, RULING, findings
-from sqlassay_tui.text.whole_answer import variables_text
+from sqlassay_tui.text.whole_answer import as_asked
 from sqlassay_tui.widgets.pane import Drawn
 
 _LONGEST = 1000
@@ -45,7 +45,7 @@ class ResultSummary(Drawn):
 
 def summary_lines(result: Result, width: int, most_lines: int, more_key: str) -> list[Text]:
     turn = line(str(result.turn) * bool(result.follows), "tag")
-    asked = [turn, line(result.question, "strong"), variables_text(result.variables)]
+    asked = [turn, as_asked(line(result.question, "strong"), result.variables)]
     items = [wrap(joined(asked, " "), width)]
     items += [wrap(finding[:_LONGEST], width, hang=FINDING_INDENT) for finding in findings(result)]
 
