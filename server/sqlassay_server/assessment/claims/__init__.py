@@ -1,0 +1,1 @@
+"""Checks what an agent says in words against a query's result, without a model."""

@@ -1,0 +1,125 @@
+"""What the rest of the assessment asks about a reply in words."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from sqlassay_server.assessment.claims.contradictions import Fault, contradictions
+from sqlassay_server.assessment.claims.facts import Facts
+from sqlassay_server.assessment.claims.prose import Prose
+from sqlassay_server.assessment.claims.records import Claim, Source
+from sqlassay_server.assessment.claims.resting import presents
+from sqlassay_server.assessment.claims.statements import Statement
+from sqlassay_server.assessment.claims.stating import stated
+from sqlassay_server.assessment.claims.strangers import strangers
+from sqlassay_server.assessment.claims.support import Basis, Given, Support
+from sqlassay_server.model.policy import Precision
+
+__all__ = ["Claim", "Source", "rests_on", "stated_value", "unsupported_claims"]
+
+MOST_CLAIMS, MOST_OTHERS = 20, 8
+_BORNE_OUT = (Basis.CELL, Basis.DERIVED)
+
+
+def unsupported_claims(
+    reply: str, answer: Source, asked: str, others: Sequence[Source] = ()
+) -> list[Claim]:
+    """The figures and names in a reply that the answer's result does not bear out, in order.
+
+    `asked` is all that the agent was told. `others` are the results of its other queries.
+    """
+    prose = Prose(reply)
+    given = Given(asked, [each.sql for each in (answer, *others)])
+    return _claims(Support(prose, Facts(answer), given), others)
+
+
+def stated_value(
+    reply: str, expected: Source, asked: str, precision: Precision | None = None
+) -> str | None:
+    """The words with which a reply plainly gives the expected single cell as its answer."""
+    table = expected.table
+    if len(table.columns) != 1 or table.row_count != 1 or table.truncated:
+        return None
+    return stated(Support(Prose(reply), Facts(expected), Given(asked, [expected.sql])), precision)
+
+
+def rests_on(reply: str, source: Source, rivals: Sequence[Source], asked: str) -> bool:
+    """Whether a reply plainly presents this result as the answer, and not one of its rivals."""
+    # A query that was run twice is no rival of itself.
+    rivals = [each for each in rivals if not each.table.data.equals(source.table.data)]
+    if len(rivals) > MOST_OTHERS:
+        return False
+    prose, given = Prose(reply), Given(asked, [each.sql for each in (source, *rivals)])
+    support = Support(prose, Facts(source), given)
+    if _claims(support, rivals):
+        return False
+    return presents(support, [Support(prose, Facts(each), given) for each in rivals])
+
+
+def _claims(support: Support, others: Sequence[Source]) -> list[Claim]:
+    prose = support.reading.prose
+    faults = [*_figures(support, others), *contradictions(support), *strangers(support)]
+    claims: list[Claim] = []
+    for start, end, why in sorted(faults):
+        if not claims or claims[-1].end <= start:
+            claims.append(Claim(start, end, prose.original[start:end], why))
+    return claims[:MOST_CLAIMS]
+
+
+def _figures(support: Support, others: Sequence[Source]) -> Iterator[Fault]:
+    facts, statements = support.facts, support.statements
+    if facts.lacks_columns or all(basis is Basis.CELL for basis in support.bases):
+        return
+    sides = [Support(support.reading.prose, Facts(x), support.given) for x in others[-MOST_OTHERS:]]
+    for side in sides:
+        side.derive(most=10)
+    elsewhere = {
+        statement.figure.start
+        for side in sides
+        for statement, basis in zip(side.statements, side.bases, strict=True)
+        if basis in _BORNE_OUT
+    }
+    support.derive([each.figure.start in elsewhere for each in statements])
+    is_unread = len(others) > MOST_OTHERS or support.given.is_cut
+    is_unread |= any(x.facts.lacks_rows or x.facts.lacks_columns for x in sides)
+    is_answered = any(basis in _BORNE_OUT for basis in support.bases)
+    is_answered |= bool(support.reading.mentions) or not facts.size or not support.reading.is_whole
+    for statement, basis in zip(statements, support.bases, strict=True):
+        span = statement.figure.start, statement.figure.end
+        if basis in (*_BORNE_OUT, Basis.ASIDE):
+            continue
+        if facts.lacks_rows and not _is_of_a_read_row(support, statement):
+            continue
+        if basis is Basis.GIVEN:
+            if support.is_asserted(statement) and _takes_the_answers_place(
+                support, statement, is_answered
+            ):
+                yield *span, "which comes from the question or the query, not from the result"
+        elif span[0] in elsewhere and not (basis is Basis.WRONG_PLACE and statement.heading):
+            if not is_answered:
+                yield *span, "which is the figure of another query, not of the answer"
+        elif not (is_unread and is_answered):
+            yield *span, support.why(statement)
+
+
+def _takes_the_answers_place(support: Support, statement: Statement, is_answered: bool) -> bool:
+    if not statement.rows:
+        return not is_answered and support.facts.size == 1 and bool(support.facts.numbers)
+    pairs = zip(support.statements, support.bases, strict=True)
+    is_stated = any(each.rows == statement.rows and basis in _BORNE_OUT for each, basis in pairs)
+    return bool(support.facts.numbers) and not is_stated
+
+
+def _is_of_a_read_row(support: Support, statement: Statement) -> bool:
+    """Whether it is listed as a cell of a row, whose name no unread row is likely to share."""
+    has_key = any(
+        len(x.column.rows) == support.facts.size >= 20 and x.is_whole for x in statement.owners
+    )
+    if not has_key or len(statement.rows) != 1 or not statement.passage.sentence.is_item:
+        return False
+    if statement.heading:
+        return (
+            bool(support.column_words.named_in(statement.heading)) and statement.figure.unit != "%"
+        )
+    return len(statement.passage.figures) == 1 and not re.search(
+        "[%x×]|total", statement.passage.text
+    )

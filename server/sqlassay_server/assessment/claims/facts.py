@@ -1,0 +1,191 @@
+"""A result as a reply is checked against it: columns of numbers, and the labels of its rows."""
+
+import re
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from datetime import date
+from functools import cached_property
+from math import fsum, isfinite
+from typing import Any
+
+import pyarrow as pa
+
+from sqlassay_server.assessment.claims.dates import parts_of
+from sqlassay_server.assessment.claims.figures import Figure
+from sqlassay_server.assessment.claims.measures import Measure, factors, measure_of
+from sqlassay_server.assessment.claims.records import Source
+from sqlassay_server.assessment.forms.number_text import read_number
+from sqlassay_server.assessment.forms.period_text import Parts, read_periods
+from sqlassay_server.assessment.wording import words_of
+from sqlassay_server.model.table import Kind
+
+MOST_ROWS, MOST_COLUMNS, MOST_CELLS = 5_000, 40, 30_000
+LONGEST_SQL = 20_000
+_LONGEST_LABEL = 200
+_PERIOD_WORDS = {"year": "year", "yr": "year", "month": "month", "quarter": "quarter"}
+_PERIOD_WORDS |= {"qtr": "quarter", "week": "week", "hour": "hour", "isodow": "weekday"}
+_KEY = re.compile(r"(?:.*_)?(?:id|key|no|code|rank|rn)|.*[a-z]Id")
+
+Rows = frozenset[int]
+
+
+class Numbers:
+    """A column of them."""
+
+    def __init__(self, name: str, values: list[float | None], sql: str, unit: str = "") -> None:
+        self.name, self.values = name, values
+        self.present = [value for value in values if value is not None]
+        self._sql, self._unit = sql, unit
+        self._totals: dict[Rows, tuple[float, int]] = {}
+
+    @cached_property
+    def measure(self) -> Measure:
+        if self._unit:
+            return Measure(self._unit)
+        largest = max(map(abs, self.present), default=0)
+        return measure_of(self.name, self._sql, largest, all(map(float.is_integer, self.present)))
+
+    @cached_property
+    def total(self) -> float:
+        return fsum(self.present)
+
+    @cached_property
+    def ranked(self) -> list[int]:
+        """The rows that have a value, largest first."""
+        rows = (row for row, value in enumerate(self.values) if value is not None)
+        return sorted(rows, key=lambda row: -(self.values[row] or 0))
+
+    @cached_property
+    def _by_size(self) -> tuple[list[float], list[int]]:
+        sizes = [abs(value or 0) for value in self.values]
+        rows = sorted(self.ranked, key=sizes.__getitem__)
+        return [sizes[row] for row in rows], rows
+
+    def total_of(self, rows: Rows) -> tuple[float, int]:
+        """The sum of these rows' values, and how many have one."""
+        if rows not in self._totals:
+            values = [value for row in rows if (value := self.values[row]) is not None]
+            self._totals[rows] = fsum(values), len(values)
+        return self._totals[rows]
+
+    def states(self, figure: Figure, value: float | None) -> bool:
+        """Whether the figure is that value of this column, in the figure's unit."""
+        if value is None or (figure.is_negative and value > 0):
+            return False
+        return any(figure.fits(value * factor) for factor in factors(self.measure, figure.unit))
+
+    def rows_with(self, figure: Figure, among: Collection[int] | None = None) -> Iterator[int]:
+        if among is not None and len(among) <= 16:
+            yield from (row for row in among if self.states(figure, self.values[row]))
+            return
+        sizes, rows = self._by_size
+        for factor in factors(self.measure, figure.unit):
+            for low, high in figure.spans:
+                for index in range(bisect_left(sizes, low / factor), len(rows)):
+                    if sizes[index] * factor > high:
+                        break
+                    is_signed = not figure.is_negative or (self.values[rows[index]] or 0) <= 0
+                    if is_signed and (among is None or rows[index] in among):
+                        yield rows[index]
+
+
+class Labels:
+    """A column that says what each row is about."""
+
+    def __init__(self, name: str, cells: list[Any], is_text: bool, part: str = "") -> None:
+        self.name, self.is_text, self._part = name, is_text, part
+        self.rows: dict[Any, list[int]] = defaultdict(list)
+        self.cells = cells
+        for row, cell in enumerate(cells):
+            if cell is not None:
+                self.rows[cell].append(row)
+
+    @cached_property
+    def periods(self) -> list[tuple[Parts, list[int]]]:
+        """What period each distinct cell is, if they all are one."""
+        cells = list(self.rows)
+        if not cells:
+            return []
+        parts: Sequence[Parts] = []
+        if self._part:
+            parts = [{self._part: int(cell)} for cell in cells]
+        elif isinstance(cells[0], date):
+            parts = [parts_of(cell) for cell in cells]
+        elif self.is_text and all(re.fullmatch("(?:19|20)[0-9]{2}", cell) for cell in cells):
+            parts = [{"year": int(cell)} for cell in cells]
+        elif self.is_text:
+            parts = next(read_periods(cells), [])
+        for each in parts:
+            if "month" in each and "quarter" not in each:
+                each["quarter"] = (each["month"] + 2) // 3
+        return list(zip(parts, self.rows.values(), strict=False))
+
+
+class Facts:
+    def __init__(self, source: Source) -> None:
+        table, self.sql = source.table, source.sql[:LONGEST_SQL]
+        columns = table.columns[:MOST_COLUMNS]
+        self.size = min(table.data.num_rows, MOST_ROWS, MOST_CELLS // max(len(columns), 1))
+        self.row_count = table.row_count
+        self.lacks_rows = table.truncated or self.size < table.row_count
+        self.lacks_columns = len(table.columns) > MOST_COLUMNS
+        self.numbers: list[Numbers] = []
+        self.labels: list[Labels] = []
+        # Whole numbers that stand for something, such as ids and years.
+        self.keys: list[Numbers] = []
+        self.flags: list[list[bool | None]] = []
+        for index, column in enumerate(columns):
+            cells = table.to_show(table.data.column(index).slice(0, self.size))
+            self._add(column.name[:_LONGEST_LABEL], column.kind, cells, len(columns))
+        self.everything = frozenset(range(self.size))
+
+    def name_of(self, row: int) -> str:
+        cells = (column.cells[row] for column in self.labels[:2])
+        return " ".join(
+            f"{c:.0f}" if isinstance(c, float) else str(c) for c in cells if c is not None
+        )
+
+    def _add(self, name: str, kind: Kind, cells: "pa.ChunkedArray[Any]", width: int) -> None:
+        if pa.types.is_boolean(cells.type):
+            self.flags.append(cells.to_pylist())
+        elif kind is Kind.NUMBER:
+            self._add_numbers(name, _floats(cells), width)
+        elif kind is Kind.INSTANT and not pa.types.is_string(cells.type):
+            # Nanoseconds do not fit Python's type.
+            with suppress(ValueError, OverflowError):
+                self.labels.append(Labels(name, cells.to_pylist(), is_text=False))
+        elif kind not in (Kind.NULL, Kind.BYTES):
+            import pyarrow.compute as pc
+
+            texts: list[Any] = pc.utf8_slice_codeunits(cells, 0, _LONGEST_LABEL).to_pylist()
+            self._add_texts(name, kind, texts)
+
+    def _add_numbers(self, name: str, values: list[float | None], width: int) -> None:
+        column, words = Numbers(name, values, self.sql), words_of(name)
+        part = _PERIOD_WORDS.get(words[-1], "") if words and "per" not in words else ""
+        limit = 2200 if part == "year" else 53
+        is_period = part and all(x.is_integer() and 0 <= x <= limit for x in column.present)
+        if is_period or (width > 1 and _KEY.fullmatch(name)):
+            self.keys.append(column)
+            self.labels.append(Labels(name, values, False, part if is_period else ""))
+        else:
+            self.numbers.append(column)
+
+    def _add_texts(self, name: str, kind: Kind, texts: list[str | None]) -> None:
+        first = next(filter(None, texts), "")
+        if read := read_number(first, kind):
+            numbers = [read_number(text, kind) if text else None for text in texts]
+            values = [float(each[0]) if each else None for each in numbers]
+            unit = "second" if kind is Kind.INTERVAL else ""
+            self.numbers.append(Numbers(name, values, "", unit))
+            if unit or read[1] in (("%",), ("$",)):
+                return
+        self.labels.append(Labels(name, texts, is_text=True))
+
+
+def _floats(cells: "pa.ChunkedArray[Any]") -> list[float | None]:
+    values: list[Any] = cells.cast(pa.float64(), safe=False).to_pylist()
+    # Beyond this, sums and products would overflow.
+    return [x if x is not None and isfinite(x) and abs(x) < 1e100 else None for x in values]

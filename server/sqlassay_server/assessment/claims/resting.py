@@ -1,0 +1,84 @@
+"""Whether a reply presents one result as its answer, when the agent had several."""
+
+import re
+from collections.abc import Sequence
+
+from sqlassay_server.assessment.claims.stating import WAVERS
+from sqlassay_server.assessment.claims.support import Basis, Support
+
+_OFFERS_ANOTHER = re.compile(
+    r"\b(?:or|if|otherwise|would|could|versus|vs|whereas|variants?|versions?|definitions?|approach\w*"
+    r"|options?|methods?|interpret\w+|final|answer|correct\w*|should|includ\w+|exclud\w+|counting"
+    r"|without|using|but|however|first|initial\w*|then)\b",
+    re.I,
+)
+_SIDE_REMARK = re.compile(
+    r"\b(?:out of|of (?:the|all|our|a total)|in all|overall|altogether|check\w*|verif\w+|confirm\w*"
+    r"|for (?:context|reference|comparison)|sanity|in total|of +[$€£]?[0-9])",
+    re.I,
+)
+_TAKES_BACK = re.compile(
+    r"\b(?:not|initial\w*|at first|first (?:try|attempt|query)|earlier)\b|n['’]t|\?", re.I
+)
+
+
+def presents(support: Support, rivals: Sequence[Support]) -> bool:
+    reading = support.reading
+    asked = {word.lower() for word in WAVERS.findall(support.given.asked)}
+    if not reading.is_whole or any(
+        x.lower() not in asked for x in WAVERS.findall(reading.prose.text)
+    ):
+        return False
+    own = _evidence(support)
+    if not own or not _gives_the_gist(support, own):
+        return False
+    first = _sentence_at(support, min(own))
+    if {x.lower() for x in _TAKES_BACK.findall(first)} - {
+        x.lower() for x in _TAKES_BACK.findall(support.given.asked)
+    } - {""} or "?" in first:
+        return False
+    for rival in rivals:
+        theirs = _evidence(rival)
+        if not own - theirs:
+            return False
+        derived = {
+            x.figure.start
+            for x, basis in zip(support.statements, support.bases, strict=True)
+            if basis is Basis.DERIVED
+        }
+        for place in theirs - own - derived:
+            sentence = _sentence_at(support, place)
+            is_lead_in = re.match(r"\W*(?:out )?of\b", sentence, re.I) and sentence == first
+            if place < min(own) and not is_lead_in:
+                return False
+            if _OFFERS_ANOTHER.search(sentence) or not _SIDE_REMARK.search(sentence):
+                return False
+    return True
+
+
+def _evidence(support: Support) -> set[int]:
+    """Where the reply has a cell of this result that the agent could not have had without it."""
+    pairs = zip(support.statements, support.bases, strict=True)
+    figures = (each.figure for each, basis in pairs if basis is Basis.CELL)
+    places = {each.start for each in figures if not each.is_bound and not support.given.has(each)}
+    text, asked = support.reading.prose.text, support.given.asked.casefold()
+    names = support.reading.mentions
+    return places | {
+        each.start for each in names if text[each.start : each.end].casefold() not in asked
+    }
+
+
+def _gives_the_gist(support: Support, evidence: set[int]) -> bool:
+    """A figure of the result or, if it has only names, its first rows."""
+    facts = support.facts
+    if any(each.figure.start in evidence for each in support.statements):
+        return True
+    named = {
+        row for each in support.reading.mentions if each.start in evidence for row in each.rows
+    }
+    return bool(facts.labels) and named >= set(range(min(facts.size, 5)))
+
+
+def _sentence_at(support: Support, place: int) -> str:
+    passages = support.reading.passages
+    return next((x.text for x in passages if x.sentence.start <= place < x.sentence.end), "")

@@ -1,0 +1,165 @@
+"""Ties each figure of a reply to the rows and the column that it is said of."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import groupby
+
+from sqlassay_server.assessment.claims.facts import Facts, Rows
+from sqlassay_server.assessment.claims.figures import Figure
+from sqlassay_server.assessment.claims.names import Mention, find_mentions, rows_named
+from sqlassay_server.assessment.claims.prose import MOST_FIGURES, Prose, Sentence, within
+
+CLAUSE_END = re.compile(
+    r"[;(),:—–](?![0-9])| - |\b(?:and|but|while|whereas|followed|then|und|et|y)\b", re.I
+)
+# Past one of these, a figure is likely about something else.
+_TURN = re.compile(
+    r";|\b(?:than|vs|versus|compar\w+|against|ahead|behind|from|after|before|previous\w*|prior"
+    r"|next|runner|second|rest|others?|remaining|overall|out of|of (?:the|all|our)|followed|while"
+    r"|whereas|but|between|rang\w+|except|exclud\w+|without|earlier|later)\b",
+    re.I,
+)
+_LEADS_TO_A_NAME = re.compile(
+    r" *(?:[^\W\d]+ +){0,3}?(?:(?:in|for|from|at|on|by|via|to) +(?:the )?)?[ `'\"]*"
+)
+_TABLE_RANK = re.compile(r" *(?:#|rank|no\.?|pos\w*|)\s*", re.I)
+_MOST_NAMES = 6
+
+
+@dataclass
+class Passage:
+    """A sentence with what it names."""
+
+    sentence: Sentence
+    text: str
+    mentions: Sequence[Mention]
+    figures: list[Figure]
+    earlier: "Passage | None"
+
+    @cached_property
+    def subjects(self) -> list[Rows]:
+        """The rows of each thing that it names. "Ana Berg" may be in two columns."""
+        named = [each.rows for each in self.mentions[: 4 * _MOST_NAMES]]
+        subjects: list[Rows] = []
+        for rows in named:
+            if subjects and (both := subjects[-1] & rows) and both != subjects[-1]:
+                subjects[-1] = both
+            elif not subjects or not subjects[-1] <= rows:
+                subjects.append(rows)
+        return list(dict.fromkeys(subjects + named))[: 2 * _MOST_NAMES]
+
+
+@dataclass
+class Statement:
+    figure: Figure
+    passage: Passage
+    # The names that it is plainly given to, if any, and their rows.
+    owners: Sequence[Mention] = ()
+    rows: Rows = frozenset()
+    # Its table's heading.
+    heading: str = ""
+    # Its sentence's other statements about the same names.
+    fellows: list["Statement"] = field(default_factory=list, repr=False)
+
+
+class Reading:
+    """A reply, read against one result."""
+
+    def __init__(self, prose: Prose, facts: Facts) -> None:
+        self.prose, self.facts = prose, facts
+        self.mentions = find_mentions(prose, facts)
+        self.passages: list[Passage] = []
+        self.statements: list[Statement] = []
+        for sentence in prose.sentences[: 2 * MOST_FIGURES]:
+            mentions = within(self.mentions, sentence.start, sentence.end)
+            figures = [] if sentence.is_heading else prose.figures_in(sentence)
+            figures = [x for x in figures[:MOST_FIGURES] if not _is_in_a_name(x, mentions)]
+            # A name of all the rows, such as their year, tells none from another.
+            mentions = [x for x in mentions if len(x.rows) < facts.size]
+            earlier = self.passages[-1] if self.passages else None
+            self.passages.append(Passage(sentence, prose.of(sentence), mentions, figures, earlier))
+            read = self._in_table if sentence.headings else self._in_words
+            self.statements += read(self.passages[-1])
+            if len(self.statements) >= MOST_FIGURES:
+                break
+        self.is_whole = len(self.passages) == len(prose.sentences) and not prose.is_cut
+
+    def before(self, statement: Statement, length: int = 40) -> str:
+        start = statement.figure.start
+        return self.prose.text[max(statement.passage.sentence.start, start - length) : start]
+
+    def after(self, statement: Statement, length: int = 40) -> str:
+        end = statement.figure.end
+        return self.prose.text[end : min(statement.passage.sentence.end, end + length)]
+
+    def clause_of(self, statement: Statement) -> str:
+        before = CLAUSE_END.split(self.before(statement, 80).rstrip(": ("))[-1]
+        return f"{before} {CLAUSE_END.split(self.after(statement, 60))[0]}"
+
+    def _in_table(self, passage: Passage) -> Iterator[Statement]:
+        for figure in passage.figures:
+            start, end = self.prose.heading_at(passage.sentence, figure.start) or (0, 0)
+            heading = self.prose.text[start:end][:80]
+            if not (
+                _TABLE_RANK.fullmatch(heading) and figure is passage.figures[0] and not figure.unit
+            ):
+                above = within(self.mentions, start, end)
+                owners = [*passage.mentions[:_MOST_NAMES], *above[:_MOST_NAMES]]
+                yield Statement(figure, passage, owners, rows_named(owners), heading)
+
+    def _in_words(self, passage: Passage) -> list[Statement]:
+        things = sorted([*passage.mentions, *passage.figures], key=lambda each: each.start)
+        runs = [list(run) for _, run in groupby(things, key=lambda x: isinstance(x, Figure))]
+        names = [[x for x in run if isinstance(x, Mention)] for run in runs] + [[]]
+        statements: list[Statement] = []
+        fellows: dict[Rows, list[Statement]] = {}
+        for index, run in enumerate(runs):
+            for figure in (each for each in run if isinstance(each, Figure)):
+                owners = self._owners(figure, names[index - 1], names[index + 1], run[-1] is figure)
+                rows = rows_named(owners[-2 * _MOST_NAMES :])
+                same = fellows.setdefault(rows, [])
+                same.append(Statement(figure, passage, owners, rows, fellows=same))
+                statements.append(same[-1])
+        return statements
+
+    def _owners(
+        self, figure: Figure, left: list[Mention], right: list[Mention], is_last: bool
+    ) -> list[Mention]:
+        text = self.prose.text
+        gap = text[left[-1].end : figure.start] if left else ""
+        has_left = left and len(gap) < 120 and not _TURN.search(gap)
+        lead = text[figure.end : right[0].start] if right and is_last else ","
+        if len(lead) < 40 and _LEADS_TO_A_NAME.fullmatch(lead) and not CLAUSE_END.search(lead):
+            if _TURN.search(lead.replace("from", "")):
+                return left if has_left else []
+            ends = (
+                i for i, x in enumerate(right) if CLAUSE_END.search(text, right[0].end, x.start)
+            )
+            right = right if is_listed(text, right) else right[: next(ends, len(right))]
+            is_joined = has_left and not CLAUSE_END.search(gap.strip(" :(—–")) and " to " not in gap
+            return left + right if is_joined else right
+        if not has_left:
+            return []
+        # In "Web leads, followed by app with 305", the figure is the last name's alone.
+        for index in range(len(left) - 1, 0, -1):
+            if _NEW_SUBJECT.search(text, left[index - 1].end, left[index].start):
+                return left[index:]
+        return left
+
+
+_NEW_SUBJECT = re.compile(r";|\b(?:followed by|while|whereas|then)\b")
+
+
+def is_listed(text: str, mentions: Sequence[Mention]) -> bool:
+    """Whether nothing but commas and "and" comes between them."""
+    gaps = (text[one.end : other.start] for one, other in zip(mentions, mentions[1:], strict=False))
+    return all(
+        re.fullmatch(r"[ ,&`'\"]*(?:(?:and|or) +(?:the )?[ `'\"]*)?", gap[:20]) for gap in gaps
+    )
+
+
+def _is_in_a_name(figure: Figure, mentions: Sequence[Mention]) -> bool:
+    nearest = within(mentions, 0, figure.end)[-1:]
+    return any(figure.start < each.end for each in nearest)
