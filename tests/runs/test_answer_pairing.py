@@ -5,6 +5,8 @@ from sqlassay_server.formats.input_file import InputFile
 from sqlassay_server.model.case import Case
 from sqlassay_server.model.errors import InvalidInput
 from sqlassay_server.runs.answer_pairing import pair_answers
+from sqlassay_server.runs.hashes import answers_hash
+from sqlassay_server.store.import_orders import ImportOrder
 
 CASES = [Case("a", "First?"), Case("b", "Second?"), Case("c", "Third?")]
 TWINS = [Case("a", "Same?", database="eu"), Case("b", "Same?", database="us")]
@@ -70,3 +72,51 @@ def test_answers_that_are_nearly_all_the_expected_text_are_suspect(copies, warns
     rows = "".join(f"c{n},select  {n if n < copies else -1};\n" for n in range(10))
     warnings = pair(f"id,answer\n{rows}open,SELECT 1", cases)[1]
     assert warnings.startswith(f"{copies} of 10 answers") if warns else not warnings
+
+
+def test_a_whole_answer_is_in_the_transcript_and_the_hash():
+    def paired(cells):
+        content = f"id,sql,queries,reply,kind,columns,rows\na,{cells}".encode()
+        return pair_answers(read_answers(InputFile(content, "f.csv")), CASES, "f.csv")
+
+    whole = paired(',SELECT 1,No.,refusal,"[""n""]",[[1]]').answer(CASES[0])
+    said = [turn.content for turn in whole.transcript[2:]]
+    assert said == ["SELECT 1", 'columns: ["n"]\nrows: [[1]]', "No.", "kind: refusal"]
+    entries = ("A", "A,B", "A,,B", "A,,,refusal", 'A,,,,"[""n""]",[[1]]', 'A,,,,"[""n""]",[[2]]')
+    assert len({answers_hash(CASES, paired(cells).given) for cells in entries}) == len(entries)
+    with pytest.raises(InvalidInput, match="rows 2 and 3 both answer `a`, differently"):
+        paired("A,,One.\na,A,,Two.")
+
+
+@pytest.mark.parametrize(
+    ("other", "said"),
+    [({"follows": "c"}, "in several conversations"), ({"variables": {"u": "1"}}, "variables")],
+)
+def test_a_question_alone_does_not_name_one_of_its_namesakes(other, said):
+    cases = [*CASES, Case("d", "First?", **other)]
+    with pytest.raises(InvalidInput, match=f"{said}, by a, d. Give the row the `id`"):
+        pair("question,sql\nFirst?,A", cases)
+    assert pair("question,sql\nThird?,C", cases)[0]["c"] == "C"
+
+
+@pytest.mark.parametrize(
+    ("lines", "outcome"),
+    [
+        ("1,2,,3,4,5,,", "1235"),
+        ("1,,,3,4,5", "135"),
+        ("1,2,3,4,5", "1235"),
+        ("1,2,,3,4", "it has 5 lines"),
+        ("1,,2,3,4,5", "row 3 is not blank"),
+    ],
+)
+def test_a_blank_line_between_conversations_is_no_answer(lines, outcome):
+    cases = [Case(case_id, "q") for case_id in "abce"]
+    order = ImportOrder("dev.json", ("a", "b", "c", "", "e"), later_turns=(1, 3, 4))
+    text = "\n".join(each and f"SELECT {each}" for each in lines.split(","))
+    rows = read_answers(InputFile(text.encode(), "p.txt"))
+    if outcome.isdigit():
+        paired = pair_answers(rows, cases, "p.txt", lambda: order)
+        assert "".join(paired.given(case).sql[-1:] for case in cases) == outcome
+    else:
+        with pytest.raises(InvalidInput, match=outcome):
+            pair_answers(rows, cases, "p.txt", lambda: order)

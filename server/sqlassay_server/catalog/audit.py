@@ -66,6 +66,9 @@ class Audit:
 
 def duplicates_among(cases: Sequence[Case], databases: Databases) -> dict[str, Finding]:
     """Only the questions with the same letters go to a worker, since there may be very many."""
+    # A conversation needs its own turns, though another opens with the same words.
+    followed = {case.follows for case in cases}
+    cases = [case for case in cases if case.id not in followed]
     letters = ["".join(filter(str.isalnum, case.question.casefold())) for case in cases]
     counts = Counter(letters)
     suspects = [case for case, each in zip(cases, letters, strict=True) if counts[each] > 1]

@@ -5,8 +5,9 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from sqlassay_server.catalog.case_rules import lacks_sql
+from sqlassay_server.catalog.import_links import ImportLinks
 from sqlassay_server.catalog.import_plan import ImportPlan, PlannedRow, Queries
-from sqlassay_server.catalog.import_sync import deletions
+from sqlassay_server.catalog.import_sync import Deletions, deletions
 from sqlassay_server.formats.case_file import CaseFile
 from sqlassay_server.jobs.databases import Databases
 from sqlassay_server.model.case import Case, Query
@@ -83,13 +84,13 @@ class CaseImport:
             product = self._guided(stored, replace_guidance)
             is_current = store.cases.version(name) == self._version
             plan = self._plan if is_current else self._make_plan()[1]
-            rejected, counts = dict(plan.rejected), Counter[str]()
+            rejected, deleted = self._settle(plan, dry_run)
+            counts = Counter[str]()
             changed, labelled, ids = Spool[Case](), list[PlannedRow](), [""] * plan.row_count
             without_sql, unlabelled = list[int](), list[str]()
             has_labels = store.lasting_labels.exist(name)
             for row in plan.rows():
-                if error := self._error_of(row):
-                    rejected[row.number] = error
+                if row.number in rejected:
                     continue
                 ids[row.place] = row.case.id
                 labelled += [row] * bool(row.labels)
@@ -101,7 +102,6 @@ class CaseImport:
                 unlabelled += [row.case.id] * (has_labels and self._ends_labels(row))
                 changed.append(row.case)
             labels = self._new_labels(labelled)
-            deleted = self._to_delete(ids, rejected, dry_run) if self._sync else []
             counts.update(labels=len(labels), deleted=len(deleted))
             if product != stored and not dry_run:
                 store.products.put(product)
@@ -118,21 +118,45 @@ class CaseImport:
             self._notes += naming("Stored cases that the file lacks, and that stay", plan.absent)
         return ImportSummary(rejected, self._notes, plan.skipped, **counts)
 
-    def _to_delete(self, ids: list[str], rejected: Mapping[int, str], dry_run: bool) -> list[str]:
-        """`ids` has the case of each of the file's rows, or is empty where none is stored."""
-        product = self._product
-        others = () if all(ids) else (r for r, id in zip(self._file, ids, strict=True) if not id)
-        stored, taken = self._store.cases.each(product.name), set(ids) - {""}
-        found = deletions(product, stored, taken, others, rejected, self._only_databases)
+    def _settle(self, plan: ImportPlan, dry_run: bool) -> tuple[dict[int, str], list[str]]:
+        """The rejected rows, and the cases to delete. Each bears on the other."""
+        cases, name = self._store.cases, self._product.name
+        rejected, planned = dict(plan.rejected), Spool[tuple[int, int, str]]()
+        for row in plan.rows():
+            planned.append((row.number, row.place, row.case.id))
+            if error := self._error_of(row):
+                rejected[row.number] = error
+
+        def to_delete() -> Deletions:
+            if not self._sync:
+                return Deletions([], [])
+            taken = {place: id for number, place, id in planned if number not in rejected}
+            rows = enumerate(self._file) if len(taken) < plan.row_count else ()
+            others = (row for place, row in rows if place not in taken)
+            arguments = set(taken.values()), others, rejected, self._only_databases
+            return deletions(self._product, cases.each(name), *arguments)
+
+        found, kept = to_delete(), dict[str, str]()
+        if plan.later_turns or cases.has_turns(name):
+            rows = plan.rows()
+            links = ImportLinks(self._product, cases.links(name), rows, plan.rejected_ids, rejected)
+            doomed = None
+            while doomed != (left := {id: None for id in found.case_ids if id not in kept}):
+                links.reject_broken(doomed := left)
+                kept |= links.still_followed(doomed)
+                found = to_delete()
+        deleted = [case_id for case_id in found.case_ids if case_id not in kept]
+        self._notes += naming("Not deleted, since other turns follow them", list(kept.values()))
         self._notes += naming(
             "Nothing is deleted until these rows are corrected, since they may be meant for cases "
             "that the file lacks",
             found.unclear_rows,
         )
-        restorable = f"Deleted, until `sqlassay cases restore {product.name} CASE`"
-        what = "Would be deleted" if dry_run else restorable
-        self._notes += naming(what, found.case_ids, _DELETED_NAMED)
-        return found.case_ids
+        restorable = f"Deleted, until `sqlassay cases restore {name} CASE`"
+        self._notes += naming(
+            "Would be deleted" if dry_run else restorable, deleted, _DELETED_NAMED
+        )
+        return rejected, deleted
 
     def _ends_labels(self, row: PlannedRow) -> bool:
         if row.before is None or (key := case_hash(row.before)) == case_hash(row.case):

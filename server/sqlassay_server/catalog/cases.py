@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from sqlassay_server.catalog.audit import duplicates_among
+from sqlassay_server.catalog.case_links import link_of, refuse_broken_links, refuse_if_followed
 from sqlassay_server.catalog.case_rules import as_phrasing, identity, lacks_sql, short_id, tidied
 from sqlassay_server.jobs.audit_case import CaseAudit
 from sqlassay_server.jobs.databases import Databases
@@ -39,6 +40,7 @@ class CaseCatalog:
         with self._store.writing():
             # Again, since checking the SQL took a while.
             self._free_id(product, case)
+            self._check_links(product, [case] * bool(case.follows))
             self._keep_audit(product, case, audit)
             if (
                 phrasing_of
@@ -72,19 +74,32 @@ class CaseCatalog:
             self._current(product, case_id, stored.etag)
             if audit:
                 self._keep_audit(product, case, audit)
-            if case.group == before.group:
-                self._cases.put(product.name, self._phrasings_to_follow(product, before, case))
+            is_in_group = case.group == before.group
+            others = self._phrasings_to_follow(product, before, case) if is_in_group else []
+            if link_of(case) != link_of(before):
+                self._check_links(product, [case, *others])
+            if is_in_group:
+                self._cases.put(product.name, others)
             return stored if case == before else self._put(product, case)
 
     def delete(self, product: Product, case_id: str, etag: str) -> StoredCase:
         with self._store.writing():
             stored = self._current(product, case_id, etag)
+            if self._cases.has_turns(product.name):
+                refuse_if_followed(case_id, self._cases.links(product.name))
             self._cases.mark_deleted(product.name, [case_id])
             return stored
 
     def undelete(self, product: Product, case_id: str) -> StoredCase:
         with self._store.writing():
-            return self._put(product, self._cases.get(product.name, case_id, deleted=True).case)
+            case = self._cases.get(product.name, case_id, deleted=True).case
+            self._check_links(product, [case] * bool(case.follows))
+            return self._put(product, case)
+
+    def _check_links(self, product: Product, changed: list[Case]) -> None:
+        """Only inside the transaction that stores them is the answer still true then."""
+        if changed:
+            refuse_broken_links(self._cases.links(product.name), changed, product)
 
     def _put(self, product: Product, case: Case) -> StoredCase:
         self._cases.put(product.name, [case])

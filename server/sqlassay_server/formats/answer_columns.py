@@ -5,14 +5,20 @@ prediction, or if no other could be. Otherwise the file is refused.
 """
 
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import chain, islice
 
-from sqlassay_server.agents.extraction import extract_sql
-from sqlassay_server.agents.sql_or_prose import is_statement
+from sqlassay_server.formats.answer_cells import (
+    has_sql,
+    is_query,
+    is_value,
+    leaves,
+    shows,
+    squeezed,
+)
 from sqlassay_server.formats.answer_headers import PREDICTIONS, REPLIES, Role, likeness, outer, role
 from sqlassay_server.formats.case_columns import DATABASE_HEADERS, ID_HEADERS, QUESTION_HEADERS
-from sqlassay_server.formats.columns import Columns, Records, looks_like_sql, plain
+from sqlassay_server.formats.columns import Columns, Records, plain
 from sqlassay_server.formats.input_file import InputFile
 from sqlassay_server.model.errors import InvalidInput
 
@@ -30,15 +36,8 @@ _LAYOUT = {
     **_OTHER_COLUMNS,
     **{part: (part,) for part in (*_PARTS, "columns")},
 }
-# A query's result: a number, or rows.
-_VALUE = re.compile(r"""-?\d[\d.,]*\Z|[\[(]{2}|\[['"]?-?\d|\{['"](rows|values?)['"]""")
-_MENTIONS_A_QUERY = re.compile(r"\bselect\s", re.IGNORECASE)
-_QUERY_IN_CAPITALS = re.compile(r"\bSELECT\s.{0,500}\sFROM\s", re.DOTALL)
 _FROM_AN_INDEX = re.compile(r"\.\d+(\..*)?\Z")
-_DEEPEST = 10
-_MOST_NESTED = 50
 _MOST_LEAVES = 5000
-_GLANCE = 20_000
 
 
 class AnswerColumns(Columns):
@@ -56,14 +55,14 @@ class AnswerColumns(Columns):
             if not isinstance(value, dict | list) or (key == "rows" and not self._chosen):
                 continue
             is_prediction = role(str(key)) is Role.PREDICTION and plain(key) not in self._chosen
-            if is_prediction and not (_is_value(value) and isinstance(record.get("sql"), str)):
+            if is_prediction and not (is_value(value) and isinstance(record.get("sql"), str)):
                 # One that holds no SQL, such as {"error": "timeout"}, is an empty answer.
                 flat[key] = None
             if role(str(key)) is not Role.ASIDE or self._chosen:
                 flat |= {
                     path: cell
-                    for path, cell in islice(_leaves(str(key), value), _MOST_LEAVES)
-                    if plain(path) in self._chosen or plain(path) in PREDICTIONS or _has_sql(cell)
+                    for path, cell in islice(leaves(str(key), value), _MOST_LEAVES)
+                    if plain(path) in self._chosen or plain(path) in PREDICTIONS or has_sql(cell)
                 }
         return flat
 
@@ -87,7 +86,7 @@ class AnswerColumns(Columns):
         unsure = set(headers) if len(headers) > 1 else set()
         for record in self._records() if unsure else ():
             for header in unsure.intersection(record):
-                if _has_sql(record[header], role(header)):
+                if has_sql(record[header], role(header)):
                     self._holding.add(plain(header))
                     unsure.remove(header)
             if not unsure:
@@ -128,7 +127,7 @@ class AnswerColumns(Columns):
             return []
         if not (self.needs_sql or named["queries"]):
             # Its SQL goes by a name of its own, and would be left ungraded.
-            raise self._unclear(others)
+            raise self.missing(f"It has SQL in: {', '.join(others[:9])}.")
         return headers
 
     def _has_other_sql(self, reply: str, sql_header: str) -> bool:
@@ -138,7 +137,7 @@ class AnswerColumns(Columns):
         if reply not in self._differing:
             pairs = ((each.get(reply), each.get(sql_header)) for each in self._records())
             differ = [
-                _has_sql(said) and not _shows(said, squeezed(str(sql)))
+                has_sql(said) and not shows(said, squeezed(str(sql)))
                 for said, sql in pairs
                 if said and sql
             ]
@@ -189,7 +188,7 @@ class AnswerColumns(Columns):
     def _holds_results(self, header: str) -> bool:
         """Whether a prediction is what the SQL returned, and so no query that failed to come."""
         is_for_sql = plain(header) in self._holding or re.search("sql|query", plain(header))
-        return not is_for_sql and any(_is_value(each.get(header)) for each in self._records())
+        return not is_for_sql and any(is_value(each.get(header)) for each in self._records())
 
     def _repeats(self, header: str, sql_header: str) -> bool:
         """Whether a column is only the reply, or in the list of messages, that the SQL is from."""
@@ -198,9 +197,9 @@ class AnswerColumns(Columns):
 
         def repeats(record: Mapping[object, object]) -> bool:
             if not (sql := squeezed(str(record.get(sql_header) or ""))):
-                return not _is_query(record.get(whole))
+                return not is_query(record.get(whole))
             keys = [k for k in record if str(k).startswith(whole)] if whole != header else [header]
-            return any(_shows(record.get(key), sql) for key in keys)
+            return any(shows(record.get(key), sql) for key in keys)
 
         if (whole, sql_header) not in self._repeating:
             self._repeating[whole, sql_header] = all(map(repeats, self._records()))
@@ -224,9 +223,9 @@ def answers_within(document: object) -> object:
         and _may_answer(str(key))
         and plain(key) not in ("meta", "metadata")
         and any(
-            _has_sql(cell)
+            has_sql(cell)
             for each in (value.values() if isinstance(value, dict) else value)
-            for _, cell in islice(_leaves("", each), _MOST_LEAVES)
+            for _, cell in islice(leaves("", each), _MOST_LEAVES)
         )
     }
     if len(predictions := [key for key in parts if role(str(key)) is Role.PREDICTION]) == 1:
@@ -234,59 +233,6 @@ def answers_within(document: object) -> object:
     return {k: v for k, v in document.items() if k != "cases" or not parts.keys() - {"cases"}}
 
 
-def squeezed(sql: str) -> str:
-    """Equal for two copies of a text, whatever their spaces, letter case and last semicolon."""
-    return "".join(sql.lower().split()).rstrip(";")
-
-
 def _may_answer(header: str) -> bool:
     is_other = plain(header) in _OTHER_NAMES or role(header) in (Role.GOLD, Role.ASIDE)
     return plain(header) == "query" or not is_other
-
-
-def _shows(cell: object, sql: str) -> bool:
-    """Whether a reply has this squeezed SQL, other than as a part of a longer query."""
-    whole = squeezed(reply := str(cell or ""))
-    if sql == whole or sql == (shown := squeezed(extract_sql(reply))):
-        return True
-    return sql in whole and sql not in shown
-
-
-def _is_query(cell: object) -> bool:
-    # One word is no query: Spider keeps its queries as lists of tokens too.
-    text = cell[:_GLANCE] if isinstance(cell, str) else ""
-    return not text.isalpha() and looks_like_sql(text) and is_statement(text)
-
-
-def _has_sql(cell: object, under: Role = Role.UNKNOWN) -> bool:
-    """Whether it is a query, or has one in some wrapping."""
-    if (is_query := _is_query(cell)) or under is Role.LIKE_AN_ASIDE:
-        return is_query
-    if not isinstance(cell, str) or not _MENTIONS_A_QUERY.search(end := cell[-_GLANCE:]):
-        return False
-    # A prediction is taken unasked, so its query must be one that grading will find.
-    is_quoted = under is not Role.PREDICTION and _QUERY_IN_CAPITALS.search(end)
-    return bool(is_quoted or extract_sql(end))
-
-
-def _is_value(cell: object) -> bool:
-    if isinstance(cell, dict):
-        return any(map(cell.get, ("rows", "value", "values")))
-    if isinstance(cell, list):
-        return bool(cell) and (isinstance(cell[0], list) or _is_value(cell[0]))
-    return isinstance(cell, str) and bool(_VALUE.match(cell.strip()))
-
-
-def _leaves(path: str, value: object, depth: int = 0) -> Iterator[tuple[str, object]]:
-    if not isinstance(value, dict | list):
-        yield path, value
-    elif not value or depth == _DEEPEST or _is_said_to_the_model(value):
-        yield path, None
-    else:
-        items = value.items() if isinstance(value, dict) else enumerate(value)
-        for key, each in islice(items, _MOST_NESTED):
-            yield from _leaves(f"{path}.{key}", each, depth + 1)
-
-
-def _is_said_to_the_model(message: object) -> bool:
-    return isinstance(message, dict) and message.get("role") in ("system", "developer", "user")

@@ -102,6 +102,8 @@ def _grid(sheet: Any) -> Grid:
 
 
 def _text(value: object) -> str:
+    if isinstance(value, bool):
+        return str(value).upper()
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
     text = "" if value is None else unescape(str(value))

@@ -50,7 +50,8 @@ def audit(
             findings.append(Finding("fails", " ".join(str(error).split())))
             continue
         fingerprints[sql] = result_fingerprint(table)
-        subject = case.question, sql, table, policy, inspector.probe
+        # A later turn's words are only a part of what it asks.
+        subject = "" if case.follows else case.question, sql, table, policy, inspector.probe
         which = f"Query {index + 1}: " if len(case.expected_sql) > 1 else ""
         for finding in inspector.attempt(f"audit {index}", audit_query, *subject) or ():
             findings.append(replace(finding, detail=which + finding.detail))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from sqlassay_server.agents.scrubber import LONGEST_TEXT, shortened
 from sqlassay_server.catalog.case_rules import question_key
-from sqlassay_server.formats.answer_columns import squeezed
+from sqlassay_server.formats.answer_cells import squeezed
 from sqlassay_server.formats.answer_entry import unfenced
 from sqlassay_server.formats.answer_file import AnswerRow
 from sqlassay_server.model.answer import Answer, Turn

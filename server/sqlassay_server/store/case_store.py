@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from typing import NamedTuple
 
 from sqlassay_server.model.case import Case
 from sqlassay_server.model.digest import case_hash
@@ -24,6 +25,13 @@ class StoredCase:
     etag: str
     updated_at: datetime
     findings: tuple[Finding, ...]
+
+
+class Link(NamedTuple):
+    """What ties a case into a conversation."""
+
+    follows: str
+    database: str
 
 
 class CaseStore(StorePart):
@@ -66,6 +74,20 @@ class CaseStore(StorePart):
     def in_group(self, product: str, group: str) -> list[Case]:
         condition = "product = ? AND deleted = 0 AND phrasing_group = ? ORDER BY position"
         return [stored.case for stored in self._select(condition, product, group)] if group else []
+
+    def links(self, product: str) -> dict[str, Link]:
+        """Of every case, by its id."""
+        query = """SELECT id, json_extract(case_json, '$.follows'),
+                       json_extract(case_json, '$.database')
+                   FROM cases WHERE product = ? AND deleted = 0 ORDER BY position"""
+        with self._database.reading() as db:
+            return {row[0]: Link(row[1] or "", row[2]) for row in db.execute(query, (product,))}
+
+    def has_turns(self, product: str) -> bool:
+        """Whether any of its cases follows another."""
+        query = """SELECT EXISTS (SELECT 1 FROM cases WHERE product = ? AND deleted = 0
+                   AND json_extract(case_json, '$.follows') != '')"""
+        return bool(self._database.value(query, product))
 
     def count(self, product: str) -> int:
         query = "SELECT count(*) FROM cases WHERE product = ? AND deleted = 0"

@@ -1,13 +1,11 @@
 """`sqlassay cases`."""
 
-from collections.abc import Mapping
 from typing import Annotated, Any
 
 import typer
 from google.protobuf.field_mask_pb2 import FieldMask
 
 from sqlassay.client import Client
-from sqlassay.conversations import places_of
 from sqlassay.documents import case_document
 from sqlassay.names import case_name, product_name
 from sqlassay.v1 import cases_pb2 as pb
@@ -15,9 +13,9 @@ from sqlassay.v1.common_pb2 import Policy
 from sqlassay_tui.cli import parameters as p
 from sqlassay_tui.cli.audit import audit
 from sqlassay_tui.cli.case_files import export_cases, import_cases
-from sqlassay_tui.cli.diagnostics import fail, tell, warn
-from sqlassay_tui.cli.output import print_fields, print_json, print_table, say
-from sqlassay_tui.wording import verdict_mark
+from sqlassay_tui.cli.case_listing import list_cases, show_case
+from sqlassay_tui.cli.diagnostics import fail, warn
+from sqlassay_tui.cli.output import print_json, say
 
 app = p.command_group("A product's questions and their expected SQL.")
 
@@ -54,54 +52,8 @@ _PRECISION = frozenset({"policy.significant_digits", "policy.decimals"})
 
 app.command("import")(import_cases)
 app.command("export")(export_cases)
-
-
-@app.command("list")
-def list_cases(product: p.ProductName, as_json: p.AsJson = False) -> None:
-    """List a product's cases, with their verdicts in the last five runs."""
-    cases = list(Client().list_cases(product, with_recent_verdicts=not as_json))
-    if as_json:
-        print_json(map(case_document, cases))
-    elif not cases:
-        tell(f"No cases yet. Add some with `sqlassay cases import {product} FILE`.")
-    else:
-        _print_cases(cases)
-
-
-@app.command()
-def show(product: p.ProductName, case_id: p.CaseId, as_json: p.AsJson = False) -> None:
-    """Show a case, under the turns that lead to it."""
-    client = Client()
-
-    def get(wanted: str) -> pb.Case:
-        return client.cases.GetCase(pb.GetCaseRequest(name=case_name(product, wanted)))
-
-    document = case_document(case := get(case_id))
-    if as_json:
-        print_json(document)
-        return
-    turns = {case.case_id: case}
-    while (before := turns[next(reversed(turns))].follows) and before not in turns:
-        turns[before] = get(before)
-    earlier = enumerate(list(turns.values())[:0:-1], start=1)
-    print_fields(
-        [
-            *((f"Turn {number}", f"{each.case_id}: {each.question}") for number, each in earlier),
-            (f"Turn {len(turns)}" if case.follows else "Case", f"{case.case_id}: {case.question}"),
-            *(("SQL", sql) for sql in case.expected_sql),
-            ("Expects", case.expects),
-            ("Variables", _pairs(case.variables)),
-            ("Database", case.database),
-            ("Tags", ", ".join(case.tags)),
-            ("Group", case.group),
-            ("Context", case.context),
-            ("Rubric", case.rubric),
-            ("Must pass", "yes" * case.must_pass),
-            ("As of", case.as_of),
-            ("Grading", _pairs(document["policy"])),
-            *(("Finding", finding.detail) for finding in case.findings),
-        ]
-    )
+app.command("list")(list_cases)
+app.command("show")(show_case)
 
 
 @app.command()
@@ -231,25 +183,3 @@ def _report(done: str, case: pb.Case, as_json: bool) -> None:
         say(f"{done} {case.case_id}: {case.question}")
     for finding in case.findings if done != "Deleted" else ():
         warn(finding.detail)
-
-
-def _print_cases(cases: list[pb.Case]) -> None:
-    """Each turn is under the one that it follows."""
-    by_id = {case.case_id: case for case in cases}
-    places = places_of({case.case_id: case.follows for case in cases})
-    header = ["ID", "QUESTION", "TAGS", "QUERIES", "LAST 5"]
-    if any(case.variables for case in cases):
-        header.append("VARIABLES")
-    rows = (_row(by_id[case_id], place.turn) for case_id, place in places.items())
-    print_table(header, (row[: len(header)] for row in rows))
-
-
-def _row(case: pb.Case, turn: int) -> list[str]:
-    history = "".join(verdict_mark(each.verdict, each.reason)[0] for each in case.recent_verdicts)
-    queries = case.expects or str(len(case.expected_sql) or "none")
-    question = f"↳ {turn}. {case.question}" if turn > 1 else case.question
-    return [case.case_id, question, ", ".join(case.tags), queries, history, _pairs(case.variables)]
-
-
-def _pairs(values: Mapping[str, object]) -> str:
-    return ", ".join(f"{name}={values[name]}" for name in sorted(values))

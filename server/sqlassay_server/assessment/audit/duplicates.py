@@ -1,4 +1,4 @@
-"""Cases that ask the same question of the same database."""
+"""Cases that ask the same question of the same database, turn and variables."""
 
 from collections.abc import Iterable
 
@@ -11,9 +11,10 @@ DUPLICATE = "duplicate"
 
 def duplicate_questions(cases: Iterable[Case], dialect: str = "sqlite") -> dict[str, Finding]:
     """A finding for every case of each such set. `dialect` says how to read their SQL."""
-    asking: dict[tuple[str, str, str], list[Case]] = {}
+    asking: dict[tuple[object, ...], list[Case]] = {}
     for case in cases:
-        key = case.database, _plain(case.question), _plain(case.context)
+        setting = case.database, case.follows, frozenset(case.variables.items())
+        key = *setting, _plain(case.question), _plain(case.context)
         asking.setdefault(key, []).append(case)
     findings: dict[str, Finding] = {}
     for alike in asking.values():
