@@ -42,6 +42,12 @@
 - name: replies with other SQL
   entries: [{sql: SELECT 1, reply: SELECT a FROM t}]
   refused: several columns for `sql`
+- name: SQL only in the replies
+  entries: [{sql: "", reply: SELECT a FROM t}]
+  refused: several columns for `sql`
+- name: a reply that quotes one of the queries
+  entries: [{sql: "", queries: [SELECT a FROM t], reply: I ran SELECT a FROM t.}]
+  read: [{queries: [SELECT a FROM t], reply: I ran SELECT a FROM t.}]
 - name: SQL under a name of its own
   entries: [{zero_shot: SELECT a FROM t, reply: Six.}]
   refused: needs the columns `sql`

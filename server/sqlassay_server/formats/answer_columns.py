@@ -16,6 +16,7 @@ from sqlassay_server.formats.answer_cells import (
     shows,
     squeezed,
 )
+from sqlassay_server.formats.answer_entry import PARTS
 from sqlassay_server.formats.answer_headers import PREDICTIONS, REPLIES, Role, likeness, outer, role
 from sqlassay_server.formats.case_columns import DATABASE_HEADERS, ID_HEADERS, QUESTION_HEADERS
 from sqlassay_server.formats.columns import Columns, Records, plain
@@ -29,12 +30,10 @@ _OWN_NAMES = ("sql", "sqlquery")
 _USUAL = (_OWN_NAMES, ("query", "answer", "response", "output"), REPLIES)
 _OTHER_COLUMNS = {"question": QUESTION_HEADERS, "id": ID_HEADERS, "database": DATABASE_HEADERS}
 _OTHER_NAMES = {plain(name) for each in _OTHER_COLUMNS.values() for name in " ".join(each).split()}
-# What an entry may hold in place of `sql`.
-_PARTS = ("queries", "rows", "reply", "kind")
 _LAYOUT = {
     "sql": tuple(map(" ".join, (PREDICTIONS, *_USUAL))),
     **_OTHER_COLUMNS,
-    **{part: (part,) for part in (*_PARTS, "columns")},
+    **{part: (part,) for part in (*PARTS, "columns")},
 }
 _FROM_AN_INDEX = re.compile(r"\.\d+(\..*)?\Z")
 _MOST_LEAVES = 5000
@@ -42,7 +41,7 @@ _MOST_LEAVES = 5000
 
 class AnswerColumns(Columns):
     def __init__(self, source: InputFile) -> None:
-        super().__init__(source, _LAYOUT, keys=("id", "question"), instead_of_sql=_PARTS)
+        super().__init__(source, _LAYOUT, keys=("id", "question"), instead_of_sql=PARTS)
         self._records: Records = tuple
         self._holding: set[str] = set()
         self._repeating: dict[tuple[str, str], bool] = {}
@@ -105,7 +104,7 @@ class AnswerColumns(Columns):
 
     def _beside_parts(self, headers: list[str]) -> list[str]:
         """Those that may be the SQL, where `queries` or a `reply` say more of the same answer."""
-        named = {part: self._headers_for(part, map(outer, headers)) for part in _PARTS}
+        named = {part: self._headers_for(part, map(outer, headers)) for part in PARTS}
         if not any(named.values()):
             return headers
         own = next((each for each in headers if plain(each) in _OWN_NAMES), "")
@@ -135,11 +134,12 @@ class AnswerColumns(Columns):
         if plain(reply) not in self._holding:
             return False
         if reply not in self._differing:
-            pairs = ((each.get(reply), each.get(sql_header)) for each in self._records())
             differ = [
-                has_sql(said) and not shows(said, squeezed(str(sql)))
-                for said, sql in pairs
-                if said and sql
+                has_sql(each[reply])
+                and not shows(each[reply], squeezed(str(each[sql_header] or "")))
+                for each in self._records()
+                if each.get(reply) and sql_header in each
+                if each[sql_header] or not each.get("queries")
             ]
             self._differing[reply] = 2 * sum(differ) > len(differ)
         return self._differing[reply]

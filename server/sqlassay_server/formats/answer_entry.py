@@ -14,10 +14,15 @@ from sqlassay_server.model.errors import InvalidInput
 
 Part = TypeVar("Part")
 
+# What an entry may hold in place of `sql`.
+PARTS = ("queries", "rows", "reply", "kind")
+
 
 def answer_in(row: Row) -> Answer:
     """Its `sql` is as written. Raises InvalidInput for a damaged part that would be graded."""
     sql = row.text("sql")
+    if row.cells.keys().isdisjoint(PARTS):
+        return Answer(sql)
 
     def part(read: Callable[[Row], Part], is_spare: object) -> Part | None:
         try:
