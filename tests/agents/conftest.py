@@ -1,6 +1,8 @@
 import pytest
 
 from sqlassay_server.agents import caller
+from tests.fakes.cortex import FakeCortex
+from tests.fakes.genie import FakeGenie
 from tests.fakes.openai import FakeOpenAI
 from tests.fakes.server import FakeServer
 
@@ -14,6 +16,18 @@ def short_backoff(monkeypatch):
 @pytest.fixture
 def model():
     with FakeOpenAI() as fake:
+        yield fake
+
+
+@pytest.fixture
+def space():
+    with FakeGenie() as fake:
+        yield fake
+
+
+@pytest.fixture
+def analyst():
+    with FakeCortex() as fake:
         yield fake
 
 

@@ -1,17 +1,29 @@
 import asyncio
+import json
 import socket
 import threading
+from typing import Annotated
 
 import psutil
 import pytest
+from pydantic import BaseModel
 
-from sqlassay_server.model.answer import Question
+from sqlassay_server.model.answer import PastTurn, Question
 from sqlassay_server.model.errors import AgentMisconfigured
-from tests.agents.asking import EXAMPLES, QUESTION, ask, context_with, said, until
+from tests.agents.asking import EXAMPLES, QUESTION, ask, ask_all, context_with, said, until
 from tests.fakes.server import Response, dead_url, throttled
 
 mcpserver = pytest.importorskip("mcp.server.mcpserver", reason="MCP: install sqlassay[mcp]")
 types = pytest.importorskip("mcp.types")
+exceptions = pytest.importorskip("mcp.shared.exceptions")
+
+
+class Year(BaseModel):
+    year: int
+
+
+def which_year(question: str):
+    return mcpserver.Elicit(f"Which year, for {question}?", Year)
 
 
 def tools():
@@ -45,6 +57,29 @@ def tools():
     @server.tool(structured_output=False)
     def draws(question: str):
         return types.ImageContent(type="image", data="", mime_type="image/png")
+
+    @server.tool()
+    def resolves(question: str, year: Annotated[Year, mcpserver.Resolve(which_year)]) -> str:
+        return f"SELECT {year.year}"
+
+    @server.tool()
+    async def elicits(question: str, ctx: mcpserver.Context) -> str:
+        await ctx.elicit(f"Which year, for {question}?", Year)
+        return "SELECT 'a guess'"
+
+    @server.tool()
+    async def signs_in(question: str, ctx: mcpserver.Context) -> str:
+        page = {"message": "Sign in.", "url": "http://127.0.0.1/login", "elicitation_id": "1"}
+        if question == "by error":
+            raise exceptions.UrlElicitationRequiredError([types.ElicitRequestURLParams(**page)])
+        return str(await ctx.elicit_url(**page))
+
+    @server.tool()
+    def remembers(
+        prompt: str, ctx: mcpserver.Context, history: list | None = None, user: str = ""
+    ) -> dict[str, object]:
+        tenant = ctx.request_context.request.headers.get("X-Tenant")
+        return {"queries": ["SELECT 1"], "reply": json.dumps([prompt, history, user, tenant])}
 
     return server
 
@@ -85,6 +120,34 @@ async def test_prose_is_an_answer_and_a_tool_error_is_not(over_http):
     assert (prose.failure, prose.sql, prose.reply) == (None, "", "That data isn't here. A hint.")
     assert (await ask(over_http | {"tool": "broken"})).failure.startswith("The tool failed")
     assert "is overloaded" in (await ask(over_http | {"tool": "apologises"})).failure
+
+
+@pytest.mark.parametrize("tool", ["resolves", "elicits"])
+async def test_asking_back_is_a_clarification_of_its_own_question(over_http, tool):
+    answers = await ask_all(over_http | {"tool": tool, "retries": 1}, "abc", concurrency=3)
+    assert [(each.kind, each.sql, each.reply, each.tries) for each in answers] == [
+        ("clarification", "", f"Which year, for {question}?", 1) for question in "abc"
+    ]
+
+
+@pytest.mark.parametrize("how", ["by error", "by request"])
+async def test_a_sign_in_is_no_clarification(over_http, how):
+    answer = await ask(over_http | {"tool": "signs_in", "retries": 1}, how)
+    assert answer.failure.startswith("The tool wants a web page") and answer.tries == 1
+
+
+async def test_a_tool_is_told_of_the_turns_before_and_of_its_user(over_http):
+    history, variables = (PastTurn("All?", "SELECT 1"),), {"user": "ann", "tenant": "eu"}
+    question = Question("Paid?", "default", variables=variables, conversation="c", history=history)
+    settings = over_http | {"tool": "remembers", "headers": {"X-Tenant": "{{tenant}}"}}
+    answer = await ask(settings, question)
+    turns = [{"question": "All?", "sql": "SELECT 1", "reply": ""}]
+    assert json.loads(answer.reply) == ["Paid?", turns, "ann", "eu"]
+    assert answer.queries == ("SELECT 1",)
+    assert (
+        "User: All?"
+        in (await ask(over_http | {"tool": "declines"}, question)).transcript[0].content
+    )
 
 
 async def test_an_attached_text_is_read_and_a_picture_is_no_answer(over_http):

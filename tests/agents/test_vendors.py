@@ -3,21 +3,9 @@ import pytest
 from sqlassay_server.model.errors import AgentMisconfigured
 from sqlassay_server.model.schema import Schema
 from tests.agents.asking import QUESTION, ask, ask_all, context_with, said
-from tests.fakes import cortex, genie
+from tests.fakes import cortex
 from tests.fakes.genie import failed, message, query, text
 from tests.fakes.server import DROP, Response, in_turn, throttled
-
-
-@pytest.fixture
-def space():
-    with genie.FakeGenie() as fake:
-        yield fake
-
-
-@pytest.fixture
-def analyst():
-    with cortex.FakeCortex() as fake:
-        yield fake
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ from tests.fakes.server import FakeServer, Fault, Response, resolve
 
 TOKEN = "dapi-fake-0123456789abcdef"
 SPACE = "01ef0000aaaa"
+_THREAD = re.compile(rf"/api/2.0/genie/spaces/{SPACE}/conversations/(\w+)/messages")
 _MESSAGE = re.compile(rf"/api/2.0/genie/spaces/{SPACE}/conversations/(\w+)/messages/(\w+)")
 
 
@@ -14,8 +15,8 @@ def query(sql, **more):
     return {"attachment_id": uuid.uuid4().hex, "query": {"query": sql, **more}}
 
 
-def text(content):
-    return {"attachment_id": uuid.uuid4().hex, "text": {"content": content}}
+def text(content, **more):
+    return {"attachment_id": uuid.uuid4().hex, "text": {"content": content, **more}}
 
 
 def message(*attachments, status="COMPLETED"):
@@ -27,7 +28,7 @@ def failed(error_type, *attachments, said="It did not work."):
 
 
 class FakeGenie(FakeServer):
-    """`reply` answers the request that starts a conversation, with its last message or with SQL.
+    """`reply` answers a request that asks a question, with its last message or with SQL.
 
     Each message is polled through `on_the_way` first.
     """
@@ -35,7 +36,10 @@ class FakeGenie(FakeServer):
     def __init__(self, reply="SELECT 1", on_the_way=None):
         super().__init__(reply)
         self.on_the_way = on_the_way or [message(query("SELECT 'draft'"), status="ASKING_AI")]
+        # The states to come of each message, by the ids of its conversation and itself.
         self.conversations = {}
+        # The messages of each conversation, as they end.
+        self.threads = {}
 
     def settings(self, **more):
         """They need DATABRICKS_TOKEN to be TOKEN."""
@@ -45,17 +49,24 @@ class FakeGenie(FakeServer):
         if request.headers.get("Authorization") != f"Bearer {TOKEN}":
             return Response({"error_code": "PERMISSION_DENIED", "message": "Invalid token."}, 403)
         if request.path == f"/api/2.0/genie/spaces/{SPACE}/start-conversation":
-            return self._start(request)
+            return self._ask(request, uuid.uuid4().hex)
+        if thread := _THREAD.fullmatch(request.path):
+            if thread[1] not in self.threads:
+                return Response({"error_code": "NOT_FOUND", "message": "No conversation."}, 404)
+            if request.method == "GET":
+                return {"messages": self.threads[thread[1]]}
+            return self._ask(request, thread[1])
         if request.method == "GET" and (ids := _MESSAGE.fullmatch(request.path)):
             states = self.conversations[ids.groups()]
             return states.pop(0) if len(states) > 1 else states[0]
         return Response({"error_code": "NOT_FOUND", "message": "No such space."}, 404)
 
-    def _start(self, request):
+    def _ask(self, request, thread):
         reply = resolve(self.reply, request)
         if isinstance(reply, Response | Fault):
             return reply
-        ids = uuid.uuid4().hex, uuid.uuid4().hex
+        ids = thread, uuid.uuid4().hex
         last = message(query(reply)) if isinstance(reply, str) else reply
         self.conversations[ids] = [*self.on_the_way, last]
+        self.threads.setdefault(thread, []).append({**last, "content": request.json["content"]})
         return {"conversation_id": ids[0], "message_id": ids[1]}

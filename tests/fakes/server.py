@@ -35,6 +35,19 @@ class Response:
 
 
 @dataclass(frozen=True)
+class Streamed:
+    """Chunks of bytes, and then an orderly end, or DROP or STALL.
+
+    Unless `is_chunked`, only the closing of the connection marks its end, as in HTTP/1.0.
+    """
+
+    chunks: list
+    content_type: str = "text/event-stream"
+    then: object = None
+    is_chunked: bool = True
+
+
+@dataclass(frozen=True)
 class Fault:
     name: str
 
@@ -132,6 +145,8 @@ class _Handler(BaseHTTPRequestHandler):
         reply = fake.respond(request)
         if isinstance(reply, Fault):
             self._fail(reply)
+        elif isinstance(reply, Streamed):
+            self._stream(reply)
         else:
             self._send(reply if isinstance(reply, Response) else Response(reply))
 
@@ -146,6 +161,17 @@ class _Handler(BaseHTTPRequestHandler):
             self.server.fake.stopping.wait()
         elif fault is TRUNCATE:
             self._send(Response("SELECT 1", headers={"Content-Length": "100"}))
+
+    def _stream(self, stream):
+        self.send_response(200)
+        self.send_header("Content-Type", stream.content_type)
+        framing = ("Transfer-Encoding", "chunked") if stream.is_chunked else ("Connection", "close")
+        self.send_header(*framing)
+        self.end_headers()
+        for chunk in stream.chunks if stream.then else [*stream.chunks, b""]:
+            self.wfile.write(b"%x\r\n%b\r\n" % (len(chunk), chunk) if stream.is_chunked else chunk)
+        if stream.then:
+            self._fail(stream.then)
 
     def _send(self, response):
         body, content_type = response.body, "text/plain; charset=utf-8"

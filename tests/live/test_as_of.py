@@ -216,17 +216,8 @@ def test_an_agent_with_no_place_for_the_date_finds_it_in_the_question():
     product, now = Product("shop", {"default": ""}), "2024-12-31T12:00:00"
     pinned, today = Question("How many?", "default", now=now), Question("How many?", "default")
     with_place = {"q": "{{question}}", "at": "{{now}}"}
-    assert Filling(pinned, product, CallSettings()).request(with_place) == {
-        "q": "How many?",
-        "at": now,
-    }
-    assert Filling(pinned, product, CallSettings()).request({"q": "{{question}}"}) == {
-        "q": with_context(pinned)
-    }
+    asked, asked_today = (Filling(each, product, CallSettings()) for each in (pinned, today))
+    assert asked.request(with_place) == {"q": "How many?", "at": now}
+    assert asked.request({"q": "{{question}}"}) == {"q": with_context(pinned)}
     assert with_context(pinned) == f"How many?\n\nThe current date and time is {now}."
-    assert (
-        datetime.fromisoformat(
-            Filling(today, product, CallSettings()).request(with_place)["at"]
-        ).year
-        >= 2025
-    )
+    assert datetime.fromisoformat(asked_today.request(with_place)["at"]).year >= 2025

@@ -1,7 +1,7 @@
 """Chat Completions on any compatible endpoint, for the built-in agent and the judge."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote
@@ -92,10 +92,15 @@ class Chat:
         }
         self._options = {key: value for key, value in options.items() if value is not None}
 
-    async def complete(self, messages: Sequence[Turn], exchange: Exchange) -> Completion:
-        """Raises Outage or AgentMisconfigured. Options that the model refuses are given up."""
-        options = self._options
-        while not (response := await self._post(messages, options)).is_success:
+    async def complete(
+        self, messages: Sequence[Turn], exchange: Exchange, headers: Mapping[str, str] | None = None
+    ) -> Completion:
+        """Raises Outage or AgentMisconfigured. Options that the model refuses are given up.
+
+        `headers` are those of the settings, as one question filled them in.
+        """
+        options, sent = self._options, {**self._headers, **(headers or {})}
+        while not (response := await self._post(messages, options, sent)).is_success:
             if response.status_code == 400 and _FILTERED.search(response.text):
                 exchange.record("assistant", web.error_text(response))
                 return Completion(web.error_text(response), refused=True)
@@ -113,12 +118,14 @@ class Chat:
     async def close(self) -> None:
         await self._endpoint.close()
 
-    async def _post(self, messages: Sequence[Turn], options: Options) -> httpx2.Response:
+    async def _post(
+        self, messages: Sequence[Turn], options: Options, headers: Mapping[str, str | openai.Omit]
+    ) -> httpx2.Response:
         sent: Any = [{"role": turn.role, "content": valid_utf8(turn.content)} for turn in messages]
         try:
             # Raw, because the SDK's parser takes a web page or an error object for a completion.
             raw = await self._client.chat.completions.with_raw_response.create(
-                model=self._model, messages=sent, extra_body=options, extra_headers=self._headers
+                model=self._model, messages=sent, extra_body=options, extra_headers=headers
             )
         except openai.APIStatusError as error:
             return error.response

@@ -6,8 +6,9 @@ one that crashes or hangs the server takes no other with it.
 
 import os
 import tempfile
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from functools import partial
 from typing import Any
 
 import httpx2
@@ -22,11 +23,13 @@ from sqlassay_server.agents.documents import to_json
 from sqlassay_server.agents.exchange import Exchange
 from sqlassay_server.agents.filling import Filling
 from sqlassay_server.agents.kinds.mcp import McpSettings
+from sqlassay_server.agents.mcp_arguments import template_for
+from sqlassay_server.agents.mcp_elicitation import Elicitation
 from sqlassay_server.agents.outage import Outage, refuse_if_too_long
 from sqlassay_server.agents.process import STDERR_BYTES, Program, start_failure, tail_text
 from sqlassay_server.agents.replies import read_document, read_output
 from sqlassay_server.agents.templates import with_texts
-from sqlassay_server.model.answer import Question
+from sqlassay_server.model.answer import CLARIFICATION, Question
 from sqlassay_server.model.errors import AgentMisconfigured
 
 
@@ -40,27 +43,43 @@ class McpAgent(Agent):
             if settings.command
             else web.Endpoint(settings.url or "", settings.headers, context.environment)
         )
+        self._mode = "auto"
 
     async def answer(self, question: Question, exchange: Exchange) -> Reply:
         filling = Filling(question, self._product, self._settings)
-        async with self._session(exchange) as client:
+        elicitation, mode = Elicitation(), self._mode
+        connect = partial(Client, mode=mode, elicitation_callback=elicitation)
+        async with self._session(connect, filling, exchange) as client:
             tool = await self._find_tool(client)
             template = self._template_of(tool, question)
-            written = filling.request(template)
-            exchange.record_request("request", f"{tool.name} {to_json(written)}")
+            exchange.record_request("request", f"{tool.name} {to_json(filling.request(template))}")
             arguments = filling.request(self._template or template)
             exchange.restart_stopwatch()
-            result = await client.call_tool(tool.name, arguments)
-        return self._read(result, exchange)
+            result = await elicitation.call(client, tool.name, arguments)
+        if result is not None:
+            return self._read(result, exchange)
+        if elicitation.was_undeliverable and mode == "auto":
+            self._mode = "legacy"
+            exchange.record("note", "The tool asks back only over the older protocol. Using that.")
+            await exchange.wait_for_turn()
+            return await self.answer(question, exchange)
+        asked = "\n".join(elicitation.messages)
+        exchange.record("elicitation", asked)
+        return Reply("", asked, kind=CLARIFICATION)
 
     async def close(self) -> None:
         if isinstance(self._server, web.Endpoint):
             await self._server.close()
 
-    def _session(self, exchange: Exchange) -> AbstractAsyncContextManager[Client]:
-        if isinstance(self._server, Program):
-            return _over_stdio(self._server, exchange)
-        return _over_http(self._server)
+    def _session(
+        self, connect: Callable[..., Client], filling: Filling, exchange: Exchange
+    ) -> AbstractAsyncContextManager[Client]:
+        server, settings = self._server, self._settings
+        if isinstance(server, Program):
+            program = server.given(*filling.program(server.command, settings.env))
+            return _over_stdio(connect, program, exchange)
+        url = server.url_like(filling.url(settings.url or ""))
+        return _over_http(connect, server, url, filling.headers(settings.headers))
 
     async def _find_tool(self, client: Client) -> Tool:
         wanted, names, cursor = self._settings.tool, [], None
@@ -75,10 +94,8 @@ class McpAgent(Agent):
                 raise AgentMisconfigured(f"The MCP server has no tool `{wanted}`. {advice}")
 
     def _template_of(self, tool: Tool, question: Question) -> dict[str, Any]:
-        takes = tool.input_schema.get("properties") or {}
         needs = tool.input_schema.get("required") or []
-        known = ["context", "database", *["now"] * bool(question.now or "now" in needs)]
-        template = self._settings.arguments or _template_for(list(takes), needs, known)
+        template = self._settings.arguments or template_for(tool.input_schema, question)
         if missing := [name for name in needs if name not in template]:
             raise AgentMisconfigured(
                 f"The tool `{tool.name}` needs {', '.join(missing)}. Set `arguments`, "
@@ -113,23 +130,17 @@ def _text_in(result: CallToolResult) -> str:
     return "\n".join(texts)
 
 
-def _template_for(takes: list[str], needs: list[str], known: list[str]) -> dict[str, Any]:
-    """Puts the question in `question`, or else in the one argument that the tool needs."""
-    template = {name: f"{{{{{name}}}}}" for name in takes if name in known}
-    others = [name for name in needs or takes if name not in template]
-    place = others[0] if len(others) == 1 and "question" not in takes else "question"
-    return {place: "{{question}}", **template}
-
-
 @asynccontextmanager
-async def _over_stdio(program: Program, exchange: Exchange) -> AsyncIterator[Client]:
+async def _over_stdio(
+    connect: Callable[..., Client], program: Program, exchange: Exchange
+) -> AsyncIterator[Client]:
     command, *arguments = program.command
     server = StdioServerParameters(
         command=command, args=arguments, env=program.variables, cwd=program.directory
     )
     with tempfile.TemporaryFile("a+") as stderr:
         try:
-            async with Client(stdio_client(server, stderr)) as client:
+            async with connect(stdio_client(server, stderr)) as client:
                 yield client
         except OSError as error:
             raise start_failure(error, command) from None
@@ -141,7 +152,12 @@ async def _over_stdio(program: Program, exchange: Exchange) -> AsyncIterator[Cli
 
 
 @asynccontextmanager
-async def _over_http(endpoint: web.Endpoint) -> AsyncIterator[Client]:
+async def _over_http(
+    connect: Callable[..., Client],
+    endpoint: web.Endpoint,
+    url: httpx2.URL,
+    headers: Mapping[str, str],
+) -> AsyncIterator[Client]:
     # The SDK reports every HTTP error alike, and a wrong key must be told from an outage.
     refusals: list[Outage | AgentMisconfigured] = []
 
@@ -157,13 +173,14 @@ async def _over_http(endpoint: web.Endpoint) -> AsyncIterator[Client]:
     try:
         async with endpoint.new_client() as http:
             http.event_hooks["response"].append(watch)
-            transport = streamable_http_client(str(endpoint.url), http_client=http)
-            async with Client(transport) as client:
+            http.headers.update(headers)
+            transport = streamable_http_client(str(url), http_client=http)
+            async with connect(transport) as client:
                 yield client
     except Exception as error:
         root = _root(error)
         if isinstance(root, httpx2.RequestError):
-            raise web.connection_failure(root, endpoint.url) from None
+            raise web.connection_failure(root, url) from None
         raise (refusals[0] if refusals else _failure(root)) from None
 
 

@@ -2,6 +2,8 @@
 
 RATE_LIMITED = "rate limited"
 MAX_REPLY_BYTES = 2 * 1024 * 1024
+# Each token of a stream may come in 200 bytes of framing.
+MAX_STREAM_BYTES = 16 * 1024 * 1024
 
 
 class Outage(Exception):
@@ -28,6 +30,6 @@ class CutOff(Outage):
         super().__init__("reply cut off", detail, retry=False)
 
 
-def refuse_if_too_long(reply_size: int) -> None:
-    if reply_size > MAX_REPLY_BYTES:
-        raise CutOff(f"it is longer than {MAX_REPLY_BYTES:,} bytes")
+def refuse_if_too_long(reply_size: int, longest: int = MAX_REPLY_BYTES) -> None:
+    if reply_size > longest:
+        raise CutOff(f"it is longer than {longest:,} bytes")

@@ -56,7 +56,7 @@ class Prompter:
         return str(fill(self._settings.prompt or "\n\n".join([_TASK, *sections]), values))
 
     async def _schema(self, question: Question) -> str:
-        database, topic = question.database, with_context(question, but_for=["now"])
+        database, topic = question.database, _topic(question)
         schema = self._schemas[database]
         if not self._settings.sample_values:
             return schema.write(topic)
@@ -65,12 +65,18 @@ class Prompter:
     def _examples(self, question: Question) -> str:
         examples = list(self._context.product.examples)
         if len(examples) > self._settings.max_examples:
-            asked = words(question.text)
+            asked = words(" ".join([*(past.question for past in question.history), question.text]))
             examples.sort(key=lambda example: -len(asked & words(example.question)))
         return "\n\n".join(
             f"{example.question}\n```sql\n{example.sql.strip()}\n```"
             for example in examples[: self._settings.max_examples]
         )
+
+
+def _topic(question: Question) -> str:
+    """A follow-up such as "And last year?" names no table, but the turns before it do."""
+    earlier = [f"{past.question} {past.sql}" for past in question.history]
+    return "\n".join([*earlier, with_context(question, but_for=["now", "history"])])
 
 
 class _Sampler:

@@ -15,6 +15,8 @@ MEMORY_FIELDS = ("conversation", "history", "messages")
 REQUEST_FIELDS = ("question", "context", "database", "now", "variables", *MEMORY_FIELDS)
 PROMPT_FIELDS = ("dialect", "description", "schema", "instructions", "examples", "now")
 PLACEHOLDER = re.compile(r"\{\{\s*(\w+)\s*\}\}")
+# Some services refuse an empty message.
+NO_ANSWER = "(no answer)"
 HEADER_VALUE = re.compile(r"([!-~]([ -~]*[!-~])?)?")
 
 
@@ -85,9 +87,9 @@ def history_text(question: Question) -> str:
 
 
 def answer_text(past: PastTurn) -> str:
-    """An earlier answer as one text. It is never empty, which some services refuse."""
+    """An earlier answer as one text."""
     sql = "" if past.sql in past.reply else f"```sql\n{past.sql}\n```"
-    return "\n\n".join(filter(None, [past.reply.strip(), sql])) or "(no answer)"
+    return "\n\n".join(filter(None, [past.reply.strip(), sql])) or NO_ANSWER
 
 
 def present_of(question: Question, product: Product) -> str:

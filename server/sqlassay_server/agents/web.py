@@ -16,7 +16,14 @@ from typing import Any
 
 import httpx2
 
-from sqlassay_server.agents.outage import RATE_LIMITED, Outage, refuse_if_too_long
+from sqlassay_server.agents.outage import (
+    MAX_REPLY_BYTES,
+    MAX_STREAM_BYTES,
+    RATE_LIMITED,
+    Outage,
+    refuse_if_too_long,
+)
+from sqlassay_server.agents.streams import STREAM_TYPES, media_type
 from sqlassay_server.agents.templates import HEADER_VALUE
 from sqlassay_server.model.environment import Environment
 from sqlassay_server.model.errors import AgentMisconfigured
@@ -68,9 +75,10 @@ class Endpoint:
                 "Check HTTPS_PROXY, HTTP_PROXY, ALL_PROXY and SSL_CERT_FILE."
             ) from None
 
-    async def request(self, method: str, path: str = "", body: Any = None) -> str:
+    async def request(self, method: str, path: str, body: Any = None, **query: str) -> str:
         """The text of a successful response. Raises Outage or AgentMisconfigured."""
-        url = self.url.copy_with(path=self.url.path.rstrip("/") + path) if path else self.url
+        url = self.url.copy_with(path=self.url.path.rstrip("/") + path)
+        url = url.copy_merge_params(query) if query else url
         async with self.response(method, url, body) as response:
             await response.aread()
         return response.text
@@ -168,14 +176,15 @@ def with_scheme(host: str) -> str:
 
 
 class _Bounded(httpx2.AsyncByteStream):
-    def __init__(self, stream: httpx2.AsyncByteStream) -> None:
+    def __init__(self, stream: httpx2.AsyncByteStream, longest: int) -> None:
         self._stream = stream
+        self._longest = longest
 
     async def __aiter__(self) -> AsyncIterator[bytes]:
         size = 0
         async for chunk in self._stream:
             size += len(chunk)
-            refuse_if_too_long(size)
+            refuse_if_too_long(size, self._longest)
             yield chunk
 
     async def aclose(self) -> None:
@@ -184,7 +193,8 @@ class _Bounded(httpx2.AsyncByteStream):
 
 async def _bound(response: httpx2.Response) -> None:
     assert isinstance(response.stream, httpx2.AsyncByteStream)
-    response.stream = _Bounded(response.stream)
+    longest = MAX_STREAM_BYTES if media_type(response) in STREAM_TYPES else MAX_REPLY_BYTES
+    response.stream = _Bounded(response.stream, longest)
 
 
 def _parse_url(text: str) -> httpx2.URL:

@@ -11,9 +11,9 @@ from sqlassay_server.agents.exchange import Exchange
 from sqlassay_server.agents.outage import Outage
 from sqlassay_server.agents.replies import parse_json
 from sqlassay_server.agents.settings import CallSettings, Host, Text, VariableName
-from sqlassay_server.agents.templates import with_context
+from sqlassay_server.agents.templates import NO_ANSWER, history_text, with_context
 from sqlassay_server.agents.web import Endpoint, with_scheme
-from sqlassay_server.model.answer import Question
+from sqlassay_server.model.answer import CLARIFICATION, PastTurn, Question
 
 _PATH = "/api/v2/cortex/analyst/message"
 
@@ -63,9 +63,12 @@ class CortexAgent(Agent):
         self._semantics = settings.semantics
 
     async def answer(self, question: Question, exchange: Exchange) -> Reply:
-        text = with_context(question)
+        text = with_context(question, but_for=["history"])
+        if question.history:
+            exchange.record_request("history", history_text(question))
         exchange.record_request("user", text)
-        messages = [{"role": "user", "content": [{"type": "text", "text": text}]}]
+        messages = [each for past in question.history for each in _messages_of(past)]
+        messages.append({"role": "user", "content": [_text(text)]})
         body = {"messages": messages, "stream": False, **self._semantics}
         response = await self._endpoint.request("POST", _PATH, body)
         exchange.record("response", response)
@@ -79,10 +82,26 @@ class CortexAgent(Agent):
         await self._endpoint.close()
 
 
+def _messages_of(past: PastTurn) -> list[dict[str, Any]]:
+    said = [_text(past.reply)] if past.reply.strip() not in ("", past.sql) else []
+    if past.sql:
+        said.append({"type": "sql", "statement": past.sql})
+    return [
+        {"role": "user", "content": [_text(past.question)]},
+        {"role": "analyst", "content": said or [_text(NO_ANSWER)]},
+    ]
+
+
+def _text(text: str) -> dict[str, str]:
+    return {"type": "text", "text": text}
+
+
 def _read(content: Any, exchange: Exchange) -> Reply:
     for name in jmespath.search("[].confidence.verified_query_used.name", content):
         exchange.record("note", f"Cortex Analyst built on the verified query {name}.")
     sql = str(jmespath.search("[?type == 'sql'].statement | [-1]", content) or "").strip()
     lines = [str(text) for text in jmespath.search("[?type == 'text'].text", content)]
-    lines += [f"- {question}" for question in jmespath.search("[].suggestions[]", content)]
-    return Reply(sql, "\n".join(lines) or sql)
+    suggestions = jmespath.search("[].suggestions[]", content)
+    lines += [f"- {question}" for question in suggestions]
+    kind = CLARIFICATION if suggestions and not sql else ""
+    return Reply(sql, "\n".join(lines) or sql, kind=kind)

@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from dataclasses import replace
 from typing import Any
 from urllib.parse import quote
 
@@ -16,7 +17,7 @@ from sqlassay_server.agents.replies import parse_json
 from sqlassay_server.agents.settings import CallSettings, Host, Text, VariableName
 from sqlassay_server.agents.templates import with_context
 from sqlassay_server.agents.web import Endpoint, with_scheme
-from sqlassay_server.model.answer import Question
+from sqlassay_server.model.answer import CLARIFICATION, REFUSAL, Question
 from sqlassay_server.model.errors import AgentMisconfigured
 
 _ANSWERED = ("COMPLETED", "QUERY_RESULT_EXPIRED")
@@ -30,7 +31,7 @@ _FAULTS_OF_THE_QUERY = (
     "INVALID_SQL_UNKNOWN_TABLE_EXCEPTION",
     "INVALID_TABLE_IDENTIFIER_EXCEPTION",
 )
-_REFUSAL = "CONTENT_FILTER_EXCEPTION"
+_FILTERED = "CONTENT_FILTER_EXCEPTION"
 _FAULTS_OF_THE_SPACE = (
     "NO_DEPLOYMENTS_AVAILABLE_TO_WORKSPACE",
     "NO_TABLES_TO_QUERY_EXCEPTION",
@@ -40,6 +41,8 @@ _FAULTS_OF_THE_SPACE = (
     "WAREHOUSE_NOT_FOUND_EXCEPTION",
 )
 _MOST_FAILED_POLLS = 5
+# The questions in a thread that Genie has answered, or may yet.
+_NOT_IN_VAIN = "messages[?attachments || (status != 'FAILED' && status != 'CANCELLED')].content"
 _PARAMETER = re.compile(r"""'(?:\\.|[^'\\])*'|"[^"]*"|`[^`]*`|--[^\n]*|(?<![:\w]):(\w+)""")
 
 
@@ -64,26 +67,77 @@ class GenieAgent(Agent):
         self._endpoint = Endpoint(with_scheme(settings.host), headers, context.environment)
         self._settings = settings
         self._schemas = context.schemas
+        self._space = f"/api/2.0/genie/spaces/{quote(settings.space_id, safe='')}"
+        # The threads that are known to end with an answer that this agent passed on.
+        self._settled: set[str] = set()
 
     async def answer(self, question: Question, exchange: Exchange) -> Reply:
-        content = with_context(question)
-        exchange.record_request("user", content)
-        message = await self._outcome(await self._start(content), exchange)
+        ids = await self._follow_up(question, exchange) if question.thread else None
+        if ids is None:
+            ids = await self._post(
+                f"{self._space}/start-conversation", with_context(question), exchange
+            )
+        thread, message_id = ids
+        message = await self._outcome(f"{self._messages(thread)}/{quote(message_id)}", exchange)
         exchange.record("response", to_json(message))
-        return _read(message, self._schemas[question.database].dialect)
+        reply = _read(message, self._schemas[question.database].dialect)
+        if not question.conversation:
+            return reply
+        self._settled.add(thread)
+        return replace(reply, thread=thread)
 
     async def close(self) -> None:
         await self._endpoint.close()
 
-    async def _start(self, content: str) -> str:
-        """The path of the new conversation's message."""
-        space = f"/api/2.0/genie/spaces/{quote(self._settings.space_id, safe='')}"
-        path = f"{space}/start-conversation"
-        match parse_json(await self._endpoint.request("POST", path, {"content": content})):
+    def _messages(self, thread: str) -> str:
+        return f"{self._space}/conversations/{quote(thread, safe='')}/messages"
+
+    async def _follow_up(self, question: Question, exchange: Exchange) -> tuple[str, str] | None:
+        """Asks in the thread of the turn before. None if that cannot be used."""
+        thread, content = question.thread, with_context(question, but_for=["history"])
+        is_settled = thread in self._settled
+        self._settled.discard(thread)
+        if not is_settled and await self._was_asked(question, content):
+            why = "Genie would see an earlier try at this question."
+        else:
+            try:
+                return await self._post(self._messages(thread), content, exchange, thread)
+            except (Outage, AgentMisconfigured) as error:
+                if isinstance(error, Outage) and error.retry:
+                    raise
+                # If the token or the space is at fault, starting anew will say so.
+                why = str(error)
+            await exchange.wait_for_turn()
+        exchange.record("note", f"Starting a new conversation, with the history as text. {why}")
+        return None
+
+    async def _was_asked(self, question: Question, content: str) -> bool:
+        """Whether a lost try or a killed run left the question in the thread."""
+        try:
+            listed = await self._endpoint.request(
+                "GET", self._messages(question.thread), page_size="100"
+            )
+            asked = jmespath.search(_NOT_IN_VAIN, parse_json(listed)) or []
+        except (Outage, AgentMisconfigured):
+            # Asking will show whether the thread is gone.
+            return False
+        return asked.count(content) > sum(
+            past.question == question.text for past in question.history
+        )
+
+    async def _post(
+        self, path: str, content: str, exchange: Exchange, thread: str = ""
+    ) -> tuple[str, str]:
+        """The ids of the conversation and of its new message."""
+        exchange.record_request("user", content)
+        posted = parse_json(await self._endpoint.request("POST", path, {"content": content}))
+        match posted:
+            case {"message_id": str(message)} if thread:
+                return thread, message
             case {"conversation_id": str(conversation), "message_id": str(message)}:
-                return f"{space}/conversations/{quote(conversation)}/messages/{quote(message)}"
-            case other:
-                raise Outage("unexpected reply", to_json(other))
+                return conversation, message
+            case _:
+                raise Outage("unexpected reply", to_json(posted))
 
     async def _outcome(self, path: str, exchange: Exchange) -> dict[str, Any]:
         status = ""
@@ -120,9 +174,13 @@ def _read(message: dict[str, Any], dialect: str) -> Reply:
     kind = str(jmespath.search("error.type", message) or "")
     said = f"{kind} {jmespath.search('error.error', message) or ''}".strip()
     if message["status"] in _ANSWERED or (sql and kind in _FAULTS_OF_THE_QUERY):
-        return Reply(sql, text or sql)
-    if kind == _REFUSAL:
-        return Reply("", text or said)
+        purposes = [
+            each.get("purpose") for each in jmespath.search("attachments[].text", message) or []
+        ]
+        only_asks = not sql and set(purposes) == {"FOLLOW_UP_QUESTION"}
+        return Reply(sql, text or sql, kind=CLARIFICATION if only_asks else "")
+    if kind == _FILTERED:
+        return Reply("", text or said, kind=REFUSAL)
     if kind in _FAULTS_OF_THE_SPACE:
         raise AgentMisconfigured(f"Genie cannot answer in this space. Check its set-up. {said}")
     if kind.startswith("RATE_LIMIT_EXCEEDED"):

@@ -18,6 +18,7 @@ class McpSettings(OwnAgentSettings):
     arguments: RequestTemplate | None = None
 
     names_of_what_answers = ("model", "tool")
+    templates = ("command", "env", "url", "headers", "arguments")
 
     @model_validator(mode="after")
     def _has_one_server(self) -> Self:

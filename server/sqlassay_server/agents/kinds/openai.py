@@ -7,11 +7,12 @@ from pydantic import AfterValidator, Field
 from sqlassay_server.agents.agent import Agent, AgentContext, Reply
 from sqlassay_server.agents.exchange import Exchange
 from sqlassay_server.agents.extraction import extract_sql
+from sqlassay_server.agents.filling import Filling
 from sqlassay_server.agents.outage import Outage
 from sqlassay_server.agents.scrubber import Scrubber
 from sqlassay_server.agents.settings import ChatSettings, Text, check_placeholders
-from sqlassay_server.agents.templates import PROMPT_FIELDS, with_context
-from sqlassay_server.model.answer import Question, Turn
+from sqlassay_server.agents.templates import PROMPT_FIELDS, chat_turns
+from sqlassay_server.model.answer import REFUSAL, Question, Turn
 from sqlassay_server.model.errors import DatabaseUnreachable, InvalidSql
 
 _REPAIR = "That query failed:\n{error}\n\nReply with a corrected query in a ```sql block."
@@ -28,6 +29,8 @@ class OpenAISettings(ChatSettings):
     max_examples: int = Field(50, ge=0)
     repairs: int = Field(0, ge=0, le=5)
 
+    templates = ("headers",)
+
     def open(self, context: AgentContext) -> Agent:
         return OpenAIAgent(self, context)
 
@@ -38,7 +41,7 @@ class OpenAIAgent(Agent):
         from sqlassay_server.agents.chat import Chat
         from sqlassay_server.agents.prompt import Prompter
 
-        self._repairs = settings.repairs
+        self._settings = settings
         self._context = context
         self._scrubber = Scrubber(context.environment)
         self._chat = Chat(settings, context.environment)
@@ -55,27 +58,33 @@ class OpenAIAgent(Agent):
         await self._chat.close()
 
     async def _converse(self, question: Question, exchange: Exchange) -> Reply:
+        filling = Filling(question, self._context.product, self._settings)
+        headers = filling.headers(self._settings.headers)
         with exchange.off_the_clock():
             system = await self._prompter.system_prompt(question)
-        messages = [Turn("system", system), Turn("user", with_context(question))]
+        messages = [Turn("system", system), *chat_turns(question)]
         for message in messages:
             exchange.record_request(message.role, message.content)
-        reply = await self._reply(messages, exchange)
-        for repair in range(1, self._repairs + 1):
+        reply = await self._reply(messages, headers, exchange)
+        for repair in range(1, self._settings.repairs + 1):
             error = await self._error_of(reply.sql, question.database, exchange)
             if not error:
                 break
-            exchange.report(f"repair {repair} of {self._repairs}")
+            exchange.report(f"repair {repair} of {self._settings.repairs}")
             complaint = _REPAIR.format(error=error)
             exchange.record("user", complaint)
             messages += [Turn("assistant", reply.text), Turn("user", complaint)]
             await exchange.wait_for_turn()
-            reply = await self._reply(messages, exchange)
+            reply = await self._reply(messages, headers, exchange)
         return reply
 
-    async def _reply(self, messages: list[Turn], exchange: Exchange) -> Reply:
-        completion = await self._chat.complete(messages, exchange)
-        return Reply("" if completion.refused else extract_sql(completion.text), completion.text)
+    async def _reply(
+        self, messages: list[Turn], headers: dict[str, str], exchange: Exchange
+    ) -> Reply:
+        completion = await self._chat.complete(messages, exchange, headers)
+        if completion.refused:
+            return Reply("", completion.text, kind=REFUSAL)
+        return Reply(extract_sql(completion.text), completion.text)
 
     async def _error_of(self, sql: str, database: str, exchange: Exchange) -> str:
         if not sql:
