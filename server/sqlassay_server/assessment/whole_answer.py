@@ -67,7 +67,9 @@ class WholeAnswer:
         submission, match = self._submission, self._others.match
         sql, table = (match.sql, match.table) if match else (self._sql, self._evidence.generated)
         is_due = submission.reply and submission.policy.check_replies and not submission.expects
-        if not (is_due and isinstance(table, Table)) or graded.cause == Cause.CLARIFICATION:
+        # While it is open which result the reply tells of, there is none to hold it against.
+        is_open = graded.words_decide or graded.cause == Cause.CLARIFICATION
+        if is_open or not (is_due and isinstance(table, Table)):
             return graded
         claims = self._claims(Source(table, sql), [])
         if claims and (others := self._others.sources(but_for=sql)):

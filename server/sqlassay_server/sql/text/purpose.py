@@ -51,8 +51,10 @@ def purpose_of(statement: str, schema: Schema) -> Purpose:
         return _BY_FIRST_WORD.get(word, Purpose.UNKNOWN)
     if not nodes or word not in ("SELECT", "WITH", "VALUES", "FROM"):
         return Purpose.DATA
+    # A CTE may have the name of the table that it reads.
     no_tables = {(name,) for name in ("dual", *_cte_names(nodes, schema.dialect))}
-    sources = set(_sources(nodes, schema.dialect)) - no_tables
+    named = set(_sources(nodes, schema.dialect))
+    sources = [each for each in named if each not in no_tables or _is_own(each, schema)]
     if not sources:
         return Purpose.CONSTANT
     ends_without_rows = any([x.key for x in nodes[-len(end) :]] == end for end in _NO_ROWS)
@@ -73,13 +75,15 @@ def _sources(nodes: Nodes, dialect: str) -> Iterator[tuple[str, ...]]:
         elif node.key == "FROM":
             is_listing = is_query and key_at(nodes, index - 1) != "DISTINCT"
         starts_source = node.key == "JOIN" or (is_listing and node.key in ("FROM", ","))
-        if starts_source and (name := _name_at(nodes, index + 1, dialect)):
-            yield name
+        if starts_source and key_at(nodes, index + 1) != "(":
+            yield _name_at(nodes, index + 1, dialect)
 
 
 def _cte_names(nodes: Nodes, dialect: str) -> Iterator[str]:
     for index, node in enumerate(nodes):
-        if node.key in ("WITH", "RECURSIVE", ",") and key_at(nodes, index + 2) == "AS":
+        past_columns = index + 2 + (key_at(nodes, index + 2) == "(")
+        is_defined = key_at(nodes, past_columns) == "AS" and key_at(nodes, past_columns + 1) == "("
+        if node.key in ("WITH", "RECURSIVE", ",") and is_defined:
             yield from _name_at(nodes, index + 1, dialect)
 
 
@@ -90,7 +94,10 @@ def _name_at(nodes: Nodes, index: int, dialect: str) -> tuple[str, ...]:
 
 def _is_catalogue(source: tuple[str, ...], schema: Schema) -> bool:
     system = dialect_named(schema.dialect).system_schemas
-    if not (any(map(_CATALOGUE.fullmatch, source)) or any(x in system for x in source[:-1])):
-        return False
-    own = (table.name.lower().replace('"', "").split(".") for table in schema.tables)
-    return all(tuple(name[-len(source) :]) != source for name in own)
+    is_named_so = any(map(_CATALOGUE.fullmatch, source)) or any(x in system for x in source[:-1])
+    return is_named_so and not _is_own(source, schema)
+
+
+def _is_own(source: tuple[str, ...], schema: Schema) -> bool:
+    paths = (table.name.lower().replace('"', "").split(".") for table in schema.tables)
+    return any(tuple(path[-len(source) :]) == source for path in paths)
