@@ -8,10 +8,10 @@ import re
 import sys
 
 
-def answer(question: str) -> dict[str, str | None]:
+def answer(question: str) -> dict[str, str]:
     if asked := re.fullmatch(r"how many (\w+) (?:are there|do we have)\??", question.lower()):
         return {"sql": f"SELECT count(*) FROM {asked[1]}"}
-    return {"sql": None, "reply": "I can only count the rows of a table."}
+    return {"kind": "refusal", "reply": "I can only count the rows of a table."}
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ server = MCPServer("row-counter")
 
 
 @server.tool()
-def write_sql(question: str) -> dict[str, str | None]:
+def write_sql(question: str) -> dict[str, str]:
     """Turns a question into SQL."""
     return answer(question)
 

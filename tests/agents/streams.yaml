@@ -59,6 +59,11 @@ a complete stream without SQL:
   sends: "data: {\"type\": \"no\"}\n\ndata: [DONE]\n\n"
   gives: {}
 
+one line that holds a list:
+  type: application/x-ndjson
+  settings: {sql_path: "steps[].q"}
+  sends: '{"steps": [{"q": "SELECT 0"}, {"q": "SELECT 1"}]}'
+  gives: {sql: SELECT 1, reply: SELECT 1}
 lines of JSON:
   type: application/x-ndjson
   sends: "{\"queries\": [\"SELECT 1\"]}\r\n\n{\"queries\": [\"SELECT 2\"], \"reply\": \"a\u2028b\"}"
@@ -139,8 +144,14 @@ SQL under another key:
 SQL and prose under one key:
   type: application/x-ndjson
   sends: |
-    {"type": "sql", "content": "SELECT 1"}
+    {"type": "code", "content": "SELECT 1"}
     {"type": "text", "content": "One."}
+  failure: Set `sql_path`
+queries that must not be joined:
+  type: application/x-ndjson
+  sends: |
+    {"type": "sql", "content": "SELECT 0"}
+    {"type": "sql", "content": "SELECT 1"}
   failure: Set `sql_path`
 no JSON:
   sends: "data: SELECT\n\ndata: 1\n\n"

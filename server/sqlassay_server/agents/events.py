@@ -1,5 +1,6 @@
 """Gathers one answer from a stream's events, and never a part of one that broke off."""
 
+import re
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
@@ -25,7 +26,7 @@ from sqlassay_server.model.answer_parts import kind_in
 
 # Not `message`, which in a stream mostly tells of progress.
 _PROSE_KEYS = ("reply", "answer", "text", "delta", "response", "content")
-_NOT_PROSE = frozenset(("status", "progress", "thinking", "thought", "reasoning", "ping", "error"))
+_NOT_PROSE = re.compile(r"status|progress|think|thought|reason|error|sql|query|tool|step|log")
 
 
 def read_stream(stream: Stream, settings: OwnAgentSettings) -> Reply:
@@ -85,7 +86,11 @@ def _went_on(events: list[Any], settings: OwnAgentSettings) -> bool:
 
 
 def _found_in(events: list[Any], settings: OwnAgentSettings) -> Found:
-    given = _each(settings.sql_path, events)
+    given = [
+        sql
+        for each in _each(settings.sql_path, events)
+        for sql in (each if isinstance(each, list) else [each])
+    ]
     sql = sql_text(given, settings.sql_path) if given else None
     has_chosen = given and settings.sql_path != "sql" and not settings.queries_path
     if not given and any(isinstance(each, dict) and settings.sql_path in each for each in events):
@@ -114,7 +119,7 @@ def _pieces(events: list[Any], settings: OwnAgentSettings) -> list[str]:
     if settings.reply_path:
         return [each for each in _each(settings.reply_path, events) if isinstance(each, str)]
     told = [each for each in events if isinstance(each, dict)]
-    told = [each for each in told if _NOT_PROSE.isdisjoint(names_of(each))]
+    told = [each for each in told if not any(map(_NOT_PROSE.search, names_of(each)))]
     for key in _PROSE_KEYS:
         having = [event for event in told if event.get(key) and isinstance(event[key], str)]
         # Events of several sorts may hold SQL, steps and prose under one key, not to be joined.

@@ -174,9 +174,7 @@ def _read(message: dict[str, Any], dialect: str) -> Reply:
     kind = str(jmespath.search("error.type", message) or "")
     said = f"{kind} {jmespath.search('error.error', message) or ''}".strip()
     if message["status"] in _ANSWERED or (sql and kind in _FAULTS_OF_THE_QUERY):
-        purposes = [
-            each.get("purpose") for each in jmespath.search("attachments[].text", message) or []
-        ]
+        purposes = jmespath.search("attachments[?text].to_string(text.purpose)", message) or []
         only_asks = not sql and set(purposes) == {"FOLLOW_UP_QUESTION"}
         return Reply(sql, text or sql, kind=CLARIFICATION if only_asks else "")
     if kind == _FILTERED:
