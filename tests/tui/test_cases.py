@@ -16,7 +16,7 @@ async def test_writing_a_case_with_the_schema_a_preview_and_two_queries(shop):
         await ui.sees("Not saved", "no such column: nome", "Expected SQL, 1 of 2")
         await ui.press(*["right"] * 9, "backspace", "a", "ctrl+t")
         await ui.type("buyers", *["tab"] * 5)
-        await ui.type("2024-12-31T12:00:00", "tab", "tab")
+        await ui.type("2024-12-31T12:00:00", *["tab"] * 5)
         await ui.type("0", "tab", "right", "ctrl+o")
         await ui.no_longer_sees("Settings of this case")
         await ui.press("ctrl+o")

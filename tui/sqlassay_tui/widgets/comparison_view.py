@@ -210,7 +210,8 @@ class ComparisonView(Widget):
         if result.expects:
             self.sql.show(alone(lines or []), "Model SQL", "")
         elif in_place_of_sql(result):
-            self.sql.show(alone(lines or []), f"Expected SQL{which}", "")
+            why_alone = " · the agent gave rows without SQL" * result.rows_only
+            self.sql.show(alone(lines or []), f"Expected SQL{which}{why_alone}", "")
         else:
             self.sql.show(lines or [], "Model SQL", f"Expected SQL{which}")
 
