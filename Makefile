@@ -56,6 +56,7 @@ bench: $(READY)
 	-$(BIN)/python -m tests.benchmarks.misses tests/benchmarks/pairs/* $(PAIRS) $(SPIDER)
 	-$(BIN)/python -m tests.benchmarks.sql_marks tests/benchmarks/pairs/* $(PAIRS) $(SPIDER)
 ifdef SPIDER
+	-$(BIN)/python -m tests.benchmarks.conversations $(SPIDER)
 	-$(BIN)/python -m tests.benchmarks.spider $(SPIDER)
 	-$(BIN)/python -m tests.benchmarks.diagnosis $(SPIDER)
 	$(BIN)/python -m tests.benchmarks.counter_examples $(SPIDER)

@@ -98,6 +98,7 @@ def breakdown_document(breakdown: RunBreakdown) -> Document:
         "explainable": breakdown.explainable,
         "databases": {each.database: plain_document(each.scores) for each in breakdown.databases},
         "broken_conversations": [plain_document(each) for each in breakdown.broken_conversations],
+        "doubted_replies": list(breakdown.doubted_replies),
     }
 
 

@@ -34,8 +34,8 @@ def seconds_of(*command):
     return time.perf_counter() - started
 
 
-def sqlassay(*arguments):
-    done = subprocess.run([COMMAND, *arguments, "--json"], capture_output=True, check=True)
+def sqlassay(*arguments, check=True):
+    done = subprocess.run([COMMAND, *arguments, "--json"], capture_output=True, check=check)
     return json.loads(done.stdout or "null")
 
 

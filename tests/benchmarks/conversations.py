@@ -3,19 +3,23 @@
     python -m tests.benchmarks.conversations FOLDER [--list]
 
 FOLDER is a copy of Spider with product.yaml and cases.csv, and beside them sparc_dev.json and
-episodes_gpt35.jsonl, whose entries have `id` and `queries`. --list prints the episodes whose verdict
-is not that of their last query.
+episodes_gpt35.jsonl, whose entries have `id` and `queries`. --list prints the episodes that are not
+graded as their last statement is.
 """
 
 import json
 import os
 import random
 import signal
+import sqlite3
 import sys
 import threading
 import time
 from collections import Counter, defaultdict
+from contextlib import closing
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import chain, permutations
+from operator import itemgetter
 from pathlib import Path
 
 from ruamel.yaml import YAML
@@ -37,20 +41,24 @@ class Agent(ThreadingHTTPServer):
         self.requests, self.cases, self.faults = [], {}, {}
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
-    def learn(self, cases):
+    def learn(self, cases, databases):
         self.cases = {case["id"]: case for case in cases}
         self.follows = {case["id"]: case["follows"] for case in cases}
         conversations, seeded = defaultdict(list), random.Random(0)
         for case in cases:
             conversations[self.path_to(case["id"])[0]].append(case)
         for turns in conversations.values():
-            if len(turns) > 1:
-                # It answers another turn's question, as an agent does that loses the thread.
-                planted, other = seeded.sample(turns, 2)
-                self.faults[planted["id"]] = other["expected_sql"][0]
+            # It answers another turn's question, as an agent does that loses the thread.
+            pairs = list(permutations(turns, 2))
+            seeded.shuffle(pairs)
+            path = databases[turns[0]["database"]].removeprefix("sqlite:///")
+            for planted, other in pairs:
+                if is_plainly_wrong(path, planted["expected_sql"][0], other["expected_sql"][0]):
+                    self.faults[planted["id"]] = f"/* lost */ {other['expected_sql'][0]}"
+                    break
 
     def path_to(self, case_id):
-        return [*turns_before(case_id, self.follows)][::-1] + [case_id]
+        return [case_id, *turns_before(case_id, self.follows)][::-1]
 
     def answer(self, body):
         self.requests.append(body)
@@ -61,6 +69,14 @@ class Agent(ThreadingHTTPServer):
 
     def handle_error(self, request, client_address):
         """The backend is killed on purpose."""
+
+
+def is_plainly_wrong(path, expected, answer):
+    """Many turns only sort the one before or pick from its columns, so its SQL is no fault."""
+    with closing(sqlite3.connect(f"file:{path}?mode=ro", uri=True)) as db:
+        db.text_factory = bytes
+        wanted, given = (db.execute(sql).fetchall() for sql in (expected, answer))
+    return len(wanted) != len(given) or not set(chain(*wanted)) <= set(chain(*given))
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -82,16 +98,15 @@ def apply(folder, name, **settings):
     uris = {k: v.replace(":///", f":///{folder}/") for k, v in product["databases"].items()}
     Path("product.yaml").write_text(json.dumps({"name": name, "databases": uris, **settings}))
     sqlassay("products", "apply", "product.yaml")
+    return uris
 
 
 def conversations(folder):
     agent = Agent()
-    apply(
-        folder,
-        "sparc",
-        agents={"a": {"kind": "http", "url": f"http://127.0.0.1:{agent.server_port}"}},
-    )
-    sqlassay("cases", "import", "sparc", folder / "sparc_dev.json")
+    url = f"http://127.0.0.1:{agent.server_port}"
+    databases = apply(folder, "sparc", agents={"a": {"kind": "http", "url": url}})
+    imported = sqlassay("cases", "import", "sparc", folder / "sparc_dev.json", check=False)
+    print(*(f"Rejected: {row['error']}" for row in imported["rejected"]), sep="\n")
     cases = sqlassay("cases", "list", "sparc")
     # Many turns share their words, so each tells the agent its id.
     named = [{"id": x["id"], "question": x["question"], "var_case": x["id"]} for x in cases]
@@ -99,7 +114,7 @@ def conversations(folder):
         json.dumps([n | {"sql": x["expected_sql"]} for n, x in zip(named, cases, strict=True)])
     )
     sqlassay("cases", "import", "sparc", "named.json")
-    agent.learn(sqlassay("cases", "list", "sparc"))
+    agent.learn(sqlassay("cases", "list", "sparc"), databases)
 
     number = str(sqlassay("run", "sparc", "--detach", "--concurrency", "8")["number"])
     backend = sqlassay("status")["pid"]
@@ -142,7 +157,8 @@ def episodes(folder, lists):
         runs.append(results := sqlassay("run", "spider", "--answers", answers)["results"])
         tally = dict(Counter(each["verdict"] for each in results))
         print(f"{Path(answers).name}: {tally} in {time.perf_counter() - started:.1f} s")
-    changed = [(a, b) for a, b in zip(*runs, strict=True) if a["verdict"] != b["verdict"]]
+    outcome = itemgetter("verdict", "generated_sql")
+    changed = [(a, b) for a, b in zip(*runs, strict=True) if outcome(a) != outcome(b)]
     print("Changed:", dict(Counter(f"{a['verdict']} to {b['verdict']}" for a, b in changed)))
     print("Worse:", sum(RANK[b["verdict"]] < RANK[a["verdict"]] for a, b in changed))
     for then, now in changed if lists else ():

@@ -13,20 +13,23 @@ from tests.workbench import Bench, numbered
 
 def test_the_demo_shows_every_grade(sqlassay):
     run = sqlassay("demo", "--json")
-    assert (run["status"], run["scores"]["doubted"]) == ("COMPLETED", 2)
+    assert (run["status"], run["scores"]["doubted"]) == ("COMPLETED", 3)
     assert Counter(result["reason"] for result in run["results"]) == {
-        "same_result": 16,
-        "different_result": 6,
+        "same_result": 17,
+        "different_result": 7,
         "same_sql": 3,
-        "error": 2,
-        **dict.fromkeys(["no_sql", "empty_result", "different_value", "both_empty"], 1),
-        "no_expected_sql": 1,
+        **dict.fromkeys(["error", "different_value", "no_expected_sql"], 2),
+        **dict.fromkeys(["no_sql", "empty_result", "both_empty"], 1),
     }
     assert any(result["ruling"] for result in run["results"])
     assert any(result["repair"] for result in run["results"])
     (cause,) = run["shared_causes"]
     assert cause["case_ids"] == ["revenue-by-category", "best-sellers", "profit-by-category"]
     assert tally(run["scores"]) in sqlassay("demo").stdout
+    shown = " ".join(sqlassay("runs", "show", run["id"]).stdout.split())
+    assert "hotel-orders-2024 (turn 3 of 3) And the year before?" in shown
+    assert "Doubted replies hotel-orders-by-channel" in shown
+    assert "the app (»76«)" in sqlassay("runs", "show", run["id"], "hotel-orders-by-channel").stdout
 
 
 def test_from_init_to_a_labelled_report(sqlassay, shop, tmp_path):

@@ -158,3 +158,15 @@ def test_the_judge_is_shown_the_turns_before(bench, monkeypatch):
         bench.run({"b1": "SELECT 21", "b2": "SELECT 0"}, case_ids=["b2"])
     (request,) = judge.requests
     assert "Question: 21\nSQL: SELECT 21" in prompt_in(request)
+
+
+def test_a_case_is_asked_with_its_variables_or_not_at_all(bench, paced_agent):
+    request = {"question": "{{question}}", "as": "{{user}}"}
+    bench.apply(agents={"agent": paced_agent.settings["agent"] | {"request": request}})
+    assert "no case to ask has that variable" in str(refusal(bench.start))
+    bench.import_cases([{"id": "mine", "question": "5", "sql": "SELECT 5", "var_user": "ada"}])
+    run = bench.run(case_ids=["lone", "mine"])
+    assert paced_agent.bodies == [{"question": "5", "as": "ada"}]
+    assert (run.scores.good, run.scores.agent_failed) == (1, 1) and "`user`: lone" in run.warnings[
+        0
+    ]

@@ -1160,6 +1160,7 @@ class RunBreakdown(_message.Message):
     EXPLAINABLE_FIELD_NUMBER: _builtins.int
     DATABASES_FIELD_NUMBER: _builtins.int
     BROKEN_CONVERSATIONS_FIELD_NUMBER: _builtins.int
+    DOUBTED_REPLIES_FIELD_NUMBER: _builtins.int
     explainable: _builtins.int
     """How many results are `explainable`."""
     @_builtins.property
@@ -1202,6 +1203,10 @@ class RunBreakdown(_message.Message):
     def broken_conversations(self) -> _containers.RepeatedCompositeFieldContainer[Global___BrokenConversation]:
         """The conversations in which the agent missed a turn, in the run's order."""
 
+    @_builtins.property
+    def doubted_replies(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The cases with an unlabelled GOOD result whose reply has an "unsupported_claim"."""
+
     def __init__(
         self,
         *,
@@ -1216,10 +1221,11 @@ class RunBreakdown(_message.Message):
         explainable: _builtins.int = ...,
         databases: _abc.Iterable[Global___DatabaseScores] | None = ...,
         broken_conversations: _abc.Iterable[Global___BrokenConversation] | None = ...,
+        doubted_replies: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["broken_conversations", b"broken_conversations", "cases_to_fix", b"cases_to_fix", "causes", b"causes", "databases", b"databases", "deciders", b"deciders", "explainable", b"explainable", "flaky", b"flaky", "groups", b"groups", "reasons", b"reasons", "shared_causes", b"shared_causes", "tags", b"tags"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["broken_conversations", b"broken_conversations", "cases_to_fix", b"cases_to_fix", "causes", b"causes", "databases", b"databases", "deciders", b"deciders", "doubted_replies", b"doubted_replies", "explainable", b"explainable", "flaky", b"flaky", "groups", b"groups", "reasons", b"reasons", "shared_causes", b"shared_causes", "tags", b"tags"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

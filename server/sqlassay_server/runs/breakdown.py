@@ -46,6 +46,7 @@ class Breakdown:
     # Weakest first. Empty where all cases ran on one.
     databases: Mapping[str, Scores]
     broken_conversations: tuple[BrokenConversation, ...]
+    doubted_replies: tuple[str, ...]
 
 
 def break_down(run: Run, results: Iterable[Result]) -> Breakdown:
@@ -53,7 +54,7 @@ def break_down(run: Run, results: Iterable[Result]) -> Breakdown:
     by_database: dict[str, Counter[Standing]] = defaultdict(Counter)
     reasons, causes, deciders = Counter[str](), Counter[str](), Counter[str]()
     members: dict[str, dict[str, None]] = defaultdict(dict)
-    passed, missed = set[str](), dict[str, None]()
+    passed, missed, misquoted = set[str](), dict[str, None](), dict[str, None]()
     faults, to_fix, explainable = CauseGroups(), dict[str, None](), 0
     turns: dict[str, dict[str, tuple[int, str]]] = defaultdict(dict)
     for result in results:
@@ -71,6 +72,8 @@ def break_down(run: Run, results: Iterable[Result]) -> Breakdown:
             members[case.group][case.id] = None
         if standing.verdict is Verdict.GOOD:
             passed.add(case.id)
+            if grade.doubts_the_reply and not result.label:
+                misquoted[case.id] = None
             continue
         causes[counted_cause(result, standing.verdict)] += 1
         faults.add(result)
@@ -97,6 +100,7 @@ def break_down(run: Run, results: Iterable[Result]) -> Breakdown:
         explainable=explainable,
         databases=_weakest_first(run, by_database) if has_several else {},
         broken_conversations=tuple(_broken(turns, missed)),
+        doubted_replies=tuple(misquoted),
     )
 
 

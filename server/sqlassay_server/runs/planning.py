@@ -9,7 +9,7 @@ from pathlib import Path
 
 from sqlassay.conversations import Place
 from sqlassay_server.agents.leaks import leaked_cases
-from sqlassay_server.agents.registry import ANSWERS_KIND, identity_of, model_of
+from sqlassay_server.agents.registry import ANSWERS_KIND, identity_of, model_of, variables_needed
 from sqlassay_server.formats.answer_file import read_answers
 from sqlassay_server.formats.input_file import LARGEST_FILE, InputFile
 from sqlassay_server.jobs.databases import Databases
@@ -79,7 +79,10 @@ class Planner:
         if settings.get("kind") == ANSWERS_KIND:
             return self._plan(cases, self._file_origin(name, self._read(settings)), options)
         identity = identity_of(settings, self._environment)
-        origin = _Origin(name, identity["kind"], digest(identity), model_of(identity), settings)
+        origin = _Origin(
+            *(name, identity["kind"], digest(identity), model_of(identity), settings),
+            warnings=_on_variables(name, settings, cases),
+        )
         return self._plan(cases, origin, options)
 
     def regrade(self, original: Run, options: RunOptions) -> Plan:
@@ -235,6 +238,20 @@ def agent_named(product: Product, name: str) -> tuple[str, Settings]:
     raise InvalidInput(
         f"{product.name} {problem}. Give --agent one of: {', '.join(product.agents)}."
     )
+
+
+def _on_variables(agent: str, settings: Settings, cases: Spool[Case]) -> tuple[str, ...]:
+    """Names the cases that lack a value which the agent needs. If all do, there is no run."""
+    warnings: tuple[str, ...] = ()
+    for name in sorted(variables_needed(settings)):
+        lacking = [case.id for case in cases if not case.variables.get(name)]
+        if len(lacking) == len(cases):
+            raise WrongState(
+                f"The agent `{agent}` uses {{{{{name}}}}}, and no case to ask has that variable. "
+                f"Correct the name, or give the cases a column `var_{name}`."
+            )
+        warnings += naming(f"Not asked, for lack of the variable `{name}`", lacking)
+    return warnings
 
 
 def _priced_in(currency: str, answer: Answer, original: Run) -> Answer:

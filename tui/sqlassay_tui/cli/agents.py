@@ -23,12 +23,17 @@ def try_agent(
     question: Annotated[str, typer.Argument(metavar="QUESTION")],
     agent: Annotated[str, typer.Option(metavar="NAME", help="Default: the product's.")] = "",
     database: p.Database = None,
+    variables: p.Variables = None,
     transcript: Annotated[bool, typer.Option("--transcript", help="Show every turn.")] = False,
     as_json: p.AsJson = False,
 ) -> None:
     """Ask one question, and show the raw reply and the SQL taken from it. Nothing is stored."""
     request = TryAgentRequest(
-        product=product_name(product), agent=agent, question=question, database=database or ""
+        product=product_name(product),
+        agent=agent,
+        question=question,
+        database=database or "",
+        variables=p.variables_in(variables or []),
     )
     client = Client()
     warn_if_unapplied(client, request.product)
@@ -38,6 +43,9 @@ def try_agent(
             {
                 "reply": answer.reply,
                 "sql": answer.sql,
+                "queries": list(answer.queries),
+                "kind": answer.kind,
+                "rows_only": answer.rows_only,
                 "seconds": answer.seconds,
                 "usage": plain_document(answer.usage),
                 "currency": answer.currency,
@@ -48,7 +56,9 @@ def try_agent(
     print_fields(
         [
             ("Reply", answer.reply or "(empty)"),
-            ("SQL", answer.sql or "(none)"),
+            ("Kind", answer.kind),
+            ("Queries", ";\n".join(answer.queries)),
+            ("SQL", answer.sql or ("(none, but rows)" if answer.rows_only else "(none)")),
             ("Time", f"{answer.seconds:.1f} s"),
             ("Used", usage_text(answer.usage, answer.currency)),
         ]

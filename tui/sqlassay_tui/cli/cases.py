@@ -38,14 +38,6 @@ Expects = Annotated[
         help="clarification or refusal, where the agent should hold back. '' for neither."
     ),
 ]
-Variables = Annotated[
-    list[str] | None,
-    typer.Option(
-        "--var",
-        metavar="NAME=VALUE",
-        help="For {{NAME}} in the agent's request. Repeat it for all of them, or give '' for none.",
-    ),
-]
 
 _PRECISION = frozenset({"policy.significant_digits", "policy.decimals"})
 
@@ -73,7 +65,7 @@ def add(
     must_pass: MustPass = None,
     follows: Follows = None,
     expects: Expects = None,
-    variables: Variables = None,
+    variables: p.Variables = None,
     as_of: p.AsOf = None,
     significant_digits: p.SignificantDigits = None,
     decimals: p.Decimals = None,
@@ -110,7 +102,7 @@ def edit(
     must_pass: MustPass = None,
     follows: Follows = None,
     expects: Expects = None,
-    variables: Variables = None,
+    variables: p.Variables = None,
     as_of: p.AsOf = None,
     significant_digits: p.SignificantDigits = None,
     decimals: p.Decimals = None,
@@ -158,22 +150,12 @@ def _case_from_options(options: dict[str, Any]) -> tuple[pb.Case, list[str]]:
     if "sql" in given:
         given["expected_sql"] = given["sql"]
     if "variables" in given:
-        given["variables"] = _variables(given["variables"])
+        given["variables"] = p.variables_in(given["variables"])
     fields = {
         k: given[k] for k in pb.Case.DESCRIPTOR.fields_by_name if k in given and k != "case_id"
     }
     policy = {k: given[k] for k in Policy.DESCRIPTOR.fields_by_name if k in given}
     return pb.Case(**fields, policy=Policy(**policy)), [*fields, *(f"policy.{k}" for k in policy)]
-
-
-def _variables(options: list[str]) -> dict[str, str]:
-    variables: dict[str, str] = {}
-    for name, equals, value in (option.partition("=") for option in options if option):
-        if not equals:
-            fail("--var takes NAME=VALUE, as in --var user=ada.")
-        if variables.setdefault(name, value) != value:
-            fail(f"--var gives `{name}` two different values. Keep one.")
-    return variables
 
 
 def _report(done: str, case: pb.Case, as_json: bool) -> None:

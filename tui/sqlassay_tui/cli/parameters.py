@@ -4,6 +4,8 @@ from typing import Annotated, Any, Literal
 
 import typer
 
+from sqlassay_tui.cli.diagnostics import fail
+
 ProductName = Annotated[str, typer.Argument(metavar="PRODUCT", help="The product's name.")]
 RunId = Annotated[str, typer.Argument(metavar="RUN", help="The run's id or its number.")]
 CaseId = Annotated[str, typer.Argument(metavar="CASE", help="The case's id.")]
@@ -60,6 +62,24 @@ CounterExamplesPolicy = Annotated[
 Rulings = Annotated[
     bool | None, _grading(help="Settle the misses that the results themselves can.")
 ]
+Variables = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--var",
+        metavar="NAME=VALUE",
+        help="For {{NAME}} in the agent's request. Repeat it for all of them, or give '' for none.",
+    ),
+]
+
+
+def variables_in(options: list[str]) -> dict[str, str]:
+    variables: dict[str, str] = {}
+    for name, equals, value in (option.partition("=") for option in options if option):
+        if not equals:
+            fail("--var takes NAME=VALUE, as in --var user=ada.")
+        if variables.setdefault(name, value) != value:
+            fail(f"--var gives `{name}` two different values. Keep one.")
+    return variables
 
 
 def command_group(help: str) -> typer.Typer:

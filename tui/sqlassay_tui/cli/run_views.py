@@ -156,6 +156,7 @@ def _breakdown_fields(breakdown: RunBreakdown) -> list[tuple[str, str]]:
     steady = f"{sum(not group.failing for group in groups)} of {len(groups)} pass in every wording"
     return [
         ("Cases to fix", to_fix if breakdown.cases_to_fix else ""),
+        ("Doubted replies", few(breakdown.doubted_replies, _CASES_NAMED)),
         ("Misses by cause", few([f"{each.name} {each.count}" for each in breakdown.causes])),
         (
             "Weakest tags",
