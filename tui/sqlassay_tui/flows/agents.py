@@ -1,13 +1,14 @@
 """An agent's and the judge's settings as form fields, and the trial of an agent."""
 
 import shlex
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from google.protobuf.json_format import MessageToDict
 from google.protobuf.struct_pb2 import Struct
 
 from sqlassay.client import Client
+from sqlassay.v1.cases_pb2 import Case
 from sqlassay.v1.products_pb2 import Product, TryAgentRequest
 from sqlassay_tui.dialogs.form import Field, Values
 from sqlassay_tui.shell import InputError
@@ -67,10 +68,12 @@ def judge_from(values: Values, before: Struct) -> Struct:
     return _settings(MessageToDict(before), values, (*_KEYS["openai"], "rubric"))
 
 
-async def try_agent(client: Client, draft: Product, agent: str) -> str:
+async def try_agent(client: Client, draft: Product, agent: str, cases: Iterable[Case] = ()) -> str:
+    """It is asked with the variables of the first case that has any, since it may need them."""
     request = TryAgentRequest(
         draft=draft, agent=agent, question=_TRIAL_QUESTION, database=min(draft.databases)
     )
+    request.variables.update(next((case.variables for case in cases if case.variables), {}))
     answer = await in_thread(client.products.TryAgent, request)
     how = f"in {times.duration(answer.seconds)}" if answer.sql else "without SQL"
     if answer.kind or answer.rows_only:

@@ -6,9 +6,12 @@ from sqlassay.client import Client
 from sqlassay.names import result_ids, result_name
 from sqlassay.v1.results_pb2 import CompareSqlRequest, GetResultRequest, Result, SqlLine
 from sqlassay.v1.runs_pb2 import CaseChange
-from sqlassay_tui.text.whole_answer import doubts_reply, in_place_of_sql, reply_text
+from sqlassay_tui.text.whole_answer import DOUBTED, doubts_reply, in_place_of_sql, reply_text
 from sqlassay_tui.widgets.sql_diff import as_written
 from sqlassay_tui.wording import result_mark
+
+# A longer reply would push the SQL out of view.
+_REPLY_SHOWN = 200
 
 
 def old_beside_new(client: Client, case: CaseChange) -> tuple[Result, Sequence[SqlLine]]:
@@ -31,8 +34,17 @@ def old_beside_new(client: Client, case: CaseChange) -> tuple[Result, Sequence[S
         lines = client.results.CompareSql(request).sql_lines
     remarks = [[*map(turn_before, both)]]
     if any(in_place_of_sql(each) or doubts_reply(each) for each in both):
-        remarks.append([reply_text(each).plain or in_place_of_sql(each) for each in both])
+        remarks.append([_excerpt(each) or in_place_of_sql(each) for each in both])
     return new, [*(x for pair in remarks for x in as_written(*map(_comment, pair))), *lines]
+
+
+def _excerpt(result: Result) -> str:
+    """The reply's start, or what is around its first doubted words."""
+    reply = reply_text(result)
+    first = next((span.start for span in reply.spans if span.style == DOUBTED), 0)
+    start = max(first - _REPLY_SHOWN // 2, 0)
+    end = start + _REPLY_SHOWN
+    return "…" * bool(start) + reply.plain[start:end] + "…" * (end < len(reply))
 
 
 def _comment(text: str) -> str:

@@ -94,7 +94,7 @@ def edit_agent(shell: Shell, workspace: Workspace, name: str) -> None:
     async def test(values: Values) -> str:
         draft = deepcopy(product)
         draft.agents[values["name"]].CopyFrom(changed(values)[values["name"]])
-        return await agents.try_agent(shell.client, draft, values["name"])
+        return await agents.try_agent(shell.client, draft, values["name"], workspace.cases)
 
     async def remove(values: Values) -> None:
         await _update(workspace, product, Product(agents=others), "agents")
