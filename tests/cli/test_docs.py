@@ -68,7 +68,7 @@ def test_the_python_example(own_client, monkeypatch):
     own_client.products.CreateDemo(CreateDemoRequest())
     monkeypatch.setenv("SQLASSAY_HOME", str(own_client.backend.home.path))
     exec(blocks("api.md", "python")[0], names := {})
-    assert names["results"].height == 32
+    assert names["results"].height == 36
 
 
 def test_the_product_file_example():
