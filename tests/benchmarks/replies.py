@@ -8,20 +8,29 @@ tests/benchmarks/replies are always measured. With --list, each mistake is print
 
 import sys
 import tempfile
+import time
 from collections import Counter
+from datetime import date, timedelta
 from functools import cache
 from pathlib import Path
+from statistics import median
 
 import duckdb
+import pyarrow as pa
 
 from sqlassay_server.assessment.claims.checking import Source, stated_value, unsupported_claims
-from sqlassay_server.model.table import Limits
+from sqlassay_server.model.table import Column, Kind, Limits, Table
 from sqlassay_server.warehouses.engines import open_warehouse
 from tests.assessment.assessor import load_pairs
 from tests.benchmarks.diagnosis import tell
 
 HERE = Path(__file__).parent
 LEAST_CAUGHT, MOST_DOUBTED = 0.85, 0.05
+MOST_SECONDS, MOST_SECONDS_AT_WORST = 0.01, 0.5
+HOSTILE = (
+    *("1", "1,", "7 ", " ", "\n", "`", "|", "|-\n", "a", "one ", "SELECT ", "May ", "(", "$3.3k. "),
+    *("Town3 has 77% more than Town4 in total, ", "Town3 is the highest. ", "- Town5: 123,456\n"),
+)
 
 
 def measure_replies(title, entries, source_of):
@@ -75,8 +84,69 @@ def written_replies(path):
             yield case | {"reply": reply.replace("«", "").replace("»", ""), "wrong": wrong}
 
 
-if __name__ == "__main__":
+def table_of(rows, width=0):
+    """Customers with a city, a date and three figures, and then more columns of figures."""
+    columns = {
+        ("customer", Kind.TEXT): [f"Customer {row:x} Ltd" for row in range(rows)],
+        ("city", Kind.TEXT): [f"Town{row % 40}" for row in range(rows)],
+        ("first_order", Kind.INSTANT): [date(2022, 1, 1) + timedelta(x % 900) for x in range(rows)],
+        ("revenue", Kind.NUMBER): [round(9e6 / (row + 7), 2) for row in range(rows)],
+        ("orders", Kind.NUMBER): [row * 7919 % 997 for row in range(rows)],
+        ("margin", Kind.NUMBER): [row * 31 % 89 / 100 for row in range(rows)],
+    }
+    for extra in range(width):
+        columns[f"sales_{extra}", Kind.NUMBER] = [row * 13.5 + extra for row in range(rows)]
+    data = pa.table({f"c{index}": cells for index, cells in enumerate(columns.values())})
+    return Table(tuple(Column(*each) for each in columns), data)
+
+
+def listing(table, rows):
+    lines = [
+        "| {} | {} | {:%b %d, %Y} | ${:,.2f} | {} | {:.0%} |".format(*row.values())
+        for row in table.data.slice(0, rows).to_pylist()
+    ]
+    heading = "| Customer | City | First order | Revenue | Orders | Margin |\n" + "|---" * 6
+    return "\n".join([f"The top {rows} of 1,000 customers:\n", f"{heading}|", *lines])
+
+
+def seconds_to_check(reply, table, repeats):
+    source, times = Source(table, "SELECT * FROM customers"), []
+    for _ in range(repeats):
+        start = time.process_time()
+        claims = unsupported_claims(reply, source, "Revenue by customer?")
+        times.append(time.process_time() - start)
+    return median(times), len(claims)
+
+
+def measure_speed():
+    usual = table_of(1000)
+    words = "Customer 0 Ltd leads with $1.29M, about 14% more than Customer 1 Ltd."
+    quick = {
+        "a sentence": words,
+        "a wrong figure": f"{words} Together they bring in $7.7M.",
+        "a table of 20 rows": f"{listing(usual, 20)}\n\n{words}",
+    }
+    bounded = {
+        "a true table of 100,000 characters": (listing(table_of(2000), 2000)[:100_000], usual),
+        "a million rows": (words, table_of(1_000_000)),
+        "500 columns": (words, table_of(1000, 494)),
+    }
+    for piece in HOSTILE:
+        bounded[f"100,000 characters of {piece!r}"] = piece * (100_000 // len(piece)), usual
     met = []
+    for title, reply in quick.items():
+        seconds, claims = seconds_to_check(reply, usual, 21)
+        tell(f"1,000 rows and {title}: {seconds * 1000:.1f} ms, {claims} claims")
+        met.append(seconds < MOST_SECONDS)
+    for title, (reply, table) in bounded.items():
+        seconds, claims = seconds_to_check(reply, table, 1)
+        tell(f"{title}: {seconds * 1000:.0f} ms, {claims} claims")
+        met.append(seconds < MOST_SECONDS_AT_WORST)
+    return all(met)
+
+
+if __name__ == "__main__":
+    met = [measure_speed()]
     with tempfile.TemporaryDirectory() as scratch:
         source = sources(scratch)
         for path in sorted((HERE / "replies").glob("*.yaml")):

@@ -70,12 +70,14 @@ def _clause(support: Support, passage: Passage, place: int) -> tuple[int, int]:
     return start, end
 
 
-def _columns(support: Support, text: str) -> Sequence[Numbers]:
+def _columns(support: Support, text: str, naming: str = "") -> Sequence[Numbers]:
     """Those that the words may be about: none if they name what the result does not have."""
     known = support.column_words.known | stems_of(support.given.asked[:500])
     if any(not stems_of(word) <= known for word in _OTHER_MEASURE.findall(text)):
         return ()
-    return support.column_words.named_in(text) or support.facts.numbers[:8]
+    # "The biggest customer, with 28 orders" need not have the most orders.
+    naming = re.split(r"[(0-9]|\bwith\b", naming or text)[0]
+    return support.column_words.named_in(naming) or support.facts.numbers[:8]
 
 
 def _extremes(support: Support, passage: Passage) -> Iterator[Fault]:
@@ -99,7 +101,7 @@ def _extremes(support: Support, passage: Passage) -> Iterator[Fault]:
         if passage.mentions[index + 1 :] and named[0].start > word.start():
             if is_listed(text, passage.mentions[index : index + 2]):
                 continue
-        (row,), columns = rows, _columns(support, text[start:end])
+        (row,), columns = rows, _columns(support, text[start:end], text[word.start() : end])
         kind = word.lastgroup or ""
         if (kind, row) in (("first", 0), ("last", facts.size - 1)) or not columns:
             continue

@@ -23,12 +23,14 @@ _COMPARES = re.compile(
     re.I,
 )
 _GATHERS = re.compile(
-    r"\b(?:totals?|sum\w*|together|combined|overall|altogether|all|across|averag\w+|avg|mean|median"
+    r"\b(?:totals?|sum\w*|add\w*|plus|together|combined|overall|altogether|all|across|averag\w+|avg|mean|median"
     r"|typical\w*|rest|others?|remain\w+|top|bottom|first|last|both|between|per|each|of|cumulative"
     r"|running|through|half|so far|to date|else)\b",
     re.I,
 )
-_RATE = re.compile(
+_ADDS = re.compile(r"\b(?:together|combined|between them|add(?:s|ed)? up|plus)\b", re.I)
+_THE_REST = re.compile(r"(?i)\b(?:rest|others?|remain\w+|else|not|leav\w+)\b|n't")
+_RATE =  re.compile(
     r"\b(?:per|an?|each|every) (?:day|week|month|quarter|year)|/ ?(?:day|week|mo)|ly\b"
 )
 _PERIODS_IN_ANOTHER = (4, 7, 12, 30, 31, 52, 90, 365, 366)
@@ -48,6 +50,7 @@ class Derived:
             for _ in range(_FEW_ROWS):
                 earlier = earlier.earlier if earlier and earlier.sentence.is_item else earlier
             words += earlier.text[:200] if earlier and self._figure.unit == PERCENT else ""
+        self._words = words
         is_foreign = not reading.prose.is_english
         self._compares = is_foreign or self._figure.unit in (TIMES, POINTS)
         self._compares |= bool(_COMPARES.search(words)) or self._figure.is_negative
@@ -94,6 +97,11 @@ class Derived:
         if not self._statement.rows and not self._passage.subjects:
             few = range(size) if size <= _FEW_ROWS and not parts else column.ranked[:1]
             parts += (frozenset({row}) for row in few)
+            if size <= 6 and _ADDS.search(self._words):
+                parts += map(frozenset, combinations(range(size), 2))
+        if not self._statement.passage.sentence.is_item:
+            # "The API's share slipped" is about its row in each year.
+            parts += (frozenset({row}) for x in self._groups[:2] if 1 < len(x) <= 3 for row in x)
         if not self._gathers:
             return parts
         named = self._passage.subjects or self._groups
@@ -175,7 +183,9 @@ class Derived:
         is_rate = self._figure.unit == PERCENT
         if self._gathers:
             middle = frozenset(column.ranked[(count - 1) // 2 : count // 2 + 1])
-            yield from (total, total / count, column.total_of(middle)[0] / len(middle))
+            yield from (total, total / count) if count > 1 else ()
+            if re.search("median|typical|middle", self._words, re.I):
+                yield column.total_of(middle)[0] / len(middle)
             if _RATE.search(self._reading.clause_of(self._statement)):
                 yield from (total / periods for periods in _PERIODS_IN_ANOTHER)
                 yield from (total * periods for periods in _PERIODS_IN_ANOTHER if count == 1)
@@ -186,8 +196,8 @@ class Derived:
                     yield sum((a or 0) * (b or 0) for a, b in pairs) / weights.total
         for rows in self._parts(column):
             part, size = column.total_of(rows)
-            yield from (part, part / (size or 1))
-            if self._gathers and size < count:
+            yield from (part, part / size) if size > 1 else ()
+            if self._gathers and size < count - 1:
                 yield from (total - part, (total - part) / (count - size))
             if is_rate and size == 1 and (self._gathers or count == 1):
                 yield from (100 / scale - part for scale in column.measure.to_percent)
@@ -200,7 +210,7 @@ class Derived:
             for rows in self._parts(column) if column.total and not is_times and size > 1 else ():
                 part = column.total_of(rows)[0]
                 yield part / column.total
-                if self._gathers and re.search(_THE_REST, self._passage.text[:600]):
+                if self._gathers and _THE_REST.search(self._words):
                     yield 1 - part / column.total
                 for whole in self._wholes(rows):
                     yield part / (column.total_of(whole)[0] or column.total)
@@ -294,13 +304,10 @@ class Derived:
             if one.unit == other.unit and b and unit in (PERCENT, TIMES) and unit != one.unit:
                 yield a / b * (100 if unit == PERCENT else 1)
                 if unit == PERCENT and (
-                    self._compares or re.search(_THE_REST, self._passage.text[:600])
+                    self._compares or _THE_REST.search(self._words)
                 ):
                     yield 100 * (a / b - 1)
             if one.unit == other.unit == unit or (unit == POINTS and one.unit == PERCENT):
                 yield from (a - b, a + b) if self._compares or self._gathers else ()
             if one.unit == unit != PERCENT and not other.unit and b and self._gathers:
                 yield a / b
-
-
-_THE_REST = re.compile(r"(?i)\b(?:rest|others?|remain\w+|else|not|leav\w+)\b|n't")

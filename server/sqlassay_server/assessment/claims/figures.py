@@ -28,8 +28,8 @@ _HEDGES = {
     Hedge.ABOUT: r"about|around|roughly|approx\w*\.?|circa|ca\.|some|close to|near|~|≈|ballpark of"
     r"|order of|essentially|basically|virtually|rund|etwa|ungefähr|environ|unos|unas|cerca de"
     r"|aprox\w*|ongeveer",
-    Hedge.UNDER: r"under|below|(?:less|fewer|lower|no more|not more) than|at most|up to|within"
-    r"|[<≤]=?|unter|moins de|menos de",
+    Hedge.UNDER: r"under|below|(?:less|fewer|lower|no more|not more) than|at most|within"
+    r"|(?<!add )(?<!adds )(?<!ded )(?<!ing )(?<!sum )(?<!sums )(?<!went )up to|[<≤]=?|unter|moins de|menos de",
     Hedge.OVER: r"over|above|(?:more|greater|higher) than|at least|exceed\w*|upwards of|north of"
     r"|topp(?:ed|ing)|[>≥]=?|über|mehr als|plus de|más de",
 }
@@ -183,10 +183,10 @@ def _span(value: float, step: float, hedge: Hedge) -> Span:
 
 
 def _hedged(value: float, slack: float, hedge: Hedge) -> Span:
-    noise = value * 1e-9
+    noise, one_sided = value * 1e-9, max(slack, min(1.5 * slack, 0.15 * value))
     return {
-        Hedge.JUST_UNDER: (value - 1.5 * slack, value + noise),
-        Hedge.JUST_OVER: (value - noise, value + 1.5 * slack),
+        Hedge.JUST_UNDER: (value - one_sided, value + noise),
+        Hedge.JUST_OVER: (value - noise, value + one_sided),
         Hedge.UNDER: (value / 2, value + noise),
         Hedge.OVER: (value - noise, value * 2),
     }.get(hedge, (value - slack, value + slack))

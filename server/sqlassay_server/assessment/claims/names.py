@@ -3,7 +3,8 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
+from importlib.resources import files
 from typing import NamedTuple
 
 from sqlassay_server.assessment.claims.facts import Facts, Labels, Numbers, Rows
@@ -18,6 +19,10 @@ COMMON = frozenset(
     does did so than then per each all no not yes us me my which what who how many much when new
     total other""".split()  # noqa: SIM905
 )
+# Up to so many labels, a column's are also known by one of their words or in another form.
+_FEW_LABELS = 100
+_ENDING = re.compile(r"(?<=...)(?:ie[sd]|y|e[sd]?|(?<!s)s)$|(?<=....)(?:ations?|ings?)$")
+_IRREGULAR = {"sold": "sell", "spent": "spend", "sent": "send", "bought": "buy", "left": "leave"}
 _SYNONYMS = {"avg": "average", "mean": "average", "max": "maximum", "longest": "maximum"}
 _SYNONYMS |= {"highest": "maximum", "largest": "maximum", "min": "minimum", "lowest": "minimum"}
 _SYNONYMS |= {"shortest": "minimum", "smallest": "minimum", "qty": "quantity"}
@@ -34,10 +39,10 @@ class Mention(NamedTuple):
 
 @lru_cache(maxsize=8192)
 def stem(word: str) -> str:
-    """The same for a word's singular and plural."""
-    if len(word) > 4 and word.endswith("ies"):
-        return word[:-3] + "y"
-    return word.removesuffix("s").removesuffix("e") if len(word) > 3 else word
+    """The same for "refund", "refunds" and "refunded"."""
+    word = _IRREGULAR.get(word, word)
+    root = _ENDING.sub("", word) if len(word) > 3 and word.isalpha() else word
+    return root[:-1] if len(root) > 3 and root[-1] == root[-2] and root.isalpha() else root
 
 
 def stems_of(text: str) -> frozenset[str]:
@@ -78,44 +83,51 @@ def _names(
 ) -> Iterator[Mention]:
     whole: dict[tuple[str, ...], list[str]] = defaultdict(list)
     partly: dict[str, list[str]] = defaultdict(list)
-    # Most labels of a large result share no word with the reply.
-    said = {form for token in tokens for form in _forms(token[0].casefold())}
+    is_few = len(column.rows) <= _FEW_LABELS
+    said = {token[0].casefold() for token in tokens}
     for label in column.rows:
-        words = _TOKEN.findall(label.casefold())
-        if said.issuperset(words):
-            whole[tuple(map(stem, words[:_LONGEST_NAME]))].append(label)
-        elif len(words) > 1 and len(column.rows) <= 50:
-            for word in said.intersection(words[:_LONGEST_NAME]):
-                partly[stem(word)].append(label)
-    for name, labels in whole.items():
-        if len(name) > 1 and len(column.rows) <= 50:
-            for word in name:
-                partly[word] += labels
+        words = _TOKEN.findall(label.casefold())[:_LONGEST_NAME]
+        if is_few or said.issuperset(words):
+            for spelling in (words, *_countries().get(label, ())):
+                whole[tuple(map(stem, spelling))].append(label)
+        for word in words if is_few and len(words) > 1 else ():
+            partly[stem(word)].append(label)
     firsts = {name[0] for name in whole if name}
     lengths = sorted({len(name) for name in whole if name}, reverse=True)
-    rows_of = lru_cache(lambda *labels: frozenset(r for x in labels for r in column.rows[x]))
-    for first in firsts | partly.keys():
-        for index in places.get(first, ())[:MOST_FIGURES]:
+    rows_of = cache(lambda *labels: frozenset(r for x in labels for r in column.rows[x]))
+    for first in (firsts | partly.keys()) & places.keys():
+        for index in places[first][:MOST_FIGURES]:
             names = (tuple(stems[index : index + length]) for length in lengths)
-            name = next((each for each in names if each in whole), ())
-            start, written = tokens[index].start(), tokens[index][0]
-            if name and (len(name) > 1 or _is_a_name(written, whole[name][0])):
+            name, token = next((each for each in names if each in whole), ()), tokens[index]
+            if name and (len(name) > 1 or _is_a_name(token, whole[name][0])):
                 end = tokens[index + len(name) - 1].end()
-                yield Mention(start, end, column, rows_of(*whole[name]))
-            elif first in partly and written.istitle() and written.lower() not in COMMON:
-                yield Mention(start, tokens[index].end(), column, rows_of(*partly[first]), False)
+                yield Mention(token.start(), end, column, rows_of(*whole[name]))
+            elif first in partly and token[0].istitle() and token[0].lower() not in COMMON:
+                yield Mention(*token.span(), column, rows_of(*partly[first]), False)
 
 
-def _forms(word: str) -> tuple[str, ...]:
-    root = stem(word)
-    return word, root, f"{root}e", f"{root}s", f"{root}es", f"{root[:-1]}ies"
+@cache
+def _countries() -> dict[str, list[list[str]]]:
+    """The words of each country's names, by its code."""
+    lines = files("tzdata.zoneinfo").joinpath("iso3166.tab").read_text("utf-8").splitlines()
+    names = dict(line.split("\t") for line in lines if not line.startswith("#"))
+    names |= {"GB": "UK/United Kingdom/Britain", "US": "USA/U.S./United States"}
+    return {
+        code: [_TOKEN.findall(name.partition("(")[0].casefold()) for name in its.split("/")]
+        for code, its in names.items()
+    }
 
 
-def _is_a_name(written: str, label: str) -> bool:
+def _is_a_name(token: re.Match[str], label: str) -> bool:
     """The state IN is not the word "in", nor the rating '5' every 5."""
+    written, before = token[0], token.string[max(0, token.start() - 8) : token.start()]
     if written.isdigit():
         return len(written) > 4
-    return written == label.strip() or (len(written) > 2 and written.lower() not in COMMON)
+    if re.search(r"(?i)\b(?:query|sql|this|it|which) $", before) and written.endswith("s"):
+        # The verb of "this returns" is not the status.
+        return False
+    is_word = written.lower() not in COMMON and (len(written) > 2 or written.isupper())
+    return is_word or written == label.strip()
 
 
 def _keys(

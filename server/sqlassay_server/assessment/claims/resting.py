@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from sqlassay_server.assessment.claims.stating import WAVERS
+from sqlassay_server.assessment.claims.stating import WAVERS, says_beyond
 from sqlassay_server.assessment.claims.support import Basis, Support
 
 _OFFERS_ANOTHER = re.compile(
@@ -18,40 +18,33 @@ _SIDE_REMARK = re.compile(
     re.I,
 )
 _TAKES_BACK = re.compile(
-    r"\b(?:not|initial\w*|at first|first (?:try|attempt|query)|earlier)\b|n['’]t|\?", re.I
+    r"\b(?:not|initial\w*|at first|first (?:try|attempt|query)|earlier)\b|n['’]t", re.I
 )
 
 
 def presents(support: Support, rivals: Sequence[Support]) -> bool:
-    reading = support.reading
-    asked = {word.lower() for word in WAVERS.findall(support.given.asked)}
-    if not reading.is_whole or any(
-        x.lower() not in asked for x in WAVERS.findall(reading.prose.text)
-    ):
+    reading, asked = support.reading, support.given.asked
+    if not reading.is_whole or says_beyond(WAVERS, reading.prose.text, asked):
         return False
     own = _evidence(support)
     if not own or not _gives_the_gist(support, own):
         return False
     first = _sentence_at(support, min(own))
-    if {x.lower() for x in _TAKES_BACK.findall(first)} - {
-        x.lower() for x in _TAKES_BACK.findall(support.given.asked)
-    } - {""} or "?" in first:
+    if "?" in first or says_beyond(_TAKES_BACK, first.replace("not counting", ""), asked):
         return False
+    pairs = zip(support.statements, support.bases, strict=True)
+    derived = {each.figure.start for each, basis in pairs if basis is Basis.DERIVED}
     for rival in rivals:
         theirs = _evidence(rival)
-        if not own - theirs:
+        if own <= theirs:
             return False
-        derived = {
-            x.figure.start
-            for x, basis in zip(support.statements, support.bases, strict=True)
-            if basis is Basis.DERIVED
-        }
-        for place in theirs - own - derived:
+        for place in theirs - own:
             sentence = _sentence_at(support, place)
-            is_lead_in = re.match(r"\W*(?:out )?of\b", sentence, re.I) and sentence == first
-            if place < min(own) and not is_lead_in:
+            if _OFFERS_ANOTHER.search(sentence):
                 return False
-            if _OFFERS_ANOTHER.search(sentence) or not _SIDE_REMARK.search(sentence):
+            is_lead_in = sentence == first and re.match(r"\W*(?:out )?of\b", sentence, re.I)
+            is_beside = (place > min(own) and _SIDE_REMARK.search(sentence)) or is_lead_in
+            if not is_beside and place not in derived:
                 return False
     return True
 

@@ -16,8 +16,9 @@ CLAUSE_END = re.compile(
 )
 # Past one of these, a figure is likely about something else.
 _TURN = re.compile(
-    r";|\b(?:than|vs|versus|compar\w+|against|ahead|behind|from|after|before|previous\w*|prior"
-    r"|next|runner|second|rest|others?|remaining|overall|out of|of (?:the|all|our)|followed|while"
+    r";|\b(?:than|vs|versus|compar\w+|against|ahead|behind|after|before|previous\w*|prior"
+    r"|(?<![0-9km] )from|(?<!is )(?:the|an?) (?:next|runner|second|median)|(?:above|below) the"
+    r"|rest|others?|remaining|overall|out of|of (?:the|all|our)|followed|while"
     r"|whereas|but|between|rang\w+|except|exclud\w+|without|earlier|later)\b",
     re.I,
 )

@@ -7,10 +7,11 @@ from sqlassay_server.assessment.claims.dates import agree
 from sqlassay_server.assessment.claims.facts import Numbers
 from sqlassay_server.assessment.claims.figures import Figure, Hedge
 from sqlassay_server.assessment.claims.measures import PERCENT, factors, families_of, unit_named
-from sqlassay_server.assessment.claims.names import stems_of
+from sqlassay_server.assessment.claims.names import COMMON, stems_of
+from sqlassay_server.assessment.claims.prose import within
 from sqlassay_server.assessment.claims.statements import Passage, Statement
 from sqlassay_server.assessment.claims.strangers import YES_OR_NO
-from sqlassay_server.assessment.claims.support import Basis, Support
+from sqlassay_server.assessment.claims.support import SUPPOSES, Basis, Support
 from sqlassay_server.assessment.wording import words_of
 from sqlassay_server.matching.equality import rounded_number
 from sqlassay_server.model.policy import Precision
@@ -26,8 +27,8 @@ WAVERS = re.compile(
     re.I,
 )
 _DENIES = re.compile(
-    r"\b(?:not|no|never|nor|neither|or|if|unless|would|than|except|second|third|next|runner|behind"
-    r"|after|before|previous\w*|formerly|used to|until|said|says|claim\w*|expected|target|but)\b|n['’]t|\?",
+    r"\b(?:not|no|never|nor|neither|unless|would|than|except|second|third|next|runner|behind"
+    r"|after|before|previous\w*|formerly|used to|until|said|says|claim\w*|expected|target|but)\b|n['’]t",
     re.I,
 )
 # Words that add nothing to what a figure is of.
@@ -38,17 +39,37 @@ _NEUTRAL = stems_of(
     works stands totals totalled totaled totalling based according data database records record
     looking looks like only just query ran checked sure great question hi s ve re d ll t m
     system file one clear winner top make makes made up exist placed brought generated took takes
-    across time good news short dollars euros pounds percent distinct unique different"""
+    across time good news short little half typically close sits add adds up booked recorded
+    received logged earned collected owed owe weigh average mean item dollars euros pounds percent distinct unique different"""
 )
-_SIDE = re.compile(r"\b(?:out of|of) (?:(?:the|a|our|all|total|of) )* *$")
+_HARMLESS = re.compile(
+    r"(?i:\b(?:that|it|this) would be|\bor (?=about|roughly|close to|nearly|just))"
+    r"|\b(?:a (?:little|bit) )?(?:under|over)\b|\ba (?:third|quarter|fifth|tenth|thousand|million)\b"
+)
+# What may follow an answer without taking it back.
+_REMARK = re.compile(
+    r"[,(—–] *(?:not (?:counting|including)|(?:ex|in)cluding|ignoring|based on|going by|leaving|so"
+    r"|which (?:works|comes) out|measured|calculated|(?:by far )?(?:the|your|our) (?:most|\w+est))\b"
+)
+_SPARE = re.compile(
+    r" *(?:(?:just )?let me know|would you like|(?:do you )?want (?:me|to)|anything else"
+    r"|(?:this|that) (?:is based on|covers|counts|excludes|includes)|I (?:ranked|counted|excluded))",
+    re.I,
+)
+_IN_PASSING = re.compile(
+    r"\b(?:checked|at|through|among|across|on|from|all|the|(?<!total )(?<!average )(?<!rate )"
+    r"(?<!value )(?<!revenue )(?<!count )(?<!sum )of)(?<!stands at)(?<!out at)(?<!in at) +$",
+    re.I,
+)
+_COUNTED = re.compile(r"(?:how many|number of|count(?: of| the)?|total) ((?:[\w-]+ ?){1,3})", re.I)
 _LEAST_DIGITS = 3
 
 
 def stated(support: Support, precision: Precision | None) -> str | None:
     facts, reading = support.facts, support.reading
-    text = reading.prose.text
-    asked = {word.lower() for word in WAVERS.findall(support.given.asked)}
-    if not reading.is_whole or any(word.lower() not in asked for word in WAVERS.findall(text)):
+    if not reading.is_whole or says_beyond(WAVERS, reading.prose.text, support.given.asked):
+        return None
+    if _is_of_another_time(support):
         return None
     if facts.flags:
         found = _yes_or_no(support)
@@ -59,22 +80,40 @@ def stated(support: Support, precision: Precision | None) -> str | None:
     return next((reading.prose.original[start:end] for start, end in found), None)
 
 
-def is_about_the_question(support: Support, passage: Passage, start: int, end: int) -> bool:
-    """Whether the sentence says of this value what was asked, and neither less nor more."""
+def _is_about_the_question(support: Support, passage: Passage, start: int, end: int) -> bool:
+    """Whether the sentence says of this value what was asked, and nothing else."""
     prose, given = support.reading.prose, support.given
     first, last = passage.sentence.start, passage.sentence.end
-    rest = f"{prose.text[first:start]} {prose.text[end:last]}"
-    asked = {word.lower() for word in _DENIES.findall(given.asked)} - {"?", "or", "if"}
-    if any(word.lower() not in asked for word in _DENIES.findall(rest)):
+    after = prose.text[end:last]
+    remark = _REMARK.search(after)
+    if remark and re.search(r"\b(?:but|however|tied?)\b|(?<![^ ])[A-Z][a-z]", after[remark.end() :]):
         return False
-    for period in prose.periods:
-        is_other = first <= period.start < last and not start <= period.start < end
-        known = (y for each in given.prose.periods for y in each.readings)
-        if is_other and not any(x.items() <= y.items() for y in known for x in period.readings):
-            return False
+    rest = f"{prose.text[first:start]} {after[: remark.start()] if remark else after}"
+    rest = _HARMLESS.sub(" ", rest)
+    if says_beyond(_DENIES, rest, given.asked) or re.search(r"\?|\b(?:or|if)\b", rest):
+        return False
     roots = {each[:5] for each in given.stems}
-    words = {each for each in stems_of(rest) - _NEUTRAL if not unit_named(each)}
-    return all(each[:5] in roots for each in words)
+    words = (word for word in words_of(rest) if not unit_named(word))
+    return all(each[:5] in roots for each in stems_of(" ".join(words)) - _NEUTRAL)
+
+
+def says_beyond(pattern: re.Pattern[str], text: str, asked: str) -> bool:
+    """Whether the text has one of these words, other than those that the question has too."""
+    known = {word.lower() for word in pattern.findall(asked)}
+    return any(word.lower() not in known for word in pattern.findall(text))
+
+
+def _is_of_another_time(support: Support) -> bool:
+    known = [each for period in support.given.prose.periods for each in period.readings]
+    known += [parts for column in support.facts.labels for parts, _ in column.periods]
+    return any(
+        not any(said.items() <= each.items() for said in period.readings for each in known[:200])
+        for passage in support.reading.passages
+        if not SUPPOSES.search(passage.text)
+        for period in within(
+            support.reading.prose.periods, passage.sentence.start, passage.sentence.end
+        )
+    )
 
 
 def _number(
@@ -83,40 +122,42 @@ def _number(
     value = column.values[0]
     if value is None:
         return
+    support.derive()
     hits: list[Statement] = []
     for statement, basis in zip(support.statements, support.bases, strict=True):
-        figure = statement.figure
-        if column.states(figure, value) and basis is Basis.CELL:
+        if basis is Basis.CELL:
             hits.append(statement)
         elif basis is Basis.ASIDE or (basis is Basis.GIVEN and not support.is_asserted(statement)):
             continue
-        elif not hits or not _is_a_side_remark(support, statement, hits[0]):
+        elif not hits or not (basis is Basis.DERIVED or _is_a_whole(support, statement, hits[0])):
             return
     for hit in hits:
         figure = hit.figure
-        if support.given.has(figure) and not (
-            support.is_asserted(hit) and len(hit.passage.text) < 24
-        ):
+        is_repeated = support.given.has(figure) and len(hit.passage.text.strip()) > 20
+        if is_repeated or _IN_PASSING.search(support.reading.before(hit)):
             continue
-        if _SIDE.search(support.reading.before(hit)) and "total of" not in support.reading.before(
-            hit
-        ):
-            if not re.search(
-                r"(?:average|rate|value|revenue|count|sum) of *$", support.reading.before(hit)
-            ):
-                continue
-        is_proof = _proves(figure, column, value, precision) and _is_its_unit(
-            support, figure, column
-        )
-        if is_proof and is_about_the_question(support, hit.passage, figure.start, figure.end):
-            yield figure.start, figure.end
+        is_due = _is_its_unit(support, figure, column) and _counts_what_was_asked(support, hit)
+        if is_due and _proves(figure, column, value, precision):
+            span = figure.start, figure.end
+            yield from [span] if _is_about_the_question(support, hit.passage, *span) else []
 
 
-def _is_a_side_remark(support: Support, statement: Statement, hit: Statement) -> bool:
+def _is_a_whole(support: Support, statement: Statement, hit: Statement) -> bool:
     """As in "991, out of 1,200" and "991 (83%)"."""
-    is_share = statement.figure.unit == PERCENT != hit.figure.unit
-    before = support.reading.before(statement)
-    return is_share or (statement.passage is hit.passage and bool(_SIDE.search(before)))
+    if statement.figure.unit == PERCENT != hit.figure.unit:
+        return True
+    is_of = re.search(r"\bof (?:(?:the|a|our|all|total) )* *$", support.reading.before(statement))
+    return statement.passage is hit.passage and bool(is_of)
+
+
+def _counts_what_was_asked(support: Support, hit: Statement) -> bool:
+    """It is no answer to "How many orders did customers place?" that there are 991 customers."""
+    counted = re.match(r" +((?:[a-z-]+ +){0,2}?[a-z]{2,}[^\Ws]s)\b", support.reading.after(hit))
+    if hit.figure.unit or not counted or not COMMON.isdisjoint(counted[1].split()):
+        return True
+    asked = _COUNTED.findall(support.given.asked)
+    name = support.facts.numbers[0].name
+    return stems_of(counted[1].split()[-1]) <= stems_of(" ".join([name, *asked]))
 
 
 def _proves(figure: Figure, column: Numbers, value: float, precision: Precision | None) -> bool:
@@ -209,11 +250,9 @@ def _if_alone(support: Support, start: int, end: int) -> Iterator[tuple[int, int
     passages = support.reading.passages
     for passage in passages:
         is_own = passage.sentence.start <= start < passage.sentence.end
-        is_offer = passage is passages[-1] and re.search(
-            r"(?i)let me know|would you|want ", passage.text
-        )
+        is_spare = passage.sentence.start > start and _SPARE.match(passage.text)
         span = (start, end) if is_own else (passage.sentence.end,) * 2
-        if (is_own or not is_offer) and not is_about_the_question(support, passage, *span):
+        if not is_spare and not _is_about_the_question(support, passage, *span):
             return
     yield start, end
 

@@ -8,7 +8,7 @@ from sqlassay_server.assessment.claims.dates import Period, agree, find_periods
 from sqlassay_server.assessment.claims.facts import Labels
 from sqlassay_server.assessment.claims.names import stems_of
 from sqlassay_server.assessment.claims.prose import within
-from sqlassay_server.assessment.claims.statements import Passage
+from sqlassay_server.assessment.claims.statements import Passage, is_listed
 from sqlassay_server.assessment.claims.support import EXPLAINS, SUPPOSES, Support
 from sqlassay_server.assessment.wording import code
 
@@ -20,7 +20,7 @@ _ANSWERS = [
     re.compile(rf"(?:\b(?:is|was|be)|['’]s|:) +(?:the )?{_NAME}(?:[.!,(—–]|$|(?:with|at)\b)"),
     re.compile(
         rf"^ *(?:The )?{_NAME}(?:\w+ )?(?:\([^()]{{0,40}}\) *)?"
-        r"(?:[.!]? *$|, with\b|(?:is|was|has|had|leads|led|tops|comes|\w+ed|\w+t|sold|made|saw)\b)"
+        r"(?:[.!]? *$|, with\b|(?:is|was|has|had|leads|led|tops|comes|came)\b|\w+ (?:in )?(?:the\b|[$€£0-9]))"
     ),
 ]
 _NO_NAMES = stems_of(
@@ -30,7 +30,17 @@ _NO_NAMES = stems_of(
     missing blank unspecified unassigned everything everyone clear close"""
 )
 _HEAD = re.compile(rf"[ |]*(?:[0-9]+[ .|]+)?(?P<name>{_WORD}(?: {_WORD}){{0,4}})")
-_IS_A_CODE = re.compile(r"[A-Z0-9_.-]{1,5}|.{0,2}")
+_LAST_LISTED = re.compile(rf"[ ,]+and +(?P<name>{_PROPER}) *(?:[.!]|$)")
+_NONE = re.compile(
+    r" *(?:(?:there (?:are|were|is|was)|[a-z]+ (?:ha[sdve]+|found)) +)?"
+    r"(?P<no>no|none of the) +(?P<noun>[a-z]+)",
+    re.I,
+)
+_SINGLES_OUT = re.compile(
+    r"\b(?:most|least|top|best|worst|[a-z]{3,20}est|leads|led|first|answer|winner|that['’]s)\b|[0-9]",
+    re.I,
+)
+_IS_A_CODE =   re.compile(r"[A-Z0-9_.-]{1,5}|.{0,2}")
 
 
 def strangers(support: Support) -> Iterator[Fault]:
@@ -43,9 +53,11 @@ def strangers(support: Support) -> Iterator[Fault]:
     yield from _dates(support, passages)
     if facts.size == 1:
         yield from _yes_or_no(support)
+        yield from _none(support)
         yield from _other_answer(support, passages)
     elif facts.size:
         yield from _other_items(support, passages)
+        yield from _other_listed(support, passages)
 
 
 def _yes_or_no(support: Support) -> Iterator[Fault]:
@@ -58,6 +70,34 @@ def _yes_or_no(support: Support) -> Iterator[Fault]:
                 said.end(),
                 f"but the result is {str(value).lower()}",
             )
+
+
+def _none(support: Support) -> Iterator[Fault]:
+    """As in "There are no late orders", when their count is not 0."""
+    facts, passages = support.facts, support.reading.passages
+    if len(facts.numbers) != 1 or facts.labels or not facts.numbers[0].total or not passages:
+        return
+    found = _NONE.match(passages[0].text)
+    if found and not support.statements and stems_of(found["noun"]) & support.given.stems:
+        start = passages[0].sentence.start
+        why = f"but the result is {facts.numbers[0].total:,.10g}"
+        yield start + found.start("no"), start + found.end("noun"), why
+
+
+def _other_listed(support: Support, passages: list[Passage]) -> Iterator[Fault]:
+    """The last of "A, B and C", where the result has A and B but another in place of C."""
+    text, mentions = support.reading.prose.text, support.reading.mentions
+    for passage in passages:
+        named = passage.mentions[-2:]
+        if len(named) < 2 or not is_listed(text, named) or not named[1].column.is_text:
+            continue
+        shown = {row for each in mentions if each.column is named[1].column for row in each.rows}
+        missing = [named[1].column.cells[row] for row in support.facts.everything - shown][:20]
+        found = _LAST_LISTED.match(text, named[1].end, passage.sentence.end)
+        if not found or not missing or any(not x or _IS_A_CODE.fullmatch(x) for x in missing):
+            continue
+        if _is_strange(support, found["name"], " ".join(missing)):
+            yield *found.span("name"), "which is not in the result"
 
 
 def _other_answer(support: Support, passages: list[Passage]) -> Iterator[Fault]:
@@ -76,8 +116,9 @@ def _other_answer(support: Support, passages: list[Passage]) -> Iterator[Fault]:
             # A code may be spelled out, and a name with capitals would be written with them.
             is_alike = bool(_IS_A_CODE.fullmatch(label)) == bool(_IS_A_CODE.fullmatch(name))
             is_alike &= label.islower() or not name.islower()
-            is_about_it = len(stems_of(passage.text[:600]) & support.given.stems) > 0
-            is_about_it |= len(passage.text) < len(name) + 16 or bool(passage.figures)
+            is_about_it = len(passage.text) < len(name) + 24 or _SINGLES_OUT.search(passage.text)
+            if found.re is _ANSWERS[0] and not name.islower():
+                is_about_it = True
             if is_alike and is_about_it and _is_strange(support, name, label):
                 start = passage.sentence.start
                 yield (

@@ -121,6 +121,8 @@ class Support:
                 or self.facts.size == 1
                 if self.bases[other] in (Basis.CELL, Basis.DERIVED, Basis.GIVEN) or elsewhere[other]
             ]
+            if self.bases[index] is Basis.WRONG_PLACE and self._is_plainly_a_cell(statement):
+                continue
             if most <= 0:
                 self.bases[index] = Basis.ASIDE
             elif self.bases[index] is not Basis.GIVEN or self.is_asserted(statement):
@@ -128,6 +130,12 @@ class Support:
                 most -= 1 if not statement.heading or not is_derived else 0
                 if is_derived:
                     self.bases[index] = Basis.DERIVED
+
+    def _is_plainly_a_cell(self, statement: Statement) -> bool:
+        """With many digits, or few rows, it is no accident that it equals one."""
+        figure = statement.figure
+        digits = str(round(figure.value / figure.step)).rstrip("0")
+        return self.facts.size <= 2 or (len(digits) >= 3 and figure.unit != PERCENT)
 
     def why(self, statement: Statement) -> str:
         return (
