@@ -3,15 +3,18 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from sqlassay_server.assessment.claims.contradictions import Fault, contradictions
+from sqlassay_server.assessment.claims.asides import is_asserted
+from sqlassay_server.assessment.claims.contradictions import contradictions
+from sqlassay_server.assessment.claims.directions import wrong_directions
 from sqlassay_server.assessment.claims.facts import Facts
+from sqlassay_server.assessment.claims.given import Given
 from sqlassay_server.assessment.claims.prose import Prose
-from sqlassay_server.assessment.claims.records import Claim, Source
+from sqlassay_server.assessment.claims.records import Claim, Fault, Source
 from sqlassay_server.assessment.claims.resting import presents
 from sqlassay_server.assessment.claims.statements import Statement
 from sqlassay_server.assessment.claims.stating import stated
 from sqlassay_server.assessment.claims.strangers import strangers
-from sqlassay_server.assessment.claims.support import Basis, Given, Support
+from sqlassay_server.assessment.claims.support import Basis, Support
 from sqlassay_server.model.policy import Precision
 
 __all__ = ["Claim", "Source", "rests_on", "stated_value", "unsupported_claims"]
@@ -57,7 +60,8 @@ def rests_on(reply: str, source: Source, rivals: Sequence[Source], asked: str) -
 
 def _claims(support: Support, others: Sequence[Source]) -> list[Claim]:
     prose = support.reading.prose
-    faults = [*_figures(support, others), *contradictions(support), *strangers(support)]
+    faults = [*_figures(support, others), *contradictions(support)]
+    faults += [*wrong_directions(support), *strangers(support)]
     claims: list[Claim] = []
     for start, end, why in sorted(faults):
         if not claims or claims[-1].end <= start:
@@ -90,7 +94,7 @@ def _figures(support: Support, others: Sequence[Source]) -> Iterator[Fault]:
         if facts.lacks_rows and not _is_of_a_read_row(support, statement):
             continue
         if basis is Basis.GIVEN:
-            if support.is_asserted(statement) and _takes_the_answers_place(
+            if is_asserted(support.reading, statement) and _takes_the_answers_place(
                 support, statement, is_answered
             ):
                 yield *span, "which comes from the question or the query, not from the result"

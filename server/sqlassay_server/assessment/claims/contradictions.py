@@ -1,18 +1,17 @@
-"""Finds the words of a reply that put a result's rows in the wrong order or direction."""
+"""Finds the words of a reply that put a result's rows in the wrong order."""
 
 import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from sqlassay_server.assessment.claims.facts import Numbers, Rows
+from sqlassay_server.assessment.claims.asides import SUPPOSES
+from sqlassay_server.assessment.claims.facts import Labels, Numbers, Rows
 from sqlassay_server.assessment.claims.names import Mention, rows_named, stems_of
 from sqlassay_server.assessment.claims.prose import within
+from sqlassay_server.assessment.claims.records import Fault
 from sqlassay_server.assessment.claims.statements import CLAUSE_END, Passage, is_listed
-from sqlassay_server.assessment.claims.support import SUPPOSES, Basis, Support
+from sqlassay_server.assessment.claims.support import Support
 from sqlassay_server.assessment.wording import code
-
-# Where it is, and why it is wrong.
-Fault = tuple[int, int, str]
 
 _EXTREME = re.compile(
     r"\b(?:(?P<high>highest|largest|biggest|greatest|busiest|longest|heaviest|peak(?:ed|s)?"
@@ -39,12 +38,9 @@ _COMPARES = re.compile(
     r"|beats?|out(?:sold|sells|paced|paces|number\w+|earn\w+)|exceed(?:s|ed)|edge[sd] out|leads)"
     r"|(?P<less>(?:less|fewer|lower|smaller|shorter|cheaper)\b[^,;]{0,50}\bthan|behind|trail(?:s|ed)))\b"
 )
-_MOVES = re.compile(
-    r"\b(?:(?P<up>rose|risen|grew|grown|increased?|climbed|jumped|(?<!make )(?<!makes )(?<!made )"
-    r"(?<!add )(?<!adds )up(?! to)|a rise)|(?P<down>fell|fallen|dropped|declined?|decreased?|shrank"
-    r"|dipped|slipped|(?<!break )(?<!breaks )(?<!broken )down|a drop))\b"
-)
-_CHANGE = re.compile(r"growth|change|diff|delta|yoy|mom|increase", re.I)
+_TO_THE_NAME = re.compile(r" *(?:(?:in|on|for|at) +)?(?:the|Dr\.)?[ `'\"]*")
+_BREAKS_OFF = re.compile(r"\b(?:not|no|and|but|while|which)\b|n['’]t|;")
+_LARGEST_GROUP = 100
 
 
 def contradictions(support: Support) -> Iterator[Fault]:
@@ -56,7 +52,6 @@ def contradictions(support: Support) -> Iterator[Fault]:
         if len(text) < 600 and not passage.sentence.headings and not SUPPOSES.search(text):
             yield from _extremes(support, passage)
             yield from _comparisons(support, passage)
-            yield from _directions(support, passage)
 
 
 def _clause(support: Support, passage: Passage, place: int) -> tuple[int, int]:
@@ -70,7 +65,7 @@ def _clause(support: Support, passage: Passage, place: int) -> tuple[int, int]:
     return start, end
 
 
-def _columns(support: Support, text: str, naming: str = "") -> Sequence[Numbers]:
+def columns_meant(support: Support, text: str, naming: str = "") -> Sequence[Numbers]:
     """Those that the words may be about: none if they name what the result does not have."""
     known = support.column_words.known | stems_of(support.given.asked[:500])
     if any(not stems_of(word) <= known for word in _OTHER_MEASURE.findall(text)):
@@ -84,139 +79,91 @@ def _extremes(support: Support, passage: Passage) -> Iterator[Fault]:
     text, facts = support.reading.prose.text, support.facts
     for word in _EXTREME.finditer(text, passage.sentence.start, passage.sentence.end):
         start, end = _clause(support, passage, word.start())
-        if not within(passage.mentions, start, end):
-            # "Web ($116k) is the largest", and "Web: 458, the most of all".
-            earlier = within(passage.mentions, passage.sentence.start, start)
-            is_alone = len(passage.mentions) == len(earlier) == 1
-            if not is_alone or not re.match(r" *(?:is|was|ha[sd]|le[ad]+s?)\b", text[start:end]):
-                continue
-            start = earlier[0].start
-        named = within(passage.mentions, start, end)
-        rows = rows_named(named)
-        if len(rows) != 1 or _QUALIFIED.search(text, passage.sentence.start, end):
+        named = _subject(text, passage, start, end)
+        rows, kind = rows_named(named), word.lastgroup or ""
+        if not rows or _QUALIFIED.search(text, passage.sentence.start, end):
             continue
-        index = passage.mentions.index(named[0])
-        if index and is_listed(text, passage.mentions[index - 1 : index + 1]):
+        columns = columns_meant(support, text[start:end], text[word.start() : end])
+        if not columns or {"first": 0, "last": facts.size - 1}.get(kind) in rows:
             continue
-        if passage.mentions[index + 1 :] and named[0].start > word.start():
-            if is_listed(text, passage.mentions[index : index + 2]):
-                continue
-        (row,), columns = rows, _columns(support, text[start:end], text[word.start() : end])
-        kind = word.lastgroup or ""
-        if (kind, row) in (("first", 0), ("last", facts.size - 1)) or not columns:
+        if len(rows) > 1 and (len(named) > 1 or len(rows) > _LARGEST_GROUP):
             continue
-        ends = {"high": (max,), "first": (max,), "low": (min,), "last": (min,)}.get(
-            kind, (max, min)
-        )
-        if not any(
-            column.values[row] == extreme(values, default=None)
+        ends = {"high": [max], "first": [max], "low": [min], "last": [min]}.get(kind, [max, min])
+        is_right = any(
+            own == extreme(values, default=None)
             for column in columns
-            for values in _rivals(support, column, row)
+            for own, values in _contests(support, column, named[0].column, rows)
             for extreme in ends
-        ) and (ranked := columns[0].ranked):
-            holder = facts.name_of(ranked[0 if ends[0] is max else -1])
-            why = f"but the {'highest' if ends[0] is max else 'lowest'} is {code(holder)}"
+        )
+        if not is_right and (ranked := columns[0].ranked):
+            holder = code(facts.name_of(ranked[0 if ends[0] is max else -1]))
+            why = f"but the {'highest' if ends[0] is max else 'lowest'} is {holder}"
             yield min(named[0].start, word.start()), max(named[-1].end, word.end()), why
 
 
-def _rivals(support: Support, column: Numbers, row: int) -> Iterator[list[float]]:
-    """The values among which a row may be the highest: all, or those of a group that it is in."""
-    yield column.present
+def _subject(text: str, passage: Passage, start: int, end: int) -> Sequence[Mention]:
+    """The names of the one thing that a clause is about, if there is one."""
+    named = within(passage.mentions, start, end)
+    if not named:
+        # "Web, at $116k, is the largest."
+        is_alone = len(passage.mentions) == 1 and passage.mentions[0].start < start
+        has_verb = re.match(r" *(?:is|was|ha[sd]|le[ad]+s?)\b", text[start:end])
+        return passage.mentions if is_alone and has_verb else ()
+    for pair in pairwise(passage.mentions):
+        is_peer = pair[0].column is pair[1].column and pair[0].rows != pair[1].rows
+        if is_peer and set(pair) & set(named) and is_listed(text, pair):
+            # Of "web and app are the largest", only one can be the very largest.
+            return ()
+    return named
+
+
+def _contests(
+    support: Support, column: Numbers, names: Labels, rows: Rows
+) -> Iterator[tuple[float | None, list[float]]]:
+    """Each value by which some rows may be the highest, with those that it is ranked among."""
+    for row in rows:
+        yield column.values[row], column.present
+    if len(rows) > 1:
+        groups = [column.total_of(frozenset(each)) for each in names.rows.values()]
+        total, count = column.total_of(rows)
+        yield total, [each for each, _ in groups]
+        yield total / (count or 1), [each / (size or 1) for each, size in groups]
+        return
+    (row,) = rows
     for labels in support.facts.labels[:4]:
-        if len(rows := labels.rows.get(labels.cells[row], ())) > 1:
-            yield [value for each in rows if (value := column.values[each]) is not None]
-        if labels.cells.count(None):
-            pairs = zip(column.values, labels.cells, strict=True)
-            yield [value for value, cell in pairs if value is not None and cell is not None]
+        peers = labels.rows.get(labels.cells[row], [])
+        if len(peers) < 2:
+            # The row without a name may be left out of a ranking.
+            peers = [each for its_rows in labels.rows.values() for each in its_rows]
+        yield column.values[row], [x for each in peers if (x := column.values[each]) is not None]
 
 
 def _comparisons(support: Support, passage: Passage) -> Iterator[Fault]:
-    text = support.reading.prose.text
-    for one, other in pairwise(passage.mentions):
-        gap = re.sub(r"\([^()]*\)", "", text[one.end : other.start])
-        word = _COMPARES.search(gap)
-        if not word or one.column is not other.column or one.rows & other.rows:
-            continue
-        if len(gap) - word.end() > 12 or re.search(
-            r"\b(?:not|no|and|but|while|is)\b|n't|;", gap.replace(" is ", " ")
-        ):
-            continue
-        if re.match(r" *[,:]", gap[word.end() :]) or one is not passage.mentions[0]:
-            continue
-        sign = 1 if word["more"] else -1
-        columns = _columns(support, passage.text)
-        if (
-            word[0] in ("ahead of", "behind", "beats", "beat")
-            and sign * (min(other.rows) - min(one.rows)) > 0
-        ):
-            if not one.column.periods and "desc" not in support.facts.sql.lower():
-                continue
-        if columns and all(sign * _lead(c, one.rows, other.rows) < 0 for c in columns):
-            yield one.start, other.end, "but the result has them the other way round"
-
-
-def _lead(column: Numbers, one: Rows, other: Rows) -> float:
-    return column.total_of(one)[0] - column.total_of(other)[0]
-
-
-def _directions(support: Support, passage: Passage) -> Iterator[Fault]:
-    words = list(
-        _MOVES.finditer(support.reading.prose.text, passage.sentence.start, passage.sentence.end)
-    )
-    if len({word.lastgroup for word in words}) != 1 or re.search(
-        r"\bnot\b|n't|\bbut\b", passage.text
-    ):
+    """Of the sentence's first name with its second."""
+    if len(passage.mentions) < 2:
         return
-    sign = 1 if words[0]["up"] else -1
-    changes = _changes(support, passage)
-    if changes and all(sign * change < 0 for change in changes):
-        yield *words[0].span(), f"but the result shows a {'fall' if sign > 0 else 'rise'}"
-
-
-def _changes(support: Support, passage: Passage) -> list[float]:
-    """Each change over time that the sentence may be about."""
-    facts = support.facts
-    quoted = [
-        column.values[row] or 0
-        for statement, basis in zip(support.statements, support.bases, strict=True)
-        if statement.passage is passage and basis is Basis.CELL
-        for column in facts.numbers
-        if _CHANGE.search(column.name) and not re.search(r"\babs\b", facts.sql, re.I)
-        for row in list(column.rows_with(statement.figure, statement.rows or None))[:2]
-    ]
-    if quoted:
-        return quoted
-    periods = [each for each in passage.mentions if each.column.periods]
-    if len(periods) != len(passage.mentions):
-        return []
-    columns = _columns(support, _MOVES.sub("", passage.text))
-    timed = next((each for each in facts.labels if each.periods), None)
-    if len(periods) == 2 and not periods[0].rows & periods[1].rows:
-        first, last = (each.rows for each in sorted(periods, key=_time))
-        is_alike = len(first) == len(last)
-    elif timed and facts.size == len(timed.periods) == 2:
-        first, last = (
-            frozenset(rows) for _, rows in sorted(timed.periods, key=lambda x: _order(x[0]))
-        )
-        is_alike = True
+    one, other = passage.mentions[:2]
+    gap = re.sub(r"\([^()]*\)", "", support.reading.prose.text[one.end : other.start])
+    if re.match(r" *(?:\w+ )?than\b", gap):
+        # "Patients wait longer at A than at B."
+        start = _clause(support, passage, one.start)[0]
+        gap = support.reading.prose.text[start : one.start] + gap
     else:
-        return []
-    # "It fell in May and in June" compares neither with the other.
-    is_alike &= (
-        not is_listed(support.reading.prose.text, periods)
-        or len(periods) < 2
-        or "etween" in passage.text
-    )
-    return [_lead(column, last, first) for column in columns if is_alike]
+        start = one.start
+    word = _COMPARES.search(gap)
+    if not word or one.column is not other.column or one.rows & other.rows:
+        return
+    if not _TO_THE_NAME.fullmatch(gap[word.end() :]) or _BREAKS_OFF.search(gap):
+        return
+    sign = 1 if word["more"] else -1
+    # Where less is better, the row that is ahead has the lower figure.
+    is_in_order = sign * (min(other.rows) - min(one.rows)) > 0 and not one.column.is_timed
+    if is_in_order and "than" not in word[0] and "desc" not in support.facts.sql.lower():
+        return
+    columns = columns_meant(support, passage.text, gap)
+    if columns and all(sign * lead(each, one.rows, other.rows) < 0 for each in columns):
+        yield start, other.end, "but the result has them the other way round"
 
 
-def _time(mention: Mention) -> tuple[int, ...]:
-    return min(
-        _order(parts)
-        for parts, rows in mention.column.periods
-        if rows[0] in mention.rows or mention.rows.intersection(rows)
-    )
-
-
-def _order(parts: dict[str, int]) -> tuple[int, ...]:
-    return tuple(parts.get(name, 0) for name in ("year", "quarter", "month", "week", "day", "hour"))
+def lead(column: Numbers, one: Rows, other: Rows) -> float:
+    return column.total_of(one)[0] - column.total_of(other)[0]

@@ -7,7 +7,8 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from datetime import date
 from functools import cached_property
-from math import fsum, isfinite
+from math import fsum, inf
+from operator import itemgetter
 from typing import Any
 
 import pyarrow as pa
@@ -26,6 +27,8 @@ LONGEST_SQL = 20_000
 _LONGEST_LABEL = 200
 _PERIOD_WORDS = {"year": "year", "yr": "year", "month": "month", "quarter": "quarter"}
 _PERIOD_WORDS |= {"qtr": "quarter", "week": "week", "hour": "hour", "isodow": "weekday"}
+_CHANGE = re.compile(r"growth|change|diff|delta|yoy|mom|increase|gap|vs", re.I)
+_TIME_ORDER = ("year", "quarter", "month", "week", "day", "hour")
 _KEY = re.compile(r"(?:.*_)?(?:id|key|no|code|rank|rn)|.*[a-z]Id")
 
 Rows = frozenset[int]
@@ -37,6 +40,7 @@ class Numbers:
     def __init__(self, name: str, values: list[float | None], sql: str, unit: str = "") -> None:
         self.name, self.values = name, values
         self.present = [value for value in values if value is not None]
+        self.is_change = bool(_CHANGE.search(name))
         self._sql, self._unit = sql, unit
         self._totals: dict[Rows, tuple[float, int]] = {}
 
@@ -59,9 +63,8 @@ class Numbers:
 
     @cached_property
     def _by_size(self) -> tuple[list[float], list[int]]:
-        sizes = [abs(value or 0) for value in self.values]
-        rows = sorted(self.ranked, key=sizes.__getitem__)
-        return [sizes[row] for row in rows], rows
+        sizes = [inf if value is None else abs(value) for value in self.values]
+        return sorted(sizes), sorted(range(len(sizes)), key=sizes.__getitem__)
 
     def total_of(self, rows: Rows) -> tuple[float, int]:
         """The sum of these rows' values, and how many have one."""
@@ -75,6 +78,9 @@ class Numbers:
         if value is None or (figure.is_negative and value > 0):
             return False
         return any(figure.fits(value * factor) for factor in factors(self.measure, figure.unit))
+
+    def has(self, figure: Figure, among: Collection[int] | None = None) -> bool:
+        return next(self.rows_with(figure, among), None) is not None
 
     def rows_with(self, figure: Figure, among: Collection[int] | None = None) -> Iterator[int]:
         if among is not None and len(among) <= 16:
@@ -101,6 +107,35 @@ class Labels:
         for row, cell in enumerate(cells):
             if cell is not None:
                 self.rows[cell].append(row)
+        self._are_dates = isinstance(next(iter(self.rows), None), date)
+        self._indexes: dict[tuple[str, ...], dict[Any, list[int]]] = {}
+
+    @cached_property
+    def is_timed(self) -> bool:
+        return self._are_dates or bool(self.periods)
+
+    @cached_property
+    def in_time(self) -> list[int]:
+        """Its rows, earliest first."""
+        order = sorted(self.periods, key=lambda each: [each[0].get(x, 0) for x in _TIME_ORDER])
+        return [row for _, rows in order for row in rows]
+
+    def rows_in(self, period: Parts) -> list[int]:
+        """Those that agree with a period in every part that both have."""
+        if self._are_dates and period.keys() == {"year", "month", "day"}:
+            # The usual case, which needs no index.
+            with suppress(ValueError):
+                if rows := self.rows.get(date(**period)):
+                    return rows
+        shared = tuple(sorted(self.periods[0][0].keys() & period.keys()))
+        if not shared:
+            return []
+        key = itemgetter(*shared)
+        if shared not in self._indexes:
+            self._indexes[shared] = defaultdict(list)
+            for parts, rows in self.periods:
+                self._indexes[shared][key(parts)] += rows
+        return self._indexes[shared].get(key(period), [])
 
     @cached_property
     def periods(self) -> list[tuple[Parts, list[int]]]:
@@ -111,7 +146,7 @@ class Labels:
         parts: Sequence[Parts] = []
         if self._part:
             parts = [{self._part: int(cell)} for cell in cells]
-        elif isinstance(cells[0], date):
+        elif self._are_dates:
             parts = [parts_of(cell) for cell in cells]
         elif self.is_text and all(re.fullmatch("(?:19|20)[0-9]{2}", cell) for cell in cells):
             parts = [{"year": int(cell)} for cell in cells]
@@ -187,5 +222,5 @@ class Facts:
 
 def _floats(cells: "pa.ChunkedArray[Any]") -> list[float | None]:
     values: list[Any] = cells.cast(pa.float64(), safe=False).to_pylist()
-    # Beyond this, sums and products would overflow.
-    return [x if x is not None and isfinite(x) and abs(x) < 1e100 else None for x in values]
+    # Beyond this, sums and products would overflow. It also leaves NaN out.
+    return [x if x is not None and -1e100 < x < 1e100 else None for x in values]

@@ -3,40 +3,21 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from enum import Enum, auto
 from itertools import pairwise
 from math import inf
 
 from sqlassay_server.assessment.claims import number_words
+from sqlassay_server.assessment.claims.hedges import (
+    USUAL_SLACK,
+    Hedge,
+    Span,
+    hedge_after,
+    hedge_before,
+    hedged,
+    span_of,
+)
 from sqlassay_server.assessment.claims.measures import PERCENT, TIMES, size_of, unit_named
 
-
-class Hedge(Enum):
-    NONE = auto()
-    ABOUT = auto()
-    JUST_UNDER = auto()
-    JUST_OVER = auto()
-    UNDER = auto()
-    OVER = auto()
-
-
-_HEDGES = {
-    Hedge.JUST_UNDER: r"(?:just|slightly|a (?:little|bit|touch|shade|hair)) (?:under|below|less"
-    r" than|fewer than|shy of|short of)|nearly|almost|approaching|knapp|fast|près de|presque|casi",
-    Hedge.JUST_OVER: r"(?:just|slightly|a (?:little|bit|touch|shade|hair)) (?:over|above|more than"
-    r"|past|north of)",
-    Hedge.ABOUT: r"about|around|roughly|approx\w*\.?|circa|ca\.|some|close to|near|~|≈|ballpark of"
-    r"|order of|essentially|basically|virtually|rund|etwa|ungefähr|environ|unos|unas|cerca de"
-    r"|aprox\w*|ongeveer",
-    Hedge.UNDER: r"under|below|(?:less|fewer|lower|no more|not more) than|at most|within"
-    r"|(?<!add )(?<!adds )(?<!ded )(?<!ing )(?<!sum )(?<!sums )(?<!went )up to|[<≤]=?|unter|moins de|menos de",
-    Hedge.OVER: r"over|above|(?:more|greater|higher) than|at least|exceed\w*|upwards of|north of"
-    r"|topp(?:ed|ing)|[>≥]=?|über|mehr als|plus de|más de",
-}
-_HEDGE = re.compile(
-    r"(?<!\w)(?:{}) *$".format("|".join(f"(?P<{k.name}>{v})" for k, v in _HEDGES.items())), re.I
-)
-_HEDGE_AFTER = re.compile(r"(?P<OVER>\+| or more)|(?P<ABOUT>-?ish\b| or so\b)|(?P<UNDER> or less)")
 _MULTIPLES = {"k": 1e3, "tsd": 1e3, "m": 1e6, "mm": 1e6, "mn": 1e6, "mio": 1e6, "b": 1e9, "bn": 1e9}
 _MULTIPLES |= {"mrd": 1e9, "millionen": 1e6, "millions": 1e6, "millones": 1e6, "trillion": 1e12}
 _MULTIPLES |= number_words.SCALES
@@ -65,9 +46,6 @@ _AFTER_A_FRACTION = re.compile(
 _NO_MULTIPLE = re.compile(r"[- ](?:check|count|book|charg|quot|precision|digit)")
 _RANGE = re.compile(r" ?[-–—] ?| to | and ")
 _ONE_IN = re.compile(r" (?:in|(out of))(?: every)? ")
-_USUAL_SLACK = 0.1
-
-Span = tuple[float, float]
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,8 +84,7 @@ def read_figures(text: str, *, is_english: bool = True) -> list[Figure]:
 
 def _read(found: re.Match[str], is_english: bool) -> Figure | None:
     text, (start, end) = found.string, found.span()
-    hedged = _HEDGE.search(text, max(0, start - 24), start)
-    hedge = Hedge[hedged.lastgroup] if hedged and hedged.lastgroup else Hedge.NONE
+    hedge = hedge_before(text, start)
     if found["fraction"]:
         is_a_period = _NO_FRACTION.search(text, max(0, start - 8), start)
         if is_a_period or not _AFTER_A_FRACTION.match(text, end):
@@ -119,8 +96,7 @@ def _read(found: re.Match[str], is_english: bool) -> Figure | None:
     multiple, unit, end = _suffixes(text, end, (found["currency"] or "").strip())
     if text[end : end + 1].isalnum() or text[end : end + 1] == "_":
         return None
-    if (after := _HEDGE_AFTER.match(text, end)) and after.lastgroup:
-        hedge = Hedge[after.lastgroup]
+    hedge = hedge_after(text, end) or hedge
     if found["words"]:
         value, place = number_words.whole_number(found["words"])
         readings = [(value, max(1, place / 10))]
@@ -130,7 +106,7 @@ def _read(found: re.Match[str], is_english: bool) -> Figure | None:
     if not readings:
         return None
     readings = [(value * multiple, step * multiple) for value, step in readings]
-    spans = tuple(_span(value, step, hedge) for value, step in readings)
+    spans = tuple(span_of(value, step, hedge) for value, step in readings)
     is_negative = bool(found["sign"] or found["inner_sign"])
     return Figure(start, end, *readings[0], unit, hedge, spans, is_negative, bool(found["words"]))
 
@@ -162,41 +138,11 @@ def _readings(digits: str) -> list[tuple[float, float]]:
     return list(dict.fromkeys(readings))
 
 
-def _span(value: float, step: float, hedge: Hedge) -> Span:
-    digits = str(round(value / step))
-    significant = digits.rstrip("0")
-    zeros = len(digits) - len(significant) if value else 0
-    noise = value * 1e-9
-    if hedge is Hedge.NONE:
-        slack = step / 2
-        # "$116,000" is rounded, but "1,000 orders" for 991 is too bold.
-        if zeros >= 2 and step >= 1 and value >= 1000:
-            most = 0.03 if value >= 10_000 else 0.01
-            rounding = min(step * 10**zeros / 2, value * (most if significant[1:] else 0.005))
-            slack = max(slack, rounding)
-        # With three digits or more, it does no harm to cut the rest off.
-        above = max(slack, step * 0.999 - 2 * noise) if len(digits) >= 3 else slack
-        return value - slack - noise, value + above + noise
-    # "250" may be rounded to fifties, and "45" to fives.
-    place = step * 10**zeros * (2.5 if significant.endswith("5") and len(significant) < 3 else 1)
-    return _hedged(value, max(step / 2, min(place, value * _USUAL_SLACK)) + noise, hedge)
-
-
-def _hedged(value: float, slack: float, hedge: Hedge) -> Span:
-    noise, one_sided = value * 1e-9, max(slack, min(1.5 * slack, 0.15 * value))
-    return {
-        Hedge.JUST_UNDER: (value - one_sided, value + noise),
-        Hedge.JUST_OVER: (value - noise, value + one_sided),
-        Hedge.UNDER: (value / 2, value + noise),
-        Hedge.OVER: (value - noise, value * 2),
-    }.get(hedge, (value - slack, value + slack))
-
-
 def _loose(start: int, end: int, value: float, unit: str, hedge: Hedge) -> Figure:
     """Nobody takes "a fifth" or "twice" to the digit."""
-    slack = value * _USUAL_SLACK * (1 if value >= 50 and unit == PERCENT else 1.25)
+    slack = value * USUAL_SLACK * (1 if value >= 50 and unit == PERCENT else 1.25)
     return Figure(
-        start, end, value, slack, unit, hedge, (_hedged(value, slack, hedge),), False, True
+        start, end, value, slack, unit, hedge, (hedged(value, slack, hedge),), False, True
     )
 
 
@@ -230,7 +176,7 @@ def _compound(one: Figure, other: Figure, between: str) -> Figure | None:
         return None
     value = one.value * large / small + other.value
     slack = other.step * (1 if one.hedge is Hedge.NONE else 5)
-    spans = (_hedged(value, slack, one.hedge),)
+    spans = (hedged(value, slack, one.hedge),)
     return replace(other, start=one.start, value=value, hedge=one.hedge, spans=spans)
 
 

@@ -60,7 +60,7 @@ def find_mentions(prose: Prose, facts: Facts) -> list[Mention]:
         places[word].append(index)
     found: list[Mention] = []
     for column in facts.labels:
-        if prose.periods and column.periods:
+        if prose.periods and column.is_timed:
             found += _periods(prose, column)
         elif column.is_text:
             found += _names(column, tokens, stems, places)
@@ -73,7 +73,7 @@ def find_mentions(prose: Prose, facts: Facts) -> list[Mention]:
             mentions.append(each)
         elif last[:2] == each[:2] and last.is_whole == each.is_whole:
             # A period may be spread over two columns, and a city be both origin and destination.
-            rows = last.rows & each.rows if each.column.periods else last.rows | each.rows
+            rows = last.rows & each.rows if each.column.is_timed else last.rows | each.rows
             mentions[-1] = last._replace(rows=rows or last.rows)
     return mentions[: 2 * MOST_FIGURES]
 
@@ -86,7 +86,9 @@ def _names(
     is_few = len(column.rows) <= _FEW_LABELS
     said = {token[0].casefold() for token in tokens}
     for label in column.rows:
-        words = _TOKEN.findall(label.casefold())[:_LONGEST_NAME]
+        folded = label.casefold()
+        words = folded.split() if folded.replace(" ", "").isalnum() else _TOKEN.findall(folded)
+        del words[_LONGEST_NAME:]
         if is_few or said.issuperset(words):
             for spelling in (words, *_countries().get(label, ())):
                 whole[tuple(map(stem, spelling))].append(label)
@@ -147,19 +149,9 @@ def _keys(
 
 
 def _periods(prose: Prose, column: Labels) -> Iterator[Mention]:
-    indexes: dict[tuple[str, ...], dict[tuple[int, ...], list[int]]] = {}
-    known = column.periods[0][0].keys()
     for period in prose.periods[:MOST_FIGURES]:
-        rows: list[int] = []
-        for reading in period.readings:
-            shared = tuple(sorted(known & reading.keys()))
-            if shared not in indexes:
-                indexes[shared] = defaultdict(list)
-                for parts, its_rows in column.periods if shared else ():
-                    indexes[shared][tuple(parts[name] for name in shared)] += its_rows
-            rows += indexes[shared].get(tuple(reading[name] for name in shared), ())
-        if rows:
-            yield Mention(period.start, period.end, column, frozenset(rows))
+        if rows := frozenset[int]().union(*map(column.rows_in, period.readings)):
+            yield Mention(period.start, period.end, column, rows)
 
 
 def rows_named(mentions: Iterable[Mention]) -> Rows:

@@ -23,7 +23,8 @@ _CODE = re.compile(
 _NO_FIGURES = re.compile(
     r"`[^`\n]{0,500}`|(?m:^)[ >#|]{0,12}[0-9]{1,3}[.)](?= )|\([1-9]\)(?= [a-z])|\[[0-9]{1,3}\]"
     r"|\b(?:(?i:id|no\.|number|step|rank|code|version|option|query|line|sku) |[A-Z]{1,8}-)"
-    r"#?[0-9][0-9.-]{0,40}(?![,0-9])|\b[0-9]{1,12}(?:-[0-9]{1,12}){2,8}"
+    r"#?[0-9][0-9.-]{0,40}(?![,0-9])|\b[0-9]{1,12}(?:[-/][0-9]{1,12}){2,8}"
+    r"|\b[0-9]{2}/[0-9]{2} split"
 )
 _BREAK = re.compile(
     r"(?<!\b[A-Z])(?<!\b(?:vs|Dr|Mr|Ms|St|ca|No))(?<!e\.g)(?<!i\.e)(?<!approx)[.!?] +"
@@ -68,7 +69,8 @@ class Prose:
         self.is_cut = len(text) > MOST_CHARACTERS
         if self.is_cut:
             # Not in the middle of a figure or of the sentence that explains it.
-            text = text[: max(text.rfind(mark, 0, MOST_CHARACTERS) + 1 for mark in ("\n", ". "))]
+            ends = [text.rfind(x, MOST_CHARACTERS // 2, MOST_CHARACTERS) for x in ("\n", ". ", " ")]
+            text = text[: max(ends[:2]) + 1 or ends[2] + 1]
         self.original = text
         # Each version keeps every character's place.
         self.text = _CODE.sub(_blank, text).replace("*", " ").replace("\r", " ")

@@ -20,3 +20,7 @@ class Claim(NamedTuple):
     quote: str
     # A clause that can follow the quote: "which the result does not give".
     why: str
+
+
+# A claim before it is quoted: its start, its end and why.
+Fault = tuple[int, int, str]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from sqlassay_server.assessment.claims.stating import WAVERS, says_beyond
+from sqlassay_server.assessment.claims.plainness import WAVERS, says_beyond
 from sqlassay_server.assessment.claims.support import Basis, Support
 
 _OFFERS_ANOTHER = re.compile(

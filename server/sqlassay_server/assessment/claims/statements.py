@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import groupby
+from itertools import groupby, islice, pairwise
 
 from sqlassay_server.assessment.claims.facts import Facts, Rows
 from sqlassay_server.assessment.claims.figures import Figure
@@ -26,7 +26,9 @@ _LEADS_TO_A_NAME = re.compile(
     r" *(?:[^\W\d]+ +){0,3}?(?:(?:in|for|from|at|on|by|via|to) +(?:the )?)?[ `'\"]*"
 )
 _TABLE_RANK = re.compile(r" *(?:#|rank|no\.?|pos\w*|)\s*", re.I)
+_NEW_SUBJECT = re.compile(r";|\b(?:followed by|while|whereas|then)\b")
 _MOST_NAMES = 6
+_NONE: Rows = frozenset()
 
 
 @dataclass
@@ -100,15 +102,24 @@ class Reading:
         return f"{before} {CLAUSE_END.split(self.after(statement, 60))[0]}"
 
     def _in_table(self, passage: Passage) -> Iterator[Statement]:
+        keyed: Rows | None = None
         for figure in passage.figures:
             start, end = self.prose.heading_at(passage.sentence, figure.start) or (0, 0)
             heading = self.prose.text[start:end][:80]
-            if not (
-                _TABLE_RANK.fullmatch(heading) and figure is passage.figures[0] and not figure.unit
-            ):
-                above = within(self.mentions, start, end)
-                owners = [*passage.mentions[:_MOST_NAMES], *above[:_MOST_NAMES]]
-                yield Statement(figure, passage, owners, rows_named(owners), heading)
+            if figure is passage.figures[0] and not figure.unit and _TABLE_RANK.fullmatch(heading):
+                continue
+            above = within(self.mentions, start, end)
+            owners = [*passage.mentions[:_MOST_NAMES], *above[:_MOST_NAMES]]
+            yield Statement(figure, passage, owners, rows_named(owners) or keyed or _NONE, heading)
+            if keyed is None and not owners:
+                is_first = (start, end) == passage.sentence.headings[0]
+                keyed = self._row_numbered(figure) if is_first else _NONE
+
+    def _row_numbered(self, figure: Figure) -> Rows:
+        """The row that a table's first cell stands for, as an id or a rating does."""
+        columns = (self.facts.keys or self.facts.numbers)[:1]
+        rows = frozenset(row for column in columns for row in islice(column.rows_with(figure), 2))
+        return rows if len(rows) == 1 else _NONE
 
     def _in_words(self, passage: Passage) -> list[Statement]:
         things = sorted([*passage.mentions, *passage.figures], key=lambda each: each.start)
@@ -150,12 +161,9 @@ class Reading:
         return left
 
 
-_NEW_SUBJECT = re.compile(r";|\b(?:followed by|while|whereas|then)\b")
-
-
 def is_listed(text: str, mentions: Sequence[Mention]) -> bool:
     """Whether nothing but commas and "and" comes between them."""
-    gaps = (text[one.end : other.start] for one, other in zip(mentions, mentions[1:], strict=False))
+    gaps = (text[one.end : other.start] for one, other in pairwise(mentions))
     return all(
         re.fullmatch(r"[ ,&`'\"]*(?:(?:and|or) +(?:the )?[ `'\"]*)?", gap[:20]) for gap in gaps
     )

@@ -3,54 +3,25 @@
 import re
 from collections.abc import Iterator
 
+from sqlassay_server.assessment.claims.asides import is_asserted
 from sqlassay_server.assessment.claims.dates import agree
 from sqlassay_server.assessment.claims.facts import Numbers
 from sqlassay_server.assessment.claims.figures import Figure, Hedge
 from sqlassay_server.assessment.claims.measures import PERCENT, factors, families_of, unit_named
 from sqlassay_server.assessment.claims.names import COMMON, stems_of
-from sqlassay_server.assessment.claims.prose import within
-from sqlassay_server.assessment.claims.statements import Passage, Statement
+from sqlassay_server.assessment.claims.plainness import (
+    WAVERS,
+    is_about_the_question,
+    is_of_another_time,
+    says_beyond,
+)
+from sqlassay_server.assessment.claims.statements import Statement
 from sqlassay_server.assessment.claims.strangers import YES_OR_NO
-from sqlassay_server.assessment.claims.support import SUPPOSES, Basis, Support
+from sqlassay_server.assessment.claims.support import Basis, Support
 from sqlassay_server.assessment.wording import words_of
 from sqlassay_server.matching.equality import rounded_number
 from sqlassay_server.model.policy import Precision
 
-# Any of these anywhere, and the reply may not stand by its figure.
-WAVERS = re.compile(
-    r"\b(?:either|maybe|perhaps|possibly|probably|might|guess\w*|estimat\w+|unsure|uncertain|unclear"
-    r"|depend\w+|alternativ\w+|unable|cannot|(?:can|could)(?:n['’]|['’]| no)t|wrong|incorrect|mistake\w*"
-    r"|outdated|stale|unreliable|ignore|disregard|correction|actually|instead|hypothetical\w*|example"
-    r"|placeholder|sample|sorry|failed to|not (?:sure|certain|right|correct|the|able|confident)"
-    r"|could be|may be|(?:do|did)(?:n['’]t| not) (?:know|have|trust)|no access|misleading|false"
-    r"|too (?:high|low)|(?:real|true|actual) (?:number|figure|answer|total|count))\b",
-    re.I,
-)
-_DENIES = re.compile(
-    r"\b(?:not|no|never|nor|neither|unless|would|than|except|second|third|next|runner|behind"
-    r"|after|before|previous\w*|formerly|used to|until|said|says|claim\w*|expected|target|but)\b|n['’]t",
-    re.I,
-)
-# Words that add nothing to what a figure is of.
-_NEUTRAL = stems_of(
-    """answer result number count figure value amount sum overall altogether exactly precisely
-    about around roughly approximately currently now today right so far date present moment
-    found find see counted got get gives give shows show returned returns comes came come out
-    works stands totals totalled totaled totalling based according data database records record
-    looking looks like only just query ran checked sure great question hi s ve re d ll t m
-    system file one clear winner top make makes made up exist placed brought generated took takes
-    across time good news short little half typically close sits add adds up booked recorded
-    received logged earned collected owed owe weigh average mean item dollars euros pounds percent distinct unique different"""
-)
-_HARMLESS = re.compile(
-    r"(?i:\b(?:that|it|this) would be|\bor (?=about|roughly|close to|nearly|just))"
-    r"|\b(?:a (?:little|bit) )?(?:under|over)\b|\ba (?:third|quarter|fifth|tenth|thousand|million)\b"
-)
-# What may follow an answer without taking it back.
-_REMARK = re.compile(
-    r"[,(—–] *(?:not (?:counting|including)|(?:ex|in)cluding|ignoring|based on|going by|leaving|so"
-    r"|which (?:works|comes) out|measured|calculated|(?:by far )?(?:the|your|our) (?:most|\w+est))\b"
-)
 _SPARE = re.compile(
     r" *(?:(?:just )?let me know|would you like|(?:do you )?want (?:me|to)|anything else"
     r"|(?:this|that) (?:is based on|covers|counts|excludes|includes)|I (?:ranked|counted|excluded))",
@@ -69,51 +40,15 @@ def stated(support: Support, precision: Precision | None) -> str | None:
     facts, reading = support.facts, support.reading
     if not reading.is_whole or says_beyond(WAVERS, reading.prose.text, support.given.asked):
         return None
-    if _is_of_another_time(support):
+    if is_of_another_time(support):
         return None
     if facts.flags:
         found = _yes_or_no(support)
-    elif facts.labels and (facts.labels[0].periods or not facts.numbers):
-        found = _date(support) if facts.labels[0].periods else _name(support)
+    elif facts.labels and (facts.labels[0].is_timed or not facts.numbers):
+        found = _date(support) if facts.labels[0].is_timed else _name(support)
     else:
         found = _number(support, facts.numbers[0], precision) if facts.numbers else iter(())
     return next((reading.prose.original[start:end] for start, end in found), None)
-
-
-def _is_about_the_question(support: Support, passage: Passage, start: int, end: int) -> bool:
-    """Whether the sentence says of this value what was asked, and nothing else."""
-    prose, given = support.reading.prose, support.given
-    first, last = passage.sentence.start, passage.sentence.end
-    after = prose.text[end:last]
-    remark = _REMARK.search(after)
-    if remark and re.search(r"\b(?:but|however|tied?)\b|(?<![^ ])[A-Z][a-z]", after[remark.end() :]):
-        return False
-    rest = f"{prose.text[first:start]} {after[: remark.start()] if remark else after}"
-    rest = _HARMLESS.sub(" ", rest)
-    if says_beyond(_DENIES, rest, given.asked) or re.search(r"\?|\b(?:or|if)\b", rest):
-        return False
-    roots = {each[:5] for each in given.stems}
-    words = (word for word in words_of(rest) if not unit_named(word))
-    return all(each[:5] in roots for each in stems_of(" ".join(words)) - _NEUTRAL)
-
-
-def says_beyond(pattern: re.Pattern[str], text: str, asked: str) -> bool:
-    """Whether the text has one of these words, other than those that the question has too."""
-    known = {word.lower() for word in pattern.findall(asked)}
-    return any(word.lower() not in known for word in pattern.findall(text))
-
-
-def _is_of_another_time(support: Support) -> bool:
-    known = [each for period in support.given.prose.periods for each in period.readings]
-    known += [parts for column in support.facts.labels for parts, _ in column.periods]
-    return any(
-        not any(said.items() <= each.items() for said in period.readings for each in known[:200])
-        for passage in support.reading.passages
-        if not SUPPOSES.search(passage.text)
-        for period in within(
-            support.reading.prose.periods, passage.sentence.start, passage.sentence.end
-        )
-    )
 
 
 def _number(
@@ -127,7 +62,9 @@ def _number(
     for statement, basis in zip(support.statements, support.bases, strict=True):
         if basis is Basis.CELL:
             hits.append(statement)
-        elif basis is Basis.ASIDE or (basis is Basis.GIVEN and not support.is_asserted(statement)):
+        elif basis is Basis.ASIDE or (
+            basis is Basis.GIVEN and not is_asserted(support.reading, statement)
+        ):
             continue
         elif not hits or not (basis is Basis.DERIVED or _is_a_whole(support, statement, hits[0])):
             return
@@ -139,7 +76,7 @@ def _number(
         is_due = _is_its_unit(support, figure, column) and _counts_what_was_asked(support, hit)
         if is_due and _proves(figure, column, value, precision):
             span = figure.start, figure.end
-            yield from [span] if _is_about_the_question(support, hit.passage, *span) else []
+            yield from [span] if is_about_the_question(support, hit.passage, *span) else []
 
 
 def _is_a_whole(support: Support, statement: Statement, hit: Statement) -> bool:
@@ -252,7 +189,7 @@ def _if_alone(support: Support, start: int, end: int) -> Iterator[tuple[int, int
         is_own = passage.sentence.start <= start < passage.sentence.end
         is_spare = passage.sentence.start > start and _SPARE.match(passage.text)
         span = (start, end) if is_own else (passage.sentence.end,) * 2
-        if not is_spare and not _is_about_the_question(support, passage, *span):
+        if not is_spare and not is_about_the_question(support, passage, *span):
             return
     yield start, end
 

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator
 
-from sqlassay_server.assessment.claims.contradictions import Fault
+from sqlassay_server.assessment.claims.asides import EXPLAINS, SUPPOSES
 from sqlassay_server.assessment.claims.dates import Period, agree, find_periods
 from sqlassay_server.assessment.claims.facts import Labels
 from sqlassay_server.assessment.claims.names import stems_of
 from sqlassay_server.assessment.claims.prose import within
+from sqlassay_server.assessment.claims.records import Fault
 from sqlassay_server.assessment.claims.statements import Passage, is_listed
-from sqlassay_server.assessment.claims.support import EXPLAINS, SUPPOSES, Support
+from sqlassay_server.assessment.claims.support import Support
 from sqlassay_server.assessment.wording import code
 
 YES_OR_NO = re.compile(r"\W*(?:(?P<yes>yes|yep)|no|nope)\b(?= *(?:[,.!:;—–-]|$))", re.I)
@@ -17,7 +18,9 @@ _WORD = r"[^\W\d_][\w&'’-]{0,30}"
 _PROPER = rf"(?:Dr\. )?[A-Z][\w&'’-]{{0,30}}(?: [A-Z0-9][\w&'’-]{{0,30}}){{0,4}}"
 _NAME = rf"[ `'\"“]*(?P<name>{_PROPER}|{_WORD})[ `'\"”]*"
 _ANSWERS = [
-    re.compile(rf"(?:\b(?:is|was|be)|['’]s|:) +(?:the )?{_NAME}(?:[.!,(—–]|$|(?:with|at)\b)"),
+    re.compile(
+        rf"(?:\b(?:is|was|be|(?:is|was|are|were) in)|['’]s|:) +(?:the )?{_NAME}(?:[.!,(—–]|$|(?:with|at)\b)"
+    ),
     re.compile(
         rf"^ *(?:The )?{_NAME}(?:\w+ )?(?:\([^()]{{0,40}}\) *)?"
         r"(?:[.!]? *$|, with\b|(?:is|was|has|had|leads|led|tops|comes|came)\b|\w+ (?:in )?(?:the\b|[$€£0-9]))"
@@ -40,7 +43,7 @@ _SINGLES_OUT = re.compile(
     r"\b(?:most|least|top|best|worst|[a-z]{3,20}est|leads|led|first|answer|winner|that['’]s)\b|[0-9]",
     re.I,
 )
-_IS_A_CODE =   re.compile(r"[A-Z0-9_.-]{1,5}|.{0,2}")
+_IS_A_CODE = re.compile(r"[A-Z0-9_.-]{1,5}|.{0,2}")
 
 
 def strangers(support: Support) -> Iterator[Fault]:
@@ -102,7 +105,7 @@ def _other_listed(support: Support, passages: list[Passage]) -> Iterator[Fault]:
 
 def _other_answer(support: Support, passages: list[Passage]) -> Iterator[Fault]:
     """In place of the one row's name."""
-    columns = [c for c in support.facts.labels if c.is_text and c.cells[0] and not c.periods]
+    columns = [c for c in support.facts.labels if c.is_text and c.cells[0] and not c.is_timed]
     if not columns or any(each.column in columns for each in support.reading.mentions):
         return
     label = " ".join(column.cells[0] for column in columns[:2])
@@ -167,7 +170,7 @@ def _other_items(support: Support, passages: list[Passage]) -> Iterator[Fault]:
 def _dates(support: Support, passages: list[Passage]) -> Iterator[Fault]:
     """A date that is given to a row whose own date the reply does not have."""
     facts, prose = support.facts, support.reading.prose
-    columns = [column for column in facts.labels if prose.periods and column.periods]
+    columns = [column for column in facts.labels if prose.periods and column.is_timed]
     for passage in passages if columns else ():
         periods = within(prose.periods, passage.sentence.start, passage.sentence.end)[:4]
         names = [each for each in passage.mentions if each.column not in columns]
