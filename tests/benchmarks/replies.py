@@ -3,9 +3,10 @@
     python -m tests.benchmarks.replies [FOLDER...] [--list]
 
 A FOLDER holds setup.sql for DuckDB and replies.yaml. The model-written replies in
-tests/benchmarks/replies are always measured. With --list, each mistake is printed.
+tests/benchmarks/replies are always measured. With --list, each mistake is printed as JSON.
 """
 
+import json
 import sys
 import tempfile
 import time
@@ -36,34 +37,28 @@ HOSTILE = (
 def measure_replies(title, entries, source_of):
     counts = Counter()
     for entry in entries:
-        reply, wrong, source = entry["reply"], entry.get("wrong"), source_of(entry)
-        claims = unsupported_claims(reply, source, entry["question"])
-        if wrong is None:
-            is_right = not claims
-        else:
-            is_right = any(str(wrong) in each.quote or each.quote in str(wrong) for each in claims)
-        counts["true" if wrong is None else "wrong", is_right] += 1
-        if not is_right and "--list" in sys.argv:
-            rows = [tuple(row.values()) for row in source.table.data.slice(0, 12).to_pylist()]
-            print(
-                f"{entry['question']}\n  {reply!r}\n  wrong: {wrong}\n  {[x[2:] for x in claims]}\n  {rows}"
-            )
+        reply, asked, source = entry["reply"], entry["question"], source_of(entry)
+        claims = unsupported_claims(reply, source, asked)
+        wrong = str(entry.get("wrong") or "")
+        quotes = [each.quote for each in claims]
+        is_right = any(wrong in x or x in wrong for x in quotes) if wrong else not claims
+        counts["wrong" if wrong else "true", is_right] += 1
+        is_stated = stated_value(reply, source, asked) is not None
         if len(source.table.columns) == source.table.row_count == 1:
-            is_stated = stated_value(reply, source, entry["question"]) is not None
-            counts["single", wrong is None, is_stated] += 1
-            if is_stated != (wrong is None) and "--list" in sys.argv:
-                print(f"{'STATED' if is_stated else 'not stated'}: {entry['question']} {reply!r}")
-    caught, doubted = counts["wrong", True], counts["true", False]
-    wrong, true = caught + counts["wrong", False], doubted + counts["true", True]
-    tell(
-        f"{title}: {caught} of {wrong} wrong replies are caught, {doubted} of {true} true ones doubted"
-    )
-    stated, mistaken = counts["single", True, True], counts["single", False, True]
-    single = stated + counts["single", True, False]
-    tell(
-        f"  a single value is found stated in {stated} of {single} true replies, and in {mistaken} wrong ones"
-    )
-    return caught >= LEAST_CAUGHT * wrong and doubted <= MOST_DOUBTED * true
+            counts["single wrong" if wrong else "single true", is_stated] += 1
+        if "--list" in sys.argv and (not is_right or (wrong and is_stated)):
+            print(json.dumps({"question": asked, "reply": reply, "wrong": wrong, "claims": claims}))
+
+    def share(kind, outcome):
+        return counts[kind, outcome], counts[kind, True] + counts[kind, False]
+
+    (caught, wrong), (doubted, true) = share("wrong", True), share("true", False)
+    tell(f"{title}: {caught} of {wrong} wrong replies are caught, {doubted} of {true} true doubted")
+    for kind in ("true", "wrong"):
+        stated, single = share(f"single {kind}", True)
+        tell(f"  of {single} {kind} replies about a single value, {stated} are found to state it")
+    is_safe = doubted <= MOST_DOUBTED * true and not counts["single wrong", True]
+    return caught >= LEAST_CAUGHT * wrong and is_safe
 
 
 def sources(scratch):

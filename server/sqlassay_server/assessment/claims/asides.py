@@ -28,7 +28,8 @@ _PICKS = re.compile(r"\b(?:top|bottom|first|last|past|next|latest|these|those|re
 _OUT_OF = re.compile(r"(?:out of|of|to|[0-9][-–]|per) *$")
 _ASSERTS = re.compile(
     r"(?:^|[:|=]|\b(?:is|are|was|were|ha[sdve]{1,2}|total(?:l?ed|s| of)?|found|count(?:ed)?|made"
-    r"|c[ao]mes? (?:out )?(?:to|at)|got|see)) *(?:about |around |roughly |exactly |only |just )? *$",
+    r"|c[ao]mes? (?:out )?(?:to|at)|got|see)) *(?:about |around |roughly |exactly |only "
+    r"|just )? *$",
     re.I,
 )
 _CONSTANTS = frozenset({0, 1, 7, 12, 24, 30, 60, 100, 365, 1000, 1024, 3600, 86_400, 1e6})

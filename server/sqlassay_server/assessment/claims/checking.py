@@ -1,6 +1,5 @@
 """What the rest of the assessment asks about a reply in words."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from sqlassay_server.assessment.claims.asides import is_asserted
@@ -8,9 +7,11 @@ from sqlassay_server.assessment.claims.contradictions import contradictions
 from sqlassay_server.assessment.claims.directions import wrong_directions
 from sqlassay_server.assessment.claims.facts import Facts
 from sqlassay_server.assessment.claims.given import Given
+from sqlassay_server.assessment.claims.measures import PERCENT, TIMES
 from sqlassay_server.assessment.claims.prose import Prose
 from sqlassay_server.assessment.claims.records import Claim, Fault, Source
 from sqlassay_server.assessment.claims.resting import presents
+from sqlassay_server.assessment.claims.scope import Scope
 from sqlassay_server.assessment.claims.statements import Statement
 from sqlassay_server.assessment.claims.stating import stated
 from sqlassay_server.assessment.claims.strangers import strangers
@@ -114,16 +115,12 @@ def _takes_the_answers_place(support: Support, statement: Statement, is_answered
 
 
 def _is_of_a_read_row(support: Support, statement: Statement) -> bool:
-    """Whether it is listed as a cell of a row, whose name no unread row is likely to share."""
-    has_key = any(
-        len(x.column.rows) == support.facts.size >= 20 and x.is_whole for x in statement.owners
-    )
-    if not has_key or len(statement.rows) != 1 or not statement.passage.sentence.is_item:
+    """Whether it is given as a cell of a row, whose name no unread row is likely to share."""
+    size = support.facts.size
+    has_key = any(len(x.column.rows) == size >= 20 and x.is_whole for x in statement.owners)
+    if not has_key or len(statement.rows) != 1 or statement.figure.unit in (PERCENT, TIMES):
         return False
     if statement.heading:
-        return (
-            bool(support.column_words.named_in(statement.heading)) and statement.figure.unit != "%"
-        )
-    return len(statement.passage.figures) == 1 and not re.search(
-        "[%x×]|total", statement.passage.text
-    )
+        return bool(support.column_words.named_in(statement.heading))
+    scope = Scope(support.reading, statement)
+    return len(statement.passage.figures) == 1 and not (scope.compares or scope.gathers)

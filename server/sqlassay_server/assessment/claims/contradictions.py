@@ -17,7 +17,8 @@ _EXTREME = re.compile(
     r"\b(?:(?P<high>highest|largest|biggest|greatest|busiest|longest|heaviest|peak(?:ed|s)?"
     r"|(?<!at )most(?! of| recent| likely))|(?P<low>lowest|smallest|fewest|quietest|shortest"
     r"|cheapest|lightest|(?<!at )least)|(?P<first>leads|led|leader|leading|tops|topped|winner|wins"
-    r"|top(?![- ]+(?:[0-9]|two|three|four|five|ten))|dominat\w+|number one|(?:ranks?|comes?|came|is)"
+    r"|top(?![- ]+(?:[0-9]|two|three|four|five|ten))|dominat\w+|number one|(?:ranks?|comes?|came"
+    r"|is)"
     r" (?:in )?first)|(?P<last>(?:comes?|came|ranks?|is) (?:in )?last|at the bottom)"
     r"|(?P<either>best|worst|strongest|weakest|slowest|fastest))\b",
     re.I,
@@ -25,7 +26,8 @@ _EXTREME = re.compile(
 _QUALIFIED = re.compile(
     r"\b(?:second|third|fourth|fifth|next|2nd|3rd|among|after|behind|apart|aside|except|exclud\w+"
     r"|outside|other|rest|remaining|one of|not|never|no longer|near\w*|almost|close|if|would|until"
-    r"|since|so far|half|tied?|also|first (?:\w+ )?(?:months|weeks)|of (?:the|these) (?:two|three))\b|n't",
+    r"|since|so far|half|tied?|also|first (?:\w+ )?(?:months|weeks)|of (?:the|these) (?:two"
+    r"|three))\b|n't",
     re.I,
 )
 _OTHER_MEASURE = re.compile(
@@ -36,7 +38,8 @@ _OTHER_MEASURE = re.compile(
 _COMPARES = re.compile(
     r"\b(?:(?P<more>(?:more|higher|larger|bigger|greater|longer|busier)\b[^,;]{0,50}\bthan|ahead of"
     r"|beats?|out(?:sold|sells|paced|paces|number\w+|earn\w+)|exceed(?:s|ed)|edge[sd] out|leads)"
-    r"|(?P<less>(?:less|fewer|lower|smaller|shorter|cheaper)\b[^,;]{0,50}\bthan|behind|trail(?:s|ed)))\b"
+    r"|(?P<less>(?:less|fewer|lower|smaller|shorter|cheaper)\b[^,;]{0,50}\bthan|behind|trail(?:s"
+    r"|ed)))\b"
 )
 _TO_THE_NAME = re.compile(r" *(?:(?:in|on|for|at) +)?(?:the|Dr\.)?[ `'\"]*")
 _BREAKS_OFF = re.compile(r"\b(?:not|no|and|but|while|which)\b|n['’]t|;")

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from itertools import permutations
 
 from sqlassay_server.assessment.claims.facts import Numbers, Rows
-from sqlassay_server.assessment.claims.figures import Figure, Hedge
+from sqlassay_server.assessment.claims.figures import Figure
+from sqlassay_server.assessment.claims.hedges import Hedge
 from sqlassay_server.assessment.claims.measures import PERCENT, POINTS, TIMES, factors
 from sqlassay_server.assessment.claims.scope import FEW_ROWS, MOST_COLUMNS, MOST_GROUPS, Scope
 from sqlassay_server.assessment.claims.statements import Reading, Statement
@@ -125,10 +126,10 @@ class Derived:
         if self._passage.subjects:
             named = frozenset[int]().union(*self._passage.subjects)
             counts |= {len(named), max(named) - min(named) + 1}
-        for column in facts.labels[:MOST_COLUMNS]:
-            counts.add(column.cells.count(None))
-            if not self._passage.subjects and len(column.rows) <= 4:
-                counts |= {len(rows) for rows in column.rows.values()}
+        for labels in facts.labels[:MOST_COLUMNS]:
+            counts.add(labels.cells.count(None))
+            if not self._passage.subjects and len(labels.rows) <= 4:
+                counts |= {len(rows) for rows in labels.rows.values()}
         others = [each for each in self._passage.figures[:4] if each is not figure]
         for column in facts.numbers[:MOST_COLUMNS]:
             counts |= {column.values.count(0), column.values.count(None)}

@@ -1,7 +1,7 @@
 """A result as a reply is checked against it: columns of numbers, and the labels of its rows."""
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
@@ -12,6 +12,7 @@ from operator import itemgetter
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from sqlassay_server.assessment.claims.dates import parts_of
 from sqlassay_server.assessment.claims.figures import Figure
@@ -25,6 +26,7 @@ from sqlassay_server.model.table import Kind
 MOST_ROWS, MOST_COLUMNS, MOST_CELLS = 5_000, 40, 30_000
 LONGEST_SQL = 20_000
 _LONGEST_LABEL = 200
+_EPOCH = date(1970, 1, 1).toordinal()
 _PERIOD_WORDS = {"year": "year", "yr": "year", "month": "month", "quarter": "quarter"}
 _PERIOD_WORDS |= {"qtr": "quarter", "week": "week", "hour": "hour", "isodow": "weekday"}
 _CHANGE = re.compile(r"growth|change|diff|delta|yoy|mom|increase|gap|vs", re.I)
@@ -48,7 +50,7 @@ class Numbers:
     def measure(self) -> Measure:
         if self._unit:
             return Measure(self._unit)
-        largest = max(map(abs, self.present), default=0)
+        largest = max(max(self.present, default=0), -min(self.present, default=0))
         return measure_of(self.name, self._sql, largest, all(map(float.is_integer, self.present)))
 
     @cached_property
@@ -62,9 +64,13 @@ class Numbers:
         return sorted(rows, key=lambda row: -(self.values[row] or 0))
 
     @cached_property
-    def _by_size(self) -> tuple[list[float], list[int]]:
+    def _sizes(self) -> list[float]:
+        return sorted(map(abs, self.present))
+
+    @cached_property
+    def _rows_by_size(self) -> list[int]:
         sizes = [inf if value is None else abs(value) for value in self.values]
-        return sorted(sizes), sorted(range(len(sizes)), key=sizes.__getitem__)
+        return sorted(range(len(sizes)), key=sizes.__getitem__)
 
     def total_of(self, rows: Rows) -> tuple[float, int]:
         """The sum of these rows' values, and how many have one."""
@@ -80,21 +86,26 @@ class Numbers:
         return any(figure.fits(value * factor) for factor in factors(self.measure, figure.unit))
 
     def has(self, figure: Figure, among: Collection[int] | None = None) -> bool:
+        if among is None and not figure.is_negative:
+            return next(self._places(figure), None) is not None
         return next(self.rows_with(figure, among), None) is not None
 
     def rows_with(self, figure: Figure, among: Collection[int] | None = None) -> Iterator[int]:
         if among is not None and len(among) <= 16:
             yield from (row for row in among if self.states(figure, self.values[row]))
             return
-        sizes, rows = self._by_size
+        for place in self._places(figure):
+            row = self._rows_by_size[place]
+            is_signed = not figure.is_negative or (self.values[row] or 0) <= 0
+            if is_signed and (among is None or row in among):
+                yield row
+
+    def _places(self, figure: Figure) -> Iterator[int]:
+        """Those of the sizes that it fits."""
         for factor in factors(self.measure, figure.unit):
             for low, high in figure.spans:
-                for index in range(bisect_left(sizes, low / factor), len(rows)):
-                    if sizes[index] * factor > high:
-                        break
-                    is_signed = not figure.is_negative or (self.values[rows[index]] or 0) <= 0
-                    if is_signed and (among is None or rows[index] in among):
-                        yield rows[index]
+                first = bisect_left(self._sizes, low / factor)
+                yield from range(first, bisect_right(self._sizes, high / factor))
 
 
 class Labels:
@@ -102,11 +113,8 @@ class Labels:
 
     def __init__(self, name: str, cells: list[Any], is_text: bool, part: str = "") -> None:
         self.name, self.is_text, self._part = name, is_text, part
-        self.rows: dict[Any, list[int]] = defaultdict(list)
         self.cells = cells
-        for row, cell in enumerate(cells):
-            if cell is not None:
-                self.rows[cell].append(row)
+        self.rows = _rows_by_cell(cells)
         self._are_dates = isinstance(next(iter(self.rows), None), date)
         self._indexes: dict[tuple[str, ...], dict[Any, list[int]]] = {}
 
@@ -120,7 +128,7 @@ class Labels:
         order = sorted(self.periods, key=lambda each: [each[0].get(x, 0) for x in _TIME_ORDER])
         return [row for _, rows in order for row in rows]
 
-    def rows_in(self, period: Parts) -> list[int]:
+    def rows_in(self, period: Parts) -> Sequence[int]:
         """Those that agree with a period in every part that both have."""
         if self._are_dates and period.keys() == {"year", "month", "day"}:
             # The usual case, which needs no index.
@@ -138,7 +146,7 @@ class Labels:
         return self._indexes[shared].get(key(period), [])
 
     @cached_property
-    def periods(self) -> list[tuple[Parts, list[int]]]:
+    def periods(self) -> list[tuple[Parts, Sequence[int]]]:
         """What period each distinct cell is, if they all are one."""
         cells = list(self.rows)
         if not cells:
@@ -187,13 +195,16 @@ class Facts:
             self.flags.append(cells.to_pylist())
         elif kind is Kind.NUMBER:
             self._add_numbers(name, _floats(cells), width)
+        elif pa.types.is_date32(cells.type):
+            # Arrow's own conversion of dates is slow.
+            days: list[Any] = cells.cast(pa.int32()).to_pylist()
+            dates = [None if day is None else date.fromordinal(_EPOCH + day) for day in days]
+            self.labels.append(Labels(name, dates, is_text=False))
         elif kind is Kind.INSTANT and not pa.types.is_string(cells.type):
             # Nanoseconds do not fit Python's type.
             with suppress(ValueError, OverflowError):
                 self.labels.append(Labels(name, cells.to_pylist(), is_text=False))
         elif kind not in (Kind.NULL, Kind.BYTES):
-            import pyarrow.compute as pc
-
             texts: list[Any] = pc.utf8_slice_codeunits(cells, 0, _LONGEST_LABEL).to_pylist()
             self._add_texts(name, kind, texts)
 
@@ -218,6 +229,18 @@ class Facts:
             if unit or read[1] in (("%",), ("$",)):
                 return
         self.labels.append(Labels(name, texts, is_text=True))
+
+
+def _rows_by_cell(cells: list[Any]) -> dict[Any, Sequence[int]]:
+    # The last row of each, which is all of them where no cell repeats.
+    rows: dict[Any, Sequence[int]] = dict(zip(cells, zip(range(len(cells))), strict=True))
+    if len(rows) < len(cells):
+        repeated: dict[Any, list[int]] = defaultdict(list)
+        for row, cell in enumerate(cells):
+            repeated[cell].append(row)
+        rows.update(repeated)
+    rows.pop(None, None)
+    return rows
 
 
 def _floats(cells: "pa.ChunkedArray[Any]") -> list[float | None]:

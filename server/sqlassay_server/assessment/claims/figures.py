@@ -18,12 +18,12 @@ from sqlassay_server.assessment.claims.hedges import (
 )
 from sqlassay_server.assessment.claims.measures import PERCENT, TIMES, size_of, unit_named
 
-_MULTIPLES = {"k": 1e3, "tsd": 1e3, "m": 1e6, "mm": 1e6, "mn": 1e6, "mio": 1e6, "b": 1e9, "bn": 1e9}
-_MULTIPLES |= {"mrd": 1e9, "millionen": 1e6, "millions": 1e6, "millones": 1e6, "trillion": 1e12}
-_MULTIPLES |= number_words.SCALES
+MULTIPLES = {"k": 1e3, "tsd": 1e3, "m": 1e6, "mm": 1e6, "mn": 1e6, "mio": 1e6, "b": 1e9, "bn": 1e9}
+MULTIPLES |= {"mrd": 1e9, "millionen": 1e6, "millions": 1e6, "millones": 1e6, "trillion": 1e12}
+MULTIPLES |= number_words.SCALES
 _GAP = " \xa0\u202f\u2009'’"
 _FIGURE = re.compile(
-    r"(?<![\w.#/])(?:(?P<sign>(?<![%)])[-−](?=[$€£¥\d.])|minus |negative )?"
+    r"(?=[^ |·])(?<![\w.#/])(?:(?P<sign>(?<![%)])[-−](?=[$€£¥\d.])|minus |negative )?"
     r"(?P<currency>(?:US|[AC])?[$€£¥₹] ?|(?:USD|EUR|GBP|CHF) ?)?(?P<inner_sign>(?<=[$€£])[-−])?"
     rf"(?P<digits>[0-9]{{1,3}}(?:[{_GAP}][0-9]{{3}}(?![0-9])){{1,6}}(?:[.,][0-9]{{1,20}})?"
     r"|\.?[0-9]{1,24}(?:[.,][0-9]{1,20}){0,7})(?P<power>e[-+]?[0-9]{1,2})?(?![.,]?[0-9])"
@@ -116,11 +116,11 @@ def _suffixes(text: str, end: int, currency: str) -> tuple[float, str, int]:
     multiple, unit = 1.0, "$" if currency else ""
     if currency in ("€", "£", "EUR", "GBP"):
         unit = unit_named(currency)
-    if (suffix := _SUFFIX.match(text, end)) and (word := suffix[2].lower()) in _MULTIPLES:
+    if (suffix := _SUFFIX.match(text, end)) and (word := suffix[2].lower()) in MULTIPLES:
         # Alone, "5 m" and "5mm" are lengths.
         is_length = suffix[2] in ("m", "mm") and not currency and (suffix[1] or word == "mm")
         if not is_length:
-            multiple, end = _MULTIPLES[word], suffix.end()
+            multiple, end = MULTIPLES[word], suffix.end()
             suffix = _SUFFIX.match(text, end)
     if suffix and not currency and (named := unit_named(suffix[2])):
         return multiple, named, suffix.end()

@@ -26,7 +26,8 @@ _HEDGES = {
     r"|order of|essentially|basically|virtually|rund|etwa|ungefähr|environ|unos|unas|cerca de"
     r"|aprox\w*|ongeveer",
     Hedge.UNDER: r"under|below|(?:less|fewer|lower|no more|not more) than|at most|within"
-    r"|(?<!add )(?<!adds )(?<!ded )(?<!ing )(?<!sum )(?<!sums )(?<!went )up to|[<≤]=?|unter|moins de|menos de",
+    r"|(?<!add )(?<!adds )(?<!ded )(?<!ing )(?<!sum )(?<!sums )(?<!went )up to|[<≤]=?|unter"
+    r"|moins de|menos de",
     Hedge.OVER: r"over|above|(?:more|greater|higher) than|at least|exceed\w*|upwards of|north of"
     r"|topp(?:ed|ing)|broke|breaks?|cross(?:ed|es|ing)?|(?:sur)?pass(?:ed|es|ing)|cleared"
     r"|[>≥]=?|über|mehr als|plus de|más de",

@@ -170,6 +170,7 @@ class ColumnWords:
     def __init__(self, facts: Facts) -> None:
         names = {column: stems_of(column.name) for column in facts.numbers}
         self.known = frozenset[str]().union(*names.values())
+        self._named: dict[str, list[Numbers]] = {}
         self._columns = {
             word: column
             for column, words in names.items()
@@ -178,6 +179,7 @@ class ColumnWords:
         }
 
     def named_in(self, text: str) -> list[Numbers]:
-        return list(
-            {self._columns[word]: 0 for word in sorted(stems_of(text)) if word in self._columns}
-        )
+        if text not in self._named:
+            words = sorted(stems_of(text) & self._columns.keys())
+            self._named[text] = list(dict.fromkeys(self._columns[word] for word in words))
+        return self._named[text]

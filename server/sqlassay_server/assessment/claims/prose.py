@@ -4,11 +4,11 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Protocol, TypeVar
 
 from sqlassay_server.assessment.claims.dates import find_periods
-from sqlassay_server.assessment.claims.figures import Figure, read_figures
+from sqlassay_server.assessment.claims.figures import MULTIPLES, Figure, read_figures
 from sqlassay_server.assessment.claims.measures import families_of, unit_named
 from sqlassay_server.assessment.wording import words_of
 
@@ -139,14 +139,18 @@ def _blank(found: re.Match[str]) -> str:
 
 
 def _under_heading(figure: Figure, heading: str) -> Figure:
-    words = words_of(heading[:80])
+    unit, times = _unit_of_heading(heading[:80])
+    if times > 1:
+        larger = tuple((low * times, high * times) for low, high in figure.spans)
+        figure = replace(figure, spans=figure.spans + larger)
+    return replace(figure, unit=unit) if unit else figure
+
+
+@lru_cache(maxsize=256)
+def _unit_of_heading(heading: str) -> tuple[str, float]:
+    """The unit and the multiple of "Revenue ($k)"."""
+    words = words_of(heading)
     units = [unit for word in words if (unit := unit_named(word)) == "%" or families_of(unit)]
-    times = max((_MULTIPLES.get(word, 1) for word in words), default=1)
-    spans = figure.spans + tuple((low * times, high * times) for low, high in figure.spans)
     is_named = len(units) == 1 and ("(" in heading or units[0] in "%$€£")
-    return replace(
-        figure, unit=units[0] if is_named else "", spans=spans if times > 1 else figure.spans
-    )
-
-
-_MULTIPLES = {"k": 1e3, "thousands": 1e3, "m": 1e6, "millions": 1e6, "bn": 1e9, "billions": 1e9}
+    multiples = (MULTIPLES.get(word.removesuffix("s"), 1) for word in words)
+    return units[0] if is_named else "", max(multiples, default=1)

@@ -3,20 +3,18 @@
 import re
 from collections.abc import Sequence
 
-from sqlassay_server.assessment.claims.plainness import WAVERS, says_beyond
+from sqlassay_server.assessment.claims.plainness import WAVERS, covered, says_beyond
 from sqlassay_server.assessment.claims.support import Basis, Support
 
 _OFFERS_ANOTHER = re.compile(
-    r"\b(?:or|if|otherwise|would|could|versus|vs|whereas|variants?|versions?|definitions?|approach\w*"
+    r"\b(?:or|if|otherwise|would|could|versus|vs|whereas|variants?|versions?|definitions?"
+    r"|approach\w*"
     r"|options?|methods?|interpret\w+|final|answer|correct\w*|should|includ\w+|exclud\w+|counting"
     r"|without|using|but|however|first|initial\w*|then)\b",
     re.I,
 )
-_SIDE_REMARK = re.compile(
-    r"\b(?:out of|of (?:the|all|our|a total)|in all|overall|altogether|check\w*|verif\w+|confirm\w*"
-    r"|for (?:context|reference|comparison)|sanity|in total|of +[$€£]?[0-9])",
-    re.I,
-)
+_CHECKS = re.compile(r"\b(?:out of|check|verif|confirm|sanity|for (?:context|ref|compar))", re.I)
+_WIDENS = re.compile(r"\b(?:of (?:the|our| *[$€£]?[0-9])|all\b|overall|altogether|total)", re.I)
 _TAKES_BACK = re.compile(
     r"\b(?:not|initial\w*|at first|first (?:try|attempt|query)|earlier)\b|n['’]t", re.I
 )
@@ -43,7 +41,10 @@ def presents(support: Support, rivals: Sequence[Support]) -> bool:
             if _OFFERS_ANOTHER.search(sentence):
                 return False
             is_lead_in = sentence == first and re.match(r"\W*(?:out )?of\b", sentence, re.I)
-            is_beside = (place > min(own) and _SIDE_REMARK.search(sentence)) or is_lead_in
+            # "In total there were 1,003" is a rival answer unless it is about something wider.
+            is_wider = sentence == first or covered(support, sentence) < covered(support, first)
+            is_remark = _CHECKS.search(sentence) or (is_wider and _WIDENS.search(sentence))
+            is_beside = (place > min(own) and is_remark) or is_lead_in
             if not is_beside and place not in derived:
                 return False
     return True

@@ -13,15 +13,20 @@ from sqlassay_server.assessment.claims.measures import PERCENT, POINTS, TIMES
 from sqlassay_server.assessment.claims.statements import Passage, Reading, Statement
 
 _COMPARES = re.compile(
-    r"[+−▲▼↑↓Δ]|(?<!\w)-[$€£0-9]|\b(?:more|less|fewer|than|ahead|behind|gap|lead\w*|trail\w*|up|down"
-    r"|r[oi]s\w+|f[ae]ll\w*|gr[eo]w\w*|drop\w*|dip\w*|jump\w*|climb\w*|\w+creas\w+|declin\w+|chang\w+"
-    r"|differ\w+|vs|versus|compar\w+|above|below|higher|lower|apart|spread|margin|short|extra|gain\w*"
-    r"|los[st]|shr[aiu]nk|slip\w*|swing|beat\w*|out(?:s|p|n|ea)\w+|within|separat\w+|mom|yoy|qoq|delta"
+    r"[+−▲▼↑↓Δ]|(?<!\w)-[$€£0-9]|\b(?:more|less|fewer|than|ahead|behind|gap|lead\w*|trail\w*|up"
+    r"|down"
+    r"|r[oi]s\w+|f[ae]ll\w*|gr[eo]w\w*|drop\w*|dip\w*|jump\w*|climb\w*|\w+creas\w+|declin\w+"
+    r"|chang\w+"
+    r"|differ\w+|vs|versus|compar\w+|above|below|higher|lower|apart|spread|margin|short|extra"
+    r"|gain\w*"
+    r"|los[st]|shr[aiu]nk|slip\w*|swing|beat\w*|out(?:s|p|n|ea)\w+|within|separat\w+|mom|yoy|qoq"
+    r"|delta"
     r"|improv\w+|edg\w+|surg\w+|slid\w*|net|off|halved|exceed\w*|rebound\w*|recover\w*|added)\b",
     re.I,
 )
 _GATHERS = re.compile(
-    r"\b(?:totals?|sum\w*|add\w*|plus|together|combined|overall|altogether|all|across|averag\w+|avg|mean|median"
+    r"\b(?:totals?|sum\w*|add\w*|plus|together|combined|overall|altogether|all|across|averag\w+"
+    r"|avg|mean|median"
     r"|typical\w*|rest|others?|remain\w+|top|bottom|first|last|both|between|per|each|of|cumulative"
     r"|running|through|half|so far|to date|else)\b",
     re.I,

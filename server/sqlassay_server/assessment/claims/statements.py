@@ -27,6 +27,7 @@ _LEADS_TO_A_NAME = re.compile(
 )
 _TABLE_RANK = re.compile(r" *(?:#|rank|no\.?|pos\w*|)\s*", re.I)
 _NEW_SUBJECT = re.compile(r";|\b(?:followed by|while|whereas|then)\b")
+_IN_A_LIST = re.compile(r"[ ,&`'\"]*(?:(?:and|or) +(?:the )?[ `'\"]*)?")
 _MOST_NAMES = 6
 _NONE: Rows = frozenset()
 
@@ -122,7 +123,8 @@ class Reading:
         return rows if len(rows) == 1 else _NONE
 
     def _in_words(self, passage: Passage) -> list[Statement]:
-        things = sorted([*passage.mentions, *passage.figures], key=lambda each: each.start)
+        things: list[Mention | Figure] = [*passage.mentions, *passage.figures]
+        things.sort(key=lambda each: each.start)
         runs = [list(run) for _, run in groupby(things, key=lambda x: isinstance(x, Figure))]
         names = [[x for x in run if isinstance(x, Mention)] for run in runs] + [[]]
         statements: list[Statement] = []
@@ -149,7 +151,11 @@ class Reading:
             ends = (
                 i for i, x in enumerate(right) if CLAUSE_END.search(text, right[0].end, x.start)
             )
-            right = right if is_listed(text, right) else right[: next(ends, len(right))]
+            # Two names with a comma between them are more often in two clauses.
+            is_a_list = len(right) > 2 or "," not in text[right[0].end : right[-1].start]
+            right = (
+                right if is_a_list and is_listed(text, right) else right[: next(ends, len(right))]
+            )
             is_joined = has_left and not CLAUSE_END.search(gap.strip(" :(—–")) and " to " not in gap
             return left + right if is_joined else right
         if not has_left:
@@ -163,10 +169,8 @@ class Reading:
 
 def is_listed(text: str, mentions: Sequence[Mention]) -> bool:
     """Whether nothing but commas and "and" comes between them."""
-    gaps = (text[one.end : other.start] for one, other in pairwise(mentions))
-    return all(
-        re.fullmatch(r"[ ,&`'\"]*(?:(?:and|or) +(?:the )?[ `'\"]*)?", gap[:20]) for gap in gaps
-    )
+    gaps = (text[one.end : other.start][:20] for one, other in pairwise(mentions))
+    return all(map(_IN_A_LIST.fullmatch, gaps))
 
 
 def _is_in_a_name(figure: Figure, mentions: Sequence[Mention]) -> bool:

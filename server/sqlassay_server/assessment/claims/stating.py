@@ -6,17 +6,21 @@ from collections.abc import Iterator
 from sqlassay_server.assessment.claims.asides import is_asserted
 from sqlassay_server.assessment.claims.dates import agree
 from sqlassay_server.assessment.claims.facts import Numbers
-from sqlassay_server.assessment.claims.figures import Figure, Hedge
+from sqlassay_server.assessment.claims.figures import Figure
+from sqlassay_server.assessment.claims.hedges import Hedge
 from sqlassay_server.assessment.claims.measures import PERCENT, factors, families_of, unit_named
 from sqlassay_server.assessment.claims.names import COMMON, stems_of
 from sqlassay_server.assessment.claims.plainness import (
     WAVERS,
+    covered,
     is_about_the_question,
     is_of_another_time,
     says_beyond,
+    says_only_what_was_asked,
+    takes_it_back,
 )
 from sqlassay_server.assessment.claims.statements import Statement
-from sqlassay_server.assessment.claims.strangers import YES_OR_NO
+from sqlassay_server.assessment.claims.strangers import NONE_OF, SINGLES_OUT, YES_OR_NO
 from sqlassay_server.assessment.claims.support import Basis, Support
 from sqlassay_server.assessment.wording import words_of
 from sqlassay_server.matching.equality import rounded_number
@@ -24,7 +28,8 @@ from sqlassay_server.model.policy import Precision
 
 _SPARE = re.compile(
     r" *(?:(?:just )?let me know|would you like|(?:do you )?want (?:me|to)|anything else"
-    r"|(?:this|that) (?:is based on|covers|counts|excludes|includes)|I (?:ranked|counted|excluded))",
+    r"|(?:this|that) (?:is based on|covers|counts|excludes|includes)|I (?:ranked|counted"
+    r"|excluded))",
     re.I,
 )
 _IN_PASSING = re.compile(
@@ -33,6 +38,7 @@ _IN_PASSING = re.compile(
     re.I,
 )
 _COUNTED = re.compile(r"(?:how many|number of|count(?: of| the)?|total) ((?:[\w-]+ ?){1,3})", re.I)
+_NOT = re.compile(r"\b(?:no|not|never)\b|n['’]t", re.I)
 _LEAST_DIGITS = 3
 
 
@@ -48,7 +54,8 @@ def stated(support: Support, precision: Precision | None) -> str | None:
         found = _date(support) if facts.labels[0].is_timed else _name(support)
     else:
         found = _number(support, facts.numbers[0], precision) if facts.numbers else iter(())
-    return next((reading.prose.original[start:end] for start, end in found), None)
+    start, end = next(found, (0, 0))
+    return reading.prose.original[start:end] if end and not takes_it_back(support, start) else None
 
 
 def _number(
@@ -57,6 +64,8 @@ def _number(
     value = column.values[0]
     if value is None:
         return
+    if value == 0 and not support.statements:
+        yield from _none(support)
     support.derive()
     hits: list[Statement] = []
     for statement, basis in zip(support.statements, support.bases, strict=True):
@@ -79,6 +88,15 @@ def _number(
             yield from [span] if is_about_the_question(support, hit.passage, *span) else []
 
 
+def _none(support: Support) -> Iterator[tuple[int, int]]:
+    """As in "There are no late invoices", with every word of the question."""
+    for passage in support.reading.passages[:1]:
+        found = NONE_OF.match(passage.text)
+        if found and covered(support, passage.text) >= covered(support, support.given.asked):
+            start, end = (passage.sentence.start + place for place in found.span("no"))
+            yield from [(start, end)] if is_about_the_question(support, passage, start, end) else []
+
+
 def _is_a_whole(support: Support, statement: Statement, hit: Statement) -> bool:
     """As in "991, out of 1,200" and "991 (83%)"."""
     if statement.figure.unit == PERCENT != hit.figure.unit:
@@ -89,12 +107,16 @@ def _is_a_whole(support: Support, statement: Statement, hit: Statement) -> bool:
 
 def _counts_what_was_asked(support: Support, hit: Statement) -> bool:
     """It is no answer to "How many orders did customers place?" that there are 991 customers."""
+    asked = _COUNTED.findall(support.given.asked)
+    nouns = stems_of(" ".join([support.facts.numbers[0].name, *asked]))
+    named = re.search(r"(\w+[^s\W]) +$", support.reading.before(hit))
+    if named and asked and covered(support, named[1]) & nouns and not named[1].endswith("ed"):
+        # "Order 991" is one of them.
+        return False
     counted = re.match(r" +((?:[a-z-]+ +){0,2}?[a-z]{2,}[^\Ws]s)\b", support.reading.after(hit))
     if hit.figure.unit or not counted or not COMMON.isdisjoint(counted[1].split()):
         return True
-    asked = _COUNTED.findall(support.given.asked)
-    name = support.facts.numbers[0].name
-    return stems_of(counted[1].split()[-1]) <= stems_of(" ".join([name, *asked]))
+    return stems_of(counted[1].split()[-1]) <= nouns
 
 
 def _proves(figure: Figure, column: Numbers, value: float, precision: Precision | None) -> bool:
@@ -146,18 +168,16 @@ def _has_rival_figures(support: Support) -> bool:
 
 
 def _name(support: Support) -> Iterator[tuple[int, int]]:
-    reading = support.reading
-    mentions = [each for each in reading.mentions if each.is_whole]
-    if not mentions or not reading.passages or _has_rival_figures(support):
+    reading, label = support.reading, words_of(support.facts.labels[0].cells[0] or "")
+    start, end = next((each[:2] for each in reading.mentions if each.is_whole), (0, 0))
+    is_repeated = f" {' '.join(label)} " in f" {' '.join(words_of(support.given.asked))} "
+    if not label or words_of(reading.prose.text[start:end]) != label:
         return
-    start, end = mentions[0][:2]
-    label = words_of(support.facts.labels[0].cells[0])
-    if (
-        words_of(reading.prose.text[start:end]) != label
-        or f" {' '.join(label)} " in f" {' '.join(words_of(support.given.asked))} "
-    ):
-        return
-    yield from _if_alone(support, start, end)
+    passage = next(each for each in reversed(reading.passages) if each.sentence.start <= start)
+    is_chosen = re.search(r"(?:\b(?:is|was|be)|['’]s|:) +(?:the )?\W*$", reading.prose.text[:start])
+    is_singled_out = SINGLES_OUT.search(passage.text) or not covered(support, passage.text)
+    if (is_chosen or is_singled_out) and not is_repeated and not _has_rival_figures(support):
+        yield from _if_alone(support, start, end)
 
 
 def _date(support: Support) -> Iterator[tuple[int, int]]:
@@ -195,14 +215,15 @@ def _if_alone(support: Support, start: int, end: int) -> Iterator[tuple[int, int
 
 
 def _yes_or_no(support: Support) -> Iterator[tuple[int, int]]:
-    text, (value,) = support.reading.prose.text, support.facts.flags[0]
-    said = YES_OR_NO.match(text[:200])
-    if not said or value is not bool(said["yes"]):
+    reading, (value,) = support.reading, support.facts.flags[0]
+    said = YES_OR_NO.match(reading.prose.text[:200])
+    if not said or value is not bool(said["yes"]) or _NOT.search(support.given.asked):
         return
-    contrary = (
-        r"\b(?:no|not|none|never|but|however)\b|n['’]t" if value else r"\b(?:yes|but|however)\b"
-    )
-    if not re.search(contrary, text[said.end() :], re.I) and not re.search(
-        r"(?i)\bnot\b|n['’]t", support.given.asked
-    ):
-        yield said.end() - len(said[0].split()[-1]), said.end()
+    first, end = reading.passages[0], said.end()
+    rest = reading.prose.text[end : first.sentence.end]
+    # After "No", the question's words must be denied, and after "Yes" they must not.
+    is_denied = bool(_NOT.search(rest))
+    if (is_denied and value) or (covered(support, rest) and not is_denied and not value):
+        return
+    if says_only_what_was_asked(support, _NOT.sub("", rest)):
+        yield said.start("word"), end

@@ -13,17 +13,19 @@ from sqlassay_server.assessment.claims.statements import Passage, is_listed
 from sqlassay_server.assessment.claims.support import Support
 from sqlassay_server.assessment.wording import code
 
-YES_OR_NO = re.compile(r"\W*(?:(?P<yes>yes|yep)|no|nope)\b(?= *(?:[,.!:;—–-]|$))", re.I)
+YES_OR_NO = re.compile(r"\W*(?P<word>(?P<yes>yes|yep)|no|nope)\b(?= *(?:[,.!:;—–-]|$))", re.I)
 _WORD = r"[^\W\d_][\w&'’-]{0,30}"
-_PROPER = rf"(?:Dr\. )?[A-Z][\w&'’-]{{0,30}}(?: [A-Z0-9][\w&'’-]{{0,30}}){{0,4}}"
+_PROPER = r"(?:Dr\. )?[A-Z][\w&'’-]{0,30}(?: [A-Z0-9][\w&'’-]{0,30}){0,4}"
 _NAME = rf"[ `'\"“]*(?P<name>{_PROPER}|{_WORD})[ `'\"”]*"
 _ANSWERS = [
     re.compile(
-        rf"(?:\b(?:is|was|be|(?:is|was|are|were) in)|['’]s|:) +(?:the )?{_NAME}(?:[.!,(—–]|$|(?:with|at)\b)"
+        rf"(?:\b(?:is|was|be|(?:is|was|are|were) in)|['’]s|:) +(?:the )?{_NAME}(?:[.!,(—–]|$"
+        r"|(?:with|at)\b)"
     ),
     re.compile(
         rf"^ *(?:The )?{_NAME}(?:\w+ )?(?:\([^()]{{0,40}}\) *)?"
-        r"(?:[.!]? *$|, with\b|(?:is|was|has|had|leads|led|tops|comes|came)\b|\w+ (?:in )?(?:the\b|[$€£0-9]))"
+        r"(?:[.!]? *$|, with\b|(?:is|was|has|had|leads|led|tops|comes|came)\b|\w+ (?:in )?(?:the\b"
+        r"|[$€£0-9]))"
     ),
 ]
 _NO_NAMES = stems_of(
@@ -34,13 +36,14 @@ _NO_NAMES = stems_of(
 )
 _HEAD = re.compile(rf"[ |]*(?:[0-9]+[ .|]+)?(?P<name>{_WORD}(?: {_WORD}){{0,4}})")
 _LAST_LISTED = re.compile(rf"[ ,]+and +(?P<name>{_PROPER}) *(?:[.!]|$)")
-_NONE = re.compile(
+NONE_OF = re.compile(
     r" *(?:(?:there (?:are|were|is|was)|[a-z]+ (?:ha[sdve]+|found)) +)?"
     r"(?P<no>no|none of the) +(?P<noun>[a-z]+)",
     re.I,
 )
-_SINGLES_OUT = re.compile(
-    r"\b(?:most|least|top|best|worst|[a-z]{3,20}est|leads|led|first|answer|winner|that['’]s)\b|[0-9]",
+SINGLES_OUT = re.compile(
+    r"\b(?:most|least|top|best|worst|[a-z]{3,20}est|leads|led|first|answer|winner|that['’]s)\b"
+    r"|[0-9]",
     re.I,
 )
 _IS_A_CODE = re.compile(r"[A-Z0-9_.-]{1,5}|.{0,2}")
@@ -68,11 +71,7 @@ def _yes_or_no(support: Support) -> Iterator[Fault]:
     if said and len(facts.flags) == 1 and not facts.numbers and not facts.labels:
         (value,) = facts.flags[0]
         if value is not None and value != bool(said["yes"]):
-            yield (
-                said.end() - len(said[0].split()[-1]),
-                said.end(),
-                f"but the result is {str(value).lower()}",
-            )
+            yield *said.span("word"), f"but the result is {str(value).lower()}"
 
 
 def _none(support: Support) -> Iterator[Fault]:
@@ -80,7 +79,7 @@ def _none(support: Support) -> Iterator[Fault]:
     facts, passages = support.facts, support.reading.passages
     if len(facts.numbers) != 1 or facts.labels or not facts.numbers[0].total or not passages:
         return
-    found = _NONE.match(passages[0].text)
+    found = NONE_OF.match(passages[0].text)
     if found and not support.statements and stems_of(found["noun"]) & support.given.stems:
         start = passages[0].sentence.start
         why = f"but the result is {facts.numbers[0].total:,.10g}"
@@ -119,7 +118,7 @@ def _other_answer(support: Support, passages: list[Passage]) -> Iterator[Fault]:
             # A code may be spelled out, and a name with capitals would be written with them.
             is_alike = bool(_IS_A_CODE.fullmatch(label)) == bool(_IS_A_CODE.fullmatch(name))
             is_alike &= label.islower() or not name.islower()
-            is_about_it = len(passage.text) < len(name) + 24 or _SINGLES_OUT.search(passage.text)
+            is_about_it = len(passage.text) < len(name) + 24 or SINGLES_OUT.search(passage.text)
             if found.re is _ANSWERS[0] and not name.islower():
                 is_about_it = True
             if is_alike and is_about_it and _is_strange(support, name, label):

@@ -85,6 +85,9 @@ class Support:
         if len(statement.passage.subjects) > 1 and _DIFFERS.match(self.reading.after(statement)):
             # "100 more than the app" is no row's own figure, unless a column holds changes.
             numbers = [column for column in numbers if column.is_change]
+        headed = self.column_words.named_in(statement.heading)
+        if any(column.has(figure, rows) for column in headed):
+            return Basis.CELL
         columns = [column for column in numbers if column.has(figure, rows)]
         if columns and not self._is_of_another_column(statement, columns):
             return Basis.CELL

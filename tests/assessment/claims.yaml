@@ -1,0 +1,245 @@
+# Each key of `claims`, `stated` and `rests` names a result, and then those of other queries.
+results:
+  count:
+    asked: How many paid invoices over $200 were there in 2024?
+    sql: SELECT count(*) AS n FROM invoices WHERE status = 'paid' AND cents > 20000
+    columns: {n: [991]}
+  all: {sql: SELECT count(*) AS n FROM invoices, columns: {n: [1200]}}
+  variant: {sql: SELECT count(*) AS n FROM invoices WHERE cents >= 20000, columns: {n: [1003]}}
+  like_count: {columns: {n: [991], voided: [14]}}
+  zero: {asked: How many invoices are late?, columns: {n: [0]}}
+  follow_up:
+    asked: How many invoices in 2023? There were 640 invoices. And in 2024?
+    columns: {n: [991]}
+  revenue:
+    asked: What was our revenue, in dollars?
+    sql: SELECT sum(total_cents) / 100.0 AS revenue FROM invoices
+    columns: {revenue: [116204.10]}
+  cents:
+    asked: What was our revenue?
+    sql: SELECT sum(total_cents) AS revenue FROM invoices
+    columns: {revenue: [123456789]}
+  loss: {asked: What was the profit?, columns: {profit: [-4200.5]}}
+  share:
+    asked: What share of invoices is late?
+    sql: SELECT avg(is_late::INT) AS share FROM invoices
+    columns: {share: [0.2034]}
+  hours: {asked: How long does a repair take?, columns: {avg_hours: [84.25]}}
+  city: {asked: Which city has the most shops?, columns: {city: [Porto]}}
+  other_city: {columns: {city: [Braga]}}
+  named: {asked: Is Porto or Braga larger?, columns: {city: [Porto]}}
+  day: {asked: When did the first shop open?, columns: {opened: [2021-03-04]}}
+  flag: {asked: Is the Porto shop open?, columns: {is_open: [true]}}
+  nothing: {asked: Which shops are closed?, columns: {shop: []}}
+  channels:
+    asked: Orders and revenue by channel?
+    sql: SELECT channel, count(*) AS orders, sum(cents) / 100.0 AS revenue FROM t GROUP BY 1 ORDER BY 3 DESC
+    columns:
+      channel: [web, kiosk, phone, mail]
+      orders: [620, 310, 143, 27]
+      revenue: [90410.25, 51200.75, 30877.4, 2950.0]
+  gross_channels:
+    columns:
+      channel: [web, kiosk, phone, mail]
+      revenue: [99450.5, 56320.8, 33965.1, 3245.0]
+  months:
+    asked: Sign-ups by month?
+    columns:
+      month: [2024-01-01, 2024-02-01, 2024-03-01, 2024-04-01]
+      signups: [400, 520, 481, 733]
+  countries: {columns: {country: [PT, ES, GB], shops: [61, 44, 12]}}
+
+claims:
+  count:
+    - ""
+    - There were 991 paid invoices over $200 (20,000 cents) in 2024.
+    - Just under a thousand, or about 83 a month.
+    - Nine hundred and ninety-one.
+    - Between 900 and 1,000.
+    - "```sql\nSELECT 77\n```\nSee https://example.com/55, `LIMIT 44`, INV-3344 and invoice #812."
+    - "1. I filter on 2 columns.\n2. Then I count. Want the top 10 as well?"
+    - There were «919».
+    - There were «1,000».
+    - Just over «a thousand».
+    - There were «200» of them.
+    - There were «no invoices» like that.
+  count all:
+    - 991, out of 1,200 in all, which is 83%.
+    - There were «1,200».
+    - 991, out of «1,300» in all.
+  follow_up:
+    - There were 991, up 55% from 640.
+    - There were «640» invoices.
+  cents:
+    - $1.2M, or $1,234,567.89 to the cent.
+    - Der Umsatz beträgt 1.234.567,89 €.
+    - Le total est de 1 234 567,89 €.
+    - Somewhere in the $1.2–1.3M range.
+    - Revenue was «$123,456,789».
+    - Revenue was «$1.3M».
+  loss:
+    - We lost $4,200.50, so the profit is -$4.2k.
+  revenue:
+    - It was «-$116,204».
+  share:
+    - 20.3%, which is a fifth, or one in five.
+    - It is «0.2%».
+    - About «a third» of them.
+  hours:
+    - About 3.5 days, or 84 hours 15 minutes.
+    - It takes «84 days».
+  city:
+    - Porto has the most.
+    - This query groups shops by city. Ties are broken by name.
+    - «Braga» has the most shops.
+  day:
+    - On 4 March 2021.
+    - On «March 14, 2021».
+  flag:
+    - Yes, it is.
+    - «No», it is closed.
+  nothing:
+    - None. The query found 0 rows.
+    - «12» shops are closed.
+  channels:
+    - Web leads with 620 orders, twice the kiosk's and 56% of all 1,100. The other 3 have 480.
+    - Web and kiosk have 620 and 310 orders respectively, and $141.6k together.
+    - Web earns $146 per order, and $39,210 more than the kiosk.
+    - Web has «310» orders and the kiosk «620».
+    - «310» came from web, and 143 from phone.
+    - Web has 620 orders, «three times» as many as the kiosk.
+    - «Kiosk has the most» orders.
+    - «Phone earned more than the kiosk».
+    - "| Channel | Orders | Revenue |\n|-|-|-|\n| web | «90,410» | «620» |\n| mail | 27 | $2,950 |"
+    - "- web: 620\n- «Fax»: 310\n- phone: 143"
+  months:
+    - Sign-ups rose 30% in February, and April was the peak at 733. Q1 had 1,401.
+    - Sign-ups «fell» from January to April.
+    - "- Feb: 520 (+30%)\n- Mar: 481 («+7.5%»)"
+    - March had «520».
+  countries:
+    - Portugal has 61, Spain 44 and the UK 12.
+    - Portugal has 61, Spain «12» and the UK «44».
+
+reasons:
+  Web earned $99,410.: which the result does not give (the nearest is 90,410.25)
+  Web earned $51,200.75.: which is the figure of `kiosk`, not of `web`
+  Web has 90,410 orders.: which is `revenue`, not `orders`
+  Mail is the largest.: but the highest is `web`
+
+# The marks enclose what is given back. A reply without them states nothing.
+stated:
+  count:
+    - «991»
+    - There were **«991»** paid invoices over $200 in 2024. Want them by month?
+    - We had «991», out of 1,200 in all.
+    - We had «991» paid invoices, not counting drafts.
+    - ""
+    - About a thousand.
+    - More than 991.
+    - It is not 991.
+    - Either 991 or 1,003.
+    - 991 or 1,003.
+    - There were 991. Counting drafts, there were 1,003.
+    - There were 640 paid invoices, out of 991.
+    - Is it 991?
+    - I checked 991 invoices.
+    - I would guess 991.
+    - There were 991, but I could not check that.
+    - There were 991 customers.
+    - 991 invoices were voided.
+    - There were 991 in 2023.
+    - There were 991. That is only for Porto, though.
+    - There were 991. No, wait, that figure is off.
+    - Invoice 991 is paid.
+    - $991
+    - 991%
+    - 991k
+    - "-991"
+    - "`SELECT 991`"
+  zero:
+    - «0» invoices are late.
+    - There are «no» late invoices.
+    - I have no idea.
+    - No invoices were checked.
+  revenue:
+    - Revenue was «$116,204.10».
+    - Revenue was about $120k.
+    - Revenue was €116,204.10.
+    - Revenue was 116,204.10 cents.
+    - Costs were $116,204.10.
+  cents:
+    - Revenue was «$1,234,567.89».
+    - Revenue was $123,456,789.
+  loss:
+    - The profit was «-$4,200.50».
+    - The profit was $4,200.50.
+  share:
+    - «20.3%» of invoices are late.
+    - 20.3% of invoices are not late.
+    - A fifth.
+    - 0.2034%
+  hours:
+    - A repair takes «84.25 hours».
+    - A repair takes 84.25 days.
+  city:
+    - «Porto» has the most shops.
+    - Porto or Braga.
+    - Porto, Braga.
+    - Braga, ahead of Porto.
+    - Porto has the fewest shops.
+    - Porto Alegre.
+    - It is not Porto.
+    - Porto has shops.
+    - Porto has shops. Braga has the most.
+  named:
+    - You asked about Porto.
+  day:
+    - The first shop opened on «March 4, 2021».
+    - In March 2021.
+    - Before March 4, 2021.
+    - On 03/04/2021.
+  flag:
+    - «Yes», it is open.
+    - No, it is closed.
+    - Yes and no.
+    - Yes, it is closed.
+  channels:
+    - web
+
+# A reply with marks rests on the first result.
+rests:
+  count all:
+    - There were «991» paid invoices.
+    - «991», out of 1,200 in all.
+    - Of 1,200 invoices, «991» were paid.
+    - There were «991». As a check, I counted 1,200 invoices overall.
+    - ""
+    - I ran two queries.
+    - There were 1,200.
+    - There were 1,200, although my first query gave 991.
+    - It is not 991.
+  count variant:
+    - There were «991».
+    - About a thousand.
+    - 991 or 1,003.
+    - It is 991 if $200 is left out, and 1,003 if it counts.
+    - "- Over $200: 991\n- $200 or more: 1,003"
+    - My first attempt gave 991. The answer is 1,003.
+    - Strictly there were 991. In total there were 1,003.
+  count like_count:
+    - There were 991.
+  count count all:
+    - There were «991».
+  city other_city:
+    - «Porto» has the most.
+    - Porto by shops, and Braga by staff.
+    - Braga has the most, more than Porto.
+  channels gross_channels:
+    - Web leads with «$90,410», then the kiosk with $51,201.
+    - Web leads, then kiosk, phone and mail.
+    - Web leads with $99,451.
+    - Web earned $90,410 net and $99,451 gross.
+    - Web earned $51,201.
+
+pieces: "web¦kiosk¦ ¦ ¦, ¦. ¦\n¦|¦\n|-|-|\n¦- ¦0¦1¦991¦1,200¦2024¦.5¦%¦$¦k¦e99¦-¦+¦ to ¦ and ¦ of ¦half¦twice¦one ¦hundred ¦ in ¦about ¦over ¦May ¦Feb 30¦2024-02-31¦Q1¦5 pm¦ days¦ hours ¦ is the highest¦ rose ¦ more than ¦ total ¦Yes, ¦no ¦`¦orders¦²¦İ¦ſix"
