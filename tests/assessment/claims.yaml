@@ -117,6 +117,7 @@ claims:
     - Sign-ups «fell» from January to April.
     - "- Feb: 520 (+30%)\n- Mar: 481 («+7.5%»)"
     - March had «520».
+    - "2024-02: 520, 2024-03: «733»"
   countries:
     - Portugal has 61, Spain 44 and the UK 12.
     - Portugal has 61, Spain «12» and the UK «44».

@@ -15,7 +15,7 @@ from sqlassay_server.assessment.claims.scope import Scope
 from sqlassay_server.assessment.claims.statements import Statement
 from sqlassay_server.assessment.claims.stating import stated
 from sqlassay_server.assessment.claims.strangers import strangers
-from sqlassay_server.assessment.claims.support import Basis, Support
+from sqlassay_server.assessment.claims.support import TRIES, Basis, Support
 from sqlassay_server.model.policy import Precision
 
 __all__ = ["Claim", "Source", "rests_on", "stated_value", "unsupported_claims"]
@@ -75,15 +75,12 @@ def _figures(support: Support, others: Sequence[Source]) -> Iterator[Fault]:
     if facts.lacks_columns or all(basis is Basis.CELL for basis in support.bases):
         return
     sides = [Support(support.reading.prose, Facts(x), support.given) for x in others[-MOST_OTHERS:]]
+    elsewhere = set[int]().union(*(side.starts(*_BORNE_OUT) for side in sides))
+    support.derive(elsewhere)
     for side in sides:
-        side.derive(most=10)
-    elsewhere = {
-        statement.figure.start
-        for side in sides
-        for statement, basis in zip(side.statements, side.bases, strict=True)
-        if basis in _BORNE_OUT
-    }
-    support.derive([each.figure.start in elsewhere for each in statements])
+        doubted = support.starts(Basis.NONE, Basis.WRONG_PLACE) - elsewhere
+        side.derive(only=doubted, tries=max(2, TRIES // len(sides)))
+        elsewhere |= side.starts(Basis.DERIVED, Basis.ASIDE) & doubted
     is_unread = len(others) > MOST_OTHERS or support.given.is_cut
     is_unread |= any(x.facts.lacks_rows or x.facts.lacks_columns for x in sides)
     is_answered = any(basis in _BORNE_OUT for basis in support.bases)

@@ -65,7 +65,9 @@ def _readings(found: re.Match[str]) -> tuple[Parts, ...]:
         # Any leap year lets the day and the month be read.
         dated = [each for (each,) in read_periods([f"{text} 2000"])][:1]
         return tuple({"month": each["month"], "day": each["day"]} for each in dated)
-    return tuple(each for (each,) in read_periods([text]))
+    # Only a column of them can show that 2024-03 is a week.
+    is_a_week = "eek" in text
+    return tuple(each for (each,) in read_periods([text]) if ("week" in each) == is_a_week)
 
 
 def parts_of(moment: date) -> Parts:

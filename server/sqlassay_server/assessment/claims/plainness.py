@@ -37,13 +37,12 @@ _NEUTRAL = stems_of(
     works stands totals totalled totaled totalling based according data database records record
     looking looks like only just query ran checked sure great question hi s ve re d ll t m
     system file one clear winner top make makes made up exist placed brought generated took
-    takes across time good news short little half typically close sits add adds up booked
-    recorded received logged earned collected owed owe weigh average mean item dollars euros
-    pounds percent distinct unique different"""
+    takes across time good news little half typically sits add adds up earned collected owed owe
+    weigh item dollars euros pounds percent distinct unique different"""
 )
 _HARMLESS = re.compile(
     r"(?i:\b(?:that|it|this) would be|\bor (?=about|roughly|close to|nearly|just))"
-    r"|\b(?:a (?:little|bit) )?(?:under|over)\b|\ba (?:third|quarter|fifth|tenth|thousand"
+    r"|\b(?:a (?:little|bit) )?(?:under|over|close to)\b|\ba (?:third|quarter|fifth|tenth|thousand"
     r"|million)\b"
 )
 # What may follow an answer without taking it back.
@@ -55,7 +54,7 @@ _REMARK = re.compile(
 
 
 _RETRACTS = re.compile(
-    r"\b(?:no|not|but|however|(?:al)?though|only|wait|off|scratch|rather|really|oops)\b"
+    r"^\W*no[,.!]|\b(?:not|but|however|(?:al)?though|only|wait|off|scratch|rather|really|oops)\b"
     r"|n['’]t",
     re.I,
 )

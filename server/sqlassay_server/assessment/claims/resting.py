@@ -30,8 +30,7 @@ def presents(support: Support, rivals: Sequence[Support]) -> bool:
     first = _sentence_at(support, min(own))
     if "?" in first or says_beyond(_TAKES_BACK, first.replace("not counting", ""), asked):
         return False
-    pairs = zip(support.statements, support.bases, strict=True)
-    derived = {each.figure.start for each, basis in pairs if basis is Basis.DERIVED}
+    derived = support.starts(Basis.DERIVED)
     for rival in rivals:
         theirs = _evidence(rival)
         if own <= theirs:

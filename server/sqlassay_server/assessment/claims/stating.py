@@ -163,8 +163,8 @@ def _is_its_unit(support: Support, figure: Figure, column: Numbers) -> bool:
 
 
 def _has_rival_figures(support: Support) -> bool:
-    pairs = zip(support.statements, support.bases, strict=True)
-    return sum(basis is Basis.NONE for _, basis in pairs) > 1
+    """One figure may be the name's own, as in "Porto, with 61 shops"."""
+    return len(support.starts(Basis.NONE)) > 1
 
 
 def _name(support: Support) -> Iterator[tuple[int, int]]:

@@ -1,7 +1,7 @@
 """Decides what each figure of a reply rests on."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container
 from enum import Enum, auto
 from math import isclose
 
@@ -16,6 +16,8 @@ from sqlassay_server.assessment.claims.prose import Prose
 from sqlassay_server.assessment.claims.statements import Reading, Statement
 from sqlassay_server.assessment.wording import code
 
+# For how many figures a derivation is sought in vain.
+TRIES = 12
 _DIFFERS = re.compile(r" +(?:\w+ )?(?:more|fewer|less|higher|lower|ahead|behind)\b")
 
 
@@ -38,32 +40,50 @@ class Support:
         self._why: dict[Figure, str] = {}
         self.bases = [self._at_first_sight(each) for each in self.statements]
 
-    def derive(self, borne_out_elsewhere: Sequence[bool] = (), most: int = 60) -> None:
-        """Looks further for the figures that are no cell. Past `most` failures, the rest pass."""
-        elsewhere = [*borne_out_elsewhere, *[False] * len(self.statements)]
+    def derive(
+        self, elsewhere: Container[int] = (), only: Container[int] | None = None, tries: int = TRIES
+    ) -> None:
+        """Looks further for the figures that are no cell. Once its tries are spent, the rest pass.
+
+        Figures are known by their start. Another query bears out those in `elsewhere`.
+        """
+        left = float(tries)
         for index, statement in enumerate(self.statements):
-            if self.bases[index] in (Basis.CELL, Basis.ASIDE):
+            basis = self.bases[index]
+            if basis not in (Basis.NONE, Basis.WRONG_PLACE, Basis.GIVEN):
                 continue
-            near = (statement.passage, statement.passage.earlier)
-            known = [
-                self.statements[other].figure
-                for other in sorted(
-                    range(max(0, index - 5), index + 4), key=lambda x: abs(x - index)
-                )
-                if other < len(self.statements) and not statement.passage.sentence.is_item
-                if any(self.statements[other].passage is each for each in near)
-                or self.facts.size == 1
-                if self.bases[other] in (Basis.CELL, Basis.DERIVED, Basis.GIVEN) or elsewhere[other]
-            ]
-            if self.bases[index] is Basis.WRONG_PLACE and self._is_plainly_a_cell(statement):
+            if only is not None and statement.figure.start not in only:
                 continue
-            if most <= 0:
+            if basis is Basis.WRONG_PLACE and self._is_plainly_a_cell(statement):
+                continue
+            if basis is Basis.GIVEN and not is_asserted(self.reading, statement):
+                continue
+            if left <= 0:
                 self.bases[index] = Basis.ASIDE
-            elif self.bases[index] is not Basis.GIVEN or is_asserted(self.reading, statement):
-                is_derived = Derived(self.reading, statement, known).follows()
-                most -= 1 if not statement.heading or not is_derived else 0
-                if is_derived:
-                    self.bases[index] = Basis.DERIVED
+            elif Derived(self.reading, statement, self._known_near(index, elsewhere)).follows():
+                self.bases[index] = Basis.DERIVED
+                # A success ends the search early, and a table's cell has few candidates.
+                left -= 0.05 if statement.heading else 0.25
+            else:
+                left -= 1
+
+    def _known_near(self, index: int, elsewhere: Container[int]) -> list[Figure]:
+        """The figures that a statement may be worked out from, nearest first."""
+        passage = self.statements[index].passage
+        near = range(max(0, index - 5), min(index + 4, len(self.statements)))
+        known = []
+        for other in sorted(near, key=lambda each: abs(each - index)):
+            figure, its_passage = self.statements[other].figure, self.statements[other].passage
+            is_close = its_passage is passage or its_passage is passage.earlier
+            is_sound = self.bases[other] in (Basis.CELL, Basis.DERIVED, Basis.GIVEN)
+            if self.facts.size == 1 or (is_close and not passage.sentence.is_item):
+                known += [figure] if is_sound or figure.start in elsewhere else []
+        return known
+
+    def starts(self, *bases: Basis) -> set[int]:
+        """Where the figures are that rest on one of these."""
+        pairs = zip(self.statements, self.bases, strict=True)
+        return {each.figure.start for each, basis in pairs if basis in bases}
 
     def _is_plainly_a_cell(self, statement: Statement) -> bool:
         """With many digits, or few rows, it is no accident that it equals one."""
