@@ -153,6 +153,9 @@ stated:
     - There were 991. That is only for Porto, though.
     - There were 991. No, wait, that figure is off.
     - Invoice 991 is paid.
+    - There were 991 invoices under $200.
+    - There were 991 paid invoices a month.
+    - There were 991 invoices. Half of them were paid.
     - $991
     - 991%
     - 991k

@@ -1,6 +1,7 @@
 """Whether a reply stands by a value, and says of it what was asked."""
 
 import re
+from itertools import pairwise
 
 from sqlassay_server.assessment.claims.asides import SUPPOSES
 from sqlassay_server.assessment.claims.measures import unit_named
@@ -82,7 +83,9 @@ def says_only_what_was_asked(support: Support, text: str) -> bool:
     if says_beyond(_DENIES, rest, given.asked) or re.search(r"\?|\b(?:or|if)\b", rest):
         return False
     roots = {each[:5] for each in given.stems}
-    words = (word for word in words_of(rest) if not unit_named(word))
+    # A unit belongs to the figure before it. Elsewhere it changes the meaning: "per month".
+    pairs = pairwise(("", *words_of(rest)))
+    words = (word for before, word in pairs if not (before.isdigit() and unit_named(word)))
     return all(each[:5] in roots for each in stems_of(" ".join(words)) - _NEUTRAL)
 
 

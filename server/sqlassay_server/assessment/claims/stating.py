@@ -69,6 +69,8 @@ def _number(
     support.derive()
     hits: list[Statement] = []
     for statement, basis in zip(support.statements, support.bases, strict=True):
+        if _turns_a_bound(support, statement.figure):
+            return
         if basis is Basis.CELL:
             hits.append(statement)
         elif basis is Basis.ASIDE or (
@@ -99,10 +101,15 @@ def _none(support: Support) -> Iterator[tuple[int, int]]:
 
 def _is_a_whole(support: Support, statement: Statement, hit: Statement) -> bool:
     """As in "991, out of 1,200" and "991 (83%)"."""
-    if statement.figure.unit == PERCENT != hit.figure.unit:
-        return True
+    is_share = statement.figure.unit == PERCENT != hit.figure.unit
     is_of = re.search(r"\bof (?:(?:the|a|our|all|total) )* *$", support.reading.before(statement))
-    return statement.passage is hit.passage and bool(is_of)
+    return statement.passage is hit.passage and bool(is_share or is_of)
+
+
+def _turns_a_bound(support: Support, figure: Figure) -> bool:
+    """As "under $200" does, if the question says "over $200"."""
+    asked = {x.hedge for x in support.given.figures if x.is_bound and x.value == figure.value}
+    return figure.is_bound and bool(asked) and figure.hedge not in asked
 
 
 def _counts_what_was_asked(support: Support, hit: Statement) -> bool:
