@@ -3,58 +3,62 @@
     python -m tests.benchmarks.replies [FOLDER...] [--list]
 
 A FOLDER holds setup.sql for DuckDB and replies.yaml. The model-written replies in
-tests/benchmarks/replies are always measured. With --list, each mistake is printed.
+tests/benchmarks/replies are always measured. With --list, each mistake is printed as JSON.
 """
 
+import json
 import sys
 import tempfile
+import time
 from collections import Counter
+from datetime import date, timedelta
 from functools import cache
 from pathlib import Path
+from statistics import median
 
 import duckdb
+import pyarrow as pa
 
 from sqlassay_server.assessment.claims.checking import Source, stated_value, unsupported_claims
-from sqlassay_server.model.table import Limits
+from sqlassay_server.model.table import Column, Kind, Limits, Table
 from sqlassay_server.warehouses.engines import open_warehouse
 from tests.assessment.assessor import load_pairs
 from tests.benchmarks.diagnosis import tell
 
 HERE = Path(__file__).parent
 LEAST_CAUGHT, MOST_DOUBTED = 0.85, 0.05
+MOST_SECONDS, MOST_SECONDS_AT_WORST = 0.01, 0.5
+HOSTILE = (
+    *("1", "1,", "7 ", " ", "\n", "`", "|", "|-\n", "a", "one ", "SELECT ", "May ", "(", "$3.3k. "),
+    *("Town3 has 77% more than Town4 in total, ", "Town3 is the highest. ", "- Town5: 123,456\n"),
+)
 
 
 def measure_replies(title, entries, source_of):
     counts = Counter()
     for entry in entries:
-        reply, wrong, source = entry["reply"], entry.get("wrong"), source_of(entry)
-        claims = unsupported_claims(reply, source, entry["question"])
-        if wrong is None:
-            is_right = not claims
-        else:
-            is_right = any(str(wrong) in each.quote or each.quote in str(wrong) for each in claims)
-        counts["true" if wrong is None else "wrong", is_right] += 1
-        if not is_right and "--list" in sys.argv:
-            rows = [tuple(row.values()) for row in source.table.data.slice(0, 12).to_pylist()]
-            print(
-                f"{entry['question']}\n  {reply!r}\n  wrong: {wrong}\n  {[x[2:] for x in claims]}\n  {rows}"
-            )
+        reply, asked, source = entry["reply"], entry["question"], source_of(entry)
+        claims = unsupported_claims(reply, source, asked)
+        wrong = str(entry.get("wrong") or "")
+        quotes = [each.quote for each in claims]
+        is_right = any(wrong in x or x in wrong for x in quotes) if wrong else not claims
+        counts["wrong" if wrong else "true", is_right] += 1
+        is_stated = stated_value(reply, source, asked) is not None
         if len(source.table.columns) == source.table.row_count == 1:
-            is_stated = stated_value(reply, source, entry["question"]) is not None
-            counts["single", wrong is None, is_stated] += 1
-            if is_stated != (wrong is None) and "--list" in sys.argv:
-                print(f"{'STATED' if is_stated else 'not stated'}: {entry['question']} {reply!r}")
-    caught, doubted = counts["wrong", True], counts["true", False]
-    wrong, true = caught + counts["wrong", False], doubted + counts["true", True]
-    tell(
-        f"{title}: {caught} of {wrong} wrong replies are caught, {doubted} of {true} true ones doubted"
-    )
-    stated, mistaken = counts["single", True, True], counts["single", False, True]
-    single = stated + counts["single", True, False]
-    tell(
-        f"  a single value is found stated in {stated} of {single} true replies, and in {mistaken} wrong ones"
-    )
-    return caught >= LEAST_CAUGHT * wrong and doubted <= MOST_DOUBTED * true
+            counts["single wrong" if wrong else "single true", is_stated] += 1
+        if "--list" in sys.argv and (not is_right or (wrong and is_stated)):
+            print(json.dumps({"question": asked, "reply": reply, "wrong": wrong, "claims": claims}))
+
+    def share(kind, outcome):
+        return counts[kind, outcome], counts[kind, True] + counts[kind, False]
+
+    (caught, wrong), (doubted, true) = share("wrong", True), share("true", False)
+    tell(f"{title}: {caught} of {wrong} wrong replies are caught, {doubted} of {true} true doubted")
+    for kind in ("true", "wrong"):
+        stated, single = share(f"single {kind}", True)
+        tell(f"  of {single} {kind} replies about a single value, {stated} are found to state it")
+    is_safe = doubted <= MOST_DOUBTED * true and not counts["single wrong", True]
+    return caught >= LEAST_CAUGHT * wrong and is_safe
 
 
 def sources(scratch):
@@ -75,8 +79,69 @@ def written_replies(path):
             yield case | {"reply": reply.replace("«", "").replace("»", ""), "wrong": wrong}
 
 
-if __name__ == "__main__":
+def table_of(rows, width=0):
+    """Customers with a city, a date and three figures, and then more columns of figures."""
+    columns = {
+        ("customer", Kind.TEXT): [f"Customer {row:x} Ltd" for row in range(rows)],
+        ("city", Kind.TEXT): [f"Town{row % 40}" for row in range(rows)],
+        ("first_order", Kind.INSTANT): [date(2022, 1, 1) + timedelta(x % 900) for x in range(rows)],
+        ("revenue", Kind.NUMBER): [round(9e6 / (row + 7), 2) for row in range(rows)],
+        ("orders", Kind.NUMBER): [row * 7919 % 997 for row in range(rows)],
+        ("margin", Kind.NUMBER): [row * 31 % 89 / 100 for row in range(rows)],
+    }
+    for extra in range(width):
+        columns[f"sales_{extra}", Kind.NUMBER] = [row * 13.5 + extra for row in range(rows)]
+    data = pa.table({f"c{index}": cells for index, cells in enumerate(columns.values())})
+    return Table(tuple(Column(*each) for each in columns), data)
+
+
+def listing(table, rows):
+    lines = [
+        "| {} | {} | {:%b %d, %Y} | ${:,.2f} | {} | {:.0%} |".format(*row.values())
+        for row in table.data.slice(0, rows).to_pylist()
+    ]
+    heading = "| Customer | City | First order | Revenue | Orders | Margin |\n" + "|---" * 6
+    return "\n".join([f"The top {rows} of 1,000 customers:\n", f"{heading}|", *lines])
+
+
+def seconds_to_check(reply, table, repeats):
+    source, times = Source(table, "SELECT * FROM customers"), []
+    for _ in range(repeats):
+        start = time.process_time()
+        claims = unsupported_claims(reply, source, "Revenue by customer?")
+        times.append(time.process_time() - start)
+    return median(times), len(claims)
+
+
+def measure_speed():
+    usual = table_of(1000)
+    words = "Customer 0 Ltd leads with $1.29M, about 14% more than Customer 1 Ltd."
+    quick = {
+        "a sentence": words,
+        "a wrong figure": f"{words} Together they bring in $7.7M.",
+        "a table of 20 rows": f"{listing(usual, 20)}\n\n{words}",
+    }
+    bounded = {
+        "a true table of 100,000 characters": (listing(table_of(2000), 2000)[:100_000], usual),
+        "a million rows": (words, table_of(1_000_000)),
+        "500 columns": (words, table_of(1000, 494)),
+    }
+    for piece in HOSTILE:
+        bounded[f"100,000 characters of {piece!r}"] = piece * (100_000 // len(piece)), usual
     met = []
+    for title, reply in quick.items():
+        seconds, claims = seconds_to_check(reply, usual, 21)
+        tell(f"1,000 rows and {title}: {seconds * 1000:.1f} ms, {claims} claims")
+        met.append(seconds < MOST_SECONDS)
+    for title, (reply, table) in bounded.items():
+        seconds, claims = seconds_to_check(reply, table, 1)
+        tell(f"{title}: {seconds * 1000:.0f} ms, {claims} claims")
+        met.append(seconds < MOST_SECONDS_AT_WORST)
+    return all(met)
+
+
+if __name__ == "__main__":
+    met = [measure_speed()]
     with tempfile.TemporaryDirectory() as scratch:
         source = sources(scratch)
         for path in sorted((HERE / "replies").glob("*.yaml")):

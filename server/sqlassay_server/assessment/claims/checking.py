@@ -1,17 +1,21 @@
 """What the rest of the assessment asks about a reply in words."""
 
-import re
 from collections.abc import Iterator, Sequence
 
-from sqlassay_server.assessment.claims.contradictions import Fault, contradictions
+from sqlassay_server.assessment.claims.asides import is_asserted
+from sqlassay_server.assessment.claims.contradictions import contradictions
+from sqlassay_server.assessment.claims.directions import wrong_directions
 from sqlassay_server.assessment.claims.facts import Facts
+from sqlassay_server.assessment.claims.given import Given
+from sqlassay_server.assessment.claims.measures import PERCENT, TIMES
 from sqlassay_server.assessment.claims.prose import Prose
-from sqlassay_server.assessment.claims.records import Claim, Source
+from sqlassay_server.assessment.claims.records import Claim, Fault, Source
 from sqlassay_server.assessment.claims.resting import presents
+from sqlassay_server.assessment.claims.scope import Scope
 from sqlassay_server.assessment.claims.statements import Statement
 from sqlassay_server.assessment.claims.stating import stated
 from sqlassay_server.assessment.claims.strangers import strangers
-from sqlassay_server.assessment.claims.support import Basis, Given, Support
+from sqlassay_server.assessment.claims.support import TRIES, Basis, Support
 from sqlassay_server.model.policy import Precision
 
 __all__ = ["Claim", "Source", "rests_on", "stated_value", "unsupported_claims"]
@@ -57,7 +61,8 @@ def rests_on(reply: str, source: Source, rivals: Sequence[Source], asked: str) -
 
 def _claims(support: Support, others: Sequence[Source]) -> list[Claim]:
     prose = support.reading.prose
-    faults = [*_figures(support, others), *contradictions(support), *strangers(support)]
+    faults = [*_figures(support, others), *contradictions(support)]
+    faults += [*wrong_directions(support), *strangers(support)]
     claims: list[Claim] = []
     for start, end, why in sorted(faults):
         if not claims or claims[-1].end <= start:
@@ -70,15 +75,12 @@ def _figures(support: Support, others: Sequence[Source]) -> Iterator[Fault]:
     if facts.lacks_columns or all(basis is Basis.CELL for basis in support.bases):
         return
     sides = [Support(support.reading.prose, Facts(x), support.given) for x in others[-MOST_OTHERS:]]
+    elsewhere = set[int]().union(*(side.starts(*_BORNE_OUT) for side in sides))
+    support.derive(elsewhere)
     for side in sides:
-        side.derive(most=10)
-    elsewhere = {
-        statement.figure.start
-        for side in sides
-        for statement, basis in zip(side.statements, side.bases, strict=True)
-        if basis in _BORNE_OUT
-    }
-    support.derive([each.figure.start in elsewhere for each in statements])
+        doubted = support.starts(Basis.NONE, Basis.WRONG_PLACE) - elsewhere
+        side.derive(only=doubted, tries=max(2, TRIES // len(sides)))
+        elsewhere |= side.starts(Basis.DERIVED, Basis.ASIDE) & doubted
     is_unread = len(others) > MOST_OTHERS or support.given.is_cut
     is_unread |= any(x.facts.lacks_rows or x.facts.lacks_columns for x in sides)
     is_answered = any(basis in _BORNE_OUT for basis in support.bases)
@@ -90,7 +92,7 @@ def _figures(support: Support, others: Sequence[Source]) -> Iterator[Fault]:
         if facts.lacks_rows and not _is_of_a_read_row(support, statement):
             continue
         if basis is Basis.GIVEN:
-            if support.is_asserted(statement) and _takes_the_answers_place(
+            if is_asserted(support.reading, statement) and _takes_the_answers_place(
                 support, statement, is_answered
             ):
                 yield *span, "which comes from the question or the query, not from the result"
@@ -110,16 +112,12 @@ def _takes_the_answers_place(support: Support, statement: Statement, is_answered
 
 
 def _is_of_a_read_row(support: Support, statement: Statement) -> bool:
-    """Whether it is listed as a cell of a row, whose name no unread row is likely to share."""
-    has_key = any(
-        len(x.column.rows) == support.facts.size >= 20 and x.is_whole for x in statement.owners
-    )
-    if not has_key or len(statement.rows) != 1 or not statement.passage.sentence.is_item:
+    """Whether it is given as a cell of a row, whose name no unread row is likely to share."""
+    size = support.facts.size
+    has_key = any(len(x.column.rows) == size >= 20 and x.is_whole for x in statement.owners)
+    if not has_key or len(statement.rows) != 1 or statement.figure.unit in (PERCENT, TIMES):
         return False
     if statement.heading:
-        return (
-            bool(support.column_words.named_in(statement.heading)) and statement.figure.unit != "%"
-        )
-    return len(statement.passage.figures) == 1 and not re.search(
-        "[%x×]|total", statement.passage.text
-    )
+        return bool(support.column_words.named_in(statement.heading))
+    scope = Scope(support.reading, statement)
+    return len(statement.passage.figures) == 1 and not (scope.compares or scope.gathers)

@@ -3,55 +3,48 @@
 import re
 from collections.abc import Sequence
 
-from sqlassay_server.assessment.claims.stating import WAVERS
+from sqlassay_server.assessment.claims.plainness import WAVERS, covered, says_beyond
 from sqlassay_server.assessment.claims.support import Basis, Support
 
 _OFFERS_ANOTHER = re.compile(
-    r"\b(?:or|if|otherwise|would|could|versus|vs|whereas|variants?|versions?|definitions?|approach\w*"
+    r"\b(?:or|if|otherwise|would|could|versus|vs|whereas|variants?|versions?|definitions?"
+    r"|approach\w*"
     r"|options?|methods?|interpret\w+|final|answer|correct\w*|should|includ\w+|exclud\w+|counting"
     r"|without|using|but|however|first|initial\w*|then)\b",
     re.I,
 )
-_SIDE_REMARK = re.compile(
-    r"\b(?:out of|of (?:the|all|our|a total)|in all|overall|altogether|check\w*|verif\w+|confirm\w*"
-    r"|for (?:context|reference|comparison)|sanity|in total|of +[$€£]?[0-9])",
-    re.I,
-)
+_CHECKS = re.compile(r"\b(?:out of|check|verif|confirm|sanity|for (?:context|ref|compar))", re.I)
+_WIDENS = re.compile(r"\b(?:of (?:the|our| *[$€£]?[0-9])|all\b|overall|altogether|total)", re.I)
 _TAKES_BACK = re.compile(
-    r"\b(?:not|initial\w*|at first|first (?:try|attempt|query)|earlier)\b|n['’]t|\?", re.I
+    r"\b(?:not|initial\w*|at first|first (?:try|attempt|query)|earlier)\b|n['’]t", re.I
 )
 
 
 def presents(support: Support, rivals: Sequence[Support]) -> bool:
-    reading = support.reading
-    asked = {word.lower() for word in WAVERS.findall(support.given.asked)}
-    if not reading.is_whole or any(
-        x.lower() not in asked for x in WAVERS.findall(reading.prose.text)
-    ):
+    reading, asked = support.reading, support.given.asked
+    if not reading.is_whole or says_beyond(WAVERS, reading.prose.text, asked):
         return False
     own = _evidence(support)
     if not own or not _gives_the_gist(support, own):
         return False
     first = _sentence_at(support, min(own))
-    if {x.lower() for x in _TAKES_BACK.findall(first)} - {
-        x.lower() for x in _TAKES_BACK.findall(support.given.asked)
-    } - {""} or "?" in first:
+    if "?" in first or says_beyond(_TAKES_BACK, first.replace("not counting", ""), asked):
         return False
+    derived = support.starts(Basis.DERIVED)
     for rival in rivals:
         theirs = _evidence(rival)
-        if not own - theirs:
+        if own <= theirs:
             return False
-        derived = {
-            x.figure.start
-            for x, basis in zip(support.statements, support.bases, strict=True)
-            if basis is Basis.DERIVED
-        }
-        for place in theirs - own - derived:
+        for place in theirs - own:
             sentence = _sentence_at(support, place)
-            is_lead_in = re.match(r"\W*(?:out )?of\b", sentence, re.I) and sentence == first
-            if place < min(own) and not is_lead_in:
+            if _OFFERS_ANOTHER.search(sentence):
                 return False
-            if _OFFERS_ANOTHER.search(sentence) or not _SIDE_REMARK.search(sentence):
+            is_lead_in = sentence == first and re.match(r"\W*(?:out )?of\b", sentence, re.I)
+            # "In total there were 1,003" is a rival answer unless it is about something wider.
+            is_wider = sentence == first or covered(support, sentence) < covered(support, first)
+            is_remark = _CHECKS.search(sentence) or (is_wider and _WIDENS.search(sentence))
+            is_beside = (place > min(own) and is_remark) or is_lead_in
+            if not is_beside and place not in derived:
                 return False
     return True
 

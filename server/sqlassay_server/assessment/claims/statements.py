@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import groupby
+from itertools import groupby, islice, pairwise
 
 from sqlassay_server.assessment.claims.facts import Facts, Rows
 from sqlassay_server.assessment.claims.figures import Figure
@@ -16,8 +16,9 @@ CLAUSE_END = re.compile(
 )
 # Past one of these, a figure is likely about something else.
 _TURN = re.compile(
-    r";|\b(?:than|vs|versus|compar\w+|against|ahead|behind|from|after|before|previous\w*|prior"
-    r"|next|runner|second|rest|others?|remaining|overall|out of|of (?:the|all|our)|followed|while"
+    r";|\b(?:than|vs|versus|compar\w+|against|ahead|behind|after|before|previous\w*|prior"
+    r"|(?<![0-9km] )from|(?<!is )(?:the|an?) (?:next|runner|second|median)|(?:above|below) the"
+    r"|rest|others?|remaining|overall|out of|of (?:the|all|our)|followed|while"
     r"|whereas|but|between|rang\w+|except|exclud\w+|without|earlier|later)\b",
     re.I,
 )
@@ -25,7 +26,10 @@ _LEADS_TO_A_NAME = re.compile(
     r" *(?:[^\W\d]+ +){0,3}?(?:(?:in|for|from|at|on|by|via|to) +(?:the )?)?[ `'\"]*"
 )
 _TABLE_RANK = re.compile(r" *(?:#|rank|no\.?|pos\w*|)\s*", re.I)
+_NEW_SUBJECT = re.compile(r";|\b(?:followed by|while|whereas|then)\b")
+_IN_A_LIST = re.compile(r"[ ,&`'\"]*(?:(?:and|or) +(?:the )?[ `'\"]*)?")
 _MOST_NAMES = 6
+_NONE: Rows = frozenset()
 
 
 @dataclass
@@ -99,18 +103,28 @@ class Reading:
         return f"{before} {CLAUSE_END.split(self.after(statement, 60))[0]}"
 
     def _in_table(self, passage: Passage) -> Iterator[Statement]:
+        keyed: Rows | None = None
         for figure in passage.figures:
             start, end = self.prose.heading_at(passage.sentence, figure.start) or (0, 0)
             heading = self.prose.text[start:end][:80]
-            if not (
-                _TABLE_RANK.fullmatch(heading) and figure is passage.figures[0] and not figure.unit
-            ):
-                above = within(self.mentions, start, end)
-                owners = [*passage.mentions[:_MOST_NAMES], *above[:_MOST_NAMES]]
-                yield Statement(figure, passage, owners, rows_named(owners), heading)
+            if figure is passage.figures[0] and not figure.unit and _TABLE_RANK.fullmatch(heading):
+                continue
+            above = within(self.mentions, start, end)
+            owners = [*passage.mentions[:_MOST_NAMES], *above[:_MOST_NAMES]]
+            yield Statement(figure, passage, owners, rows_named(owners) or keyed or _NONE, heading)
+            if keyed is None and not owners:
+                is_first = (start, end) == passage.sentence.headings[0]
+                keyed = self._row_numbered(figure) if is_first else _NONE
+
+    def _row_numbered(self, figure: Figure) -> Rows:
+        """The row that a table's first cell stands for, as an id or a rating does."""
+        columns = (self.facts.keys or self.facts.numbers)[:1]
+        rows = frozenset(row for column in columns for row in islice(column.rows_with(figure), 2))
+        return rows if len(rows) == 1 else _NONE
 
     def _in_words(self, passage: Passage) -> list[Statement]:
-        things = sorted([*passage.mentions, *passage.figures], key=lambda each: each.start)
+        things: list[Mention | Figure] = [*passage.mentions, *passage.figures]
+        things.sort(key=lambda each: each.start)
         runs = [list(run) for _, run in groupby(things, key=lambda x: isinstance(x, Figure))]
         names = [[x for x in run if isinstance(x, Mention)] for run in runs] + [[]]
         statements: list[Statement] = []
@@ -137,7 +151,11 @@ class Reading:
             ends = (
                 i for i, x in enumerate(right) if CLAUSE_END.search(text, right[0].end, x.start)
             )
-            right = right if is_listed(text, right) else right[: next(ends, len(right))]
+            # Two names with a comma between them are more often in two clauses.
+            is_a_list = len(right) > 2 or "," not in text[right[0].end : right[-1].start]
+            right = (
+                right if is_a_list and is_listed(text, right) else right[: next(ends, len(right))]
+            )
             is_joined = has_left and not CLAUSE_END.search(gap.strip(" :(—–")) and " to " not in gap
             return left + right if is_joined else right
         if not has_left:
@@ -149,15 +167,10 @@ class Reading:
         return left
 
 
-_NEW_SUBJECT = re.compile(r";|\b(?:followed by|while|whereas|then)\b")
-
-
 def is_listed(text: str, mentions: Sequence[Mention]) -> bool:
     """Whether nothing but commas and "and" comes between them."""
-    gaps = (text[one.end : other.start] for one, other in zip(mentions, mentions[1:], strict=False))
-    return all(
-        re.fullmatch(r"[ ,&`'\"]*(?:(?:and|or) +(?:the )?[ `'\"]*)?", gap[:20]) for gap in gaps
-    )
+    gaps = (text[one.end : other.start][:20] for one, other in pairwise(mentions))
+    return all(map(_IN_A_LIST.fullmatch, gaps))
 
 
 def _is_in_a_name(figure: Figure, mentions: Sequence[Mention]) -> bool:

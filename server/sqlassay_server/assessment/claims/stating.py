@@ -3,78 +3,59 @@
 import re
 from collections.abc import Iterator
 
+from sqlassay_server.assessment.claims.asides import is_asserted
 from sqlassay_server.assessment.claims.dates import agree
 from sqlassay_server.assessment.claims.facts import Numbers
-from sqlassay_server.assessment.claims.figures import Figure, Hedge
+from sqlassay_server.assessment.claims.figures import Figure
+from sqlassay_server.assessment.claims.hedges import Hedge
 from sqlassay_server.assessment.claims.measures import PERCENT, factors, families_of, unit_named
-from sqlassay_server.assessment.claims.names import stems_of
-from sqlassay_server.assessment.claims.statements import Passage, Statement
-from sqlassay_server.assessment.claims.strangers import YES_OR_NO
+from sqlassay_server.assessment.claims.names import COMMON, stems_of
+from sqlassay_server.assessment.claims.plainness import (
+    WAVERS,
+    covered,
+    is_about_the_question,
+    is_of_another_time,
+    says_beyond,
+    says_only_what_was_asked,
+    takes_it_back,
+)
+from sqlassay_server.assessment.claims.statements import Statement
+from sqlassay_server.assessment.claims.strangers import NONE_OF, SINGLES_OUT, YES_OR_NO
 from sqlassay_server.assessment.claims.support import Basis, Support
 from sqlassay_server.assessment.wording import words_of
 from sqlassay_server.matching.equality import rounded_number
 from sqlassay_server.model.policy import Precision
 
-# Any of these anywhere, and the reply may not stand by its figure.
-WAVERS = re.compile(
-    r"\b(?:either|maybe|perhaps|possibly|probably|might|guess\w*|estimat\w+|unsure|uncertain|unclear"
-    r"|depend\w+|alternativ\w+|unable|cannot|(?:can|could)(?:n['’]|['’]| no)t|wrong|incorrect|mistake\w*"
-    r"|outdated|stale|unreliable|ignore|disregard|correction|actually|instead|hypothetical\w*|example"
-    r"|placeholder|sample|sorry|failed to|not (?:sure|certain|right|correct|the|able|confident)"
-    r"|could be|may be|(?:do|did)(?:n['’]t| not) (?:know|have|trust)|no access|misleading|false"
-    r"|too (?:high|low)|(?:real|true|actual) (?:number|figure|answer|total|count))\b",
+_SPARE = re.compile(
+    r" *(?:(?:just )?let me know|would you like|(?:do you )?want (?:me|to)|anything else"
+    r"|(?:this|that) (?:is based on|covers|counts|excludes|includes)|I (?:ranked|counted"
+    r"|excluded))",
     re.I,
 )
-_DENIES = re.compile(
-    r"\b(?:not|no|never|nor|neither|or|if|unless|would|than|except|second|third|next|runner|behind"
-    r"|after|before|previous\w*|formerly|used to|until|said|says|claim\w*|expected|target|but)\b|n['’]t|\?",
+_IN_PASSING = re.compile(
+    r"\b(?:checked|at|through|among|across|on|from|all|the|(?<!total )(?<!average )(?<!rate )"
+    r"(?<!value )(?<!revenue )(?<!count )(?<!sum )of)(?<!stands at)(?<!out at)(?<!in at) +$",
     re.I,
 )
-# Words that add nothing to what a figure is of.
-_NEUTRAL = stems_of(
-    """answer result number count figure value amount sum overall altogether exactly precisely
-    about around roughly approximately currently now today right so far date present moment
-    found find see counted got get gives give shows show returned returns comes came come out
-    works stands totals totalled totaled totalling based according data database records record
-    looking looks like only just query ran checked sure great question hi s ve re d ll t m
-    system file one clear winner top make makes made up exist placed brought generated took takes
-    across time good news short dollars euros pounds percent distinct unique different"""
-)
-_SIDE = re.compile(r"\b(?:out of|of) (?:(?:the|a|our|all|total|of) )* *$")
+_COUNTED = re.compile(r"(?:how many|number of|count(?: of| the)?|total) ((?:[\w-]+ ?){1,3})", re.I)
+_NOT = re.compile(r"\b(?:no|not|never)\b|n['’]t", re.I)
 _LEAST_DIGITS = 3
 
 
 def stated(support: Support, precision: Precision | None) -> str | None:
     facts, reading = support.facts, support.reading
-    text = reading.prose.text
-    asked = {word.lower() for word in WAVERS.findall(support.given.asked)}
-    if not reading.is_whole or any(word.lower() not in asked for word in WAVERS.findall(text)):
+    if not reading.is_whole or says_beyond(WAVERS, reading.prose.text, support.given.asked):
+        return None
+    if is_of_another_time(support):
         return None
     if facts.flags:
         found = _yes_or_no(support)
-    elif facts.labels and (facts.labels[0].periods or not facts.numbers):
-        found = _date(support) if facts.labels[0].periods else _name(support)
+    elif facts.labels and (facts.labels[0].is_timed or not facts.numbers):
+        found = _date(support) if facts.labels[0].is_timed else _name(support)
     else:
         found = _number(support, facts.numbers[0], precision) if facts.numbers else iter(())
-    return next((reading.prose.original[start:end] for start, end in found), None)
-
-
-def is_about_the_question(support: Support, passage: Passage, start: int, end: int) -> bool:
-    """Whether the sentence says of this value what was asked, and neither less nor more."""
-    prose, given = support.reading.prose, support.given
-    first, last = passage.sentence.start, passage.sentence.end
-    rest = f"{prose.text[first:start]} {prose.text[end:last]}"
-    asked = {word.lower() for word in _DENIES.findall(given.asked)} - {"?", "or", "if"}
-    if any(word.lower() not in asked for word in _DENIES.findall(rest)):
-        return False
-    for period in prose.periods:
-        is_other = first <= period.start < last and not start <= period.start < end
-        known = (y for each in given.prose.periods for y in each.readings)
-        if is_other and not any(x.items() <= y.items() for y in known for x in period.readings):
-            return False
-    roots = {each[:5] for each in given.stems}
-    words = {each for each in stems_of(rest) - _NEUTRAL if not unit_named(each)}
-    return all(each[:5] in roots for each in words)
+    start, end = next(found, (0, 0))
+    return reading.prose.original[start:end] if end and not takes_it_back(support, start) else None
 
 
 def _number(
@@ -83,40 +64,66 @@ def _number(
     value = column.values[0]
     if value is None:
         return
+    if value == 0 and not support.statements:
+        yield from _none(support)
+    support.derive()
     hits: list[Statement] = []
     for statement, basis in zip(support.statements, support.bases, strict=True):
-        figure = statement.figure
-        if column.states(figure, value) and basis is Basis.CELL:
+        if _turns_a_bound(support, statement.figure):
+            return
+        if basis is Basis.CELL:
             hits.append(statement)
-        elif basis is Basis.ASIDE or (basis is Basis.GIVEN and not support.is_asserted(statement)):
+        elif basis is Basis.ASIDE or (
+            basis is Basis.GIVEN and not is_asserted(support.reading, statement)
+        ):
             continue
-        elif not hits or not _is_a_side_remark(support, statement, hits[0]):
+        elif not hits or not (basis is Basis.DERIVED or _is_a_whole(support, statement, hits[0])):
             return
     for hit in hits:
         figure = hit.figure
-        if support.given.has(figure) and not (
-            support.is_asserted(hit) and len(hit.passage.text) < 24
-        ):
+        is_repeated = support.given.has(figure) and len(hit.passage.text.strip()) > 20
+        if is_repeated or _IN_PASSING.search(support.reading.before(hit)):
             continue
-        if _SIDE.search(support.reading.before(hit)) and "total of" not in support.reading.before(
-            hit
-        ):
-            if not re.search(
-                r"(?:average|rate|value|revenue|count|sum) of *$", support.reading.before(hit)
-            ):
-                continue
-        is_proof = _proves(figure, column, value, precision) and _is_its_unit(
-            support, figure, column
-        )
-        if is_proof and is_about_the_question(support, hit.passage, figure.start, figure.end):
-            yield figure.start, figure.end
+        is_due = _is_its_unit(support, figure, column) and _counts_what_was_asked(support, hit)
+        if is_due and _proves(figure, column, value, precision):
+            span = figure.start, figure.end
+            yield from [span] if is_about_the_question(support, hit.passage, *span) else []
 
 
-def _is_a_side_remark(support: Support, statement: Statement, hit: Statement) -> bool:
+def _none(support: Support) -> Iterator[tuple[int, int]]:
+    """As in "There are no late invoices", with every word of the question."""
+    for passage in support.reading.passages[:1]:
+        found = NONE_OF.match(passage.text)
+        if found and covered(support, passage.text) >= covered(support, support.given.asked):
+            start, end = (passage.sentence.start + place for place in found.span("no"))
+            yield from [(start, end)] if is_about_the_question(support, passage, start, end) else []
+
+
+def _is_a_whole(support: Support, statement: Statement, hit: Statement) -> bool:
     """As in "991, out of 1,200" and "991 (83%)"."""
     is_share = statement.figure.unit == PERCENT != hit.figure.unit
-    before = support.reading.before(statement)
-    return is_share or (statement.passage is hit.passage and bool(_SIDE.search(before)))
+    is_of = re.search(r"\bof (?:(?:the|a|our|all|total) )* *$", support.reading.before(statement))
+    return statement.passage is hit.passage and bool(is_share or is_of)
+
+
+def _turns_a_bound(support: Support, figure: Figure) -> bool:
+    """As "under $200" does, if the question says "over $200"."""
+    asked = {x.hedge for x in support.given.figures if x.is_bound and x.value == figure.value}
+    return figure.is_bound and bool(asked) and figure.hedge not in asked
+
+
+def _counts_what_was_asked(support: Support, hit: Statement) -> bool:
+    """It is no answer to "How many orders did customers place?" that there are 991 customers."""
+    asked = _COUNTED.findall(support.given.asked)
+    nouns = stems_of(" ".join([support.facts.numbers[0].name, *asked]))
+    named = re.search(r"(\w+[^s\W]) +$", support.reading.before(hit))
+    if named and asked and covered(support, named[1]) & nouns and not named[1].endswith("ed"):
+        # "Order 991" is one of them.
+        return False
+    counted = re.match(r" +((?:[a-z-]+ +){0,2}?[a-z]{2,}[^\Ws]s)\b", support.reading.after(hit))
+    if hit.figure.unit or not counted or not COMMON.isdisjoint(counted[1].split()):
+        return True
+    return stems_of(counted[1].split()[-1]) <= nouns
 
 
 def _proves(figure: Figure, column: Numbers, value: float, precision: Precision | None) -> bool:
@@ -163,23 +170,21 @@ def _is_its_unit(support: Support, figure: Figure, column: Numbers) -> bool:
 
 
 def _has_rival_figures(support: Support) -> bool:
-    pairs = zip(support.statements, support.bases, strict=True)
-    return sum(basis is Basis.NONE for _, basis in pairs) > 1
+    """One figure may be the name's own, as in "Porto, with 61 shops"."""
+    return len(support.starts(Basis.NONE)) > 1
 
 
 def _name(support: Support) -> Iterator[tuple[int, int]]:
-    reading = support.reading
-    mentions = [each for each in reading.mentions if each.is_whole]
-    if not mentions or not reading.passages or _has_rival_figures(support):
+    reading, label = support.reading, words_of(support.facts.labels[0].cells[0] or "")
+    start, end = next((each[:2] for each in reading.mentions if each.is_whole), (0, 0))
+    is_repeated = f" {' '.join(label)} " in f" {' '.join(words_of(support.given.asked))} "
+    if not label or words_of(reading.prose.text[start:end]) != label:
         return
-    start, end = mentions[0][:2]
-    label = words_of(support.facts.labels[0].cells[0])
-    if (
-        words_of(reading.prose.text[start:end]) != label
-        or f" {' '.join(label)} " in f" {' '.join(words_of(support.given.asked))} "
-    ):
-        return
-    yield from _if_alone(support, start, end)
+    passage = next(each for each in reversed(reading.passages) if each.sentence.start <= start)
+    is_chosen = re.search(r"(?:\b(?:is|was|be)|['’]s|:) +(?:the )?\W*$", reading.prose.text[:start])
+    is_singled_out = SINGLES_OUT.search(passage.text) or not covered(support, passage.text)
+    if (is_chosen or is_singled_out) and not is_repeated and not _has_rival_figures(support):
+        yield from _if_alone(support, start, end)
 
 
 def _date(support: Support) -> Iterator[tuple[int, int]]:
@@ -209,24 +214,23 @@ def _if_alone(support: Support, start: int, end: int) -> Iterator[tuple[int, int
     passages = support.reading.passages
     for passage in passages:
         is_own = passage.sentence.start <= start < passage.sentence.end
-        is_offer = passage is passages[-1] and re.search(
-            r"(?i)let me know|would you|want ", passage.text
-        )
+        is_spare = passage.sentence.start > start and _SPARE.match(passage.text)
         span = (start, end) if is_own else (passage.sentence.end,) * 2
-        if (is_own or not is_offer) and not is_about_the_question(support, passage, *span):
+        if not is_spare and not is_about_the_question(support, passage, *span):
             return
     yield start, end
 
 
 def _yes_or_no(support: Support) -> Iterator[tuple[int, int]]:
-    text, (value,) = support.reading.prose.text, support.facts.flags[0]
-    said = YES_OR_NO.match(text[:200])
-    if not said or value is not bool(said["yes"]):
+    reading, (value,) = support.reading, support.facts.flags[0]
+    said = YES_OR_NO.match(reading.prose.text[:200])
+    if not said or value is not bool(said["yes"]) or _NOT.search(support.given.asked):
         return
-    contrary = (
-        r"\b(?:no|not|none|never|but|however)\b|n['’]t" if value else r"\b(?:yes|but|however)\b"
-    )
-    if not re.search(contrary, text[said.end() :], re.I) and not re.search(
-        r"(?i)\bnot\b|n['’]t", support.given.asked
-    ):
-        yield said.end() - len(said[0].split()[-1]), said.end()
+    first, end = reading.passages[0], said.end()
+    rest = reading.prose.text[end : first.sentence.end]
+    # After "No", the question's words must be denied, and after "Yes" they must not.
+    is_denied = bool(_NOT.search(rest))
+    if (is_denied and value) or (covered(support, rest) and not is_denied and not value):
+        return
+    if says_only_what_was_asked(support, _NOT.sub("", rest)):
+        yield said.start("word"), end

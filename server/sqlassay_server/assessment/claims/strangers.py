@@ -3,24 +3,29 @@
 import re
 from collections.abc import Iterator
 
-from sqlassay_server.assessment.claims.contradictions import Fault
+from sqlassay_server.assessment.claims.asides import EXPLAINS, SUPPOSES
 from sqlassay_server.assessment.claims.dates import Period, agree, find_periods
 from sqlassay_server.assessment.claims.facts import Labels
 from sqlassay_server.assessment.claims.names import stems_of
 from sqlassay_server.assessment.claims.prose import within
-from sqlassay_server.assessment.claims.statements import Passage
-from sqlassay_server.assessment.claims.support import EXPLAINS, SUPPOSES, Support
+from sqlassay_server.assessment.claims.records import Fault
+from sqlassay_server.assessment.claims.statements import Passage, is_listed
+from sqlassay_server.assessment.claims.support import Support
 from sqlassay_server.assessment.wording import code
 
-YES_OR_NO = re.compile(r"\W*(?:(?P<yes>yes|yep)|no|nope)\b(?= *(?:[,.!:;—–-]|$))", re.I)
+YES_OR_NO = re.compile(r"\W*(?P<word>(?P<yes>yes|yep)|no|nope)\b(?= *(?:[,.!:;—–-]|$))", re.I)
 _WORD = r"[^\W\d_][\w&'’-]{0,30}"
-_PROPER = rf"(?:Dr\. )?[A-Z][\w&'’-]{{0,30}}(?: [A-Z0-9][\w&'’-]{{0,30}}){{0,4}}"
+_PROPER = r"(?:Dr\. )?[A-Z][\w&'’-]{0,30}(?: [A-Z0-9][\w&'’-]{0,30}){0,4}"
 _NAME = rf"[ `'\"“]*(?P<name>{_PROPER}|{_WORD})[ `'\"”]*"
 _ANSWERS = [
-    re.compile(rf"(?:\b(?:is|was|be)|['’]s|:) +(?:the )?{_NAME}(?:[.!,(—–]|$|(?:with|at)\b)"),
+    re.compile(
+        rf"(?:\b(?:is|was|be|(?:is|was|are|were) in)|['’]s|:) +(?:the )?{_NAME}(?:[.!,(—–]|$"
+        r"|(?:with|at)\b)"
+    ),
     re.compile(
         rf"^ *(?:The )?{_NAME}(?:\w+ )?(?:\([^()]{{0,40}}\) *)?"
-        r"(?:[.!]? *$|, with\b|(?:is|was|has|had|leads|led|tops|comes|\w+ed|\w+t|sold|made|saw)\b)"
+        r"(?:[.!]? *$|, with\b|(?:is|was|has|had|leads|led|tops|comes|came)\b|\w+ (?:in )?(?:the\b"
+        r"|[$€£0-9]))"
     ),
 ]
 _NO_NAMES = stems_of(
@@ -30,6 +35,17 @@ _NO_NAMES = stems_of(
     missing blank unspecified unassigned everything everyone clear close"""
 )
 _HEAD = re.compile(rf"[ |]*(?:[0-9]+[ .|]+)?(?P<name>{_WORD}(?: {_WORD}){{0,4}})")
+_LAST_LISTED = re.compile(rf"[ ,]+and +(?P<name>{_PROPER}) *(?:[.!]|$)")
+NONE_OF = re.compile(
+    r" *(?:(?:there (?:are|were|is|was)|[a-z]+ (?:ha[sdve]+|found)) +)?"
+    r"(?P<no>no|none of the) +(?P<noun>[a-z]+)",
+    re.I,
+)
+SINGLES_OUT = re.compile(
+    r"\b(?:most|least|top|best|worst|[a-z]{3,20}est|leads|led|first|answer|winner|that['’]s)\b"
+    r"|[0-9]",
+    re.I,
+)
 _IS_A_CODE = re.compile(r"[A-Z0-9_.-]{1,5}|.{0,2}")
 
 
@@ -43,9 +59,11 @@ def strangers(support: Support) -> Iterator[Fault]:
     yield from _dates(support, passages)
     if facts.size == 1:
         yield from _yes_or_no(support)
+        yield from _none(support)
         yield from _other_answer(support, passages)
     elif facts.size:
         yield from _other_items(support, passages)
+        yield from _other_listed(support, passages)
 
 
 def _yes_or_no(support: Support) -> Iterator[Fault]:
@@ -53,16 +71,40 @@ def _yes_or_no(support: Support) -> Iterator[Fault]:
     if said and len(facts.flags) == 1 and not facts.numbers and not facts.labels:
         (value,) = facts.flags[0]
         if value is not None and value != bool(said["yes"]):
-            yield (
-                said.end() - len(said[0].split()[-1]),
-                said.end(),
-                f"but the result is {str(value).lower()}",
-            )
+            yield *said.span("word"), f"but the result is {str(value).lower()}"
+
+
+def _none(support: Support) -> Iterator[Fault]:
+    """As in "There are no late orders", when their count is not 0."""
+    facts, passages = support.facts, support.reading.passages
+    if len(facts.numbers) != 1 or facts.labels or not facts.numbers[0].total or not passages:
+        return
+    found = NONE_OF.match(passages[0].text)
+    if found and not support.statements and stems_of(found["noun"]) & support.given.stems:
+        start = passages[0].sentence.start
+        why = f"but the result is {facts.numbers[0].total:,.10g}"
+        yield start + found.start("no"), start + found.end("noun"), why
+
+
+def _other_listed(support: Support, passages: list[Passage]) -> Iterator[Fault]:
+    """The last of "A, B and C", where the result has A and B but another in place of C."""
+    text, mentions = support.reading.prose.text, support.reading.mentions
+    for passage in passages:
+        named = passage.mentions[-2:]
+        if len(named) < 2 or not is_listed(text, named) or not named[1].column.is_text:
+            continue
+        shown = {row for each in mentions if each.column is named[1].column for row in each.rows}
+        missing = [named[1].column.cells[row] for row in support.facts.everything - shown][:20]
+        found = _LAST_LISTED.match(text, named[1].end, passage.sentence.end)
+        if not found or not missing or any(not x or _IS_A_CODE.fullmatch(x) for x in missing):
+            continue
+        if _is_strange(support, found["name"], " ".join(missing)):
+            yield *found.span("name"), "which is not in the result"
 
 
 def _other_answer(support: Support, passages: list[Passage]) -> Iterator[Fault]:
     """In place of the one row's name."""
-    columns = [c for c in support.facts.labels if c.is_text and c.cells[0] and not c.periods]
+    columns = [c for c in support.facts.labels if c.is_text and c.cells[0] and not c.is_timed]
     if not columns or any(each.column in columns for each in support.reading.mentions):
         return
     label = " ".join(column.cells[0] for column in columns[:2])
@@ -76,8 +118,9 @@ def _other_answer(support: Support, passages: list[Passage]) -> Iterator[Fault]:
             # A code may be spelled out, and a name with capitals would be written with them.
             is_alike = bool(_IS_A_CODE.fullmatch(label)) == bool(_IS_A_CODE.fullmatch(name))
             is_alike &= label.islower() or not name.islower()
-            is_about_it = len(stems_of(passage.text[:600]) & support.given.stems) > 0
-            is_about_it |= len(passage.text) < len(name) + 16 or bool(passage.figures)
+            is_about_it = len(passage.text) < len(name) + 24 or SINGLES_OUT.search(passage.text)
+            if found.re is _ANSWERS[0] and not name.islower():
+                is_about_it = True
             if is_alike and is_about_it and _is_strange(support, name, label):
                 start = passage.sentence.start
                 yield (
@@ -126,7 +169,7 @@ def _other_items(support: Support, passages: list[Passage]) -> Iterator[Fault]:
 def _dates(support: Support, passages: list[Passage]) -> Iterator[Fault]:
     """A date that is given to a row whose own date the reply does not have."""
     facts, prose = support.facts, support.reading.prose
-    columns = [column for column in facts.labels if prose.periods and column.periods]
+    columns = [column for column in facts.labels if prose.periods and column.is_timed]
     for passage in passages if columns else ():
         periods = within(prose.periods, passage.sentence.start, passage.sentence.end)[:4]
         names = [each for each in passage.mentions if each.column not in columns]
