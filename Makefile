@@ -55,6 +55,8 @@ bench: $(READY)
 	-$(BIN)/python -m tests.benchmarks.ui_paint
 	-$(BIN)/python -m tests.benchmarks.misses tests/benchmarks/pairs/* $(PAIRS) $(SPIDER)
 	-$(BIN)/python -m tests.benchmarks.sql_marks tests/benchmarks/pairs/* $(PAIRS) $(SPIDER)
+	-$(BIN)/python -m tests.benchmarks.replies $(PAIRS)
+	-$(BIN)/python -m tests.benchmarks.stances
 ifdef SPIDER
 	-$(BIN)/python -m tests.benchmarks.conversations $(SPIDER)
 	-$(BIN)/python -m tests.benchmarks.spider $(SPIDER)

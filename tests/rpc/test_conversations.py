@@ -168,6 +168,4 @@ def test_a_case_is_asked_with_its_variables_or_not_at_all(bench, paced_agent):
     run = bench.run(case_ids=["lone", "mine"])
     assert paced_agent.bodies == [{"question": "5", "as": "ada"}]
     assert (run.scores.good, run.scores.agent_failed) == (1, 1)
-    assert "`user`: lone" in run.warnings[
-        0
-    ]
+    assert "`user`: lone" in run.warnings[0]

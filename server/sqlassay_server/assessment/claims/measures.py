@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from sqlassay_server.assessment.forms.units import _MULTIPLES, _PERCENT, _SIZES, SHARES
+from sqlassay_server.assessment.forms.units import MULTIPLES, PERCENT_WORDS, SHARES, UNIT_SIZES
 from sqlassay_server.assessment.wording import words_of
 
 PERCENT, POINTS, TIMES = "%", "points", "times"
 
-_UNITS = _SIZES | {"time": _SIZES["time"] | {"month": 2_629_800, "year": 31_557_600}}
+_UNITS = UNIT_SIZES | {"time": UNIT_SIZES["time"] | {"month": 2_629_800, "year": 31_557_600}}
 _SPELLINGS = {"%": PERCENT, "percent": PERCENT, "per cent": PERCENT, "pct": PERCENT}
 _SPELLINGS |= {"prozent": PERCENT, "pp": POINTS, "percentage point": POINTS, "point": POINTS}
 _SPELLINGS |= {"x": TIMES, "×": TIMES, "time": TIMES, "fold": TIMES, "p": "pence", "¢": "cent"}
@@ -77,10 +77,10 @@ def measure_of(name: str, sql: str, largest: float, is_whole: bool) -> Measure:
     elif unit or (is_whole and largest > 1 and not SHARES.intersection(words)):
         to_percent = (1,) if _BY_100.search(sql) and not unit else ()
     elif largest <= 1 and not _BY_100.search(sql) and re.search(r"/|avg", term, re.I):
-        to_percent = (1, 100) if _PERCENT.intersection(words) else (100,)
+        to_percent = (1, 100) if PERCENT_WORDS.intersection(words) else (100,)
     is_converted = bool(_DIVIDES.search(term)) or unit != ""
     may_be_cents = not is_converted and (is_whole or bool(re.search("cent|pence", sql, re.I)))
-    multiple = max((_MULTIPLES.get(word.removesuffix("s"), 1) for word in words), default=1)
+    multiple = max((MULTIPLES.get(word.removesuffix("s"), 1) for word in words), default=1)
     return Measure(unit, False, to_percent, may_be_cents, multiple)
 
 

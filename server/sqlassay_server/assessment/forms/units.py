@@ -45,13 +45,13 @@ _FAMILIES: dict[str, dict[str, float]] = {
     "size": {"byte": 1, "kb": 1e3, "mb": 1e6, "gb": 1e9, "tb": 1e12},
     "binary size": {"byte": 1, "kb kib": 2**10, "mb mib": 2**20, "gb gib": 2**30, "tb tib": 2**40},
 }
-_SIZES = {
+UNIT_SIZES = {
     family: {name: size for names, size in units.items() for name in names.split()}
     for family, units in _FAMILIES.items()
 }
-_MULTIPLES = {"thousand": 1e3, "k": 1e3, "million": 1e6, "mn": 1e6, "billion": 1e9, "bn": 1e9}
-_PERCENT = frozenset({"%", "pct", "percent", "percentage", "perc"})
-SHARES = _PERCENT | {"share", "rate", "ratio", "fraction", "proportion", "growth", "retention"}
+MULTIPLES = {"thousand": 1e3, "k": 1e3, "million": 1e6, "mn": 1e6, "billion": 1e9, "bn": 1e9}
+PERCENT_WORDS = frozenset({"%", "pct", "percent", "percentage", "perc"})
+SHARES = PERCENT_WORDS | {"share", "rate", "ratio", "fraction", "proportion", "growth", "retention"}
 _MAKES_A_SHARE = (exp.Count, exp.CountIf, exp.Case, exp.If, exp.Predicate, exp.Window, exp.Cast)
 _CURRENCIES = {
     name: names for names in ("dollar usd $", "euro eur €", "pound gbp £") for name in names.split()
@@ -60,7 +60,7 @@ _CURRENCIES = {
 _ONLY_IN_A_NAME = frozenset({"s", "h", "m", "g", "l", "w", "k", "min", "mi", "meter"})
 _NUMBER = r"[0-9]+(?:\.[0-9]*)?(?:[eE]-?[0-9]{1,2})?"
 FACTORS = sorted(
-    {a / b for sizes in _SIZES.values() for a in sizes.values() for b in sizes.values()}
+    {a / b for sizes in UNIT_SIZES.values() for a in sizes.values() for b in sizes.values()}
     | {10.0**power for power in range(-11, 12) if abs(power) != 1}
 )
 
@@ -105,9 +105,9 @@ def _is_percentage(numbers: Numbers) -> bool:
 
 def _is_share(larger: Numbers, smaller: Numbers, question: Question) -> bool:
     """Whether the smaller numbers are fractions of a whole."""
-    if smaller.words & _PERCENT and _is_percentage(smaller):
+    if smaller.words & PERCENT_WORDS and _is_percentage(smaller):
         return False
-    if larger.words & _PERCENT:
+    if larger.words & PERCENT_WORDS:
         return True
     if any(_sizes("money", each.words | _unit_suffixes(each)) for each in (larger, smaller)):
         return False
@@ -123,9 +123,9 @@ def _is_share(larger: Numbers, smaller: Numbers, question: Question) -> bool:
 def _as_percent(is_percent: bool, answer: Numbers, question: Question) -> tuple[Certainty, str]:
     if is_percent and question.asks_for_a_fraction:
         return Certainty.REFUSED, "the question asks for a fraction"
-    if not is_percent and question.unit_words & _PERCENT:
+    if not is_percent and question.unit_words & PERCENT_WORDS:
         return Certainty.REFUSED, "the question asks for a percentage"
-    if not is_percent and answer.words & _PERCENT:
+    if not is_percent and answer.words & PERCENT_WORDS:
         return Certainty.UNCLEAR, "the answer calls it a percentage"
     return Certainty.SURE, ""
 
@@ -137,7 +137,7 @@ def _as_unit(
     mentioned = (expected.series.side.words | answer.series.side.words) - _ONLY_IN_A_NAME
     mentioned |= _unit_suffixes(expected) | _unit_suffixes(answer)
     asked = question.unit_words - _ONLY_IN_A_NAME
-    families = [name for name in _SIZES if _steps(name, factor) or _steps(name, rest)]
+    families = [name for name in UNIT_SIZES if _steps(name, factor) or _steps(name, rest)]
     # Beside `consumption_wh`, the question's "meters" are no length.
     own = expected.words | answer.words | _unit_suffixes(expected)
     families = [name for name in families if _sizes(name, own)] or families
@@ -157,7 +157,7 @@ def _as_unit(
         return certainty, f"the question asks for {named[0]}"
     if isclose(rest, 1) or any(_is_step(f, rest, expected, answer, mentioned) for f in families):
         return Certainty.SURE, ""
-    called = [name for name in _SIZES if _sizes(name, answer.words)]
+    called = [name for name in UNIT_SIZES if _sizes(name, answer.words)]
     if any(_sizes(name, expected.words | _unit_suffixes(expected)) for name in called):
         return Certainty.UNCLEAR, "that is not the unit that the answer's column is named for"
     is_meant = _converts(answer, factor) or _converts(expected, factor)
@@ -187,18 +187,18 @@ def _is_step(
 
 
 def _steps(family: str, factor: float) -> list[tuple[float, float]]:
-    sizes = set(_SIZES[family].values())
+    sizes = set(UNIT_SIZES[family].values())
     return [(a, b) for a in sizes for b in sizes if a != b and isclose(a / b, factor)]
 
 
 def _sizes(family: str, words: frozenset[str] | set[str]) -> set[float]:
-    sizes = _SIZES[family]
+    sizes = UNIT_SIZES[family]
     names = (word if word in sizes or len(word) < 3 else word.removesuffix("s") for word in words)
     return {sizes[name] for name in names if name in sizes}
 
 
 def _multiple(words: frozenset[str] | set[str]) -> float:
-    return max((_MULTIPLES.get(word.removesuffix("s"), 1) for word in words), default=1)
+    return max((MULTIPLES.get(word.removesuffix("s"), 1) for word in words), default=1)
 
 
 def _unit_suffixes(column: Numbers) -> frozenset[str]:
