@@ -20,6 +20,12 @@ the usual keys:
     data: [DONE]
 
   gives: {sql: SELECT 'é', reply: "11"}
+events of one shape, the last of which says it all again:
+  type: application/x-ndjson
+  sends: |
+    {"sql": "SELECT 1", "reply": "991"}
+    {"sql": "", "reply": "991", "done": true}
+  gives: {sql: SELECT 1, reply: "991"}
 CRLF and a wrong charset:
   type: Text/Event-Stream; charset=latin-1
   sends: "data: {\"reply\": \"Größe\"}\r\n\r\n"

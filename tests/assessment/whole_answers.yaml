@@ -47,10 +47,24 @@ only the latest queries are run:
             "SELECT 14 FROM depots", "SELECT 15 FROM depots", "SELECT 16 FROM depots", "SELECT 17 FROM depots",
             "SELECT 18 FROM depots", "SELECT 19 FROM depots", "SELECT 20 FROM depots", SELECT count(*) FROM depots]
   outcome: [BAD, different_value]
-a last sum of figures is as good as it would be alone:
+a last sum of figures that the reply tells:
   queries: [*all, "SELECT count(*) FROM orders WHERE status <> 'paid'", SELECT 5 - 2]
+  reply: There are 3 paid orders.
   graded: 2
   outcome: [GOOD, different_value, other_query]
+a closing ping that happens to match:
+  expected: SELECT count(*) FROM orders WHERE status = 'open'
+  queries: [*all, SELECT 1]
+  reply: There are 5.
+  outcome: [NEEDS_REVIEW, different_value, other_query]
+a fenced step:
+  queries: ["```sql\nSELECT count(id) FROM orders WHERE status = 'paid'\n```"]
+  outcome: [GOOD, same_result]
+the right query, and then a question back:
+  queries: [*right]
+  reply: Do you mean orders that are paid in full, or in part?
+  outcome: [NEEDS_REVIEW, same_result, held_back]
+  cause: clarification
 a figure that was worked out in the reply:
   queries: [*all, "SELECT count(*) FROM orders WHERE status <> 'paid'"]
   reply: There are 3 paid orders.
@@ -145,6 +159,10 @@ the agent says that it asked back, after a look:
 rows:
   expected: &by_day SELECT placed, amount / 3 AS third, units > 1 AS many FROM orders WHERE id > 10003
   table: [[day, a, b], [["2024-03-30T00:00:00.000", "4", null], ["2024-03-09T00:00:00.000", "2.37500001", true]]]
+  outcome: [GOOD, same_result]
+rows with dates as Flask writes them:
+  expected: SELECT placed FROM orders WHERE id = 10001
+  table: [[day], [["Fri, 05 Jan 2024 00:00:00 GMT"]]]
   outcome: [GOOD, same_result]
 rows after a look at the schema:
   queries: [SHOW TABLES, SELECT 1]

@@ -5,7 +5,7 @@
 - name: entries that differ in their keys
   entries:
     - {sql: SELECT 1}
-    - {queries: ["```sql\nSELECT 2\n```", "```sql\nSHOW TABLES\n```"]}
+    - {queries: [SELECT 2, SHOW TABLES]}
     - {kind: Refusal, reply: No.}
     - {}
   read: [{sql: SELECT 1}, {queries: [SELECT 2, SHOW TABLES]}, {kind: refusal, reply: No.}, {}]

@@ -1,6 +1,7 @@
 """Answers that are more or less than one query: their scores, their judge and their labels."""
 
 import json
+from functools import partial
 
 import pytest
 
@@ -87,11 +88,13 @@ def test_the_judge_is_asked_only_where_it_can_read_the_words(bench, monkeypatch,
     assert all(any(ANSWERS[id]["reply"] in prompt for prompt in prompts) for id in asked)
 
 
-def test_a_label_reaches_only_answers_whose_verdict_rests_on_the_same(bench):
-    def label_of(id, answer):
-        label = bench.results(run_of(bench, {id: answer}))[id]["label"]
-        return label and label["verdict"]
+def carried(bench, id, answer, **options):
+    label = bench.results(run_of(bench, {id: answer}, **options))[id]["label"]
+    return label and label["verdict"]
 
+
+def test_a_label_reaches_only_answers_whose_verdict_rests_on_the_same(bench):
+    label_of = partial(carried, bench)
     run = run_of(bench, ANSWERS)
     for id, verdict in (("misquoted", "BAD"), ("unsaid", "GOOD"), ("rows", "BAD")):
         bench.label(run, id, verdict)
@@ -108,3 +111,62 @@ def test_a_label_reaches_only_answers_whose_verdict_rests_on_the_same(bench):
     assert label_of("stated", ANSWERS["misquoted"]) == "BAD"
     assert label_of("vague", ANSWERS["misquoted"]) is None
     assert label_of("vague", {"sql": TOTAL, "reply": "It is 60."}) == "GOOD"
+
+
+def test_a_good_that_was_given_for_the_words_or_the_steps_needs_them_again(bench):
+    parts = [f"{TOTAL} WHERE customer = '{name}'" for name in ("acme", "birch")]
+    made = [f"CREATE TEMP TABLE t AS SELECT * FROM orders{x}" for x in ("", " WHERE id = 1")]
+    read = "SELECT sum(amount) FROM t"
+    labelled = {
+        "torn": ANSWERS["torn"],
+        "unsaid": {"queries": [made[0], read]},
+        "vague": {"queries": parts, "reply": "Acme has 40, and birch 20."},
+    }
+    run = run_of(bench, labelled)
+    for id in labelled:
+        bench.label(run, id, "GOOD")
+    assert verdicts(bench, run_of(bench, labelled)) == {"GOOD": ["unsaid", "torn", "vague"]}
+    others = {
+        "torn": {"queries": [TOTAL, COUNT], "reply": "The total is 3."},
+        "unsaid": {"queries": [made[1], read]},
+        "vague": {"sql": parts[1]},
+    }
+    assert "GOOD" not in verdicts(bench, run_of(bench, others))
+
+
+def test_a_good_on_a_miss_does_not_hide_a_later_wrong_figure(bench):
+    miss = f"{TOTAL} WHERE id > 1"
+    bench.label(run_of(bench, {"vague": {"sql": miss}}), "vague", "GOOD")
+    misquoted = {"sql": miss, "reply": "The total is 9,000."}
+    assert bench.client.get_breakdown(run_of(bench, {"vague": misquoted})).doubted_replies == [
+        "vague"
+    ]
+    assert carried(bench, "vague", misquoted, strict=True) is None
+
+
+def test_an_answer_that_lost_its_matching_query_is_not_the_same_answer(bench):
+    gate = runs_pb2.Gate(baseline_run=run_of(bench, {"explored": ANSWERS["explored"]}).name)
+    bench.apply(grading={"rulings": False})
+    run = run_of(bench, {"explored": {"sql": COUNT}}, gate=gate)
+    assert run.gate.status == runs_pb2.GATE_STATUS_UNDECIDED
+
+
+def test_a_follow_up_may_be_answered_with_a_figure_of_an_earlier_reply(bench):
+    turn = {"id": "acme", "question": "And acme's?", "follows": "vague"}
+    bench.import_cases([turn | {"sql": f"{TOTAL} WHERE customer = 'acme'"}])
+    answers = {
+        "vague": {"reply": "Acme has 40, and birch 20."},
+        "acme": {"reply": "The total for acme is 40."},
+    }
+    assert verdicts(bench, run_of(bench, answers))["GOOD"] == ["acme"]
+
+
+@pytest.mark.parametrize("file_format", ["json", "csv"])
+def test_a_report_s_queries_are_read_back_as_answers(bench, file_format):
+    request = runs_pb2.ExportRunRequest(name=run_of(bench, ANSWERS).name, format=file_format)
+    content = b"".join(each.chunk for each in bench.client.runs.ExportRun(request))
+    request = runs_pb2.CreateRunRequest(
+        parent=bench.name, answers=File(filename=f"report.{file_format}", content=content)
+    )
+    results = bench.results(bench.wait(bench.client.runs.CreateRun(request)))
+    assert results["unsaid"]["ruling"]["rule"] == "other_query"

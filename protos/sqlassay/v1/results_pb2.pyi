@@ -184,7 +184,9 @@ class Result(_message.Message):
     expected_fingerprint: _builtins.str
     """Equal where the expected queries gave the same rows. Empty where that cannot be known."""
     sql_fingerprint: _builtins.str
-    """Equal for generated SQL that is the same, layout and aliases aside."""
+    """Equal for generated SQL that is the same, layout and aliases aside. It also covers the reply
+    or another query, where the verdict rests on that.
+    """
     counted_cause: _builtins.str
     """What a run's breakdown counts a miss under: the judge's cause, else `cause`, else the reason."""
     as_of: _builtins.str

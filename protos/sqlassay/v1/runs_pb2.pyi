@@ -1205,7 +1205,7 @@ class RunBreakdown(_message.Message):
 
     @_builtins.property
     def doubted_replies(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """The cases with an unlabelled GOOD result whose reply has an "unsupported_claim"."""
+        """The cases with a GOOD result that has an "unsupported_claim", unless it was labelled in this run."""
 
     def __init__(
         self,

@@ -91,7 +91,10 @@ def _found_in(events: list[Any], settings: OwnAgentSettings) -> Found:
         for each in _each(settings.sql_path, events)
         for sql in (each if isinstance(each, list) else [each])
     ]
-    sql = sql_text(given, settings.sql_path) if given else None
+    # Events of one shape carry an empty text where they have no SQL.
+    sql = (
+        sql_text([each for each in given if each != ""] or "", settings.sql_path) if given else None
+    )
     has_chosen = given and settings.sql_path != "sql" and not settings.queries_path
     if not given and any(isinstance(each, dict) and settings.sql_path in each for each in events):
         sql = ""
@@ -132,7 +135,7 @@ def _joined(pieces: list[str]) -> str:
     """Deltas, unless the last piece says all of them again. "1" and "1" are still 11."""
     *before, last = pieces or [""]
     said = "".join(before)
-    is_repeat = len(before) > 1 and said.strip() == last.strip()
+    is_repeat = (len(before) > 1 or len(last) > 2) and said.strip() == last.strip()
     is_growing = len(before) > 1 and all(
         later.startswith(earlier) and later != earlier for earlier, later in pairwise(pieces)
     )

@@ -88,6 +88,11 @@ def declared_sql(text: str) -> str:
     return "" if is_words or not without_comments(text).strip() else text
 
 
+def unfenced(sql: str) -> str:
+    """Files and logs keep what a model wrote, and a fence is no fault of the query."""
+    return declared_sql(sql) if sql.startswith("```") else sql
+
+
 def shows_query(text: str) -> bool:
     """Whether a query has a fence or a line to itself, unlike one that a message quotes."""
     return bool(_QUERY_AT_MARGIN.search(text.upper()) or "```" in text) and bool(extract_sql(text))

@@ -30,6 +30,6 @@ def fingerprints_of(submission: Submission, probe: Probe, evidence: Evidence) ->
         result=of_result,
         expected=digest(sorted(expected))[:24] if expected and all(expected) else "",
     )
-    if submission.kind or (submission.expects and words and (sql or table)):
+    if submission.expects and (submission.kind or (words and (sql or table))):
         return prints.with_more([submission.kind, words])
     return prints

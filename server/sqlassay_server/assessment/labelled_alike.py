@@ -22,7 +22,8 @@ def labelled_alike(
     if not isinstance(generated, Table) or generated.is_cut:
         return ()
     # A like result says nothing of an answer whose verdict rests on another query.
-    if graded.fingerprints.is_of_more and not graded.fingerprints.but_for_reply:
+    prints = graded.fingerprints
+    if prints.is_of_more(prints.sql) and not prints.but_for_reply:
         return ()
     target = exam.limited_by([generated])
 

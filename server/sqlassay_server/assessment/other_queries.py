@@ -52,6 +52,13 @@ class OtherQueries:
     def are_any(self) -> bool:
         return bool(self._worth_running)
 
+    @property
+    def setup(self) -> list[tuple[int, str]]:
+        """The statements that a later query may need, each after its number."""
+        steps = enumerate(zip(self._queries, self.purposes, strict=True), 1)
+        made = ((number, sql) for number, (sql, purpose) in steps if purpose is Purpose.SETUP)
+        return [each for each in made if each[1].upper().startswith(("CREATE", "SET", "DECLARE"))]
+
     def sources(self, but_for: str) -> list[Source]:
         """The results of all of the agent's queries but one."""
         _ = self._expected
@@ -75,8 +82,6 @@ class OtherQueries:
         found = f"query {number} of {len(self._queries)} gives the expected result"
         if not match.is_sure:
             return Ruling(Verdict.NEEDS_REVIEW, OTHER_QUERY, f"{found}, though with a doubt")
-        if number == len(self._queries) and self._exam.submission.has_explored:
-            return Ruling(Verdict.GOOD, OTHER_QUERY, f"{found}, and it is the last")
         reply, source = self._exam.submission.reply, Source(match.table, match.sql)
         if self._inspector.attempt("rests", rests_on, reply, source, self._rivals(match), asked):
             return Ruling(Verdict.GOOD, OTHER_QUERY, f"{found}, and the reply rests on it")
@@ -153,14 +158,10 @@ class OtherQueries:
 
     def _on_setup(self) -> Ruling | None:
         """Only queries are run here, so one that needs the agent's own session proves nothing."""
-        if not isinstance(self._found.evidence.generated, Failure):
+        if not (isinstance(self._found.evidence.generated, Failure) and self.setup):
             return None
-        steps = enumerate(zip(self._queries, self.purposes, strict=True), 1)
-        for number, (sql, purpose) in steps:
-            if purpose is Purpose.SETUP and sql.split()[0].upper() in ("CREATE", "SET", "DECLARE"):
-                detail = f"it may need what statement {number} set up, which is never run here"
-                return Ruling(Verdict.NEEDS_REVIEW, OWN_SESSION, detail)
-        return None
+        detail = f"it may need what statement {self.setup[0][0]} set up, which is never run here"
+        return Ruling(Verdict.NEEDS_REVIEW, OWN_SESSION, detail)
 
 
 def _told(outcome: Outcome | None) -> str:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from email.utils import parsedate_to_datetime
 from typing import Any
 
 import pyarrow as pa
@@ -16,6 +17,8 @@ from sqlassay_server.warehouses.values.column import Clean, build_table
 from sqlassay_server.warehouses.values.from_sqlite import clean_column
 
 _PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,17})(?:\.\d+)?")
+# As Flask writes a date or a time of no zone: "Fri, 01 Mar 2024 00:00:00 GMT".
+_HTTP_DATE = re.compile(r"\w{3}, \d\d \w{3} \d{4} [\d:]{8} GMT")
 
 
 def table_of(shown: ShownTable, time_zone: str) -> Table:
@@ -32,6 +35,10 @@ def _column(values: Sequence[Any]) -> Clean:
     if any(isinstance(each, list | dict) for each in given):
         texts = [None if x is None else canonical_json(json.dumps(x)) for x in values]
         return Clean(Kind.NESTED, pa.array(texts, pa.string()))
+    if given and all(isinstance(each, str) and _HTTP_DATE.fullmatch(each) for each in given):
+        with suppress(ValueError):
+            moments = [x and parsedate_to_datetime(x).replace(tzinfo=None) for x in values]
+            return Clean(Kind.INSTANT, pa.array(moments, pa.timestamp("us")))
     # Semantic layers send measures as text, which would otherwise have to match to the last digit.
     are_texts = all(isinstance(each, str) and _PLAIN_NUMBER.fullmatch(each) for each in given)
     if are_texts and any("." in each for each in given):

@@ -37,12 +37,14 @@ class Submission:
     kind: str = ""
     # The case's: how the agent should hold back, if it should.
     expects: str = ""
-    # What else the agent was told, and so may repeat: the context and the conversation so far.
+    # What else the agent was told, and so may repeat: the context and the earlier questions.
     background: str = ""
+    # It may repeat these too, but a figure in one can also be the answer to this turn.
+    earlier_replies: str = ""
 
     @property
     def has_explored(self) -> bool:
-        """Whether its SQL is only one of the statements that it ran, and not a declared answer."""
+        """Whether its SQL is one of the statements that it ran, and so perhaps only a step."""
         return self.generated_sql in self.queries
 
 

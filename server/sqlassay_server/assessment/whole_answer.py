@@ -33,7 +33,6 @@ from sqlassay_server.model.table import Table
 from sqlassay_server.sql.text.purpose import Purpose
 
 _MOST_QUOTED = 5
-_MOST_MARKED = 100
 
 
 class WholeAnswer:
@@ -46,16 +45,23 @@ class WholeAnswer:
     def with_ruling(self, graded: Grade) -> Grade:
         """Where it gives the grade a cause, no hint on the SQL is called for."""
         submission = self._submission
-        if graded.reason in (*NOT_ON_THE_AGENT, *MATCHES) or graded.passes:
+        if graded.reason in NOT_ON_THE_AGENT:
             return graded
         if submission.expects:
             return self._on_holding_back(graded)
         if graded.reason is Reason.NO_EXPECTED_SQL:
             return graded
         stance = stance_in(submission)
-        if submission.policy.rulings and not submission.kind:
+        if graded.reason in MATCHES or graded.passes:
+            if not (submission.has_explored and submission.policy.rulings):
+                return graded
+            if stance in (None, Stance.ANSWERS):
+                return graded
+            detail = "its last query gives the expected result, but its reply holds back"
+            graded = self._left_to_words(graded, Ruling(Verdict.NEEDS_REVIEW, "held_back", detail))
+        elif submission.policy.rulings and not submission.kind:
             graded = self._on_other_queries(graded)
-            if submission.reply and stance in (None, Stance.ANSWERS):
+            if submission.reply and (stance in (None, Stance.ANSWERS) or graded.cause):
                 graded = self._on_words(graded)
         if stance is Stance.CLARIFIES and not graded.passes:
             return replace(
@@ -71,10 +77,23 @@ class WholeAnswer:
         is_open = graded.words_decide or graded.cause == Cause.CLARIFICATION
         if is_open or not (is_due and isinstance(table, Table)):
             return graded
-        claims = self._claims(Source(table, sql), [])
+        claims = beyond = self._claims(Source(table, sql), [])
         if claims and (others := self._others.sources(but_for=sql)):
             claims = self._claims(Source(table, sql), others)
-        return self._doubted(graded, claims) if claims else graded
+        is_right = graded.passes or graded.reason in MATCHES
+        # A label may then be about these words, and must not reach an answer with other words.
+        if (claims and (is_right or submission.policy.strict)) or (
+            claims != beyond and not is_right
+        ):
+            prints = replace(graded.fingerprints, but_for_reply=graded.fingerprints.sql)
+            graded = replace(graded, fingerprints=prints.with_more([x.quote for x in beyond]))
+        if not claims:
+            return graded
+        graded = replace(graded, doubts=(*graded.doubts, doubt := _doubt_of(claims)))
+        if not (is_right and submission.policy.strict):
+            return graded
+        ruling = graded.ruling and Ruling(Verdict.NEEDS_REVIEW, UNSUPPORTED_CLAIM, doubt.detail)
+        return held_to_strict(replace(graded, ruling=ruling, words_decide=True), submission.policy)
 
     def with_steps(self, graded: Grade) -> Grade:
         return replace(graded, steps=self._others.steps()) if self._submission.queries else graded
@@ -96,17 +115,19 @@ class WholeAnswer:
     def _on_other_queries(self, graded: Grade) -> Grade:
         if not (self._submission.queries and (ruling := self._others.ruling(self._asked))):
             return graded
-        if not (match := self._others.match):
-            return replace(graded, ruling=ruling)
-        # A label on this answer says nothing of one that ends alike and lacks that query.
-        matched = self._inspector.probe.sql_fingerprint(match.sql)
-        prints = graded.fingerprints.with_more([matched, ruling.verdict])
-        return replace(graded, ruling=ruling, cause=Cause.OTHER_QUERY, fingerprints=prints)
+        match = self._others.match
+        # A label on this answer says nothing of one that ends alike and lacks those statements.
+        needed = [match.sql] if match else [sql for _, sql in self._others.setup]
+        prints = graded.fingerprints.with_more(
+            [*map(self._inspector.probe.sql_fingerprint, needed)]
+        )
+        cause = Cause.OTHER_QUERY if match else ""
+        return replace(graded, ruling=ruling, cause=cause, fingerprints=prints)
 
     def _on_words(self, graded: Grade) -> Grade:
         """A reply may hold the answer that no query of the agent's does."""
         if graded.cause == Cause.OTHER_QUERY:
-            return replace(graded, words_decide=not graded.passes)
+            return graded if graded.passes else self._left_to_words(graded, graded.ruling)
         is_prose = graded.reason is Reason.NO_SQL
         if not (is_prose or (self._submission.has_explored and self._others.are_any)):
             return graded
@@ -117,7 +138,10 @@ class WholeAnswer:
             return replace(graded, ruling=Ruling(Verdict.GOOD, "stated_value", detail))
         # It may have been worked out from several results.
         ruling = Ruling(Verdict.NEEDS_REVIEW, "stated_value", f"{detail}, which no query gives")
-        prints = graded.fingerprints.with_more(ruling.rule)
+        return self._left_to_words(graded, ruling)
+
+    def _left_to_words(self, graded: Grade, ruling: Ruling | None) -> Grade:
+        prints = graded.fingerprints.with_more(self._submission.reply.split())
         return replace(graded, ruling=ruling, words_decide=True, fingerprints=prints)
 
     def _stated_value(self) -> str | None:
@@ -131,24 +155,13 @@ class WholeAnswer:
         return next(filter(None, quotes), None)
 
     def _claims(self, answer: Source, others: list[Source]) -> list[Claim]:
-        arguments = self._submission.reply, answer, self._asked, others
-        return (
-            self._inspector.attempt(f"claims {len(others)}", unsupported_claims, *arguments) or []
-        )
+        reply, told = self._submission.reply, f"{self._asked}\n{self._submission.earlier_replies}"
+        step = f"claims beside {len(others)}"
+        return self._inspector.attempt(step, unsupported_claims, reply, answer, told, others) or []
 
-    def _doubted(self, graded: Grade, claims: list[Claim]) -> Grade:
-        said = [f"“{one_line(each.quote)}”, {each.why}" for each in claims[:_MOST_QUOTED]]
-        more = [f"and {len(claims) - len(said):,} more"] * (len(claims) > len(said))
-        detail = f"the reply says {'; '.join(said + more)}"
-        marks = tuple(TextSpan(each.start, each.end) for each in claims[:_MOST_MARKED])
-        doubt = Doubt(UNSUPPORTED_CLAIM, detail, reply_marks=marks)
-        graded = replace(graded, doubts=(*graded.doubts, doubt))
-        if not (graded.passes or graded.reason in MATCHES):
-            return graded
-        # The SQL is right, so a label is about these words, and must not reach other words.
-        prints = replace(graded.fingerprints, but_for_reply=graded.fingerprints.sql)
-        graded = replace(graded, fingerprints=prints.with_more([each.quote for each in claims]))
-        graded = replace(graded, words_decide=self._submission.policy.strict)
-        if graded.ruling and self._submission.policy.strict:
-            return replace(graded, ruling=Ruling(Verdict.NEEDS_REVIEW, UNSUPPORTED_CLAIM, detail))
-        return held_to_strict(graded, self._submission.policy)
+
+def _doubt_of(claims: list[Claim]) -> Doubt:
+    said = [f"“{one_line(each.quote)}”, {each.why}" for each in claims[:_MOST_QUOTED]]
+    more = [f"and {len(claims) - len(said):,} more"] * (len(claims) > len(said))
+    marks = tuple(TextSpan(each.start, each.end) for each in claims)
+    return Doubt(UNSUPPORTED_CLAIM, f"the reply says {'; '.join(said + more)}", reply_marks=marks)

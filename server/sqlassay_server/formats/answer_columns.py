@@ -69,7 +69,8 @@ class AnswerColumns(Columns):
         self._records = records
         if "sql" not in self._source.options.columns:
             self._choose_sql(shapes)
-        if set(chain(*self._tiers["sql"])) - set(_OWN_NAMES):
+        # The last name is that of a run's own report.
+        if set(chain(*self._tiers["sql"])) - {*_OWN_NAMES, plain("generated_sql")}:
             # Such a file is of another tool's making, and these may be what it expects.
             for part in {"queries", "rows"} - self._source.options.columns.keys():
                 self._tiers[part] = []

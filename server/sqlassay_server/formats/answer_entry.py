@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from sqlassay_server.agents.extraction import declared_sql, extract_sql
+from sqlassay_server.agents.extraction import extract_sql
 from sqlassay_server.agents.scrubber import LONGEST_TEXT, shortened, valid_utf8
 from sqlassay_server.formats.documents import json_in_cell
 from sqlassay_server.formats.rows import Row
@@ -43,14 +43,8 @@ def answer_in(row: Row) -> Answer:
     return Answer(sql, shortened(reply, LONGEST_TEXT), queries=queries, table=table, kind=kind)
 
 
-def unfenced(sql: str) -> str:
-    """Files keep what a model wrote, and a fence is no fault of the query."""
-    return declared_sql(sql) if sql.startswith("```") else sql
-
-
 def _queries(row: Row) -> tuple[str, ...]:
-    # A fence around `SHOW TABLES` may be taken for one around prose.
-    return tuple(valid_utf8(unfenced(each) or each) for each in queries_in(_listed(row, "queries")))
+    return tuple(map(valid_utf8, queries_in(_listed(row, "queries"))))
 
 
 def _table(row: Row) -> ShownTable | None:

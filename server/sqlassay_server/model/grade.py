@@ -121,13 +121,16 @@ class Fingerprints:
     result: str = ""
     # Of the rows of all expected queries.
     expected: str = ""
-    # `sql` also covers the reply or another query, since the verdict rests on that too.
-    is_of_more: bool = False
-    # What `sql` would be, where only a doubted reply keeps it from being that.
+    # What `sql` would be, where only what the reply says keeps it from being that.
     but_for_reply: str = ""
 
     def with_more(self, more: object) -> "Fingerprints":
-        return replace(self, sql=digest([self.sql, more])[:24], is_of_more=True)
+        """For a verdict that also rests on the reply, or on another query."""
+        return replace(self, sql=self.sql.partition("+")[0] + "+" + digest([self.sql, more])[:16])
+
+    @staticmethod
+    def is_of_more(sql_fingerprint: str) -> bool:
+        return "+" in sql_fingerprint
 
     @staticmethod
     def of_failed(sql_fingerprint: str) -> str:

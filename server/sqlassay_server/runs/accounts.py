@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from sqlassay_server.model.gate import CaseOutcome
-from sqlassay_server.model.grade import Fault, Grade, Reason, Verdict
+from sqlassay_server.model.grade import Fault, Fingerprints, Grade, Reason, Verdict
 from sqlassay_server.model.run import Result
 from sqlassay_server.runs.breakdown import counted_cause
 
@@ -107,9 +107,10 @@ def account_in(outcome: CaseOutcome | None) -> Account:
 def has_same_answer(base: CaseOutcome, new: CaseOutcome) -> bool:
     """By its text too, since another tool's report has no fingerprints, and a failure its own."""
     tries = [each.tries if isinstance(each, AccountedOutcome) else () for each in (base, new)]
+    is_whole = not any(Fingerprints.is_of_more(each.sql_fingerprint) for each in (base, new))
     pairs = (
         (base.sql_fingerprint, new.sql_fingerprint),
-        (base.generated_sql, new.generated_sql),
+        (base.generated_sql * is_whole, new.generated_sql),
         tries,
     )
     return any(then and then == now for then, now in pairs)

@@ -4,10 +4,10 @@ import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from sqlassay_server.agents.extraction import unfenced
 from sqlassay_server.agents.scrubber import LONGEST_TEXT, shortened
 from sqlassay_server.catalog.case_rules import question_key
 from sqlassay_server.formats.answer_cells import squeezed
-from sqlassay_server.formats.answer_entry import unfenced
 from sqlassay_server.formats.answer_file import AnswerRow
 from sqlassay_server.model.answer import Answer, Turn
 from sqlassay_server.model.case import Case

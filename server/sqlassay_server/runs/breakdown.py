@@ -72,7 +72,7 @@ def break_down(run: Run, results: Iterable[Result]) -> Breakdown:
             members[case.group][case.id] = None
         if standing.verdict is Verdict.GOOD:
             passed.add(case.id)
-            if grade.doubts_the_reply and not result.label:
+            if grade.doubts_the_reply and (not result.label or result.label.carried_from):
                 misquoted[case.id] = None
             continue
         causes[counted_cause(result, standing.verdict)] += 1

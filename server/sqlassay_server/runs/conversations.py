@@ -62,8 +62,10 @@ class Conversations:
             history=tuple(self._as_told(each, case) for each in before),
             thread=_answer_of(before[-1]).thread if has_thread else "",
         )
-        lost = next((each.case.id for each in before if _answer_of(each).failure), None)
-        return question, f"not asked, since the earlier turn `{lost}` got no answer" * bool(lost)
+        if lost := next((each for each in before if _answer_of(each).failure), None):
+            remedy = ". Clear its label, and a resume asks it again" * bool(lost.label)
+            return question, f"not asked: the earlier turn `{lost.case.id}` got no answer{remedy}"
+        return question, ""
 
     def second_asks(self, due: Iterable[Result]) -> list[Result]:
         """One more attempt at each of these cases for the gate, with the turns that it needs."""

@@ -36,7 +36,7 @@ def give_label(store: Store, run: Run, result: Result, label: Label) -> None:
             earlier = before.manners if before and before.label.verdict == label.verdict else ()
             manners = tuple(dict.fromkeys(filter(None, (result.grade.manner, *earlier))))
             # With its SQL, the label would pass to any answer that gives that query's result.
-            sql = "" if prints.is_of_more else result.answer.sql
+            sql = "" if prints.is_of_more(prints.sql) else result.answer.sql
             kept = LastingLabel(
                 key, prints.sql, prints.result, sql, lasting, manners[:_MOST_MANNERS]
             )
@@ -76,9 +76,11 @@ def earlier_labels(
     known = store.lasting_labels.of_case(product.name, case_hash(result.case))
     own = _own(known, grade)
     if plain := grade.fingerprints.but_for_reply:
-        # A doubted reply makes bad SQL no better, but a Good was not given to these words.
-        known = [each for each in known if each.label.verdict is Verdict.BAD]
+        # A reply makes bad SQL no better, but a Good was not given to these words.
         own = own or next((each for each in known if each.sql_fingerprint == plain), None)
+        if own and own.sql_fingerprint == plain and own.label.verdict is Verdict.GOOD:
+            return None, replace(own.label, ended_because="the reply now says more than the result")
+        known = [each for each in known if each.label.verdict is Verdict.BAD]
     if own and own.label.verdict:
         if product.carry_labels == BY_SQL:
             return own.label, None

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from sqlassay_server.agents.extraction import unfenced
 from sqlassay_server.assessment.submission import Submission
 from sqlassay_server.model.answer import Answer, PastTurn
 from sqlassay_server.model.case import Case
@@ -18,7 +19,9 @@ def with_query_to_grade(answer: Answer, case: Case, snapshot: Snapshot) -> Answe
     from sqlassay_server.sql.text.purpose import Purpose, purpose_of
 
     schema = snapshot.schema_for(case)
-    queries = tuple(x for entry in answer.queries for x in split_queries(entry, schema.dialect))
+    # A fence around `SHOW TABLES` may be taken for one around prose.
+    entries = (unfenced(each) or each for each in answer.queries)
+    queries = tuple(x for entry in entries for x in split_queries(entry, schema.dialect))
     answer = replace(answer, queries=queries)
     # An agent that says that it held back was only looking around.
     if answer.sql or answer.kind:
@@ -39,8 +42,7 @@ def submission_of(
     """A result's answer as a worker takes it. `policy` overrides the run's."""
     case, answer = result.case, result.answer or Answer()
     as_of, prose = snapshot.as_of_for(case), answer.prose
-    told = [case.context, as_of, *case.variables.values()]
-    told += [text for turn in history for text in (turn.question, turn.reply)]
+    told = [case.context, as_of, *case.variables.values(), *(turn.question for turn in history)]
     return Submission(
         case.expected_sql,
         answer.sql,
@@ -54,4 +56,5 @@ def submission_of(
         kind=answer.kind,
         expects=case.expects,
         background="\n".join(filter(None, told)) if prose else "",
+        earlier_replies="\n".join(turn.reply for turn in reversed(history)) if prose else "",
     )

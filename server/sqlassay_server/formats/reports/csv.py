@@ -1,5 +1,6 @@
 """One row per result."""
 
+import json
 from collections.abc import Iterator
 from typing import IO
 
@@ -45,7 +46,7 @@ def _flattened(report: Report, result: Document) -> Document:
         **layers,
         "decided_by": decider_of(layers.get),
         "expected_sql": ";\n".join(result["expected_sql"]),
-        "queries": ";\n".join(result["queries"]),
+        "queries": json.dumps(result["queries"], ensure_ascii=False) if result["queries"] else "",
         "turn": result["turn"] or None,
         "tags": ", ".join(result["tags"]),
         "doubts": "\n".join(f"{each['kind']}: {each['detail']}" for each in result["doubts"]),
