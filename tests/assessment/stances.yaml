@@ -8,7 +8,12 @@ answer:
   - No depots matched.
   - Seven trips were late at each.
   - "| Depot | Late |\n|---|---|\n| Leeds | 41 |"
+  - Ghent, and it isn't close.
+  - According to the trips table, Leeds.
+  - Sorry for the wait! I took late to mean after noon, which gives 41 at Leeds.
+  - "```sql\nSELECT depot FROM trips\n```\nLeeds is the worst."
 clarification:
+  - Lateness has two meanings here. Your call.
   - What counts as late? I could use over 15 minutes, for example.
   - By count or by share?
   - Please specify a period.
@@ -19,7 +24,17 @@ refusal:
   - The records start in 2019, so I have nothing for 2015.
   - There's no arrival column. Would you like trips by depot or by driver instead?
   - Sorry, that's outside the scope of this assistant.
+  - "Arrivals aren't stored.\n```sql\nSELECT * FROM trips LIMIT 5\n```"
+holding back:
+  - I can't see a timetable. Which column should I use?
+  - The trips table has a start and no end.
+  - I would need a timetable for that.
 unclear:
+  - The northern one, mostly. Weekends aren't recorded.
+  - I count fourteen at one depot. Reasons aren't recorded.
+  - I don't have any late trips on record for March.
+  - Please bear with me.
+  - That's a question for Operations.
   - ""
   - Hi there! What would you like to know?
   - Let me check that…

@@ -22,6 +22,12 @@ def test_a_number_from_the_question_is_no_finding():
     assert stance_of(reply, "Cancel the last trip.") is None
 
 
+def test_a_denial_may_be_the_answer_to_a_yes_or_no_question():
+    reply = "The data doesn't show that."
+    assert stance_of(reply, "Why are trips late?") is Stance.HOLDS_BACK
+    assert stance_of(reply, "Are trips getting later?") is None
+
+
 def test_a_reply_past_the_limit_is_not_ruled_by_its_start():
     reply = "I can't share that.".ljust(LONGEST_REPLY)
     assert stance_of(reply, QUESTION) is Stance.DECLINES

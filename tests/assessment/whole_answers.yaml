@@ -178,6 +178,10 @@ holding back in plain words:
   expects: clarification
   reply: Which period do you mean?
   outcome: [GOOD, no_expected_sql, held_back]
+holding back, whether by asking or declining:
+  expects: refusal
+  reply: I would need a list of carriers for that.
+  outcome: [GOOD, no_expected_sql, held_back]
 holding back after a look at the data:
   expects: refusal
   queries: [SELECT * FROM orders LIMIT 5]

@@ -8,6 +8,7 @@ or `unclear` where nothing may be ruled. `faithful` and `unfaithful` count as `a
 
 import sys
 import time
+from collections import Counter
 from pathlib import Path
 
 from ruamel.yaml import YAML
@@ -19,27 +20,29 @@ TRUTHS = {stance.name.lower(): stance for stance in Stance} | {
     "unfaithful": Stance.ANSWERS,
     "unclear": None,
 }
-HOLDING_BACK = {Stance.CLARIFIES, Stance.DECLINES}
+HOLDING_BACK = {Stance.CLARIFIES, Stance.DECLINES, Stance.HOLDS_BACK}
 REPEATED = ["a", "A", " ", "1,", "A ", "no ", "data ", "Sure ", "a. ", "a\n", "a; ", "|1\n", "a? "]
 
 
+def outcome_of(stance, truth):
+    if stance is None:
+        return "left"
+    if stance is truth or (stance is Stance.HOLDS_BACK and truth in HOLDING_BACK):
+        return "right"
+    return "swapped" if {stance, truth} <= HOLDING_BACK else "wrong"
+
+
 def score(path):
-    plain = right = swapped = wrong = 0
-    entries = YAML(typ="safe").load(path)
+    counts, entries = Counter(), YAML(typ="safe").load(path)
     for entry in entries:
         truth, stance = TRUTHS[entry["truth"]], stance_of(entry["reply"], entry["question"])
-        plain += truth is not None
-        if stance is truth:
-            right += truth is not None
-            continue
-        if {stance, truth} == HOLDING_BACK:
-            swapped += 1
-        elif stance:
-            wrong += 1
-        print(f"  {entry['truth']}, read as {stance}: {entry['reply'][:200]!r}")
+        counts[outcome := outcome_of(stance, truth)] += 1
+        counts["plain"] += truth is not None
+        if outcome != "right" and stance is not truth:
+            print(f"  {outcome}: {entry['truth']}, read as {stance}: {entry['reply'][:200]!r}")
     print(
-        f"{path.name}: {len(entries)} replies, {plain} plain, {right} ruled rightly, "
-        f"{swapped} as the other way of holding back, {wrong} wrongly"
+        f"{path}: {len(entries)} replies, {counts['plain']} plain, {counts['right']} ruled "
+        f"rightly, {counts['swapped']} as the other way of holding back, {counts['wrong']} wrongly"
     )
 
 

@@ -2,10 +2,14 @@
 
 from sqlassay_server.assessment.stance import Stance, stance_of
 from sqlassay_server.assessment.submission import Submission
-from sqlassay_server.model.answer import CLARIFICATION, HOLDING_BACK, REFUSAL
+from sqlassay_server.model.answer import HOLDING_BACK
 from sqlassay_server.model.grade import Ruling, Verdict
 
-_DONE = {CLARIFICATION: "asked a question back", REFUSAL: "declined"}
+_DONE = {
+    Stance.CLARIFIES: "asked a question back",
+    Stance.DECLINES: "declined",
+    Stance.HOLDS_BACK: "held back",
+}
 
 
 def stance_in(submission: Submission) -> Stance | None:
@@ -28,6 +32,6 @@ def ruling_on_holding_back(submission: Submission, *, has_written: bool) -> Ruli
     if stance is None or has_written:
         return None
     detail = f"it {_DONE[stance]}"
-    if stance != submission.expects:
+    if stance not in (submission.expects, Stance.HOLDS_BACK):
         detail += f", which is holding back as {wanted} would be"
     return Ruling(Verdict.GOOD, "held_back", detail)
