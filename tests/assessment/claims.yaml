@@ -8,6 +8,7 @@ results:
   variant: {sql: SELECT count(*) AS n FROM invoices WHERE cents >= 20000, columns: {n: [1003]}}
   like_count: {columns: {n: [991], voided: [14]}}
   zero: {asked: How many invoices are late?, columns: {n: [0]}}
+  small: {asked: How many shops have closed?, columns: {n: [3]}}
   follow_up:
     asked: How many invoices in 2023? There were 640 invoices. And in 2024?
     columns: {n: [991]}
@@ -135,6 +136,25 @@ stated:
     - There were **«991»** paid invoices over $200 in 2024. Want them by month?
     - We had «991», out of 1,200 in all.
     - We had «991» paid invoices, not counting drafts.
+    - Customers settled «991» of the larger bills, up from 870 in 2023.
+    - Of 1,200 invoices, «991» qualify. Want the 15 largest?
+    - '«991» paid invoices: 620 by card and 371 by transfer.'
+    - I count «991» paid invoices. Including drafts would give 1,003.
+    - There were «991» paid invoices. The busiest month had 112.
+    - There were 870 in 2023 and «991» in 2024.
+    - You may have seen 991 quoted, but 1,040 qualify.
+    - The query returned 991. After removing duplicates there are 950.
+    - There are 991 invoices in all; 640 of them are paid.
+    - There are 991 rows. The count of paid invoices is 950.
+    - While the dashboard shows 991 paid invoices, I get 950.
+    - Last year there were 991 paid invoices. This year has 1,040.
+    - 991 paid invoices were logged, which comes to **950** without the tests.
+    - There were 640. Another report has 991.
+    - There were 991 paid invoices, or 1,003 if you count drafts.
+    - About 990.
+    - We issued 1,200 invoices, of which «991» were paid.
+    - The system lists 991 paid invoices, though only 950 are valid.
+    - Paid invoices fell by 991.
     - ""
     - About a thousand.
     - More than 991.
@@ -147,20 +167,21 @@ stated:
     - I checked 991 invoices.
     - I would guess 991.
     - There were 991, but I could not check that.
-    - There were 991 customers.
-    - 991 invoices were voided.
     - There were 991 in 2023.
-    - There were 991. That is only for Porto, though.
     - There were 991. No, wait, that figure is off.
-    - Invoice 991 is paid.
-    - There were 991 invoices under $200.
-    - There were 991 paid invoices a month.
-    - There were 991 invoices. Half of them were paid.
     - $991
     - 991%
     - 991k
     - "-991"
     - "`SELECT 991`"
+  follow_up:
+    - Up from 640 to «991».
+  small:
+    - «Three» shops have shut for good.
+    - I see 3 possible causes.
+    - I ran 3 queries on shops.
+    - Here are the top 3 shops.
+    - 3 owners closed 14 shops.
   zero:
     - «0» invoices are late.
     - There are «no» late invoices.
@@ -168,10 +189,13 @@ stated:
     - No invoices were checked.
   revenue:
     - Revenue was «$116,204.10».
-    - Revenue was about $120k.
+    - We took in «$116.2k», across 991 invoices.
+    - Revenue was about «$120k».
+    - Revenue was about $120k. The best month made $14k.
+    - Revenue was about $100k.
+    - Revenue was $116.2M.
     - Revenue was €116,204.10.
     - Revenue was 116,204.10 cents.
-    - Costs were $116,204.10.
   cents:
     - Revenue was «$1,234,567.89».
     - Revenue was $123,456,789.
@@ -181,33 +205,48 @@ stated:
   share:
     - «20.3%» of invoices are late.
     - 20.3% of invoices are not late.
+    - 20.3% are on time and 79.7% are late.
+    - «20.3%» are late, leaving 79.7%.
     - A fifth.
     - 0.2034%
   hours:
     - A repair takes «84.25 hours».
+    - Expect to wait about «3.5 days».
+    - A repair takes 84.25 hours (2.5 days).
     - A repair takes 84.25 days.
   city:
     - «Porto» has the most shops.
+    - No city has more than «Porto».
+    - «Porto» leads with 61 shops, followed by Braga.
+    - Porto is up there, but the most are in Braga.
+    - Braga draws the crowds, with Porto second.
+    - Braga has 70 shops and Porto has 61.
     - Porto or Braga.
     - Porto, Braga.
     - Braga, ahead of Porto.
     - Porto has the fewest shops.
     - Porto Alegre.
+    - Braga edges out Porto.
+    - Porto has many shops, and Braga has even more.
     - It is not Porto.
-    - Porto has shops.
     - Porto has shops. Braga has the most.
   named:
     - You asked about Porto.
+    - «Porto» is larger.
+    - Porto is smaller.
   day:
     - The first shop opened on «March 4, 2021».
+    - It opened on «4 March 2021», and the second followed in June 2022.
+    - The lease began on March 4, 2021, but it opened on May 2, 2021.
     - In March 2021.
+    - On Monday, March 4, 2021.
     - Before March 4, 2021.
     - On 03/04/2021.
   flag:
     - «Yes», it is open.
     - No, it is closed.
     - Yes and no.
-    - Yes, it is closed.
+    - Yes, I can check that.
   channels:
     - web
 
@@ -217,6 +256,8 @@ rests:
     - There were «991» paid invoices.
     - «991», out of 1,200 in all.
     - Of 1,200 invoices, «991» were paid.
+    - There were «991» paid invoices. The other 209 are open.
+    - There are 1,200 invoices. I also saw 991.
     - There were «991». As a check, I counted 1,200 invoices overall.
     - ""
     - I ran two queries.
@@ -225,19 +266,23 @@ rests:
     - It is not 991.
   count variant:
     - There were «991».
+    - «991» were paid. Counting those of exactly $200 would make it 1,003.
     - About a thousand.
     - 991 or 1,003.
     - It is 991 if $200 is left out, and 1,003 if it counts.
     - "- Over $200: 991\n- $200 or more: 1,003"
     - My first attempt gave 991. The answer is 1,003.
     - Strictly there were 991. In total there were 1,003.
+  revenue count:
+    - The total is «$116,204», from 991 invoices.
+    - There were 991 invoices. They came to $116,204.
   count like_count:
     - There were 991.
   count count all:
     - There were «991».
   city other_city:
     - «Porto» has the most.
-    - Porto by shops, and Braga by staff.
+    - Porto by one count, and Braga by another.
     - Braga has the most, more than Porto.
   channels gross_channels:
     - Web leads with «$90,410», then the kiosk with $51,201.

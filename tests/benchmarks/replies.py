@@ -2,8 +2,9 @@
 
     python -m tests.benchmarks.replies [FOLDER...] [--list]
 
-A FOLDER holds setup.sql for DuckDB and replies.yaml. The model-written replies in
-tests/benchmarks/replies are always measured. With --list, each mistake is printed as JSON.
+A FOLDER holds setup.sql for DuckDB, replies.yaml, and perhaps several.yaml, whose replies follow
+several queries. The model-written replies in tests/benchmarks/replies are always measured. With
+--list, each mistake is printed as JSON.
 """
 
 import json
@@ -19,7 +20,12 @@ from statistics import median
 import duckdb
 import pyarrow as pa
 
-from sqlassay_server.assessment.claims.checking import Source, stated_value, unsupported_claims
+from sqlassay_server.assessment.claims.checking import (
+    Source,
+    rests_on,
+    stated_value,
+    unsupported_claims,
+)
 from sqlassay_server.model.table import Column, Kind, Limits, Table
 from sqlassay_server.warehouses.engines import open_warehouse
 from tests.assessment.assessor import load_pairs
@@ -44,9 +50,13 @@ def measure_replies(title, entries, source_of):
         is_right = any(wrong in x or x in wrong for x in quotes) if wrong else not claims
         counts["wrong" if wrong else "true", is_right] += 1
         is_stated = stated_value(reply, source, asked) is not None
-        if len(source.table.columns) == source.table.row_count == 1:
+        # Without a query, nothing tells a wrong side remark from a true one.
+        is_in_a_remark = wrong in entry.get("side_remarks", ())
+        if len(source.table.columns) == source.table.row_count == 1 and not is_in_a_remark:
             counts["single wrong" if wrong else "single true", is_stated] += 1
-        if "--list" in sys.argv and (not is_right or (wrong and is_stated)):
+            if "--list" in sys.argv and is_stated == bool(wrong):
+                print(json.dumps({"question": asked, "reply": reply, "stated": is_stated}))
+        if "--list" in sys.argv and not is_right:
             print(json.dumps({"question": asked, "reply": reply, "wrong": wrong, "claims": claims}))
 
     def share(kind, outcome):
@@ -59,6 +69,22 @@ def measure_replies(title, entries, source_of):
         tell(f"  of {single} {kind} replies about a single value, {stated} are found to state it")
     is_safe = doubted <= MOST_DOUBTED * true and not counts["single wrong", True]
     return caught >= LEAST_CAUGHT * wrong and is_safe
+
+
+def measure_several(folder, source):
+    """An entry's `truth` is `rests` if its reply gives the result of the query at `right`."""
+    counts = Counter()
+    for entry in load_pairs(folder / "several.yaml"):
+        rivals = [source(folder / "setup.sql", sql) for sql in entry["queries"]]
+        right, is_due = rivals.pop(entry["right"]), entry["truth"] == "rests"
+        rests = rests_on(entry["reply"], right, rivals, entry["question"])
+        counts[is_due, rests] += 1
+        if "--list" in sys.argv and rests != is_due:
+            print(json.dumps({x: entry[x] for x in ("question", "reply")} | {"rests": rests}))
+    due, others = (counts[each, True] + counts[each, False] for each in (True, False))
+    tell(f"  of {due} replies that rest on an earlier query, {counts[True, True]} are found to")
+    tell(f"  of {others} that do not, {counts[False, True]} are found to")
+    return counts[True, True] >= LEAST_CAUGHT * due and not counts[False, True]
 
 
 def sources(scratch):
@@ -160,4 +186,6 @@ if __name__ == "__main__":
                     lambda x, folder=folder: source(folder / "setup.sql", x["sql"]),
                 )
             )
+            if (folder / "several.yaml").exists():
+                met.append(measure_several(folder, source))
     sys.exit(not all(met))

@@ -3,6 +3,7 @@
 - schema: clinic
   question: How many appointments were completed in 2024?
   sql: SELECT count(*) AS completed FROM appointments WHERE status_code = 'CMP' AND year(scheduled_at) = 2024
+  side_remarks: [12%]
   replies:
     - "There were **706** completed appointments in 2024."
     - "Great question! In 2024 your clinics completed just over 700 appointments — roughly 59 a month. Want me to split that by clinic, or look at the top 3 providers?"

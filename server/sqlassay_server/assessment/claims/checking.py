@@ -54,9 +54,8 @@ def rests_on(reply: str, source: Source, rivals: Sequence[Source], asked: str) -
         return False
     prose, given = Prose(reply), Given(asked, [each.sql for each in (source, *rivals)])
     support = Support(prose, Facts(source), given)
-    if _claims(support, rivals):
-        return False
-    return presents(support, [Support(prose, Facts(each), given) for each in rivals])
+    claims = _claims(support, rivals)
+    return presents(support, [Support(prose, Facts(each), given) for each in rivals], claims)
 
 
 def _claims(support: Support, others: Sequence[Source]) -> list[Claim]:

@@ -1,119 +1,137 @@
-"""Whether a reply stands by a value, and says of it what was asked."""
+"""Whether a reply gives a value as its answer, among the others that it has."""
 
 import re
-from itertools import pairwise
+from collections.abc import Container, Sequence
+from functools import lru_cache
 
-from sqlassay_server.assessment.claims.asides import SUPPOSES
-from sqlassay_server.assessment.claims.measures import unit_named
 from sqlassay_server.assessment.claims.names import stems_of
 from sqlassay_server.assessment.claims.prose import within
-from sqlassay_server.assessment.claims.statements import Passage
 from sqlassay_server.assessment.claims.support import Support
-from sqlassay_server.assessment.wording import words_of
 
-# Any of these anywhere, and the reply may not stand by its figure.
-WAVERS = re.compile(
-    r"\b(?:either|maybe|perhaps|possibly|probably|might|guess\w*|estimat\w+|unsure|uncertain"
-    r"|unclear"
-    r"|depend\w+|alternativ\w+|unable|cannot|(?:can|could)(?:n['’]|['’]| no)t|wrong|incorrect"
-    r"|mistake\w*"
-    r"|outdated|stale|unreliable|ignore|disregard|correction|actually|instead|hypothetical\w*"
-    r"|example"
-    r"|placeholder|sample|sorry|failed to|not (?:sure|certain|right|correct|the|able|confident)"
-    r"|could be|may be|(?:do|did)(?:n['’]t| not) (?:know|have|trust)|no access|misleading|false"
-    r"|too (?:high|low)|(?:real|true|actual) (?:number|figure|answer|total|count))\b",
-    re.I,
+
+def any_of(words: str, then: str = r"\b") -> re.Pattern[str]:
+    """Words or patterns, with _ for the spaces in one."""
+    choice = "|".join(words.split()).replace("_", " +").replace("'", "['’]")
+    return re.compile(rf"\b(?:{choice}){then}", re.I)
+
+
+_JUST_BEFORE = r"(?: +(?:the|a|our|your|all|about|around|roughly|some|total(?: of)?))*[ ~(]*$"
+_DISOWNS = any_of(
+    r"""wrong incorrect(?:ly)? is_off outdated stale unreliable misleading inflated disregard\w*
+    (?:over|under)(?:stat|count)\w* a_mistake too_(?:high|low) (?:ignore|scratch|trust)_(?:that|it)
+    no,?_wait no_access not_(?:the_)?(?:answer|number|figure|right|correct|accurate)
+    (?:cannot|can't|couldn't|unable_to|could_not)_(?:answer|check|confirm|verify|access|run|say)"""
 )
-_DENIES = re.compile(
-    r"\b(?:not|no|never|nor|neither|unless|would|than|except|second|third|next|runner|behind"
-    r"|after|before|previous\w*|formerly|used to|until|said|says|claim\w*|expected|target|but)\b"
-    r"|n['’]t",
-    re.I,
+_GUESSES = any_of(r"guess\w* maybe perhaps possibly probably might hypothetical\w* example suppose")
+_DENIES = any_of(r"(?:not|\w+n't|never)(?:_be)? rather_than instead_of no_longer", _JUST_BEFORE)
+_IN_PASSING = any_of(
+    r"""out_of (?<=[0-9]\s)of (?<!\w\s)of of_(?:the|our|your|all) from across among than versus
+    vs\.? against compared_(?:to|with) ahead_of behind followed_by after beating based_on checked
+    scanned reviewed looked_at top last first past next net_of""",
+    _JUST_BEFORE,
 )
-# Words that add nothing to what a figure is of.
-_NEUTRAL = stems_of(
-    """answer result number count figure value amount sum overall altogether exactly precisely
-    about around roughly approximately currently now today right so far date present moment
-    found find see counted got get gives give shows show returned returns comes came come out
-    works stands totals totalled totaled totalling based according data database records record
-    looking looks like only just query ran checked sure great question hi s ve re d ll t m
-    system file one clear winner top make makes made up exist placed brought generated took
-    takes across time good news little half typically sits add adds up earned collected owed owe
-    weigh item dollars euros pounds percent distinct unique different"""
+_OFFERS_A_CHOICE = any_of(
+    r"""either depend\w* whichever alternativ\w+ your_(?:pick|call|choice) up_to_you candidates
+    (?:could|may)_be which_(?:one|of|\w+_you|do|would) ways answers not_sure unsure unclear"""
 )
-_HARMLESS = re.compile(
-    r"(?i:\b(?:that|it|this) would be|\bor (?=about|roughly|close to|nearly|just))"
-    r"|\b(?:a (?:little|bit) )?(?:under|over|close to)\b|\ba (?:third|quarter|fifth|tenth|thousand"
-    r"|million)\b"
+# Beside a value, these make it one reading among others.
+_FRAMES = any_of(
+    r"""if (?:in|ex)clud\w+ counting using without before raw gross strictly initial\w* earlier old
+    at_first (?:first|one)_(?:try|attempt|query|pass|count) original\w* previous\w* prior quoted
+    last_(?:year|quarter|month|week) target forecast (?:al)?though while would expected used_to"""
 )
-# What may follow an answer without taking it back.
-_REMARK = re.compile(
-    r"[,(—–] *(?:not (?:counting|including)|(?:ex|in)cluding|ignoring|based on|going by|leaving|so"
-    r"|which (?:works|comes) out|measured|calculated|(?:by far )?(?:the|your|our) (?:most"
-    r"|\w+est))\b"
+_OVERRULES = any_of(
+    r"""answer actual\w* real(?:ly)? true correct\w* final\w* instead (?:go|going|went)_with
+    (?:should|to|d|would)_(?:use|report|quote) (?:but|however|yet|though)(?!.*\bif\b)"""
 )
-
-
-_RETRACTS = re.compile(
-    r"^\W*no[,.!]|\b(?:not|but|however|(?:al)?though|only|wait|off|scratch|rather|really|oops)\b"
-    r"|n['’]t",
-    re.I,
+_CONCLUDES = any_of(
+    r"so leav(?:es|ing) making after once net remov\w+ adjust\w+ now today only total_is call_it"
 )
-_LEAVES_OUT = re.compile(
-    r"(?:\bnot|n['’]t) (?:been \w+|includ\w+|count\w*)|\bonly (?:counted|included|counts)\b", re.I
+_IS_ANOTHER_MEASURE = any_of(r"per a_(?:day|week|month) each average median largest smallest")
+_IS_A_REMARK = any_of(
+    r"""if would for_(?:context|reference|comparison|scale) check\w* another others? further
+    (?:in|ex)clud\w+ let_me want overall left_out"""
 )
+_IS_A_PART = re.compile(r"[:(—–]|, in\b|\b(?:with|of (?:which|those|them|these))\b", re.I)
+_CLAUSE_END = re.compile(r"[;(),—–](?![0-9])|\b(?:and|but|while|whereas)\b")
+_OPPOSES = re.compile(r"[^:(—–]*(?:\b(?:or|but|whereas)\b|/)[^:(—–]*|\W+")
 
 
-def is_about_the_question(support: Support, passage: Passage, start: int, end: int) -> bool:
-    """Whether the sentence says of this value what was asked, and nothing else."""
-    prose = support.reading.prose
-    first, last = passage.sentence.start, passage.sentence.end
-    after = prose.text[end:last]
-    remark = _REMARK.search(after)
-    if remark and re.search(
-        r"\b(?:but|however|tied?)\b|(?<![^ ])[A-Z][a-z]", after[remark.end() :]
-    ):
-        return False
-    rest = f"{prose.text[first:start]} {after[: remark.start()] if remark else after}"
-    return says_only_what_was_asked(support, rest)
+@lru_cache(maxsize=64)
+def _found(pattern: re.Pattern[str], text: str) -> frozenset[str]:
+    return frozenset(word.lower() for word in pattern.findall(text))
 
 
-def says_only_what_was_asked(support: Support, text: str) -> bool:
-    given, rest = support.given, _HARMLESS.sub(" ", text)
-    if says_beyond(_DENIES, rest, given.asked) or re.search(r"\?|\b(?:or|if)\b", rest):
-        return False
-    roots = {each[:5] for each in given.stems}
-    # A unit belongs to the figure before it. Elsewhere it changes the meaning: "per month".
-    pairs = pairwise(("", *words_of(rest)))
-    words = (word for before, word in pairs if not (before.isdigit() and unit_named(word)))
-    return all(each[:5] in roots for each in stems_of(" ".join(words)) - _NEUTRAL)
+class Spot:
+    """A value with the words around it."""
 
+    def __init__(
+        self, support: Support, start: int, end: int, derived: Container[int] = ()
+    ) -> None:
+        prose, self._given, self.start, self.end = support.reading.prose, support.given, start, end
+        self.sentence = (within(prose.sentences, 0, start + 1) or prose.sentences)[-1]
+        self.before = prose.text[max(self.sentence.start, start - 200) : start]
+        self.after = prose.text[end : min(self.sentence.end, end + 200)]
+        head, tail = _CLAUSE_END.split(self.before)[-1], _CLAUSE_END.split(self.after)[0]
+        self.clause, self.so_far = f"{head} {tail}", f"{self.before} {tail}"
+        self.words_asked = stems_of(self.clause) & self._given.stems
+        self.is_bold = prose.original[self.sentence.start : start].count("**") % 2 == 1
+        self.is_derived = start in derived
+        self._periods = within(prose.periods, start - len(head), end + len(tail))
 
-def covered(support: Support, text: str) -> frozenset[str]:
-    """The words of the question that a text has."""
-    return (stems_of(text) & stems_of(support.given.asked)) - _NEUTRAL
+    def has(self, pattern: re.Pattern[str], text: str) -> bool:
+        """Whether the text has one of these words, other than those that the question has too."""
+        return not _found(pattern, text) <= _found(pattern, self._given.asked)
 
-
-def says_beyond(pattern: re.Pattern[str], text: str, asked: str) -> bool:
-    """Whether the text has one of these words, other than those that the question has too."""
-    known = {word.lower() for word in pattern.findall(asked)}
-    return any(word.lower() not in known for word in pattern.findall(text))
-
-
-def takes_it_back(support: Support, start: int) -> bool:
-    """Whether a later sentence denies or narrows what was said."""
-    later = (each.text for each in support.reading.passages if each.sentence.start > start)
-    return any(_RETRACTS.search(_LEAVES_OUT.sub("", text)) for text in later)
-
-
-def is_of_another_time(support: Support) -> bool:
-    known = [each for period in support.given.prose.periods for each in period.readings]
-    known += [parts for column in support.facts.labels for parts, _ in column.periods]
-    return any(
-        not any(said.items() <= each.items() for said in period.readings for each in known[:200])
-        for passage in support.reading.passages
-        if not SUPPOSES.search(passage.text)
-        for period in within(
-            support.reading.prose.periods, passage.sentence.start, passage.sentence.end
+    def is_in_passing(self) -> bool:
+        before = self.before[-50:]
+        # A date may follow "from", and "nobody has more than Ana" puts Ana first.
+        is_dated = any(each.start == self.start for each in self._periods)
+        if is_dated or re.fullmatch(r"(?i) *no(?:body|ne)?\b[^,]* than +", self.before):
+            return bool(_DENIES.search(before))
+        asked, said = (
+            {x["year"] for each in periods for x in each.readings if "year" in x}
+            for periods in (self._given.prose.periods[:40], self._periods)
         )
-    )
+        is_another_year = asked and said and not any(min(asked) <= x <= max(asked) for x in said)
+        return bool(is_another_year or _DENIES.search(before) or _IN_PASSING.search(before))
+
+
+def is_the_answer(support: Support, own: Spot, others: Sequence[Spot]) -> bool:
+    """Whether the reply stands by this value, and none of the others takes or shares its place."""
+    text = support.reading.prose.text
+    if not support.reading.is_whole or own.is_in_passing() or own.after.rstrip().endswith("?"):
+        return False
+    if own.has(_DISOWNS, text) or own.has(_GUESSES, own.before + own.after):
+        return False
+    rivals = [each for each in others if not each.is_in_passing()]
+    if rivals and own.has(_OFFERS_A_CHOICE, text):
+        return False
+    return not any(_competes(own, each, text[own.end : each.start]) for each in rivals)
+
+
+def _competes(own: Spot, rival: Spot, between: str) -> bool:
+    lead_in, is_later = rival.before[-len(between) :], rival.start > own.start
+    # Of two figures that are only stated, the answer is the one with the question's words.
+    is_nearer = len(rival.words_asked) > len(own.words_asked)
+    if own.has(_OVERRULES, lead_in) or (rival.is_bold and not own.is_bold):
+        return True
+    is_remark = own.has(_IS_A_REMARK, lead_in + rival.after)
+    if is_later and own.has(_IS_ANOTHER_MEASURE, rival.clause):
+        return False
+    if is_later and rival.is_derived:
+        return is_nearer and not (is_remark or own.is_bold)
+    is_opposed = own.sentence is rival.sentence and _OPPOSES.fullmatch(between)
+    is_listed = own.sentence.is_item and rival.sentence.is_item
+    if is_opposed or is_listed or own.has(_FRAMES, own.so_far):
+        return True
+    if own.is_bold and not rival.is_bold:
+        return is_nearer and not is_remark
+    if not is_later:
+        return not (
+            own.before.rstrip().endswith("of which") and own.words_asked - rival.words_asked
+        )
+    is_a_part = _IS_A_PART.search(f"{lead_in} {rival.clause}")
+    is_as_near = rival.words_asked == own.words_asked and not is_a_part
+    is_near = is_as_near or bool(rival.words_asked - stems_of(own.so_far))
+    return own.has(_CONCLUDES, lead_in) or (is_near and not is_remark)

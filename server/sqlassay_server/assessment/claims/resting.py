@@ -1,77 +1,53 @@
 """Whether a reply presents one result as its answer, when the agent had several."""
 
-import re
 from collections.abc import Sequence
 
-from sqlassay_server.assessment.claims.plainness import WAVERS, covered, says_beyond
+from sqlassay_server.assessment.claims.plainness import Spot, is_the_answer
+from sqlassay_server.assessment.claims.records import Claim
+from sqlassay_server.assessment.claims.stating import are_alike
 from sqlassay_server.assessment.claims.support import Basis, Support
 
-_OFFERS_ANOTHER = re.compile(
-    r"\b(?:or|if|otherwise|would|could|versus|vs|whereas|variants?|versions?|definitions?"
-    r"|approach\w*"
-    r"|options?|methods?|interpret\w+|final|answer|correct\w*|should|includ\w+|exclud\w+|counting"
-    r"|without|using|but|however|first|initial\w*|then)\b",
-    re.I,
-)
-_CHECKS = re.compile(r"\b(?:out of|check|verif|confirm|sanity|for (?:context|ref|compar))", re.I)
-_WIDENS = re.compile(r"\b(?:of (?:the|our| *[$€£]?[0-9])|all\b|overall|altogether|total)", re.I)
-_TAKES_BACK = re.compile(
-    r"\b(?:not|initial\w*|at first|first (?:try|attempt|query)|earlier)\b|n['’]t", re.I
-)
+_Span = tuple[int, int]
 
 
-def presents(support: Support, rivals: Sequence[Support]) -> bool:
-    reading, asked = support.reading, support.given.asked
-    if not reading.is_whole or says_beyond(WAVERS, reading.prose.text, asked):
-        return False
-    own = _evidence(support)
-    if not own or not _gives_the_gist(support, own):
-        return False
-    first = _sentence_at(support, min(own))
-    if "?" in first or says_beyond(_TAKES_BACK, first.replace("not counting", ""), asked):
+def presents(support: Support, rivals: Sequence[Support], claims: Sequence[Claim]) -> bool:
+    """`claims` are what none of the results bears out."""
+    own, unsupported = _evidence(support), {(each.start, each.end) for each in claims}
+    figures = {(x.figure.start, x.figure.end): x.figure for x in support.statements}
+    # A figure from nowhere may be a remark. Given to one of the rows, it contradicts the result.
+    loose = {(x.figure.start, x.figure.end) for x in support.statements if not x.rows}
+    if not unsupported <= loose or not _gives_the_gist(support, own):
         return False
     derived = support.starts(Basis.DERIVED)
-    for rival in rivals:
-        theirs = _evidence(rival)
+    for theirs in (unsupported, *map(_evidence, rivals)):
         if own <= theirs:
             return False
-        for place in theirs - own:
-            sentence = _sentence_at(support, place)
-            if _OFFERS_ANOTHER.search(sentence):
-                return False
-            is_lead_in = sentence == first and re.match(r"\W*(?:out )?of\b", sentence, re.I)
-            # "In total there were 1,003" is a rival answer unless it is about something wider.
-            is_wider = sentence == first or covered(support, sentence) < covered(support, first)
-            is_remark = _CHECKS.search(sentence) or (is_wider and _WIDENS.search(sentence))
-            is_beside = (place > min(own) and is_remark) or is_lead_in
-            if not is_beside and place not in derived:
-                return False
+        span = min(own - theirs)
+        lead, ours = Spot(support, *span), figures.get(span)
+        others = []
+        for other in theirs - own:
+            figure, spot = figures.get(other), Spot(support, *other, derived)
+            is_alike = are_alike(ours, figure) if ours and figure else ours is figure
+            if is_alike or spot.start < lead.sentence.start:
+                others.append(spot)
+        if not is_the_answer(support, lead, others):
+            return False
     return True
 
 
-def _evidence(support: Support) -> set[int]:
+def _evidence(support: Support) -> set[_Span]:
     """Where the reply has a cell of this result that the agent could not have had without it."""
     pairs = zip(support.statements, support.bases, strict=True)
     figures = (each.figure for each, basis in pairs if basis is Basis.CELL)
-    places = {each.start for each in figures if not each.is_bound and not support.given.has(each)}
+    spans = {(x.start, x.end) for x in figures if not x.is_bound and not support.given.has(x)}
     text, asked = support.reading.prose.text, support.given.asked.casefold()
-    names = support.reading.mentions
-    return places | {
-        each.start for each in names if text[each.start : each.end].casefold() not in asked
-    }
+    names = (each[:2] for each in support.reading.mentions)
+    return spans | {each for each in names if text[slice(*each)].casefold() not in asked}
 
 
-def _gives_the_gist(support: Support, evidence: set[int]) -> bool:
+def _gives_the_gist(support: Support, evidence: set[_Span]) -> bool:
     """A figure of the result or, if it has only names, its first rows."""
-    facts = support.facts
-    if any(each.figure.start in evidence for each in support.statements):
+    if any((each.figure.start, each.figure.end) in evidence for each in support.statements):
         return True
-    named = {
-        row for each in support.reading.mentions if each.start in evidence for row in each.rows
-    }
-    return bool(facts.labels) and named >= set(range(min(facts.size, 5)))
-
-
-def _sentence_at(support: Support, place: int) -> str:
-    passages = support.reading.passages
-    return next((x.text for x in passages if x.sentence.start <= place < x.sentence.end), "")
+    named = {row for each in support.reading.mentions if each[:2] in evidence for row in each.rows}
+    return bool(named) and named >= set(range(min(support.facts.size, 5)))
