@@ -39,7 +39,7 @@ _OF_TIME = re.compile(
     r"|duration|time|\bage|tenure|interval|date_?diff",
     re.I,
 )
-_DENIED = re.compile(r"\b(?:no|none|never|not|neither)\b[^,;:.]*$|n['’]t[^,;:.]*$", re.I)
+_DENIED = re.compile(r"\b(?:no|none|never|not|neither) [^,;:.]*$|n['’]t[^,;:.]*$", re.I)
 
 
 def is_asserted(reading: Reading, statement: Statement) -> bool:
@@ -58,7 +58,7 @@ def is_aside(reading: Reading, statement: Statement, asked: str) -> bool:
         return True
     if figure.value in _CONSTANTS and (EXPLAINS.search(text) or "=" in text):
         return True
-    if figure.value % 10 == 0 and _DENIED.search(before):
+    if figure.value % 10 == 0 and not figure.is_exact and _DENIED.search(before):
         # "No month reached 60."
         return True
     if figure.unit in _PERIODS and re.match(r"[- ](?:period|window|span|range)", after):

@@ -14,9 +14,9 @@ from sqlassay_server.assessment.claims.support import Support
 from sqlassay_server.assessment.wording import code
 
 _EXTREME = re.compile(
-    r"\b(?:(?P<high>highest|largest|biggest|greatest|busiest|longest|heaviest|peak(?:ed|s)?"
+    r"\b(?:(?P<high>highest|largest|biggest|greatest|busiest|longest|heaviest|high point|peak(?:ed|s)?"
     r"|(?<!at )most(?! of| recent| likely))|(?P<low>lowest|smallest|fewest|quietest|shortest"
-    r"|cheapest|lightest|(?<!at )least)|(?P<first>leads|led|leader|leading|tops|topped|winner|wins"
+    r"|cheapest|lightest|low point|(?<!at )least)|(?P<first>leads|led|leader|leading|tops|topped|winner|wins"
     r"|top(?![- ]+(?:[0-9]|two|three|four|five|ten))|dominat\w+|number one|(?:ranks?|comes?|came"
     r"|is)"
     r" (?:in )?first)|(?P<last>(?:comes?|came|ranks?|is) (?:in )?last|at the bottom)"
@@ -91,6 +91,12 @@ def _extremes(support: Support, passage: Passage) -> Iterator[Fault]:
             continue
         if len(rows) > 1 and (len(named) > 1 or len(rows) > _LARGEST_GROUP):
             continue
+        # "Card is the largest, at $900" is about the money, if that is what ranks the rows.
+        figures = passage.figures[:4]
+        quoted = [x for x in columns if any(x.has(figure, rows) for figure in figures)]
+        ranking = [x for x in columns if x.present == sorted(x.present, reverse=True)]
+        if len(passage.mentions) == 1 and quoted and quoted == ranking:
+            columns = quoted
         ends = {"high": [max], "first": [max], "low": [min], "last": [min]}.get(kind, [max, min])
         is_right = any(
             own == extreme(values, default=None)

@@ -8,15 +8,21 @@ from sqlassay_server.assessment.claims.facts import Numbers, Rows
 from sqlassay_server.assessment.claims.figures import Figure
 from sqlassay_server.assessment.claims.hedges import Hedge
 from sqlassay_server.assessment.claims.measures import PERCENT, POINTS, TIMES, factors
+from sqlassay_server.assessment.claims.operations import CHANGES, Operation, operands_of
 from sqlassay_server.assessment.claims.scope import FEW_ROWS, MOST_COLUMNS, MOST_GROUPS, Scope
 from sqlassay_server.assessment.claims.statements import Reading, Statement
 
-_THE_REST = re.compile(r"(?i)\b(?:rest|others?|remain\w+|else|not|leav\w+)\b|n't")
+_THE_REST = re.compile(
+    r"(?i)\b(?:rest|others?|remain\w+|else|not|no|leav\w+|without|exclud\w+|outside|apart|non)\b|n't"
+)
 _RATE = re.compile(
     r"\b(?:per|an?|each|every) (?:day|week|month|quarter|year)|/ ?(?:day|week|mo)|ly\b"
 )
 _PROJECTS = re.compile(r"pace|run.rate|annual|project|on track|\barr\b|(?:a|per|full) year", re.I)
 _PERIODS_IN_ANOTHER = (4, 7, 12, 30, 31, 52, 90, 365, 366)
+
+# Two values, and the column in whose unit they are. The reply's own figures have none.
+Pair = tuple[Numbers | None, float, float]
 
 
 class Derived:
@@ -25,33 +31,49 @@ class Derived:
     def __init__(self, reading: Reading, statement: Statement, known: Sequence[Figure]) -> None:
         self._reading, self._facts, self._statement = reading, reading.facts, statement
         self._figure, self._passage = statement.figure, statement.passage
-        self._known = [each for each in known if each is not self._figure]
+        self._known = [each for each in known if each is not self._figure][:MOST_GROUPS]
         self._scope = Scope(reading, statement)
+        self._operation, self._columns = self._scope.operation, self._facts.numbers[:MOST_COLUMNS]
         self._is_share = bool(re.match(r" +of\b", reading.after(statement)))
+        self._has_rest = bool(_THE_REST.search(self._scope.words + self._passage.text[:80]))
+        self._has_rest |= not reading.prose.is_english
 
     def follows(self) -> bool:
-        figure = self._figure
-        for column in self._facts.numbers:
-            scales = factors(column.measure, figure.unit) if figure.unit != TIMES else ()
-            if scales and any(figure.fits(x * s) for x in self._amounts(column) for s in scales):
-                return True
-        if figure.unit in (PERCENT, POINTS, TIMES):
-            scale = 1 if figure.unit == TIMES else 100
-            if any(figure.fits(scale * ratio) for ratio in self._ratios()):
-                return True
-        if figure.unit not in (PERCENT, POINTS) and any(map(figure.fits, self._counts())):
-            return True
-        return any(map(figure.fits, self._across_columns())) or any(map(figure.fits, self._sums()))
+        return any(map(self._figure.fits, self._candidates()))
+
+    def _candidates(self) -> Iterator[float]:
+        """Where the words name an operation, only what it gives."""
+        unit, is_change = self._figure.unit, self._operation in CHANGES
+        if unit in (PERCENT, POINTS, TIMES):
+            yield from (x if unit == TIMES else 100 * x for x in self._ratios())
+        if unit == TIMES:
+            return
+        if self._scope.compares and (is_change or not (self._operation or self._is_share)):
+            # "Down 3 a month" is the mean step from the first row to the last.
+            is_rate = self._facts.size > 2 and _RATE.search(self._reading.after(self._statement))
+            steps = (1, self._facts.size - 1) if is_rate else (1,)
+            for column, one, other in self._compared():
+                scales = factors(column.measure, unit) if column else ()
+                yield from ((one - other) * scale / x for scale in scales for x in steps)
+            alike = (x for x in self._known if x.unit == (PERCENT if unit == POINTS else unit))
+            yield from (one.value - other.value for one, other in permutations(alike, 2))
+        if unit not in (PERCENT, POINTS):
+            yield from self._counts()
+        if not is_change:
+            for column in self._facts.numbers:
+                scales = factors(column.measure, unit)
+                yield from (x * scale for scale in scales for x in self._amounts(column))
+            yield from self._across_columns()
+            yield from self._sums()
 
     def _amounts(self, column: Numbers) -> Iterator[float]:
-        """In the column's own unit."""
+        """Totals and means, in the column's own unit."""
         count, total = len(column.present), column.total
         if not count:
             return
-        is_rate = self._figure.unit == PERCENT
+        sums = [(total, count)] if self._scope.gathers else []
         if self._scope.gathers:
             middle = frozenset(column.ranked[(count - 1) // 2 : count // 2 + 1])
-            yield from (total, total / count) if count > 1 else ()
             if re.search("median|typical|middle", self._scope.words, re.I):
                 yield column.total_of(middle)[0] / len(middle)
             if _RATE.search(self._reading.clause_of(self._statement)):
@@ -59,45 +81,74 @@ class Derived:
             if _PROJECTS.search(self._scope.words):
                 yield from (total / count * periods for periods in _PERIODS_IN_ANOTHER)
             # A mean of means is weighted by their counts.
-            for weights in self._facts.numbers[:MOST_COLUMNS] if count <= 100 else ():
+            for weights in self._columns if count <= 100 else ():
                 if weights.measure.is_count and weights is not column and weights.total:
                     pairs = zip(column.values, weights.values, strict=True)
                     yield sum((a or 0) * (b or 0) for a, b in pairs) / weights.total
         for rows in self._scope.parts(column):
             part, size = column.total_of(rows)
-            yield from (part, part / size) if size > 1 else ()
-            if self._scope.gathers and size < count - 1:
-                yield from (total - part, (total - part) / (count - size))
-            if is_rate and size == 1 and (self._scope.gathers or count == 1):
+            sums += [(part, size), (total - part, count - size)][: 1 + self._has_rest]
+            if self._figure.unit == PERCENT and size == 1 and (self._scope.gathers or count == 1):
                 yield from (100 / scale - part for scale in column.measure.to_percent)
-        yield from (one - other for one, other in self._scope.pairs(column))
+        for part, size in (each for each in sums if each[1] > 1):
+            yield from [part] if self._operation is not Operation.MEAN else ()
+            yield from [part / size] if self._operation is not Operation.TOTAL else ()
 
     def _ratios(self) -> Iterator[float]:
-        size = self._facts.size
-        is_times = self._figure.unit == TIMES
-        for column in self._facts.numbers[:MOST_COLUMNS]:
-            for rows in (
-                self._scope.parts(column) if column.total and not is_times and size > 1 else ()
-            ):
-                part = column.total_of(rows)[0]
-                yield part / column.total
-                if self._scope.gathers and _THE_REST.search(self._scope.words):
-                    yield 1 - part / column.total
-                for whole in self._wholes(rows):
-                    yield part / (column.total_of(whole)[0] or column.total)
-            for pair in self._scope.pairs(column):
-                for one, other in (pair, pair[::-1]):
-                    if other and (is_times or self._is_share or self._figure.is_spelled):
-                        yield one / other
-                    if other and not self._is_share and not is_times:
-                        yield one / other - 1
-                    if self._figure.unit == POINTS and column.total:
-                        yield (one - other) / column.total
-            if self._figure.is_spelled and len(self._scope.groups) > 1:
-                totals = [column.total_of(rows)[0] for rows in self._scope.groups[:4]]
-                yield from (one / other for one, other in permutations(totals, 2) if other)
-        if not is_times and size > 1 and not self._statement.heading:
-            yield from (len(rows) / size for rows in self._scope.groups if len(rows) > 1)
+        figure, operation = self._figure, self._operation
+        operands = operands_of(self._reading, self._statement)
+        quoted = [
+            (None, one.value, other.value)
+            for one, other in permutations(self._known + operands, 2)
+            if one.unit == other.unit != figure.unit and one is not other
+        ]
+
+        def ratios(pairs: Sequence[Pair]) -> Iterator[float]:
+            for column, one, other in pairs:
+                sides = (one, other) if len(operands) > 1 else (other,)
+                if other and all(_is_among(each, column, *sides) for each in operands):
+                    yield one / other
+
+        compared = [*self._compared(), *quoted]
+        compared += [(column, other, one) for column, one, other in compared]
+        if self._scope.compares and not self._is_share and figure.unit != TIMES:
+            for ratio in ratios(compared):
+                # A rise is measured from the lower value, and a fall from the higher.
+                if operation is not (Operation.FALL if ratio > 1 else Operation.RISE):
+                    yield ratio - 1
+        if figure.unit == POINTS:
+            yield from ((a - b) / x.total for x, a, b in compared if x and x.total)
+        if operation in CHANGES:
+            return
+        if figure.unit == TIMES or figure.is_spelled or self._is_share:
+            yield from ratios(compared)
+        for share in ratios([*quoted, *self._shares()]):
+            yield from (share, 1 - share)[: 1 + self._has_rest]
+
+    def _compared(self) -> Iterator[Pair]:
+        """Two rows in one column, or two columns of one row."""
+        for column in self._columns:
+            yield from ((column, one, other) for one, other in self._scope.pairs(column))
+        for totals in self._totals():
+            for (column, one), (second, other) in permutations(totals, 2):
+                if column.is_like(second):
+                    yield column, one, other
+
+    def _shares(self) -> Iterator[Pair]:
+        size, groups = self._facts.size, self._scope.groups
+        for totals in self._totals():
+            for column, part in totals:
+                alike = [total for second, total in totals if column.is_like(second)]
+                wholes = [*alike, *(part + x for x in alike), sum(alike)]
+                yield from ((column, part, x) for x in wholes if x not in (part, 2 * part))
+        if size < 2 or self._figure.unit == TIMES:
+            return
+        for column in self._columns:
+            for rows in self._scope.parts(column):
+                for whole in (self._facts.everything, *self._wholes(rows)):
+                    yield column, column.total_of(rows)[0], column.total_of(whole)[0]
+        if not self._statement.heading:
+            yield from ((None, len(rows), size) for rows in groups if len(rows) > 1)
 
     def _wholes(self, rows: Rows) -> Iterator[Rows]:
         """The subtotals that these rows are a part of."""
@@ -141,44 +192,39 @@ class Derived:
                     counts.add(sum(value * scale >= other.value for value in column.present))
         yield from (x for count in counts if count for x in (count, facts.size - count))
 
-    def _across_columns(self) -> Iterator[float]:
-        """Such as revenue per order, or the orders that were not late."""
-        unit, groups = self._figure.unit, self._scope.groups
-        if self._scope.gathers:
-            groups = [*groups, self._facts.everything]
+    def _totals(self) -> Iterator[list[tuple[Numbers, float]]]:
+        """Each column's, for each set of rows that may be meant."""
+        groups = self._scope.groups + [self._facts.everything] * self._scope.gathers
         if not self._scope.groups and self._facts.size <= FEW_ROWS:
             groups += [frozenset({row}) for row in self._facts.everything]
-        columns = self._facts.numbers[:MOST_COLUMNS]
-        for rows in groups:
-            totals = [(column, column.total_of(rows)[0]) for column in columns]
-            whole = sum(total for _, total in totals)
+        for rows in groups if len(self._columns) > 1 else ():
+            yield [(column, column.total_of(rows)[0]) for column in self._columns]
+
+    def _across_columns(self) -> Iterator[float]:
+        """Such as revenue per order, or the sum of a row."""
+        unit, operation = self._figure.unit, self._operation
+        is_plain = self._scope.gathers and not operation and self._figure.hedge is Hedge.NONE
+        adds = is_plain or self._scope.adds
+        for totals in self._totals() if unit != PERCENT else ():
             for (column, one), (second, other) in permutations(totals, 2):
-                scales = factors(column.measure, unit)
-                if unit == PERCENT and other and one + other and whole:
-                    ratios = (one / other, one / other - 1, one / (one + other), one / whole)
-                    yield from (100 * ratio for ratio in ratios)
-                    yield from ((one - other) * scale for scale in scales)
-                    continue
-                amounts = [one / other] if other else []
-                if unit == TIMES:
-                    yield from amounts
-                elif self._scope.compares or self._scope.gathers:
-                    amounts += [one - other, one + other, whole, one * other]
+                amounts = [one / other] if other and operation is not Operation.TOTAL else []
+                if adds and column.is_like(second):
+                    whole = sum(total for each, total in totals if column.is_like(each))
+                    amounts += [one + other, one - other, whole]
+                if adds or self._scope.compares:
+                    amounts += [one * other]
                     amounts += [one * other / 100] if second.measure.to_percent == (1,) else []
-                yield from (amount * scale for amount in amounts for scale in scales)
+                yield from (x * scale for x in amounts for scale in factors(column.measure, unit))
 
     def _sums(self) -> Iterator[float]:
-        """What the reply works out from its own figures: "991 of 1,200, or 83%"."""
+        """What the reply works out from its own figures."""
         unit = self._figure.unit
-        for one, other in permutations(self._known[:MOST_GROUPS], 2):
-            a, b = one.value, other.value
-            if one.unit == other.unit and b and unit in (PERCENT, TIMES) and unit != one.unit:
-                yield a / b * (100 if unit == PERCENT else 1)
-                if unit == PERCENT and (
-                    self._scope.compares or _THE_REST.search(self._scope.words)
-                ):
-                    yield 100 * (a / b - 1)
-            if one.unit == other.unit == unit or (unit == POINTS and one.unit == PERCENT):
-                yield from (a - b, a + b) if self._scope.compares or self._scope.gathers else ()
-            if one.unit == unit != PERCENT and not other.unit and b and self._scope.gathers:
-                yield a / b
+        for one, other in permutations(self._known, 2) if self._scope.gathers else ():
+            if one.unit == other.unit == unit and self._operation is not Operation.MEAN:
+                yield from (one.value + other.value, one.value - other.value)
+            if one.unit == unit != PERCENT and not other.unit and other.value:
+                yield one.value / other.value
+
+
+def _is_among(figure: Figure, column: Numbers | None, *values: float) -> bool:
+    return any(column.states(figure, x) if column else figure.fits(x) for x in values)

@@ -31,6 +31,7 @@ _PERIOD_WORDS = {"year": "year", "yr": "year", "month": "month", "quarter": "qua
 _PERIOD_WORDS |= {"qtr": "quarter", "week": "week", "hour": "hour", "isodow": "weekday"}
 _CHANGE = re.compile(r"growth|change|diff|delta|yoy|mom|increase|gap|vs", re.I)
 _TIME_ORDER = ("year", "quarter", "month", "week", "day", "hour")
+_GROUPS = re.compile(r"\bgroup\s+by\b", re.I)
 _KEY = re.compile(r"(?:.*_)?(?:id|key|no|code|rank|rn)|.*[a-z]Id")
 
 Rows = frozenset[int]
@@ -71,6 +72,15 @@ class Numbers:
     def _rows_by_size(self) -> list[int]:
         sizes = [inf if value is None else abs(value) for value in self.values]
         return sorted(range(len(sizes)), key=sizes.__getitem__)
+
+    def is_like(self, other: "Numbers") -> bool:
+        """Whether the two may be added or compared, which a count and an amount may not."""
+        units = {self.measure.unit, other.measure.unit}
+        if self.measure.is_count or other.measure.is_count:
+            return units == {""} and all(
+                map(float.is_integer, self.present[:9] + other.present[:9])
+            )
+        return len(units - {""}) < 2
 
     def total_of(self, rows: Rows) -> tuple[float, int]:
         """The sum of these rows' values, and how many have one."""
@@ -218,6 +228,10 @@ class Facts:
             self.labels.append(Labels(name, values, False, part if is_period else ""))
         else:
             self.numbers.append(column)
+        is_first = len(self.numbers) == 1 and not self.labels and width > 1 < self.size <= 50
+        if is_first and all(map(float.is_integer, column.present)) and _GROUPS.search(self.sql):
+            # A rating that rows are counted by names them, and can be averaged too.
+            self.labels.append(Labels(name, values, is_text=False))
 
     def _add_texts(self, name: str, kind: Kind, texts: list[str | None]) -> None:
         first = next(filter(None, texts), "")

@@ -45,7 +45,7 @@ _AFTER_A_FRACTION = re.compile(
 )
 _NO_MULTIPLE = re.compile(r"[- ](?:check|count|book|charg|quot|precision|digit)")
 _RANGE = re.compile(r" ?[-–—] ?| to | and ")
-_ONE_IN = re.compile(r" (?:in|(out of))(?: every)? ")
+_ONE_IN = re.compile(r" (?:[a-z]+ ){0,2}?(?:in|(out of))(?: every)? ")
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,6 +69,12 @@ class Figure:
         return any(low <= size <= high for low, high in self.spans)
 
     @property
+    def is_exact(self) -> bool:
+        """Whether it has so many digits that it equals nothing by accident."""
+        digits = str(round(self.value / self.step)).rstrip("0")
+        return len(digits) >= 3 and self.unit != PERCENT
+
+    @property
     def is_bound(self) -> bool:
         return self.hedge in (Hedge.UNDER, Hedge.OVER)
 
@@ -87,6 +93,7 @@ def _read(found: re.Match[str], is_english: bool) -> Figure | None:
     hedge = hedge_before(text, start)
     if found["fraction"]:
         is_a_period = _NO_FRACTION.search(text, max(0, start - 8), start)
+        is_a_period = is_a_period or text[max(0, start - 4) : end] == "and a half"
         if is_a_period or not _AFTER_A_FRACTION.match(text, end):
             return None
         return _loose(start, end, 100 * number_words.fraction(found[0]), PERCENT, hedge)
@@ -156,11 +163,11 @@ def _joined(figures: list[Figure], text: str) -> Iterator[Figure]:
     """Reads neighbours together: "2 hours 5 minutes", "one in five" and "$1.2–1.5M"."""
     for index, (one, other) in enumerate(pairwise(figures)):
         one, between = figures[index], text[one.end : other.start]
-        if len(between) > 14:
+        if len(between) > 30:
             yield one
         elif whole := _compound(one, other, between) or _one_in(one, other, between):
             figures[index + 1] = whole
-        elif _RANGE.fullmatch(between):
+        elif _RANGE.fullmatch(between) and one.unit in ("", other.unit or one.unit):
             is_between = text[max(0, one.start - 8) : one.start].lower() == "between "
             if between != " and " or is_between:
                 one, figures[index + 1] = _range(one, other, between != " to ")
@@ -185,6 +192,7 @@ def _one_in(one: Figure, other: Figure, between: str) -> Figure | None:
     if not found or one.unit or other.unit or one.step != 1 or not 0 < one.value < other.value:
         return None
     is_counted = found[1] and (one.hedge is Hedge.NONE or other.value > 10)
+    is_counted = is_counted or (between.count(" ") > 2 and not found[1] and not one.is_spelled)
     if is_counted or one.value > 9 or other.value > 100:
         return None
     return _loose(one.start, other.end, 100 * one.value / other.value, PERCENT, one.hedge)

@@ -67,7 +67,10 @@ def span_of(value: float, step: float, hedge: Hedge) -> Span:
         return value - slack - noise, value + above + noise
     # "250" may be rounded to fifties, and "45" to fives.
     place = step * 10**zeros * (2.5 if significant.endswith("5") and len(significant) < 3 else 1)
-    return hedged(value, max(step / 2, min(place, value * USUAL_SLACK)) + noise, hedge)
+    low, high = hedged(value, max(step / 2, min(place, value * USUAL_SLACK)) + noise, hedge)
+    # "Up to $363.3k" is true of what rounds to it.
+    rounding = step / 2 if len(significant) >= 3 and step != 1 else 0
+    return min(low, value - rounding), max(high, value + rounding)
 
 
 def hedged(value: float, slack: float, hedge: Hedge) -> Span:

@@ -102,7 +102,7 @@ def factors(measure: Measure, unit: str) -> tuple[float, ...]:
     if "money" in families:
         kept_in = (1, measure.multiple, *((0.01,) if measure.may_be_cents else ()))
         return tuple({1, *(size / size_of(unit, "money") for size in kept_in)})
-    if measure.unit:
+    if measure.unit or measure.to_percent == (100,):
         return (1,)
     sizes = (size / size_of(unit, each) for each in families for size in _UNITS[each].values())
     return tuple({1, *sizes})

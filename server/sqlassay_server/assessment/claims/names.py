@@ -12,6 +12,7 @@ from sqlassay_server.assessment.claims.prose import MOST_FIGURES, Prose
 from sqlassay_server.assessment.wording import words_of
 
 _TOKEN = re.compile(r"[^\W_]+")
+_IS_A_HEAD = re.compile(r"(?:[- ][a-z]+)? *(?::|[–—→] )")
 _LONGEST_NAME = 8
 COMMON = frozenset(
     """a an the of in on at to for by with from and or but as is are was were be been it its this
@@ -135,7 +136,7 @@ def _is_a_name(token: re.Match[str], label: str) -> bool:
 def _keys(
     column: Labels, tokens: list[re.Match[str]], places: dict[str, list[int]]
 ) -> Iterator[Mention]:
-    """Such as "customer 17" and "#17" for a `customer_id`."""
+    """Such as "customer 17", "#17" and a line that opens with "17:", for a `customer_id`."""
     nouns = {*map(stem, words_of(column.name)), "id"}
     for word in filter(str.isdecimal, places):
         rows = column.rows.get(float(word[:30]))
@@ -144,7 +145,12 @@ def _keys(
             before = token.string[max(0, token.start() - 30) : token.start()].casefold()
             noun = re.search(r"(\w+) +$|#$", before)
             is_part = re.match(r"[.,][0-9]|%", token.string[token.end() : token.end() + 2])
-            if noun and (not noun[1] or stem(noun[1]) in nouns) and not is_part:
+            is_named = noun and (not noun[1] or stem(noun[1]) in nouns)
+            after = token.string[token.end() : token.end() + 20]
+            opens_a_line = re.search(r"(?:^|\n)[-• ]*$", before) and _IS_A_HEAD.match(after)
+            if (
+                is_named or opens_a_line or re.match(r"[- ]?(?:stars?\b|★)", after)
+            ) and not is_part:
                 yield Mention(*token.span(), column, frozenset(rows or ()))
 
 

@@ -6,10 +6,11 @@ On a large result nearly any number is some difference or share, so no other row
 import re
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import combinations, islice
+from itertools import combinations, islice, pairwise
 
 from sqlassay_server.assessment.claims.facts import Numbers, Rows
 from sqlassay_server.assessment.claims.measures import PERCENT, POINTS, TIMES
+from sqlassay_server.assessment.claims.operations import CHANGES, Operation, base_of, operation_of
 from sqlassay_server.assessment.claims.statements import Passage, Reading, Statement
 
 _COMPARES = re.compile(
@@ -32,6 +33,8 @@ _GATHERS = re.compile(
     re.I,
 )
 _ADDS = re.compile(r"\b(?:together|combined|between them|add(?:s|ed)? up|plus)\b", re.I)
+_THROUGH = re.compile(r" ?(?:[-–—]|(?:\w+ )?(?:to|through|until|and|bis|à|a)(?: \w+){0,3}) ?")
+_RANKS = re.compile(r"\b(?:\w+est|worst|peak|high|low|top|next|second|runner|record|any)\b", re.I)
 FEW_ROWS, MOST_COLUMNS, MOST_GROUPS = 12, 6, 8
 
 
@@ -47,20 +50,26 @@ class Scope:
             words += earlier.text[:200] if earlier and self.figure.unit == PERCENT else ""
         self.words = words
         is_foreign = not reading.prose.is_english
+        self.operation = operation_of(reading, statement)
         self.compares = is_foreign or self.figure.unit in (TIMES, POINTS)
         self.compares |= bool(_COMPARES.search(words)) or self.figure.is_negative
-        self.gathers = is_foreign or not statement.rows or bool(_GATHERS.search(words))
+        self.compares |= self.operation in CHANGES
+        self._is_exact = self.figure.is_exact and not statement.heading
+        self.compares |= self._is_exact and len(self.passage.subjects) > 1
+        self.adds = self.operation is Operation.TOTAL or bool(_ADDS.search(words))
+        self.gathers = self.adds or is_foreign or not statement.rows or bool(_GATHERS.search(words))
 
     @cached_property
     def groups(self) -> list[Rows]:
         """The sets of rows that the sentence is about."""
         statement, passage = self.statement, self.passage
         groups = [statement.rows] if statement.rows else []
-        if not groups or self.compares or self.gathers:
+        if len(statement.owners) > 1 or not groups or self.compares or self.gathers:
             groups += passage.subjects
         if not statement.rows:
             groups += self._quoted(passage)
-        if (not groups or (self.compares and len(set(groups)) < 2)) and passage.earlier:
+        is_short = not groups or (self.compares and len(set(groups)) < 2)
+        if (is_short or (self._is_exact and not statement.rows)) and passage.earlier:
             groups += passage.earlier.subjects[:3] or self._quoted(passage.earlier)[:3]
         return list(dict.fromkeys(groups))[:MOST_GROUPS]
 
@@ -87,7 +96,9 @@ class Scope:
         named = self.passage.subjects or self.groups
         if len(named) > 1:
             together = frozenset[int]().union(*named)
-            parts += [together, frozenset(range(min(together), max(together) + 1))]
+            parts.append(together)
+            if self._names_a_range:
+                parts.append(frozenset(range(min(together), max(together) + 1)))
             parts += (one | other for one, other in combinations(named[:4], 2))
         elif self.statement.heading and named:
             parts.append(frozenset(range(max(named[0]) + 1)))
@@ -96,6 +107,12 @@ class Scope:
                 for order in (range(size), column.ranked):
                     parts += [frozenset(order[:count]), frozenset(order[-count:])]
         return parts
+
+    @cached_property
+    def _names_a_range(self) -> bool:
+        text = self.reading.prose.text
+        pairs = pairwise(self.passage.mentions[:MOST_GROUPS])
+        return any(_THROUGH.fullmatch(text, one.end, other.start) for one, other in pairs)
 
     @cached_property
     def set_sizes(self) -> set[int]:
@@ -121,25 +138,19 @@ class Scope:
             return
         size, ranked, groups = self.facts.size, column.ranked, self.groups
         sets = list(combinations(groups, 2))
+        base = base_of(self.reading, self.statement)
+        if against := [each.rows for each in self.passage.mentions if each.start == base]:
+            # "Ahead of the kiosk" leaves no doubt about one side.
+            sets = [(x, y) for x, y in sets if x & against[0] or y & against[0]]
+            if sets and len(self.passage.subjects) > 1 and len(against[0]) == 1:
+                yield from ((column.total_of(x)[0], column.total_of(y)[0]) for x, y in sets)
+                return
         rows: list[tuple[int, int]] = []
         named = len(self.passage.subjects)
         is_open = named < 2 or self.passage.sentence.is_item or self.gathers
         if is_open or self.statement.rows:
             for group in groups[: 3 if is_open else 1]:
-                if len(group) > 1:
-                    rows.append((min(group), max(group)))
-                    continue
-                (row,) = group
-                place = ranked.index(row) if row in ranked else 0
-                near = {
-                    row - 1,
-                    row + 1,
-                    row - 12,
-                    0,
-                    ranked[0],
-                    *ranked[max(0, place - 1) : place + 2],
-                }
-                rows += [(row, other) for other in near - {row} if 0 <= other < size]
+                rows += self._neighbours(column, group)
         if not named:
             rows += [(0, size - 1), (ranked[0], ranked[-1]), (ranked[0], ranked[:2][-1])]
             rows += combinations(range(size), 2) if size <= 4 else [(size - 2, size - 1)]
@@ -155,3 +166,17 @@ class Scope:
             total = column.total_of(group)[0]
             yield total, column.total / len(column.present)
             yield total, column.total - total
+
+    def _neighbours(self, column: Numbers, group: Rows) -> list[tuple[int, int]]:
+        """What some rows may be compared with, where the sentence does not name it."""
+        row, ranked = min(group), column.ranked
+        if len(group) > 1:
+            return [(row, max(group))]
+        near = {row - 1, row + 1, row - 12, 0}
+        is_timed = any(each.is_timed for each in self.facts.labels[:2])
+        if row in ranked and (not is_timed or _RANKS.search(self.words)):
+            place = ranked.index(row)
+            near |= {ranked[0], ranked[-1], *ranked[max(0, place - 1) : place + 2]}
+        elif self.statement.heading and not re.search(r"(?i)\b(?:vs|since)\b", self.words):
+            near.discard(0 if row > 1 else -1)
+        return [(row, other) for other in near - {row} if 0 <= other < self.facts.size]

@@ -129,14 +129,25 @@ class Reading:
         names = [[x for x in run if isinstance(x, Mention)] for run in runs] + [[]]
         statements: list[Statement] = []
         fellows: dict[Rows, list[Statement]] = {}
+        names_follow = self._names_follow(runs[:40])
         for index, run in enumerate(runs):
             for figure in (each for each in run if isinstance(each, Figure)):
-                owners = self._owners(figure, names[index - 1], names[index + 1], run[-1] is figure)
+                left = [] if names_follow else names[index - 1]
+                owners = self._owners(figure, left, names[index + 1], run[-1] is figure)
                 rows = rows_named(owners[-2 * _MOST_NAMES :])
                 same = fellows.setdefault(rows, [])
                 same.append(Statement(figure, passage, owners, rows, fellows=same))
                 statements.append(same[-1])
         return statements
+
+    def _names_follow(self, runs: list[list[Mention | Figure]]) -> bool:
+        """Whether each name has one of its own figures before it: "620, web; 310, kiosk"."""
+        for figures, run in pairwise([[], *runs]):
+            rows = rows_named(each for each in run if isinstance(each, Mention))
+            last = (each for each in figures[-3:] if isinstance(each, Figure))
+            if rows and not any(x.has(each, rows) for each in last for x in self.facts.numbers):
+                return False
+        return len(runs) > 3
 
     def _owners(
         self, figure: Figure, left: list[Mention], right: list[Mention], is_last: bool
@@ -145,6 +156,8 @@ class Reading:
         gap = text[left[-1].end : figure.start] if left else ""
         has_left = left and len(gap) < 120 and not _TURN.search(gap)
         lead = text[figure.end : right[0].start] if right and is_last else ","
+        if lead.strip() == "(" and text[right[0].end :].startswith(")"):
+            return right[:1] if not has_left or ")" in gap else left + right[:1]
         if len(lead) < 40 and _LEADS_TO_A_NAME.fullmatch(lead) and not CLAUSE_END.search(lead):
             if _TURN.search(lead.replace("from", "")):
                 return left if has_left else []

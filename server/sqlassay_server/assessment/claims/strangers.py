@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from sqlassay_server.assessment.claims.asides import EXPLAINS, SUPPOSES
 from sqlassay_server.assessment.claims.dates import Period, agree, find_periods
-from sqlassay_server.assessment.claims.facts import Labels
-from sqlassay_server.assessment.claims.names import stems_of
+from sqlassay_server.assessment.claims.facts import Labels, Rows
+from sqlassay_server.assessment.claims.names import Mention, stems_of
 from sqlassay_server.assessment.claims.prose import within
 from sqlassay_server.assessment.claims.records import Fault
-from sqlassay_server.assessment.claims.statements import Passage, is_listed
+from sqlassay_server.assessment.claims.statements import CLAUSE_END, Passage
 from sqlassay_server.assessment.claims.support import Support
 from sqlassay_server.assessment.wording import code
 
@@ -34,8 +35,10 @@ _NO_NAMES = stems_of(
     data table rest others average overall sum subtotal grand remaining combined top one
     missing blank unspecified unassigned everything everyone clear close"""
 )
-_HEAD = re.compile(rf"[ |]*(?:[0-9]+[ .|]+)?(?P<name>{_WORD}(?: {_WORD}){{0,4}})")
-_LAST_LISTED = re.compile(rf"[ ,]+and +(?P<name>{_PROPER}) *(?:[.!]|$)")
+_PROPER_NAME = re.compile(r"\b[A-Z][\w&-]{0,30}(?: [A-Z][\w&-]{0,30}){0,4}")
+_TO_ITS_FIGURE = re.compile(r"[ ,:|(–—-]*(?:(?:with|at|on|has|had) +)?(?:about |~)?")
+_IN_A_LIST = re.compile(r"(?: *\([^()]*\))? *(?:,|,? +and) +")
+_MOST_LABELS = 100
 NONE_OF = re.compile(
     r" *(?:(?:there (?:are|were|is|was)|[a-z]+ (?:ha[sdve]+|found)) +)?"
     r"(?P<no>no|none of the) +(?P<noun>[a-z]+)",
@@ -46,6 +49,7 @@ SINGLES_OUT = re.compile(
     r"|[0-9]",
     re.I,
 )
+_WINS = re.compile(r"\b(?:most|least|top|best|worst|[a-z]{3,20}est|leads|leader|winner|answer)\b")
 _IS_A_CODE = re.compile(r"[A-Z0-9_.-]{1,5}|.{0,2}")
 
 
@@ -62,8 +66,7 @@ def strangers(support: Support) -> Iterator[Fault]:
         yield from _none(support)
         yield from _other_answer(support, passages)
     elif facts.size:
-        yield from _other_items(support, passages)
-        yield from _other_listed(support, passages)
+        yield from _stand_ins(support, passages)
 
 
 def _yes_or_no(support: Support) -> Iterator[Fault]:
@@ -86,27 +89,12 @@ def _none(support: Support) -> Iterator[Fault]:
         yield start + found.start("no"), start + found.end("noun"), why
 
 
-def _other_listed(support: Support, passages: list[Passage]) -> Iterator[Fault]:
-    """The last of "A, B and C", where the result has A and B but another in place of C."""
-    text, mentions = support.reading.prose.text, support.reading.mentions
-    for passage in passages:
-        named = passage.mentions[-2:]
-        if len(named) < 2 or not is_listed(text, named) or not named[1].column.is_text:
-            continue
-        shown = {row for each in mentions if each.column is named[1].column for row in each.rows}
-        missing = [named[1].column.cells[row] for row in support.facts.everything - shown][:20]
-        found = _LAST_LISTED.match(text, named[1].end, passage.sentence.end)
-        if not found or not missing or any(not x or _IS_A_CODE.fullmatch(x) for x in missing):
-            continue
-        if _is_strange(support, found["name"], " ".join(missing)):
-            yield *found.span("name"), "which is not in the result"
-
-
 def _other_answer(support: Support, passages: list[Passage]) -> Iterator[Fault]:
     """In place of the one row's name."""
     columns = [c for c in support.facts.labels if c.is_text and c.cells[0] and not c.is_timed]
-    if not columns or any(each.column in columns for each in support.reading.mentions):
+    if not columns:
         return
+    is_mentioned = any(each.column in columns for each in support.reading.mentions)
     label = " ".join(column.cells[0] for column in columns[:2])
     if not support.reading.prose.is_english or not any(map(str.isalpha, label)):
         return
@@ -121,6 +109,15 @@ def _other_answer(support: Support, passages: list[Passage]) -> Iterator[Fault]:
             is_about_it = len(passage.text) < len(name) + 24 or SINGLES_OUT.search(passage.text)
             if found.re is _ANSWERS[0] and not name.islower():
                 is_about_it = True
+            if is_mentioned:
+                # The right name in passing does not excuse another as the winner.
+                clause = CLAUSE_END.split(passage.text[: found.start("name")])[-1]
+                clause += CLAUSE_END.split(passage.text[found.end("name") :])[0]
+                start = passage.sentence.start + found.start("name")
+                is_its = any(
+                    x.start < start + len(name) and start < x.end for x in passage.mentions
+                )
+                is_about_it = name.istitle() and not is_its and _WINS.search(clause)
             if is_alike and is_about_it and _is_strange(support, name, label):
                 start = passage.sentence.start
                 yield (
@@ -142,28 +139,57 @@ def _is_strange(support: Support, name: str, label: str) -> bool:
     return not stems <= support.given.stems
 
 
-def _other_items(support: Support, passages: list[Passage]) -> Iterator[Fault]:
-    """A line of a list or table that has the place of a row which the reply leaves out."""
-    items = [each for each in passages if each.sentence.is_item]
-    named = [each for each in items if each.mentions]
-    if len(named) < 2 or len(items) - len(named) > len(named) / 2:
+def _stand_ins(support: Support, passages: list[Passage]) -> Iterator[Fault]:
+    """A name that has the place of a row which the reply leaves out."""
+    text, mentions = support.reading.prose.text, support.reading.mentions
+    column = next((x.column for x in mentions if x.column.is_text and not x.column.is_timed), None)
+    if not column or len(column.rows) > _MOST_LABELS:
         return
-    column = named[0].mentions[0].column
-    shown = {row for each in support.reading.mentions if each.column is column for row in each.rows}
-    missing = [row for row in range(min(len(named) + 1, support.facts.size)) if row not in shown]
-    labels = [column.cells[row] for row in missing]
-    if not column.is_text or not labels or any(not x or _IS_A_CODE.fullmatch(x) for x in labels):
-        return
-    listed = {id(each) for each in named}
-    for item, following in zip(items, [*items[1:], None], strict=True):
-        is_amid = id(item.earlier) in listed or (
-            following and following.earlier is item and following.mentions
-        )
-        head = _HEAD.match(item.text) if is_amid and not item.mentions else None
-        is_alike = bool(item.figures) == bool(named[0].figures)
-        if head and is_alike and _is_strange(support, head["name"], " ".join(labels)):
-            start = item.sentence.start
-            yield start + head.start("name"), start + head.end("name"), "which is not in the result"
+    peers = [each for each in mentions if each.column is column]
+    shown = {row for each in peers if each.is_whole for row in each.rows}
+    missing = support.facts.everything - shown
+    for passage in (each for each in passages if missing and len(each.text) < 600):
+        for found in _PROPER_NAME.finditer(text, passage.sentence.start, passage.sentence.end):
+            near = within(mentions, passage.sentence.start, found.end())
+            if (
+                any(each.is_whole and each.end > found.start() for each in near)
+                or len(found[0]) < 3
+            ):
+                continue
+            rows = _rows_replaced(support, passage, found, peers, missing)
+            labels = [column.cells[row] for row in sorted(rows)[:20]]
+            if labels and all(x and _is_another(support, found[0], x) for x in labels):
+                yield *found.span(), "which is not in the result"
+
+
+def _rows_replaced(
+    support: Support, passage: Passage, name: re.Match[str], peers: list[Mention], missing: Rows
+) -> Rows:
+    """The row whose figure follows a name, or any, if it is in a list of the rows' names."""
+    text, (start, end), sentence = name.string, name.span(), passage.sentence
+    figure = next(iter(within(passage.figures, end, sentence.end)), None)
+    is_first = not text[sentence.start : start].strip(" |0123456789.")
+    if figure and _TO_ITS_FIGURE.fullmatch(text[end : figure.start]):
+        rows = {row for x in support.facts.numbers for row in islice(x.rows_with(figure), 9)}
+        is_opening = is_first and not sentence.is_item and " " not in name[0]
+        return missing & rows if not is_opening and len(rows) < 3 else frozenset()
+    gaps = (text[x.end : start] if x.end <= start else text[end : x.start] for x in peers[:40])
+    is_listed = not is_first and any(_IN_A_LIST.fullmatch(gap[:60]) for gap in gaps)
+    is_item = sentence.is_item and is_first and not text[end : sentence.end].strip(" |")
+    earlier = passage.earlier
+    is_amid = is_item and earlier and earlier.sentence.is_item and earlier.mentions
+    return missing if is_listed or is_amid else frozenset()
+
+
+def _is_another(support: Support, name: str, label: str) -> bool:
+    """Not a short form of the label, and not what a code stands for."""
+    letters = ".*".join(re.findall(r"[^\W_]", label[:12]))
+    if _IS_A_CODE.fullmatch(label) or re.match(f"(?i){letters}", name) or name.isupper():
+        return False
+    if not label.islower() and len(name.split()) == len(label.split()) > 1:
+        # "Ana Berg" is not "Ana Costa", though one word is the same.
+        name = " ".join(word for word in name.split() if _is_strange(support, word, label))
+    return _is_strange(support, name, label)
 
 
 def _dates(support: Support, passages: list[Passage]) -> Iterator[Fault]:
@@ -179,7 +205,9 @@ def _dates(support: Support, passages: list[Passage]) -> Iterator[Fault]:
         (row,) = rows
         others = prose.periods[:40] if facts.size == 1 else periods
         new = [each for each in others if not _is_given(support, each)]
-        if any(_is_its_date(each, columns, row) for each in new):
+        # A year and a month in two columns are one date, but a first and a last day are two.
+        due = sum("day" in column.periods[0][0] for column in columns if column.periods)
+        if sum(bool(_is_its_date(each, columns, row)) for each in new) >= max(due, 1):
             continue
         for period in periods:
             if period in new and _is_its_date(period, columns, row) is False:

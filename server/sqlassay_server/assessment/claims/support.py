@@ -87,9 +87,7 @@ class Support:
 
     def _is_plainly_a_cell(self, statement: Statement) -> bool:
         """With many digits, or few rows, it is no accident that it equals one."""
-        figure = statement.figure
-        digits = str(round(figure.value / figure.step)).rstrip("0")
-        return self.facts.size <= 2 or (len(digits) >= 3 and figure.unit != PERCENT)
+        return self.facts.size <= 2 or statement.figure.is_exact
 
     def why(self, statement: Statement) -> str:
         return (
