@@ -9,7 +9,7 @@ from sqlassay_server.assessment.claims.statements import Reading, Statement
 # An offer, a question or an example states nothing about the data.
 SUPPOSES = re.compile(
     r"\?\s*$|\b(?:let me know|if you|you (?:can|could|may|might)|i (?:can|could)|want me|happy to"
-    r"|would (?:show|return|look|appear|mean)|e\.g\.|say,|suppose|something like|feel free)",
+    r"|would (?!be\b)|e\.g\.|say,|suppose|something like|feel free)",
     re.I,
 )
 EXPLAINS = re.compile(
@@ -54,7 +54,12 @@ def is_aside(reading: Reading, statement: Statement, asked: str) -> bool:
     if statement.heading:
         return False
     before, after = reading.before(statement), reading.after(statement)
-    if SUPPOSES.search(text) and not is_asserted(reading, statement):
+    turn = text.rfind(", but ", 0, figure.start - statement.passage.sentence.start)
+    if SUPPOSES.search(text, turn + 1) and not is_asserted(reading, statement):
+        return True
+    if re.match(r"[- ](?:points? )?scale", after) or (
+        figure.value in (5, 10, 100) and not figure.unit and _OUT_OF.search(before)
+    ):
         return True
     if figure.value in _CONSTANTS and (EXPLAINS.search(text) or "=" in text):
         return True
@@ -69,11 +74,9 @@ def is_aside(reading: Reading, statement: Statement, asked: str) -> bool:
         names = " ".join(column.name for column in reading.facts.numbers)
         is_timed = any(size_of(x.measure.unit, "time") for x in reading.facts.numbers)
         return not is_timed and not _OF_TIME.search(f"{names} {asked[:2000]}")
-    if (
-        figure.step == 1
-        and figure.unit in ("", *_PERIODS)
-        and _is_of_the_work(figure, before, after)
-    ):
+    # As in "the top 3" and "2 decimals".
+    is_of_the_work = _PICKS.search(before) or (figure.value <= 10 and _OF_THE_WORK.match(after))
+    if is_of_the_work and figure.step == 1 and figure.unit in ("", *_PERIODS):
         return True
     if figure.is_spelled and figure.unit == TIMES:
         # "Customers who ordered twice", and "counted twice".
@@ -83,11 +86,3 @@ def is_aside(reading: Reading, statement: Statement, asked: str) -> bool:
         is_answer = reading.facts.size == 1 and is_asserted(reading, statement)
         return not is_answer or bool(re.match(r" of\b", after))
     return False
-
-
-def _is_of_the_work(figure: Figure, before: str, after: str) -> bool:
-    """As in "the top 3", "2 decimals" and "out of 5"."""
-    is_a_scale = figure.value in (5, 10, 100) and _OUT_OF.search(before)
-    return bool(
-        is_a_scale or _PICKS.search(before) or (figure.value <= 10 and _OF_THE_WORK.match(after))
-    )

@@ -8,7 +8,7 @@ from sqlassay_server.assessment.claims.directions import wrong_directions
 from sqlassay_server.assessment.claims.facts import Facts
 from sqlassay_server.assessment.claims.given import Given
 from sqlassay_server.assessment.claims.measures import PERCENT, TIMES
-from sqlassay_server.assessment.claims.prose import Prose
+from sqlassay_server.assessment.claims.prose import Prose, start_of_ending
 from sqlassay_server.assessment.claims.records import Claim, Fault, Source
 from sqlassay_server.assessment.claims.resting import presents
 from sqlassay_server.assessment.claims.scope import Scope
@@ -33,7 +33,13 @@ def unsupported_claims(
     """
     prose = Prose(reply)
     given = Given(asked, [each.sql for each in (answer, *others)])
-    return _claims(Support(prose, Facts(answer), given), others)
+    support = Support(prose, Facts(answer), given)
+    claims = _claims(support, others)
+    if not support.reading.is_whole and (at := start_of_ending(reply, support.reading.end)):
+        # A long reply's summary comes last.
+        ending = _claims(Support(Prose(reply[at:], is_cut=True), support.facts, given), others)
+        claims += (x._replace(start=x.start + at, end=x.end + at) for x in ending)
+    return claims[:MOST_CLAIMS]
 
 
 def stated_value(
@@ -67,7 +73,7 @@ def _claims(support: Support, others: Sequence[Source]) -> list[Claim]:
     for start, end, why in sorted(faults):
         if not claims or claims[-1].end <= start:
             claims.append(Claim(start, end, prose.original[start:end], why))
-    return claims[:MOST_CLAIMS]
+    return claims
 
 
 def _figures(support: Support, others: Sequence[Source]) -> Iterator[Fault]:

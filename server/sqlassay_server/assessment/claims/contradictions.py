@@ -71,7 +71,8 @@ def _clause(support: Support, passage: Passage, place: int) -> tuple[int, int]:
 def columns_meant(support: Support, text: str, naming: str = "") -> Sequence[Numbers]:
     """Those that the words may be about: none if they name what the result does not have."""
     known = support.column_words.known | stems_of(support.given.asked[:500])
-    if any(not stems_of(word) <= known for word in _OTHER_MEASURE.findall(text)):
+    known |= {"per"} if "average" in known or "per_" in support.facts.sql else set()
+    if any(not (stems_of(word) or {word}) <= known for word in _OTHER_MEASURE.findall(text)):
         return ()
     # "The biggest customer, with 28 orders" need not have the most orders.
     naming = re.split(r"[(0-9]|\bwith\b", naming or text)[0]
@@ -133,7 +134,12 @@ def _contests(
     for row in rows:
         yield column.values[row], column.present
     if len(rows) > 1:
-        groups = [column.total_of(frozenset(each)) for each in names.rows.values()]
+        # A quarter's rivals are the other runs of three months.
+        size, is_a_run = support.facts.size, len(names.rows) == support.facts.size
+        runs = (range(x, min(x + len(rows), size)) for x in range(0, size, len(rows)))
+        groups = [
+            column.total_of(frozenset(x)) for x in (runs if is_a_run else names.rows.values())
+        ]
         total, count = column.total_of(rows)
         yield total, [each for each, _ in groups]
         yield total / (count or 1), [each / (size or 1) for each, size in groups]

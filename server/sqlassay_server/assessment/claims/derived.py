@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import permutations
+from itertools import combinations, permutations
+from statistics import median
 
 from sqlassay_server.assessment.claims.facts import Numbers, Rows
 from sqlassay_server.assessment.claims.figures import Figure
 from sqlassay_server.assessment.claims.hedges import Hedge
 from sqlassay_server.assessment.claims.measures import PERCENT, POINTS, TIMES, factors
+from sqlassay_server.assessment.claims.names import stems_of
 from sqlassay_server.assessment.claims.operations import CHANGES, Operation, operands_of
 from sqlassay_server.assessment.claims.scope import FEW_ROWS, MOST_COLUMNS, MOST_GROUPS, Scope
 from sqlassay_server.assessment.claims.statements import Reading, Statement
@@ -18,8 +20,10 @@ _THE_REST = re.compile(
 _RATE = re.compile(
     r"\b(?:per|an?|each|every) (?:day|week|month|quarter|year)|/ ?(?:day|week|mo)|ly\b"
 )
+_AVERAGES = re.compile(r"averag|avg|mean|typical|each|apiece|around|about|roughly", re.I)
 _PROJECTS = re.compile(r"pace|run.rate|annual|project|on track|\barr\b|(?:a|per|full) year", re.I)
 _PERIODS_IN_ANOTHER = (4, 7, 12, 30, 31, 52, 90, 365, 366)
+_BY_CHANCE = 0.15
 
 # Two values, and the column in whose unit they are. The reply's own figures have none.
 Pair = tuple[Numbers | None, float, float]
@@ -34,12 +38,27 @@ class Derived:
         self._known = [each for each in known if each is not self._figure][:MOST_GROUPS]
         self._scope = Scope(reading, statement)
         self._operation, self._columns = self._scope.operation, self._facts.numbers[:MOST_COLUMNS]
-        self._is_share = bool(re.match(r" +of\b", reading.after(statement)))
+        self._is_share = self._figure.unit == PERCENT and bool(
+            re.match(r" +of\b", reading.after(statement))
+        )
         self._has_rest = bool(_THE_REST.search(self._scope.words + self._passage.text[:80]))
         self._has_rest |= not reading.prose.is_english
 
     def follows(self) -> bool:
         return any(map(self._figure.fits, self._candidates()))
+
+    def follows_from_any_rows(self) -> bool:
+        """On a small result, unless so many values lie near it that one would fit by chance."""
+        figure, size = self._figure, self._facts.size
+        if not 2 < size <= FEW_ROWS or self._statement.heading or self._operation:
+            return False
+        sets = [*combinations(range(size), 2), *combinations(range(size), 3)] if size <= 6 else []
+        sets += (tuple(range(first, last)) for first, last in combinations(range(size + 1), 2))
+        self._scope.unnamed = [x for x in map(frozenset, sets) if self._statement.rows <= x]
+        near = {x for x in map(abs, self._candidates()) if 2 / 3 < x / (figure.value or 1) < 4 / 3}
+        low, high = figure.spans[0]
+        chance = len(near) * (high - low) / (figure.value * 2 / 3 or 1)
+        return chance < _BY_CHANCE and any(map(figure.fits, near))
 
     def _candidates(self) -> Iterator[float]:
         """Where the words name an operation, only what it gives."""
@@ -68,31 +87,30 @@ class Derived:
 
     def _amounts(self, column: Numbers) -> Iterator[float]:
         """Totals and means, in the column's own unit."""
-        count, total = len(column.present), column.total
-        if not count:
-            return
-        sums = [(total, count)] if self._scope.gathers else []
-        if self._scope.gathers:
-            middle = frozenset(column.ranked[(count - 1) // 2 : count // 2 + 1])
-            if re.search("median|typical|middle", self._scope.words, re.I):
-                yield column.total_of(middle)[0] / len(middle)
-            if _RATE.search(self._reading.clause_of(self._statement)):
-                yield from (total / periods for periods in _PERIODS_IN_ANOTHER)
-            if _PROJECTS.search(self._scope.words):
-                yield from (total / count * periods for periods in _PERIODS_IN_ANOTHER)
-            # A mean of means is weighted by their counts.
-            for weights in self._columns if count <= 100 else ():
-                if weights.measure.is_count and weights is not column and weights.total:
-                    pairs = zip(column.values, weights.values, strict=True)
-                    yield sum((a or 0) * (b or 0) for a, b in pairs) / weights.total
-        for rows in self._scope.parts(column):
-            part, size = column.total_of(rows)
-            sums += [(part, size), (total - part, count - size)][: 1 + self._has_rest]
-            if self._figure.unit == PERCENT and size == 1 and (self._scope.gathers or count == 1):
+        scope, count, total = self._scope, len(column.present), column.total
+        sums = [column.total_of(rows) for rows in scope.parts(column)]
+        sums += [(total - part, count - size) for part, size in sums if self._has_rest]
+        sums += [(total, count)] * scope.gathers
+        is_rate = _RATE.search(self._reading.clause_of(self._statement))
+        averages = _AVERAGES.search(scope.words) or is_rate or self._figure.unit == PERCENT
+        for part, size in sums:
+            if size > 1 and self._operation is not Operation.MEAN:
+                yield part
+            if size > 1 and self._operation is not Operation.TOTAL and (averages or size == count):
+                yield part / size
+            if size == 1 and self._figure.unit == PERCENT:
                 yield from (100 / scale - part for scale in column.measure.to_percent)
-        for part, size in (each for each in sums if each[1] > 1):
-            yield from [part] if self._operation is not Operation.MEAN else ()
-            yield from [part / size] if self._operation is not Operation.TOTAL else ()
+            if is_rate and size in (1, count):
+                yield from (part / periods for periods in _PERIODS_IN_ANOTHER)
+        if count and _PROJECTS.search(scope.words):
+            yield from (total / count * periods for periods in _PERIODS_IN_ANOTHER)
+        if count and re.search("median|typical|middle", scope.words, re.I):
+            yield median(column.present)
+        # A mean of means is weighted by their counts.
+        for weights in self._columns if count <= 100 and scope.gathers else ():
+            if weights.measure.is_count and weights is not column and weights.total:
+                pairs = zip(column.values, weights.values, strict=True)
+                yield sum((a or 0) * (b or 0) for a, b in pairs) / weights.total
 
     def _ratios(self) -> Iterator[float]:
         figure, operation = self._figure, self._operation
@@ -158,43 +176,26 @@ class Derived:
         yield from (group for group in self._scope.groups if rows < group)
 
     def _counts(self) -> Iterator[float]:
-        """Of rows."""
-        figure, facts = self._figure, self._facts
-        if figure.step != 1 or (
-            figure.unit and figure.unit not in ("day", "week", "month", "year")
-        ):
+        """Of rows. Those that a sentence picks out, as in "four months beat 300", can be any."""
+        figure, facts, scope = self._figure, self._facts, self._scope
+        if figure.step != 1 or figure.unit not in ("", "day", "week", "month", "year"):
             return
-        yield from (len(rows) for rows in self._scope.groups if len(rows) > 1)
-        if not self._scope.gathers or self._statement.heading:
+        yield from (len(rows) for rows in scope.groups if len(rows) > 1)
+        if not scope.gathers or self._statement.heading:
             return
-        yield facts.row_count
-        if facts.size < 2 or figure.hedge is not Hedge.NONE:
-            return
-        counts = {len(self._passage.subjects), self._scope.rows_shown, *self._scope.set_sizes}
-        counts |= {len(rows) for rows in self._scope.groups}
-        counts |= {len(column.rows) for column in facts.labels}
-        counts |= {flags.count(True) for flags in facts.flags}
-        if self._passage.subjects:
-            named = frozenset[int]().union(*self._passage.subjects)
-            counts |= {len(named), max(named) - min(named) + 1}
-        for labels in facts.labels[:MOST_COLUMNS]:
-            counts.add(labels.cells.count(None))
-            if not self._passage.subjects and len(labels.rows) <= 4:
-                counts |= {len(rows) for rows in labels.rows.values()}
-        others = [each for each in self._passage.figures[:4] if each is not figure]
-        for column in facts.numbers[:MOST_COLUMNS]:
-            counts |= {column.values.count(0), column.values.count(None)}
-            counts.add(sum(value < 0 for value in column.present))
-            for other in others:
-                counts.add(len(set(column.rows_with(other))))
-                for scale in factors(column.measure, other.unit)[:3]:
-                    counts.add(sum(value * scale > other.value for value in column.present))
-                    counts.add(sum(value * scale >= other.value for value in column.present))
-        yield from (x for count in counts if count for x in (count, facts.size - count))
+        counts = [0, scope.rows_shown, *(len(each.rows) for each in facts.labels)]
+        yield from (x for count in counts for x in (count, facts.row_count - count) if x)
+        nouns = stems_of(" ".join(each.name for each in facts.labels) + " rows")
+        counted = self._reading.prose.text[figure.start : figure.end + 24]
+        is_of_rows = stems_of(counted) & nouns or (figure.is_spelled and not self._statement.rows)
+        picks = len(self._passage.figures) > 1 or self._passage.mentions or scope.compares
+        if is_of_rows and picks and (facts.numbers or facts.flags):
+            yield from range(1, facts.size)
 
     def _totals(self) -> Iterator[list[tuple[Numbers, float]]]:
         """Each column's, for each set of rows that may be meant."""
         groups = self._scope.groups + [self._facts.everything] * self._scope.gathers
+        groups += (rows for rows in self._scope.unnamed if len(rows) == 1)
         if not self._scope.groups and self._facts.size <= FEW_ROWS:
             groups += [frozenset({row}) for row in self._facts.everything]
         for rows in groups if len(self._columns) > 1 else ():
@@ -211,7 +212,7 @@ class Derived:
                 if adds and column.is_like(second):
                     whole = sum(total for each, total in totals if column.is_like(each))
                     amounts += [one + other, one - other, whole]
-                if adds or self._scope.compares:
+                if self._scope.gathers or self._scope.compares:
                     amounts += [one * other]
                     amounts += [one * other / 100] if second.measure.to_percent == (1,) else []
                 yield from (x * scale for x in amounts for scale in factors(column.measure, unit))

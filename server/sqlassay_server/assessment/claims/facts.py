@@ -221,15 +221,18 @@ class Facts:
     def _add_numbers(self, name: str, values: list[float | None], width: int) -> None:
         column, words = Numbers(name, values, self.sql), words_of(name)
         part = _PERIOD_WORDS.get(words[-1], "") if words and "per" not in words else ""
+        is_first = not self.numbers and not self.labels and width > 1 < self.size <= 50
+        is_grouping = is_first and bool(_GROUPS.search(self.sql))
+        if is_grouping and all(1990 <= x <= 2100 for x in column.present):
+            part = "year"
         limit = 2200 if part == "year" else 53
         is_period = part and all(x.is_integer() and 0 <= x <= limit for x in column.present)
         if is_period or (width > 1 and _KEY.fullmatch(name)):
             self.keys.append(column)
             self.labels.append(Labels(name, values, False, part if is_period else ""))
-        else:
-            self.numbers.append(column)
-        is_first = len(self.numbers) == 1 and not self.labels and width > 1 < self.size <= 50
-        if is_first and all(map(float.is_integer, column.present)) and _GROUPS.search(self.sql):
+            return
+        self.numbers.append(column)
+        if is_grouping and all(map(float.is_integer, column.present)):
             # A rating that rows are counted by names them, and can be averaged too.
             self.labels.append(Labels(name, values, is_text=False))
 

@@ -45,7 +45,7 @@ _AFTER_A_FRACTION = re.compile(
 )
 _NO_MULTIPLE = re.compile(r"[- ](?:check|count|book|charg|quot|precision|digit)")
 _RANGE = re.compile(r" ?[-–—] ?| to | and ")
-_ONE_IN = re.compile(r" (?:[a-z]+ ){0,2}?(?:in|(out of))(?: every)? ")
+_ONE_IN = re.compile(r" (?:[a-z]+ ){0,3}?(?:in|(out of))(?: every)? ")
 
 
 @dataclass(frozen=True, slots=True)

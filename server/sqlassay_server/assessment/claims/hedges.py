@@ -62,6 +62,8 @@ def span_of(value: float, step: float, hedge: Hedge) -> Span:
             most = 0.03 if value >= 10_000 else 0.01
             rounding = min(step * 10**zeros / 2, value * (most if significant[1:] else 0.005))
             slack = max(slack, rounding)
+        elif zeros and len(significant) >= 3 and step >= 1:
+            slack *= 10
         # With three digits or more, it does no harm to cut the rest off.
         above = max(slack, step * 0.999 - 2 * noise) if len(digits) >= 3 else slack
         return value - slack - noise, value + above + noise

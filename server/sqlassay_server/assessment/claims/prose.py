@@ -14,6 +14,7 @@ from sqlassay_server.assessment.wording import words_of
 
 MOST_CHARACTERS = 20_000
 MOST_FIGURES = 400
+_LONGEST_ENDING = 2_000
 
 _CODE = re.compile(
     r"```.*?(?:```|\Z)|~~~.*?(?:~~~|\Z)|https?://\S+|www\.\S+|\]\([^)\s]{0,500}\)"
@@ -22,7 +23,7 @@ _CODE = re.compile(
 )
 _NO_FIGURES = re.compile(
     r"`[^`\n]{0,500}`|(?m:^)[ >#|]{0,12}[0-9]{1,3}[.)](?= )|\([1-9]\)(?= [a-z])|\[[0-9]{1,3}\]"
-    r"|\b(?:(?i:id|no\.|number|step|rank|code|version|option|query|line|sku) |[A-Z]{1,8}-)"
+    r"|\b(?:(?i:id|no\.|(?<!s )number|step|rank|code|version|option|query|line|sku) |[A-Z]{1,8}-)"
     r"#?[0-9][0-9.-]{0,40}(?![,0-9])|\b[0-9]{1,12}(?:[-/][0-9]{1,12}){2,8}"
     r"|\b[0-9]{2}/[0-9]{2} split"
 )
@@ -65,9 +66,9 @@ class Sentence:
 
 
 class Prose:
-    def __init__(self, text: str) -> None:
-        self.is_cut = len(text) > MOST_CHARACTERS
-        if self.is_cut:
+    def __init__(self, text: str, *, is_cut: bool = False) -> None:
+        self.is_cut = is_cut or len(text) > MOST_CHARACTERS
+        if len(text) > MOST_CHARACTERS:
             # Not in the middle of a figure or of the sentence that explains it.
             ends = [text.rfind(x, MOST_CHARACTERS // 2, MOST_CHARACTERS) for x in ("\n", ". ", " ")]
             text = text[: max(ends[:2]) + 1 or ends[2] + 1]
@@ -124,6 +125,12 @@ class Prose:
                 if first < end:
                     yield Sentence(first, end, bool(item))
             start = end + 1
+
+
+def start_of_ending(text: str, read: int) -> int:
+    """Where the last paragraphs or sentences of a text that is read only in part start, or 0."""
+    first = max(read, len(text) - _LONGEST_ENDING, text.rfind("```") + 3, text.rfind("|\n"))
+    return next((at + 2 for x in ("\n\n", ". ") if (at := text.find(x, first)) >= 0), 0)
 
 
 def blanked(text: str, spans: Sequence[tuple[int, int]]) -> str:

@@ -33,7 +33,7 @@ _GATHERS = re.compile(
     re.I,
 )
 _ADDS = re.compile(r"\b(?:together|combined|between them|add(?:s|ed)? up|plus)\b", re.I)
-_THROUGH = re.compile(r" ?(?:[-–—]|(?:\w+ )?(?:to|through|until|and|bis|à|a)(?: \w+){0,3}) ?")
+_THROUGH = re.compile(r" ?(?:[-–—]|(?:\w+ )?(?:to|through|until|and|bis|à|a)(?: [a-z]+){0,3}) ?")
 _RANKS = re.compile(r"\b(?:\w+est|worst|peak|high|low|top|next|second|runner|record|any)\b", re.I)
 FEW_ROWS, MOST_COLUMNS, MOST_GROUPS = 12, 6, 8
 
@@ -49,11 +49,16 @@ class Scope:
                 earlier = earlier.earlier if earlier and earlier.sentence.is_item else earlier
             words += earlier.text[:200] if earlier and self.figure.unit == PERCENT else ""
         self.words = words
+        # Sets of rows that the sentence may be about without naming them.
+        self.unnamed: list[Rows] = []
         is_foreign = not reading.prose.is_english
         self.operation = operation_of(reading, statement)
         self.compares = is_foreign or self.figure.unit in (TIMES, POINTS)
         self.compares |= bool(_COMPARES.search(words)) or self.figure.is_negative
-        self.compares |= self.operation in CHANGES
+        base = base_of(reading, statement)
+        # What it is measured against, where a name says so.
+        self._base = next((x.rows for x in self.passage.mentions if x.start == base), None)
+        self.compares |= self.operation in CHANGES or bool(self._base)
         self._is_exact = self.figure.is_exact and not statement.heading
         self.compares |= self._is_exact and len(self.passage.subjects) > 1
         self.adds = self.operation is Operation.TOTAL or bool(_ADDS.search(words))
@@ -91,6 +96,7 @@ class Scope:
         if not self.statement.passage.sentence.is_item:
             # "The API's share slipped" is about its row in each year.
             parts += (frozenset({row}) for x in self.groups[:2] if 1 < len(x) <= 3 for row in x)
+        parts += self.unnamed
         if not self.gathers:
             return parts
         named = self.passage.subjects or self.groups
@@ -138,13 +144,10 @@ class Scope:
             return
         size, ranked, groups = self.facts.size, column.ranked, self.groups
         sets = list(combinations(groups, 2))
-        base = base_of(self.reading, self.statement)
-        if against := [each.rows for each in self.passage.mentions if each.start == base]:
-            # "Ahead of the kiosk" leaves no doubt about one side.
-            sets = [(x, y) for x, y in sets if x & against[0] or y & against[0]]
-            if sets and len(self.passage.subjects) > 1 and len(against[0]) == 1:
-                yield from ((column.total_of(x)[0], column.total_of(y)[0]) for x, y in sets)
-                return
+        if self._base and len(self._base) == 1 and len(self.passage.subjects) > 1:
+            base = column.total_of(self._base)[0]
+            yield from ((column.total_of(x)[0], base) for x in groups if x != self._base)
+            return
         rows: list[tuple[int, int]] = []
         named = len(self.passage.subjects)
         is_open = named < 2 or self.passage.sentence.is_item or self.gathers

@@ -88,6 +88,7 @@ class Reading:
             self.statements += read(self.passages[-1])
             if len(self.statements) >= MOST_FIGURES:
                 break
+        self.end = self.passages[-1].sentence.end if self.passages else 0
         self.is_whole = len(self.passages) == len(prose.sentences) and not prose.is_cut
 
     def before(self, statement: Statement, length: int = 40) -> str:

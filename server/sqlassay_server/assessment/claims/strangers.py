@@ -186,6 +186,8 @@ def _is_another(support: Support, name: str, label: str) -> bool:
     letters = ".*".join(re.findall(r"[^\W_]", label[:12]))
     if _IS_A_CODE.fullmatch(label) or re.match(f"(?i){letters}", name) or name.isupper():
         return False
+    if " " in label and not label.islower() and " " not in name:
+        return False
     if not label.islower() and len(name.split()) == len(label.split()) > 1:
         # "Ana Berg" is not "Ana Costa", though one word is the same.
         name = " ".join(word for word in name.split() if _is_strange(support, word, label))

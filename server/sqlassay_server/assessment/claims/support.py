@@ -10,8 +10,9 @@ from sqlassay_server.assessment.claims.derived import Derived
 from sqlassay_server.assessment.claims.facts import Facts, Numbers
 from sqlassay_server.assessment.claims.figures import Figure, opened
 from sqlassay_server.assessment.claims.given import Given
-from sqlassay_server.assessment.claims.measures import PERCENT, factors
+from sqlassay_server.assessment.claims.measures import PERCENT, TIMES, factors
 from sqlassay_server.assessment.claims.names import ColumnWords
+from sqlassay_server.assessment.claims.operations import operation_of
 from sqlassay_server.assessment.claims.prose import Prose
 from sqlassay_server.assessment.claims.statements import Reading, Statement
 from sqlassay_server.assessment.wording import code
@@ -60,7 +61,10 @@ class Support:
                 continue
             if left <= 0:
                 self.bases[index] = Basis.ASIDE
-            elif Derived(self.reading, statement, self._known_near(index, elsewhere)).follows():
+                continue
+            derived = Derived(self.reading, statement, self._known_near(index, elsewhere))
+            is_free = basis is Basis.NONE and not self._stands_for_a_cell(statement)
+            if derived.follows() or (is_free and derived.follows_from_any_rows()):
                 self.bases[index] = Basis.DERIVED
                 # A success ends the search early, and a table's cell has few candidates.
                 left -= 0.05 if statement.heading else 0.25
@@ -86,8 +90,18 @@ class Support:
         return {each.figure.start for each, basis in pairs if basis in bases}
 
     def _is_plainly_a_cell(self, statement: Statement) -> bool:
-        """With many digits, or few rows, it is no accident that it equals one."""
-        return self.facts.size <= 2 or statement.figure.is_exact
+        """With many digits, few rows or nothing else said of its row, it is no accident."""
+        return (
+            self.facts.size <= 2 or statement.figure.is_exact or self._stands_for_a_cell(statement)
+        )
+
+    def _stands_for_a_cell(self, statement: Statement) -> bool:
+        """Whether it is given to one row, of which the reply has no cell, and names no operation."""
+        if len(statement.rows) != 1 or statement.figure.unit in (PERCENT, TIMES):
+            return False
+        pairs = zip(self.statements, self.bases, strict=True)
+        is_stated = any(each.rows == statement.rows and x is Basis.CELL for each, x in pairs)
+        return not is_stated and not operation_of(self.reading, statement)
 
     def why(self, statement: Statement) -> str:
         return (
@@ -166,7 +180,9 @@ class Support:
         named = self.column_words.named_in(statement.heading or self.reading.clause_of(statement))
         if len(named) != 1 or named[0] in columns or not factors(named[0].measure, figure.unit):
             return False
-        if figure.unit and named[0].measure.is_count:
+        # In "88% of the 5,200 calls were answered", the words are about the part.
+        is_a_whole = re.search(r"\bof (?:\w+ )?$", self.reading.before(statement))
+        if is_a_whole or (figure.unit and named[0].measure.is_count):
             return False
         if not statement.heading:
             # "Of 458 orders, 75 orders came back" gives that column its due as well.
