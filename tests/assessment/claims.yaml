@@ -48,6 +48,19 @@ results:
       month: [2024-01-01, 2024-02-01, 2024-03-01, 2024-04-01]
       signups: [400, 520, 481, 733]
   countries: {columns: {country: [PT, ES, GB], shops: [61, 44, 12]}}
+  years: {columns: {year: [2023, 2024], sales: [8000, 12400]}}
+  cohorts:
+    sql: SELECT cohort, count(*) AS members, count(left_on) AS gone FROM t GROUP BY 1
+    columns: {cohort: [2019, 2020, 2021], members: [140, 171, 202], gone: [12, 19, 31]}
+  floors:
+    sql: SELECT floor, count(*) AS desks FROM t GROUP BY 1
+    columns: {floor: [1, 2, 3], desks: [58, 91, 37]}
+  vets: {columns: {vet: [Ana Costa, Ben Okoro, Chloe Wu], visits: [188, 171, 140]}}
+  sources: {columns: {source: [search, friend, wom], leads: [530, 212, 97]}}
+  tenders:
+    columns: {tender: [transfer, card], payments: [210, 640], total: [71000.5, 38000.25]}
+  teams: {columns: {team: [Billing, Sales], avg_seconds: [654, 312]}}
+  span: {columns: {first_day: [2021-03-04], last_day: [2022-08-19]}}
 
 claims:
   count:
@@ -63,6 +76,7 @@ claims:
     - Just over «a thousand».
     - There were «200» of them.
     - There were «no invoices» like that.
+    - You could read it as 991, but «919» invoices were paid.
   count all:
     - 991, out of 1,200 in all, which is 83%.
     - There were «1,200».
@@ -83,15 +97,18 @@ claims:
     - It was «-$116,204».
   share:
     - 20.3%, which is a fifth, or one in five.
+    - About one paid invoice in five.
     - It is «0.2%».
     - About «a third» of them.
   hours:
     - About 3.5 days, or 84 hours 15 minutes.
+    - 84 hours, so a weekend and a half.
     - It takes «84 days».
   city:
     - Porto has the most.
     - This query groups shops by city. Ties are broken by name.
     - «Braga» has the most shops.
+    - Porto has many, but the one with the most is «Braga».
   day:
     - On 4 March 2021.
     - On «March 14, 2021».
@@ -112,12 +129,58 @@ claims:
     - «Phone earned more than the kiosk».
     - "| Channel | Orders | Revenue |\n|-|-|-|\n| web | «90,410» | «620» |\n| mail | 27 | $2,950 |"
     - "- web: 620\n- «Fax»: 310\n- phone: 143"
+    - Orders run from 27 (mail) to 620 (web).
+    - Orders run from «143» (mail) to 620 (web).
+    - 620, web; 310, kiosk; 143, phone.
+    - Web is 310 orders clear of second place.
+    - Web is about «480» orders ahead of the kiosk.
+    - Web earned $90,410. That is $145.82 an order, to $165.16 for the kiosk.
+    - The two that are staffed earned $82,078.
+    - Kiosk and phone combined trail web by $8,332.
+    - Two channels topped $50k.
+    - The average is «1,100» orders.
+    - "| Channel | Gap to leader |\n|-|-|\n| phone | $59,533 |\n| mail | «$78,460» |"
   months:
     - Sign-ups rose 30% in February, and April was the peak at 733. Q1 had 1,401.
     - Sign-ups «fell» from January to April.
     - "- Feb: 520 (+30%)\n- Mar: 481 («+7.5%»)"
     - March had «520».
     - "2024-02: 520, 2024-03: «733»"
+    - 400 (January), 520 (February), 481 (March).
+    - April climbed 52% to 733, and March eased by 39.
+    - Sign-ups grew by 111 a month.
+    - «March was the low point».
+    - "| Month | Change |\n|-|-|\n| Feb | +30% |\n| Apr | +«83%» |"
+  years:
+    - Sales were up 55%, or $4,400.
+    - 2023 was 35% lower, at 65% of 2024.
+    - Sales were up «35%».
+    - Sales were up «155%» on 8,000.
+  cohorts:
+    - The 2020 cohort lost 19 of 171 (11%).
+    - The 2020 cohort lost «31» of its 171.
+    - About «a third» have gone (62 of 513).
+  floors:
+    - "- 1 floor: 58\n- 2 floors: 91"
+    - Floor 2 has «37» desks and floor 3 «91».
+    - "| Floor | Desks |\n|-|-|\n| 1 | «91» |\n| 2 | «58» |"
+  vets:
+    - Dr Costa saw 188, and Okoro 171.
+    - Ana Costa, Ben Okoro and «Maria Silva».
+    - Ana Costa (188), «Ben Larsen» (171) and Chloe Wu (140).
+    - "- Ana Costa: 188\n- Runner-up: 171"
+  sources:
+    - "- Search: 530\n- Friend: 212\n- Word of mouth: 97"
+    - Leads from search number 530 (63%).
+  tenders:
+    - Card is the largest by payments.
+    - Transfer has the most per payment.
+    - «Card is the largest», at $38,000.
+  teams:
+    - Billing takes 10.9 minutes and Sales 5.2.
+  span:
+    - From 4 March 2021 to 19 August 2022.
+    - From 4 March 2021 to «9 August 2022».
   countries:
     - Portugal has 61, Spain 44 and the UK 12.
     - Portugal has 61, Spain «12» and the UK «44».

@@ -108,11 +108,12 @@ def test_what_lies_past_a_limit_is_not_doubted():
     assert not unsupported_claims(f"One is {1000.5 + MOST_COLUMNS + 8}.", wide, "")
 
 
-def test_a_huge_reply_is_checked_at_its_start_and_proves_nothing():
+def test_a_huge_reply_is_checked_at_its_ends_and_proves_nothing():
     asked, source = result("count")
     filler = " That is all." * (MOST_CHARACTERS // 10)
-    claims = unsupported_claims(f"There were 919.{filler} 17,000.", source, asked)
-    assert [claim.quote for claim in claims] == ["919"]
+    reply = f"There were 919.{filler} Then 555.{filler} So 17,000."
+    claims = unsupported_claims(reply, source, asked)
+    assert [reply[claim.start : claim.end] for claim in claims] == ["919", "17,000"]
     assert stated_value(f"There were 991.{filler}", source, asked) is None
     assert not rests_on(f"There were 991.{filler}", source, [], asked)
 

@@ -2,8 +2,7 @@
 
 import re
 
-from sqlassay_server.assessment.claims.figures import Figure
-from sqlassay_server.assessment.claims.measures import TIMES, size_of
+from sqlassay_server.assessment.claims.measures import TIMES
 from sqlassay_server.assessment.claims.statements import Reading, Statement
 
 # An offer, a question or an example states nothing about the data.
@@ -34,9 +33,11 @@ _ASSERTS = re.compile(
 )
 _CONSTANTS = frozenset({0, 1, 7, 12, 24, 30, 60, 100, 365, 1000, 1024, 3600, 86_400, 1e6})
 _PERIODS = ("day", "week", "month", "year", "hour")
+_LASTS = re.compile(r"\b(?:in|after|every|for|over|covers|spans) $")
+_SPANS = re.compile(r"[- ](?:period|window|span|range)")
 _OF_TIME = re.compile(
     r"how (?:long|old|soon|many (?:day|week|month|year|hour))|days|hours|weeks|months|years"
-    r"|duration|time|\bage|tenure|interval|date_?diff",
+    r"|minutes|seconds|duration|\btime\b|\bage|tenure|interval|date_?diff",
     re.I,
 )
 _DENIED = re.compile(r"\b(?:no|none|never|not|neither) [^,;:.]*$|n['’]t[^,;:.]*$", re.I)
@@ -57,23 +58,17 @@ def is_aside(reading: Reading, statement: Statement, asked: str) -> bool:
     turn = text.rfind(", but ", 0, figure.start - statement.passage.sentence.start)
     if SUPPOSES.search(text, turn + 1) and not is_asserted(reading, statement):
         return True
-    if re.match(r"[- ](?:points? )?scale", after) or (
-        figure.value in (5, 10, 100) and not figure.unit and _OUT_OF.search(before)
-    ):
+    is_a_scale = figure.value in (5, 10, 100) and not figure.unit and _OUT_OF.search(before)
+    if is_a_scale or re.match(r"[- ](?:points? )?scale", after):
         return True
     if figure.value in _CONSTANTS and (EXPLAINS.search(text) or "=" in text):
         return True
     if figure.value % 10 == 0 and not figure.is_exact and _DENIED.search(before):
         # "No month reached 60."
         return True
-    if figure.unit in _PERIODS and re.match(r"[- ](?:period|window|span|range)", after):
-        return True
-    if figure.unit in _PERIODS and re.search(
-        r"\b(?:in|after|every|for|over|covers|spans) $", before
-    ):
-        names = " ".join(column.name for column in reading.facts.numbers)
-        is_timed = any(size_of(x.measure.unit, "time") for x in reading.facts.numbers)
-        return not is_timed and not _OF_TIME.search(f"{names} {asked[:2000]}")
+    if figure.unit in _PERIODS and (_LASTS.search(before) or _SPANS.match(after)):
+        # "In 30 days" is no finding, unless the result is a time.
+        return not _OF_TIME.search(f"{reading.facts.sql[:2000]} {asked[:2000]}")
     # As in "the top 3" and "2 decimals".
     is_of_the_work = _PICKS.search(before) or (figure.value <= 10 and _OF_THE_WORK.match(after))
     if is_of_the_work and figure.step == 1 and figure.unit in ("", *_PERIODS):

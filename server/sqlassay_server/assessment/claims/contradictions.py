@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from sqlassay_server.assessment.claims.asides import SUPPOSES
-from sqlassay_server.assessment.claims.facts import Labels, Numbers, Rows
+from sqlassay_server.assessment.claims.facts import Facts, Labels, Numbers, Rows
 from sqlassay_server.assessment.claims.names import Mention, rows_named, stems_of
 from sqlassay_server.assessment.claims.prose import within
 from sqlassay_server.assessment.claims.records import Fault
@@ -14,13 +14,12 @@ from sqlassay_server.assessment.claims.support import Support
 from sqlassay_server.assessment.wording import code
 
 _EXTREME = re.compile(
-    r"\b(?:(?P<high>highest|largest|biggest|greatest|busiest|longest|heaviest|high point|peak(?:ed|s)?"
-    r"|(?<!at )most(?! of| recent| likely))|(?P<low>lowest|smallest|fewest|quietest|shortest"
-    r"|cheapest|lightest|low point|(?<!at )least)|(?P<first>leads|led|leader|leading|tops|topped|winner|wins"
-    r"|top(?![- ]+(?:[0-9]|two|three|four|five|ten))|dominat\w+|number one|(?:ranks?|comes?|came"
-    r"|is)"
-    r" (?:in )?first)|(?P<last>(?:comes?|came|ranks?|is) (?:in )?last|at the bottom)"
-    r"|(?P<either>best|worst|strongest|weakest|slowest|fastest))\b",
+    r"\b(?:(?P<high>highest|largest|biggest|greatest|busiest|longest|heaviest|peak(?:ed|s)?"
+    r"|high point|(?<!at )most(?! of| recent| likely))|(?P<low>lowest|smallest|fewest|quietest"
+    r"|shortest|cheapest|lightest|low point|(?<!at )least)|(?P<first>leads|led|leader|leading|tops"
+    r"|topped|winner|wins|top(?![- ]+(?:[0-9]|two|three|four|five|ten))|dominat\w+|number one"
+    r"|(?:ranks?|comes?|came|is) (?:in )?first)|(?P<last>(?:comes?|came|ranks?|is) (?:in )?last"
+    r"|at the bottom)|(?P<either>best|worst|strongest|weakest|slowest|fastest))\b",
     re.I,
 )
 _QUALIFIED = re.compile(
@@ -43,7 +42,8 @@ _COMPARES = re.compile(
 )
 _TO_THE_NAME = re.compile(r" *(?:(?:in|on|for|at) +)?(?:the|Dr\.)?[ `'\"]*")
 _BREAKS_OFF = re.compile(r"\b(?:not|no|and|but|while|which)\b|n['’]t|;")
-_LARGEST_GROUP = 100
+# A value by which some rows may be the highest, and those that it is ranked among.
+_Contest = tuple[float | None, list[float]]
 
 
 def contradictions(support: Support) -> Iterator[Fault]:
@@ -88,23 +88,17 @@ def _extremes(support: Support, passage: Passage) -> Iterator[Fault]:
         if not rows or _QUALIFIED.search(text, passage.sentence.start, end):
             continue
         columns = columns_meant(support, text[start:end], text[word.start() : end])
-        if not columns or {"first": 0, "last": facts.size - 1}.get(kind) in rows:
-            continue
-        if len(rows) > 1 and (len(named) > 1 or len(rows) > _LARGEST_GROUP):
+        is_several = len(rows) > 1 and (len(named) > 1 or named[0].column.is_timed)
+        if not columns or is_several or {"first": 0, "last": facts.size - 1}.get(kind) in rows:
             continue
         # "Card is the largest, at $900" is about the money, if that is what ranks the rows.
-        figures = passage.figures[:4]
-        quoted = [x for x in columns if any(x.has(figure, rows) for figure in figures)]
+        quoted = [x for x in columns if any(x.has(each, rows) for each in passage.figures[:4])]
         ranking = [x for x in columns if x.present == sorted(x.present, reverse=True)]
         if len(passage.mentions) == 1 and quoted and quoted == ranking:
             columns = quoted
         ends = {"high": [max], "first": [max], "low": [min], "last": [min]}.get(kind, [max, min])
-        is_right = any(
-            own == extreme(values, default=None)
-            for column in columns
-            for own, values in _contests(support, column, named[0].column, rows)
-            for extreme in ends
-        )
+        contests = (x for c in columns for x in _contests(facts, c, named[0].column, rows))
+        is_right = any(own == pick(all_, default=own) for own, all_ in contests for pick in ends)
         if not is_right and (ranked := columns[0].ranked):
             holder = code(facts.name_of(ranked[0 if ends[0] is max else -1]))
             why = f"but the {'highest' if ends[0] is max else 'lowest'} is {holder}"
@@ -114,11 +108,6 @@ def _extremes(support: Support, passage: Passage) -> Iterator[Fault]:
 def _subject(text: str, passage: Passage, start: int, end: int) -> Sequence[Mention]:
     """The names of the one thing that a clause is about, if there is one."""
     named = within(passage.mentions, start, end)
-    if not named:
-        # "Web, at $116k, is the largest."
-        is_alone = len(passage.mentions) == 1 and passage.mentions[0].start < start
-        has_verb = re.match(r" *(?:is|was|ha[sd]|le[ad]+s?)\b", text[start:end])
-        return passage.mentions if is_alone and has_verb else ()
     for pair in pairwise(passage.mentions):
         is_peer = pair[0].column is pair[1].column and pair[0].rows != pair[1].rows
         if is_peer and set(pair) & set(named) and is_listed(text, pair):
@@ -127,30 +116,17 @@ def _subject(text: str, passage: Passage, start: int, end: int) -> Sequence[Ment
     return named
 
 
-def _contests(
-    support: Support, column: Numbers, names: Labels, rows: Rows
-) -> Iterator[tuple[float | None, list[float]]]:
-    """Each value by which some rows may be the highest, with those that it is ranked among."""
-    for row in rows:
-        yield column.values[row], column.present
+def _contests(facts: Facts, column: Numbers, names: Labels, rows: Rows) -> Iterator[_Contest]:
+    yield from ((column.values[row], column.present) for row in islice(rows, 100))
     if len(rows) > 1:
-        # A quarter's rivals are the other runs of three months.
-        size, is_a_run = support.facts.size, len(names.rows) == support.facts.size
-        runs = (range(x, min(x + len(rows), size)) for x in range(0, size, len(rows)))
-        groups = [
-            column.total_of(frozenset(x)) for x in (runs if is_a_run else names.rows.values())
-        ]
-        total, count = column.total_of(rows)
-        yield total, [each for each, _ in groups]
-        yield total / (count or 1), [each / (size or 1) for each, size in groups]
-        return
-    (row,) = rows
-    for labels in support.facts.labels[:4]:
-        peers = labels.rows.get(labels.cells[row], [])
-        if len(peers) < 2:
-            # The row without a name may be left out of a ranking.
-            peers = [each for its_rows in labels.rows.values() for each in its_rows]
-        yield column.values[row], [x for each in peers if (x := column.values[each]) is not None]
+        totals = [column.total_of(frozenset(each)) for each in (rows, *names.rows.values())]
+        for values in ([x for x, _ in totals], [x / (size or 1) for x, size in totals]):
+            yield values[0], values
+    for labels in facts.labels[:4] if len(rows) == 1 else ():
+        # Among the rows that share its name, or all that have one.
+        peers = labels.rows.get(labels.cells[min(rows)], [])
+        peers = peers if len(peers) > 1 else [x for each in labels.rows.values() for x in each]
+        yield column.values[min(rows)], [x for at in peers if (x := column.values[at]) is not None]
 
 
 def _comparisons(support: Support, passage: Passage) -> Iterator[Fault]:

@@ -5,25 +5,21 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations, permutations
 from statistics import median
 
-from sqlassay_server.assessment.claims.facts import Numbers, Rows
+from sqlassay_server.assessment.claims.facts import Numbers
 from sqlassay_server.assessment.claims.figures import Figure
 from sqlassay_server.assessment.claims.hedges import Hedge
 from sqlassay_server.assessment.claims.measures import PERCENT, POINTS, TIMES, factors
 from sqlassay_server.assessment.claims.names import stems_of
-from sqlassay_server.assessment.claims.operations import CHANGES, Operation, operands_of
+from sqlassay_server.assessment.claims.operations import CHANGES, Operation, is_a_share, operands_of
 from sqlassay_server.assessment.claims.scope import FEW_ROWS, MOST_COLUMNS, MOST_GROUPS, Scope
 from sqlassay_server.assessment.claims.statements import Reading, Statement
 
-_THE_REST = re.compile(
-    r"(?i)\b(?:rest|others?|remain\w+|else|not|no|leav\w+|without|exclud\w+|outside|apart|non)\b|n't"
-)
-_RATE = re.compile(
-    r"\b(?:per|an?|each|every) (?:day|week|month|quarter|year)|/ ?(?:day|week|mo)|ly\b"
-)
+_THE_REST = re.compile(r"(?i)\b(?:rest|other|remain|else|no[nt]?\b|leav|without|exclud|outs)|n't")
+_RATE = re.compile(r"(?:\b(?:per|a|each|every) |/ ?)(?:day|week|mo|quarter|year)|(?:dai|k|th)ly")
 _AVERAGES = re.compile(r"averag|avg|mean|typical|each|apiece|around|about|roughly", re.I)
 _PROJECTS = re.compile(r"pace|run.rate|annual|project|on track|\barr\b|(?:a|per|full) year", re.I)
 _PERIODS_IN_ANOTHER = (4, 7, 12, 30, 31, 52, 90, 365, 366)
-_BY_CHANCE = 0.15
+_BY_CHANCE = 0.25
 
 # Two values, and the column in whose unit they are. The reply's own figures have none.
 Pair = tuple[Numbers | None, float, float]
@@ -38,11 +34,8 @@ class Derived:
         self._known = [each for each in known if each is not self._figure][:MOST_GROUPS]
         self._scope = Scope(reading, statement)
         self._operation, self._columns = self._scope.operation, self._facts.numbers[:MOST_COLUMNS]
-        self._is_share = self._figure.unit == PERCENT and bool(
-            re.match(r" +of\b", reading.after(statement))
-        )
+        self._is_share = is_a_share(reading, statement)
         self._has_rest = bool(_THE_REST.search(self._scope.words + self._passage.text[:80]))
-        self._has_rest |= not reading.prose.is_english
 
     def follows(self) -> bool:
         return any(map(self._figure.fits, self._candidates()))
@@ -50,10 +43,11 @@ class Derived:
     def follows_from_any_rows(self) -> bool:
         """On a small result, unless so many values lie near it that one would fit by chance."""
         figure, size = self._figure, self._facts.size
-        if not 2 < size <= FEW_ROWS or self._statement.heading or self._operation:
+        is_small = 1 < size <= FEW_ROWS and len(self._facts.numbers) <= MOST_COLUMNS
+        if not is_small or (self._statement.heading and not figure.is_exact):
             return False
-        sets = [*combinations(range(size), 2), *combinations(range(size), 3)] if size <= 6 else []
-        sets += (tuple(range(first, last)) for first, last in combinations(range(size + 1), 2))
+        sets = [set(range(first, last)) for first, last in combinations(range(size + 1), 2)]
+        sets += map(set, combinations(range(size), 2)) if size <= 6 or self._scope.compares else ()
         self._scope.unnamed = [x for x in map(frozenset, sets) if self._statement.rows <= x]
         near = {x for x in map(abs, self._candidates()) if 2 / 3 < x / (figure.value or 1) < 4 / 3}
         low, high = figure.spans[0]
@@ -67,7 +61,8 @@ class Derived:
             yield from (x if unit == TIMES else 100 * x for x in self._ratios())
         if unit == TIMES:
             return
-        if self._scope.compares and (is_change or not (self._operation or self._is_share)):
+        compares = self._scope.compares or (self._scope.unnamed and self._figure.is_exact)
+        if compares and (is_change or not (self._operation or self._is_share)):
             # "Down 3 a month" is the mean step from the first row to the last.
             is_rate = self._facts.size > 2 and _RATE.search(self._reading.after(self._statement))
             steps = (1, self._facts.size - 1) if is_rate else (1,)
@@ -79,11 +74,16 @@ class Derived:
         if unit not in (PERCENT, POINTS):
             yield from self._counts()
         if not is_change:
-            for column in self._facts.numbers:
+            for column in (each for each in self._facts.numbers if factors(each.measure, unit)):
                 scales = factors(column.measure, unit)
-                yield from (x * scale for scale in scales for x in self._amounts(column))
+                yield from (x * scale for x in self._amounts(column) for scale in scales)
             yield from self._across_columns()
-            yield from self._sums()
+            # What the reply works out from its own figures.
+            for a, b in permutations(self._known, 2) if self._scope.gathers else ():
+                if a.unit == b.unit == unit and self._operation is not Operation.MEAN:
+                    yield from (a.value + b.value, a.value - b.value)
+                if a.unit == unit != PERCENT and not b.unit and b.value:
+                    yield a.value / b.value
 
     def _amounts(self, column: Numbers) -> Iterator[float]:
         """Totals and means, in the column's own unit."""
@@ -91,7 +91,7 @@ class Derived:
         sums = [column.total_of(rows) for rows in scope.parts(column)]
         sums += [(total - part, count - size) for part, size in sums if self._has_rest]
         sums += [(total, count)] * scope.gathers
-        is_rate = _RATE.search(self._reading.clause_of(self._statement))
+        is_rate = _RATE.search(scope.words)
         averages = _AVERAGES.search(scope.words) or is_rate or self._figure.unit == PERCENT
         for part, size in sums:
             if size > 1 and self._operation is not Operation.MEAN:
@@ -104,8 +104,7 @@ class Derived:
                 yield from (part / periods for periods in _PERIODS_IN_ANOTHER)
         if count and _PROJECTS.search(scope.words):
             yield from (total / count * periods for periods in _PERIODS_IN_ANOTHER)
-        if count and re.search("median|typical|middle", scope.words, re.I):
-            yield median(column.present)
+        yield from [median(column.present)] if count and "median" in scope.words.lower() else ()
         # A mean of means is weighted by their counts.
         for weights in self._columns if count <= 100 and scope.gathers else ():
             if weights.measure.is_count and weights is not column and weights.total:
@@ -124,7 +123,8 @@ class Derived:
         def ratios(pairs: Sequence[Pair]) -> Iterator[float]:
             for column, one, other in pairs:
                 sides = (one, other) if len(operands) > 1 else (other,)
-                if other and all(_is_among(each, column, *sides) for each in operands):
+                states = column.states if column else Figure.fits
+                if other and all(any(states(each, x) for x in sides) for each in operands):
                     yield one / other
 
         compared = [*self._compared(), *quoted]
@@ -134,8 +134,6 @@ class Derived:
                 # A rise is measured from the lower value, and a fall from the higher.
                 if operation is not (Operation.FALL if ratio > 1 else Operation.RISE):
                     yield ratio - 1
-        if figure.unit == POINTS:
-            yield from ((a - b) / x.total for x, a, b in compared if x and x.total)
         if operation in CHANGES:
             return
         if figure.unit == TIMES or figure.is_spelled or self._is_share:
@@ -148,9 +146,7 @@ class Derived:
         for column in self._columns:
             yield from ((column, one, other) for one, other in self._scope.pairs(column))
         for totals in self._totals():
-            for (column, one), (second, other) in permutations(totals, 2):
-                if column.is_like(second):
-                    yield column, one, other
+            yield from ((x, a, b) for (x, a), (y, b) in permutations(totals, 2) if x.is_like(y))
 
     def _shares(self) -> Iterator[Pair]:
         size, groups = self._facts.size, self._scope.groups
@@ -159,21 +155,13 @@ class Derived:
                 alike = [total for second, total in totals if column.is_like(second)]
                 wholes = [*alike, *(part + x for x in alike), sum(alike)]
                 yield from ((column, part, x) for x in wholes if x not in (part, 2 * part))
-        if size < 2 or self._figure.unit == TIMES:
-            return
-        for column in self._columns:
+        for column in self._columns if size > 1 and self._figure.unit != TIMES else ():
             for rows in self._scope.parts(column):
-                for whole in (self._facts.everything, *self._wholes(rows)):
-                    yield column, column.total_of(rows)[0], column.total_of(whole)[0]
-        if not self._statement.heading:
-            yield from ((None, len(rows), size) for rows in groups if len(rows) > 1)
-
-    def _wholes(self, rows: Rows) -> Iterator[Rows]:
-        """The subtotals that these rows are a part of."""
-        for column in self._facts.labels[:3] if len(rows) == 1 else ():
-            if len(whole := column.rows.get(column.cells[min(rows)], ())) > 1:
-                yield frozenset(whole)
-        yield from (group for group in self._scope.groups if rows < group)
+                # The subtotals that a row is a part of.
+                peers = (x.rows.get(x.cells[min(rows)], ()) for x in self._facts.labels[:3] if rows)
+                for whole in (self._facts.everything, *map(frozenset, peers), *groups):
+                    if rows < whole:
+                        yield column, column.total_of(rows)[0], column.total_of(whole)[0]
 
     def _counts(self) -> Iterator[float]:
         """Of rows. Those that a sentence picks out, as in "four months beat 300", can be any."""
@@ -183,11 +171,13 @@ class Derived:
         yield from (len(rows) for rows in scope.groups if len(rows) > 1)
         if not scope.gathers or self._statement.heading:
             return
-        counts = [0, scope.rows_shown, *(len(each.rows) for each in facts.labels)]
-        yield from (x for count in counts for x in (count, facts.row_count - count) if x)
+        counts = [scope.rows_shown, len(self._passage.subjects)]
+        counts += (len(each.rows) for each in facts.labels)
+        yield from (facts.row_count, *filter(None, counts), *(facts.size - x for x in counts))
         nouns = stems_of(" ".join(each.name for each in facts.labels) + " rows")
         counted = self._reading.prose.text[figure.start : figure.end + 24]
-        is_of_rows = stems_of(counted) & nouns or (figure.is_spelled and not self._statement.rows)
+        is_bare = figure.is_spelled or _THE_REST.search(self._reading.before(self._statement, 10))
+        is_of_rows = stems_of(counted) & nouns or (is_bare and not self._statement.rows)
         picks = len(self._passage.figures) > 1 or self._passage.mentions or scope.compares
         if is_of_rows and picks and (facts.numbers or facts.flags):
             yield from range(1, facts.size)
@@ -205,27 +195,13 @@ class Derived:
         """Such as revenue per order, or the sum of a row."""
         unit, operation = self._figure.unit, self._operation
         is_plain = self._scope.gathers and not operation and self._figure.hedge is Hedge.NONE
-        adds = is_plain or self._scope.adds
+        adds = is_plain or operation is Operation.TOTAL
         for totals in self._totals() if unit != PERCENT else ():
             for (column, one), (second, other) in permutations(totals, 2):
                 amounts = [one / other] if other and operation is not Operation.TOTAL else []
                 if adds and column.is_like(second):
                     whole = sum(total for each, total in totals if column.is_like(each))
                     amounts += [one + other, one - other, whole]
-                if self._scope.gathers or self._scope.compares:
-                    amounts += [one * other]
-                    amounts += [one * other / 100] if second.measure.to_percent == (1,) else []
+                if self._scope.gathers:
+                    amounts += [one * other / (100 if second.measure.to_percent == (1,) else 1)]
                 yield from (x * scale for x in amounts for scale in factors(column.measure, unit))
-
-    def _sums(self) -> Iterator[float]:
-        """What the reply works out from its own figures."""
-        unit = self._figure.unit
-        for one, other in permutations(self._known, 2) if self._scope.gathers else ():
-            if one.unit == other.unit == unit and self._operation is not Operation.MEAN:
-                yield from (one.value + other.value, one.value - other.value)
-            if one.unit == unit != PERCENT and not other.unit and other.value:
-                yield one.value / other.value
-
-
-def _is_among(figure: Figure, column: Numbers | None, *values: float) -> bool:
-    return any(column.states(figure, x) if column else figure.fits(x) for x in values)

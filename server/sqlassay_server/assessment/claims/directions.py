@@ -25,9 +25,7 @@ def wrong_directions(support: Support) -> Iterator[Fault]:
     facts, text = support.facts, support.reading.prose.text
     if facts.lacks_rows or facts.lacks_columns:
         return
-    for passage in support.reading.passages[:60]:
-        if len(passage.text) > 600:
-            continue
+    for passage in (each for each in support.reading.passages[:60] if len(each.text) <= 600):
         for figure in passage.figures[:8]:
             is_plus = text[figure.start - 1 : figure.start] == "+"
             if is_plus or figure.is_negative:
@@ -36,7 +34,7 @@ def wrong_directions(support: Support) -> Iterator[Fault]:
         words = list(_MOVES.finditer(text, passage.sentence.start, passage.sentence.end))
         if len({word.lastgroup for word in words}) != 1 or SUPPOSES.search(passage.text):
             continue
-        if not re.search(r"\b(?:not|no|never|but)\b|n['’]t", passage.text):
+        if not re.search(r"\b(?:not|no|never|but|while|then)\b|n['’]t|;", passage.text):
             changes = _quoted_changes(support, passage, passage.figures[:8])
             changes = changes or _changes_between_periods(support, passage)
             yield from _against(changes, bool(words[0]["up"]), *words[0].span())
@@ -61,19 +59,17 @@ def _quoted_changes(support: Support, passage: Passage, figures: list[Figure]) -
     timed = next((each for each in facts.labels if each.is_timed), None)
     if changes or not timed or not 0 < len(rows) <= 2 or len(timed.rows) != facts.size:
         return changes
-    order = timed.in_time
-    places = sorted(order.index(row) for row in rows if row in order)
-    if not places or not places[-1]:
-        return []
-    earlier, later = order[places[0] if len(places) == 2 else places[0] - 1], order[places[-1]]
-    for column in facts.numbers[:8]:
-        old, new = column.values[earlier], column.values[later]
-        for figure in (each for each in figures if old and new and not column.has(each, rows)):
-            change = (new or 0) - (old or 0)
-            is_growth = figure.unit == PERCENT and figure.fits(100 * change / (old or 1))
-            changes += [change] if is_growth or column.states(figure, -abs(change)) else []
+    places = [place for place, row in enumerate(timed.in_time) if row in rows]
     # With one period named, the change may be the one that follows it: "down 3% from May".
-    return changes if len(places) == 2 or not _FROM_TO.search(passage.text) else []
+    if not any(places) or (len(places) == 1 and _FROM_TO.search(passage.text)):
+        return []
+    earlier, later = (timed.in_time[place] for place in [places[0] - 1, *places][-2:])
+    for column in facts.numbers[:8]:
+        old, new = column.values[earlier] or 0, column.values[later] or 0
+        for figure in (each for each in figures if old and new and not column.has(each, rows)):
+            is_growth = figure.unit == PERCENT and figure.fits(100 * (new / old - 1))
+            changes += [new - old] if is_growth or column.states(figure, -abs(new - old)) else []
+    return changes
 
 
 def _changes_between_periods(support: Support, passage: Passage) -> list[float]:

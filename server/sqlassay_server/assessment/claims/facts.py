@@ -77,9 +77,7 @@ class Numbers:
         """Whether the two may be added or compared, which a count and an amount may not."""
         units = {self.measure.unit, other.measure.unit}
         if self.measure.is_count or other.measure.is_count:
-            return units == {""} and all(
-                map(float.is_integer, self.present[:9] + other.present[:9])
-            )
+            return units == {""} and not any(x % 1 for x in self.present[:9] + other.present[:9])
         return len(units - {""}) < 2
 
     def total_of(self, rows: Rows) -> tuple[float, int]:
@@ -196,9 +194,7 @@ class Facts:
 
     def name_of(self, row: int) -> str:
         cells = (column.cells[row] for column in self.labels[:2])
-        return " ".join(
-            f"{c:.0f}" if isinstance(c, float) else str(c) for c in cells if c is not None
-        )
+        return " ".join(str(cell).removesuffix(".0") for cell in cells if cell is not None)
 
     def _add(self, name: str, kind: Kind, cells: "pa.ChunkedArray[Any]", width: int) -> None:
         if pa.types.is_boolean(cells.type):

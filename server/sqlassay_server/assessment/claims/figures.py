@@ -93,8 +93,8 @@ def _read(found: re.Match[str], is_english: bool) -> Figure | None:
     hedge = hedge_before(text, start)
     if found["fraction"]:
         is_a_period = _NO_FRACTION.search(text, max(0, start - 8), start)
-        is_a_period = is_a_period or text[max(0, start - 4) : end] == "and a half"
-        if is_a_period or not _AFTER_A_FRACTION.match(text, end):
+        is_a_tail = text[max(0, start - 4) : end] == "and a half"
+        if is_a_period or is_a_tail or not _AFTER_A_FRACTION.match(text, end):
             return None
         return _loose(start, end, 100 * number_words.fraction(found[0]), PERCENT, hedge)
     if found["times"]:
@@ -167,7 +167,7 @@ def _joined(figures: list[Figure], text: str) -> Iterator[Figure]:
             yield one
         elif whole := _compound(one, other, between) or _one_in(one, other, between):
             figures[index + 1] = whole
-        elif _RANGE.fullmatch(between) and one.unit in ("", other.unit or one.unit):
+        elif _RANGE.fullmatch(between) and (one.unit in ("", other.unit) or " " not in between):
             is_between = text[max(0, one.start - 8) : one.start].lower() == "between "
             if between != " and " or is_between:
                 one, figures[index + 1] = _range(one, other, between != " to ")

@@ -12,7 +12,8 @@ from sqlassay_server.assessment.claims.prose import MOST_FIGURES, Prose
 from sqlassay_server.assessment.wording import words_of
 
 _TOKEN = re.compile(r"[^\W_]+")
-_IS_A_HEAD = re.compile(r"(?:[- ][a-z]+)? *(?::|[–—→] )")
+_IS_A_HEAD = re.compile(r"(?:[- ][a-z]+)? *(?:[:|]|[–—→] )")
+_STARS = re.compile(r"[- ]?(?:stars?\b|★)")
 _LONGEST_NAME = 8
 COMMON = frozenset(
     """a an the of in on at to for by with from and or but as is are was were be been it its this
@@ -144,13 +145,11 @@ def _keys(
             token = tokens[index]
             before = token.string[max(0, token.start() - 30) : token.start()].casefold()
             noun = re.search(r"(\w+) +$|#$", before)
-            is_part = re.match(r"[.,][0-9]|%", token.string[token.end() : token.end() + 2])
-            is_named = noun and (not noun[1] or stem(noun[1]) in nouns)
             after = token.string[token.end() : token.end() + 20]
-            opens_a_line = re.search(r"(?:^|\n)[-• ]*$", before) and _IS_A_HEAD.match(after)
-            if (
-                is_named or opens_a_line or re.match(r"[- ]?(?:stars?\b|★)", after)
-            ) and not is_part:
+            is_named = (noun and stem(noun[1] or "id") in nouns) or _STARS.match(after)
+            is_part = before.endswith(".") or re.match(r"[.,][0-9]|%", after)
+            opens_a_line = re.search(r"(?:^|\n)[-•| ]*$", before) and _IS_A_HEAD.match(after)
+            if opens_a_line or (is_named and not is_part):
                 yield Mention(*token.span(), column, frozenset(rows or ()))
 
 
@@ -174,7 +173,8 @@ class ColumnWords:
     """Tells columns of numbers apart by the words that only one of their names has."""
 
     def __init__(self, facts: Facts) -> None:
-        names = {column: stems_of(column.name) for column in facts.numbers}
+        labels = {each.name for each in facts.labels if not each.is_text}
+        names = {each: stems_of(each.name) for each in facts.numbers if each.name not in labels}
         self.known = frozenset[str]().union(*names.values())
         self._named: dict[str, list[Numbers]] = {}
         self._columns = {

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import groupby, islice, pairwise
+from itertools import groupby, pairwise
 
 from sqlassay_server.assessment.claims.facts import Facts, Rows
 from sqlassay_server.assessment.claims.figures import Figure
@@ -26,10 +26,8 @@ _LEADS_TO_A_NAME = re.compile(
     r" *(?:[^\W\d]+ +){0,3}?(?:(?:in|for|from|at|on|by|via|to) +(?:the )?)?[ `'\"]*"
 )
 _TABLE_RANK = re.compile(r" *(?:#|rank|no\.?|pos\w*|)\s*", re.I)
-_NEW_SUBJECT = re.compile(r";|\b(?:followed by|while|whereas|then)\b")
 _IN_A_LIST = re.compile(r"[ ,&`'\"]*(?:(?:and|or) +(?:the )?[ `'\"]*)?")
 _MOST_NAMES = 6
-_NONE: Rows = frozenset()
 
 
 @dataclass
@@ -45,14 +43,9 @@ class Passage:
     @cached_property
     def subjects(self) -> list[Rows]:
         """The rows of each thing that it names. "Ana Berg" may be in two columns."""
-        named = [each.rows for each in self.mentions[: 4 * _MOST_NAMES]]
-        subjects: list[Rows] = []
-        for rows in named:
-            if subjects and (both := subjects[-1] & rows) and both != subjects[-1]:
-                subjects[-1] = both
-            elif not subjects or not subjects[-1] <= rows:
-                subjects.append(rows)
-        return list(dict.fromkeys(subjects + named))[: 2 * _MOST_NAMES]
+        named = [each.rows for each in self.mentions[: 2 * _MOST_NAMES]]
+        both = (one & other for one, other in pairwise(named))
+        return list(dict.fromkeys([*filter(None, both), *named]))
 
 
 @dataclass
@@ -104,7 +97,6 @@ class Reading:
         return f"{before} {CLAUSE_END.split(self.after(statement, 60))[0]}"
 
     def _in_table(self, passage: Passage) -> Iterator[Statement]:
-        keyed: Rows | None = None
         for figure in passage.figures:
             start, end = self.prose.heading_at(passage.sentence, figure.start) or (0, 0)
             heading = self.prose.text[start:end][:80]
@@ -112,16 +104,7 @@ class Reading:
                 continue
             above = within(self.mentions, start, end)
             owners = [*passage.mentions[:_MOST_NAMES], *above[:_MOST_NAMES]]
-            yield Statement(figure, passage, owners, rows_named(owners) or keyed or _NONE, heading)
-            if keyed is None and not owners:
-                is_first = (start, end) == passage.sentence.headings[0]
-                keyed = self._row_numbered(figure) if is_first else _NONE
-
-    def _row_numbered(self, figure: Figure) -> Rows:
-        """The row that a table's first cell stands for, as an id or a rating does."""
-        columns = (self.facts.keys or self.facts.numbers)[:1]
-        rows = frozenset(row for column in columns for row in islice(column.rows_with(figure), 2))
-        return rows if len(rows) == 1 else _NONE
+            yield Statement(figure, passage, owners, rows_named(owners), heading)
 
     def _in_words(self, passage: Passage) -> list[Statement]:
         things: list[Mention | Figure] = [*passage.mentions, *passage.figures]
@@ -159,26 +142,16 @@ class Reading:
         lead = text[figure.end : right[0].start] if right and is_last else ","
         if lead.strip() == "(" and text[right[0].end :].startswith(")"):
             return right[:1] if not has_left or ")" in gap else left + right[:1]
-        if len(lead) < 40 and _LEADS_TO_A_NAME.fullmatch(lead) and not CLAUSE_END.search(lead):
-            if _TURN.search(lead.replace("from", "")):
-                return left if has_left else []
-            ends = (
-                i for i, x in enumerate(right) if CLAUSE_END.search(text, right[0].end, x.start)
-            )
+        turns = CLAUSE_END.search(lead[:40]) or _TURN.search(lead[:40].replace("from", ""))
+        if len(lead) < 40 and _LEADS_TO_A_NAME.fullmatch(lead) and not turns:
+            ends = (x.start for x in right if CLAUSE_END.search(text, right[0].end, x.start))
             # Two names with a comma between them are more often in two clauses.
             is_a_list = len(right) > 2 or "," not in text[right[0].end : right[-1].start]
-            right = (
-                right if is_a_list and is_listed(text, right) else right[: next(ends, len(right))]
-            )
+            if not is_a_list or not is_listed(text, right):
+                right = list(within(right, 0, next(ends, len(text))))
             is_joined = has_left and not CLAUSE_END.search(gap.strip(" :(—–")) and " to " not in gap
             return left + right if is_joined else right
-        if not has_left:
-            return []
-        # In "Web leads, followed by app with 305", the figure is the last name's alone.
-        for index in range(len(left) - 1, 0, -1):
-            if _NEW_SUBJECT.search(text, left[index - 1].end, left[index].start):
-                return left[index:]
-        return left
+        return left if has_left else []
 
 
 def is_listed(text: str, mentions: Sequence[Mention]) -> bool:

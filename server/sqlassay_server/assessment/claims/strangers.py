@@ -33,9 +33,9 @@ _NO_NAMES = stems_of(
     """query sql result results answer below above following follows here done sure ok okay note
     empty null none unknown nobody nothing tie tied correct ready available unavailable based
     data table rest others average overall sum subtotal grand remaining combined top one
-    missing blank unspecified unassigned everything everyone clear close"""
+    missing blank unspecified unassigned everything everyone clear close runner up second place"""
 )
-_PROPER_NAME = re.compile(r"\b[A-Z][\w&-]{0,30}(?: [A-Z][\w&-]{0,30}){0,4}")
+_PROPER_NAME = re.compile(r"\b[A-Z][\w&-]{2,30}(?: [A-Z][\w&-]{0,30}){0,4}")
 _TO_ITS_FIGURE = re.compile(r"[ ,:|(–—-]*(?:(?:with|at|on|has|had) +)?(?:about |~)?")
 _IN_A_LIST = re.compile(r"(?: *\([^()]*\))? *(?:,|,? +and) +")
 _MOST_LABELS = 100
@@ -57,9 +57,7 @@ def strangers(support: Support) -> Iterator[Fault]:
     facts = support.facts
     if facts.lacks_rows or facts.lacks_columns or not support.reading.is_whole:
         return
-    passages = [
-        each for each in support.reading.passages[:100] if not SUPPOSES.search(each.text[:600])
-    ]
+    passages = [x for x in support.reading.passages[:100] if not SUPPOSES.search(x.text[:600])]
     yield from _dates(support, passages)
     if facts.size == 1:
         yield from _yes_or_no(support)
@@ -92,8 +90,6 @@ def _none(support: Support) -> Iterator[Fault]:
 def _other_answer(support: Support, passages: list[Passage]) -> Iterator[Fault]:
     """In place of the one row's name."""
     columns = [c for c in support.facts.labels if c.is_text and c.cells[0] and not c.is_timed]
-    if not columns:
-        return
     is_mentioned = any(each.column in columns for each in support.reading.mentions)
     label = " ".join(column.cells[0] for column in columns[:2])
     if not support.reading.prose.is_english or not any(map(str.isalpha, label)):
@@ -106,37 +102,24 @@ def _other_answer(support: Support, passages: list[Passage]) -> Iterator[Fault]:
             # A code may be spelled out, and a name with capitals would be written with them.
             is_alike = bool(_IS_A_CODE.fullmatch(label)) == bool(_IS_A_CODE.fullmatch(name))
             is_alike &= label.islower() or not name.islower()
-            is_about_it = len(passage.text) < len(name) + 24 or SINGLES_OUT.search(passage.text)
-            if found.re is _ANSWERS[0] and not name.islower():
-                is_about_it = True
+            is_about_it = len(passage.text) < len(name) + 24
+            is_about_it |= bool(SINGLES_OUT.search(passage.text))
+            is_about_it |= found.re is _ANSWERS[0] and not name.islower()
+            start, end = (passage.sentence.start + at for at in found.span("name"))
             if is_mentioned:
                 # The right name in passing does not excuse another as the winner.
                 clause = CLAUSE_END.split(passage.text[: found.start("name")])[-1]
-                clause += CLAUSE_END.split(passage.text[found.end("name") :])[0]
-                start = passage.sentence.start + found.start("name")
-                is_its = any(
-                    x.start < start + len(name) and start < x.end for x in passage.mentions
-                )
-                is_about_it = name.istitle() and not is_its and _WINS.search(clause)
+                is_new = name.istitle() and not within(passage.mentions, start, end)
+                is_about_it = is_new and bool(_WINS.search(clause))
             if is_alike and is_about_it and _is_strange(support, name, label):
-                start = passage.sentence.start
-                yield (
-                    start + found.start("name"),
-                    start + found.end("name"),
-                    f"but the result is {code(label)}",
-                )
+                yield start, end, f"but the result is {code(label)}"
                 return
 
 
 def _is_strange(support: Support, name: str, label: str) -> bool:
     stems = stems_of(name)
-    if (
-        not stems
-        or stems & _NO_NAMES
-        or any(x[:4] == y[:4] for x in stems for y in stems_of(label))
-    ):
-        return False
-    return not stems <= support.given.stems
+    is_alike = any(x[:4] == y[:4] for x in stems for y in stems_of(label))
+    return not (is_alike or stems & _NO_NAMES or stems <= support.given.stems)
 
 
 def _stand_ins(support: Support, passages: list[Passage]) -> Iterator[Fault]:
@@ -151,10 +134,7 @@ def _stand_ins(support: Support, passages: list[Passage]) -> Iterator[Fault]:
     for passage in (each for each in passages if missing and len(each.text) < 600):
         for found in _PROPER_NAME.finditer(text, passage.sentence.start, passage.sentence.end):
             near = within(mentions, passage.sentence.start, found.end())
-            if (
-                any(each.is_whole and each.end > found.start() for each in near)
-                or len(found[0]) < 3
-            ):
+            if any(each.is_whole and each.end > found.start() for each in near):
                 continue
             rows = _rows_replaced(support, passage, found, peers, missing)
             labels = [column.cells[row] for row in sorted(rows)[:20]]
@@ -175,22 +155,21 @@ def _rows_replaced(
         return missing & rows if not is_opening and len(rows) < 3 else frozenset()
     gaps = (text[x.end : start] if x.end <= start else text[end : x.start] for x in peers[:40])
     is_listed = not is_first and any(_IN_A_LIST.fullmatch(gap[:60]) for gap in gaps)
-    is_item = sentence.is_item and is_first and not text[end : sentence.end].strip(" |")
-    earlier = passage.earlier
-    is_amid = is_item and earlier and earlier.sentence.is_item and earlier.mentions
+    is_an_item = sentence.is_item and is_first and not text[end : sentence.end].strip(" |")
+    is_amid = is_an_item and any(x.sentence.is_item and x.mentions for x in [passage.earlier] if x)
     return missing if is_listed or is_amid else frozenset()
 
 
 def _is_another(support: Support, name: str, label: str) -> bool:
     """Not a short form of the label, and not what a code stands for."""
-    letters = ".*".join(re.findall(r"[^\W_]", label[:12]))
-    if _IS_A_CODE.fullmatch(label) or re.match(f"(?i){letters}", name) or name.isupper():
+    letters = iter(name.lower())
+    is_spelled_out = all(each in letters for each in label.lower() if each.isalnum())
+    if _IS_A_CODE.fullmatch(label) or is_spelled_out or name.isupper():
         return False
-    if " " in label and not label.islower() and " " not in name:
-        return False
-    if not label.islower() and len(name.split()) == len(label.split()) > 1:
-        # "Ana Berg" is not "Ana Costa", though one word is the same.
-        name = " ".join(word for word in name.split() if _is_strange(support, word, label))
+    words, size = name.split(), len(label.split())
+    if not label.islower() and size > 1 and len(words) in (1, size):
+        # "Ana Berg" is not "Ana Costa", but a lone word may be a heading or a nickname.
+        return len(words) > 1 and any(_is_strange(support, word, label) for word in words)
     return _is_strange(support, name, label)
 
 
@@ -213,9 +192,7 @@ def _dates(support: Support, passages: list[Passage]) -> Iterator[Fault]:
             continue
         for period in periods:
             if period in new and _is_its_date(period, columns, row) is False:
-                dates = " ".join(
-                    str(column.cells[row]).removesuffix(".0") for column in columns[:2]
-                )
+                dates = " ".join(str(x.cells[row]).removesuffix(".0") for x in columns[:2])
                 yield period.start, period.end, f"but the result has {code(dates)}"
                 break
 
@@ -223,8 +200,6 @@ def _dates(support: Support, passages: list[Passage]) -> Iterator[Fault]:
 def _is_its_date(period: Period, columns: list[Labels], row: int) -> bool | None:
     """None if they cannot be compared, as a weekday and a year."""
     own = [parts for column in columns for parts, rows in column.periods if row in rows]
-    if all(len(parts) <= 2 for parts in own):
-        own = [{name: value for parts in own for name, value in parts.items()}]
     pairs = [(x, y) for x in period.readings for y in own if x.keys() & y.keys() - {"hour"}]
     return any(agree(x, y) for x, y in pairs) if pairs else None
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Container
+from dataclasses import replace
 from enum import Enum, auto
 from math import isclose
 
@@ -48,14 +49,18 @@ class Support:
 
         Figures are known by their start. Another query bears out those in `elsewhere`.
         """
-        left = float(tries)
+        left, pairs = float(tries), zip(self.statements, self.bases, strict=True)
+        stated = {each.rows for each, basis in pairs if basis is Basis.CELL}
         for index, statement in enumerate(self.statements):
             basis = self.bases[index]
             if basis not in (Basis.NONE, Basis.WRONG_PLACE, Basis.GIVEN):
                 continue
             if only is not None and statement.figure.start not in only:
                 continue
-            if basis is Basis.WRONG_PLACE and self._is_plainly_a_cell(statement):
+            is_a_cell = self._reads_as_a_cell(statement)
+            # With many digits, or few rows, it is no accident that it equals another's.
+            is_no_accident = is_a_cell or statement.figure.is_exact or self.facts.size <= 2
+            if basis is Basis.WRONG_PLACE and is_no_accident:
                 continue
             if basis is Basis.GIVEN and not is_asserted(self.reading, statement):
                 continue
@@ -63,8 +68,10 @@ class Support:
                 self.bases[index] = Basis.ASIDE
                 continue
             derived = Derived(self.reading, statement, self._known_near(index, elsewhere))
-            is_free = basis is Basis.NONE and not self._stands_for_a_cell(statement)
-            if derived.follows() or (is_free and derived.follows_from_any_rows()):
+            is_free = statement.figure.is_exact or not is_a_cell or statement.rows in stated
+            if derived.follows() or (
+                is_free and basis is Basis.NONE and derived.follows_from_any_rows()
+            ):
                 self.bases[index] = Basis.DERIVED
                 # A success ends the search early, and a table's cell has few candidates.
                 left -= 0.05 if statement.heading else 0.25
@@ -78,9 +85,9 @@ class Support:
         known = []
         for other in sorted(near, key=lambda each: abs(each - index)):
             figure, its_passage = self.statements[other].figure, self.statements[other].passage
-            is_close = its_passage is passage or its_passage is passage.earlier
+            is_close = its_passage is passage.earlier and not passage.sentence.is_item
             is_sound = self.bases[other] in (Basis.CELL, Basis.DERIVED, Basis.GIVEN)
-            if self.facts.size == 1 or (is_close and not passage.sentence.is_item):
+            if self.facts.size == 1 or is_close or its_passage is passage:
                 known += [figure] if is_sound or figure.start in elsewhere else []
         return known
 
@@ -89,37 +96,22 @@ class Support:
         pairs = zip(self.statements, self.bases, strict=True)
         return {each.figure.start for each, basis in pairs if basis in bases}
 
-    def _is_plainly_a_cell(self, statement: Statement) -> bool:
-        """With many digits, few rows or nothing else said of its row, it is no accident."""
-        return (
-            self.facts.size <= 2 or statement.figure.is_exact or self._stands_for_a_cell(statement)
-        )
-
-    def _stands_for_a_cell(self, statement: Statement) -> bool:
-        """Whether it is given to one row, of which the reply has no cell, and names no operation."""
-        if len(statement.rows) != 1 or statement.figure.unit in (PERCENT, TIMES):
-            return False
-        pairs = zip(self.statements, self.bases, strict=True)
-        is_stated = any(each.rows == statement.rows and x is Basis.CELL for each, x in pairs)
-        return not is_stated and not operation_of(self.reading, statement)
+    def _reads_as_a_cell(self, statement: Statement) -> bool:
+        """Whether it is given to one row, and no word says that it was worked out."""
+        is_plain = len(statement.rows) == 1 and statement.figure.unit not in (PERCENT, TIMES)
+        return is_plain and not operation_of(self.reading, statement)
 
     def why(self, statement: Statement) -> str:
-        return (
-            self._why.get(statement.figure)
-            or f"which the result does not give{self._nearest(statement)}"
-        )
+        known = self._why.get(statement.figure)
+        return known or f"which the result does not give{self._nearest(statement)}"
 
     def _at_first_sight(self, statement: Statement) -> Basis:
-        figure, rows = statement.figure, statement.rows or None
+        figure, rows, numbers = statement.figure, statement.rows or None, self.facts.numbers
         if figure.is_bound and self.given.has(figure):
             return Basis.GIVEN
-        numbers = self.facts.numbers
         if len(statement.passage.subjects) > 1 and _DIFFERS.match(self.reading.after(statement)):
             # "100 more than the app" is no row's own figure, unless a column holds changes.
             numbers = [column for column in numbers if column.is_change]
-        headed = self.column_words.named_in(statement.heading)
-        if any(column.has(figure, rows) for column in headed):
-            return Basis.CELL
         columns = [column for column in numbers if column.has(figure, rows)]
         if columns and not self._is_of_another_column(statement, columns):
             return Basis.CELL
@@ -131,7 +123,11 @@ class Support:
             return Basis.WRONG_PLACE
         if any(column.has(figure) for column in numbers + ([] if figure.unit else self.facts.keys)):
             return Basis.CELL
-        is_borne_out = self._is_in_a_text(figure) or self._bounds(statement)
+        # In "18 hours for web and 24 for mail", the unit holds for both.
+        units = {x.unit for x in statement.passage.figures[:8] if x.start < figure.start}
+        carried = [replace(figure, unit=each) for each in units if not figure.unit]
+        is_borne_out = any(column.has(each, rows) for column in numbers for each in carried)
+        is_borne_out = is_borne_out or self._is_in_a_text(figure) or self._bounds(statement)
         return Basis.DERIVED if is_borne_out else Basis.NONE
 
     def _is_in_a_text(self, figure: Figure) -> bool:
@@ -167,8 +163,6 @@ class Support:
             return False
         holder = facts.name_of(next(columns[0].rows_with(figure)))
         owner = facts.name_of(min(statement.rows))
-        if len(statement.rows) > 1:
-            owner = self.reading.prose.text[statement.owners[-1].start : statement.owners[-1].end]
         if holder and owner:
             self._why[figure] = f"which is the figure of {code(holder)}, not of {code(owner)}"
         return True
