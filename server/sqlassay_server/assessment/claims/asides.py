@@ -2,14 +2,13 @@
 
 import re
 
-from sqlassay_server.assessment.claims.figures import Figure
-from sqlassay_server.assessment.claims.measures import TIMES, size_of
+from sqlassay_server.assessment.claims.measures import TIMES
 from sqlassay_server.assessment.claims.statements import Reading, Statement
 
 # An offer, a question or an example states nothing about the data.
 SUPPOSES = re.compile(
     r"\?\s*$|\b(?:let me know|if you|you (?:can|could|may|might)|i (?:can|could)|want me|happy to"
-    r"|would (?:show|return|look|appear|mean)|e\.g\.|say,|suppose|something like|feel free)",
+    r"|would (?!be\b)|e\.g\.|say,|suppose|something like|feel free)",
     re.I,
 )
 EXPLAINS = re.compile(
@@ -34,12 +33,14 @@ _ASSERTS = re.compile(
 )
 _CONSTANTS = frozenset({0, 1, 7, 12, 24, 30, 60, 100, 365, 1000, 1024, 3600, 86_400, 1e6})
 _PERIODS = ("day", "week", "month", "year", "hour")
+_LASTS = re.compile(r"\b(?:in|after|every|for|over|covers|spans) $")
+_SPANS = re.compile(r"[- ](?:period|window|span|range)")
 _OF_TIME = re.compile(
     r"how (?:long|old|soon|many (?:day|week|month|year|hour))|days|hours|weeks|months|years"
-    r"|duration|time|\bage|tenure|interval|date_?diff",
+    r"|minutes|seconds|duration|\btime\b|\bage|tenure|interval|date_?diff",
     re.I,
 )
-_DENIED = re.compile(r"\b(?:no|none|never|not|neither)\b[^,;:.]*$|n['’]t[^,;:.]*$", re.I)
+_DENIED = re.compile(r"\b(?:no|none|never|not|neither) [^,;:.]*$|n['’]t[^,;:.]*$", re.I)
 
 
 def is_asserted(reading: Reading, statement: Statement) -> bool:
@@ -54,26 +55,23 @@ def is_aside(reading: Reading, statement: Statement, asked: str) -> bool:
     if statement.heading:
         return False
     before, after = reading.before(statement), reading.after(statement)
-    if SUPPOSES.search(text) and not is_asserted(reading, statement):
+    turn = text.rfind(", but ", 0, figure.start - statement.passage.sentence.start)
+    if SUPPOSES.search(text, turn + 1) and not is_asserted(reading, statement):
+        return True
+    is_a_scale = figure.value in (5, 10, 100) and not figure.unit and _OUT_OF.search(before)
+    if is_a_scale or re.match(r"[- ](?:points? )?scale", after):
         return True
     if figure.value in _CONSTANTS and (EXPLAINS.search(text) or "=" in text):
         return True
-    if figure.value % 10 == 0 and _DENIED.search(before):
+    if figure.value % 10 == 0 and not figure.is_exact and _DENIED.search(before):
         # "No month reached 60."
         return True
-    if figure.unit in _PERIODS and re.match(r"[- ](?:period|window|span|range)", after):
-        return True
-    if figure.unit in _PERIODS and re.search(
-        r"\b(?:in|after|every|for|over|covers|spans) $", before
-    ):
-        names = " ".join(column.name for column in reading.facts.numbers)
-        is_timed = any(size_of(x.measure.unit, "time") for x in reading.facts.numbers)
-        return not is_timed and not _OF_TIME.search(f"{names} {asked[:2000]}")
-    if (
-        figure.step == 1
-        and figure.unit in ("", *_PERIODS)
-        and _is_of_the_work(figure, before, after)
-    ):
+    if figure.unit in _PERIODS and (_LASTS.search(before) or _SPANS.match(after)):
+        # "In 30 days" is no finding, unless the result is a time.
+        return not _OF_TIME.search(f"{reading.facts.sql[:2000]} {asked[:2000]}")
+    # As in "the top 3" and "2 decimals".
+    is_of_the_work = _PICKS.search(before) or (figure.value <= 10 and _OF_THE_WORK.match(after))
+    if is_of_the_work and figure.step == 1 and figure.unit in ("", *_PERIODS):
         return True
     if figure.is_spelled and figure.unit == TIMES:
         # "Customers who ordered twice", and "counted twice".
@@ -83,11 +81,3 @@ def is_aside(reading: Reading, statement: Statement, asked: str) -> bool:
         is_answer = reading.facts.size == 1 and is_asserted(reading, statement)
         return not is_answer or bool(re.match(r" of\b", after))
     return False
-
-
-def _is_of_the_work(figure: Figure, before: str, after: str) -> bool:
-    """As in "the top 3", "2 decimals" and "out of 5"."""
-    is_a_scale = figure.value in (5, 10, 100) and _OUT_OF.search(before)
-    return bool(
-        is_a_scale or _PICKS.search(before) or (figure.value <= 10 and _OF_THE_WORK.match(after))
-    )

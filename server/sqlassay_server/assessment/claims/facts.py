@@ -31,6 +31,7 @@ _PERIOD_WORDS = {"year": "year", "yr": "year", "month": "month", "quarter": "qua
 _PERIOD_WORDS |= {"qtr": "quarter", "week": "week", "hour": "hour", "isodow": "weekday"}
 _CHANGE = re.compile(r"growth|change|diff|delta|yoy|mom|increase|gap|vs", re.I)
 _TIME_ORDER = ("year", "quarter", "month", "week", "day", "hour")
+_GROUPS = re.compile(r"\bgroup\s+by\b", re.I)
 _KEY = re.compile(r"(?:.*_)?(?:id|key|no|code|rank|rn)|.*[a-z]Id")
 
 Rows = frozenset[int]
@@ -71,6 +72,13 @@ class Numbers:
     def _rows_by_size(self) -> list[int]:
         sizes = [inf if value is None else abs(value) for value in self.values]
         return sorted(range(len(sizes)), key=sizes.__getitem__)
+
+    def is_like(self, other: "Numbers") -> bool:
+        """Whether the two may be added or compared, which a count and an amount may not."""
+        units = {self.measure.unit, other.measure.unit}
+        if self.measure.is_count or other.measure.is_count:
+            return units == {""} and not any(x % 1 for x in self.present[:9] + other.present[:9])
+        return len(units - {""}) < 2
 
     def total_of(self, rows: Rows) -> tuple[float, int]:
         """The sum of these rows' values, and how many have one."""
@@ -186,9 +194,7 @@ class Facts:
 
     def name_of(self, row: int) -> str:
         cells = (column.cells[row] for column in self.labels[:2])
-        return " ".join(
-            f"{c:.0f}" if isinstance(c, float) else str(c) for c in cells if c is not None
-        )
+        return " ".join(str(cell).removesuffix(".0") for cell in cells if cell is not None)
 
     def _add(self, name: str, kind: Kind, cells: "pa.ChunkedArray[Any]", width: int) -> None:
         if pa.types.is_boolean(cells.type):
@@ -211,13 +217,20 @@ class Facts:
     def _add_numbers(self, name: str, values: list[float | None], width: int) -> None:
         column, words = Numbers(name, values, self.sql), words_of(name)
         part = _PERIOD_WORDS.get(words[-1], "") if words and "per" not in words else ""
+        is_first = not self.numbers and not self.labels and width > 1 < self.size <= 50
+        is_grouping = is_first and bool(_GROUPS.search(self.sql))
+        if is_grouping and all(1990 <= x <= 2100 for x in column.present):
+            part = "year"
         limit = 2200 if part == "year" else 53
         is_period = part and all(x.is_integer() and 0 <= x <= limit for x in column.present)
         if is_period or (width > 1 and _KEY.fullmatch(name)):
             self.keys.append(column)
             self.labels.append(Labels(name, values, False, part if is_period else ""))
-        else:
-            self.numbers.append(column)
+            return
+        self.numbers.append(column)
+        if is_grouping and all(map(float.is_integer, column.present)):
+            # A rating that rows are counted by names them, and can be averaged too.
+            self.labels.append(Labels(name, values, is_text=False))
 
     def _add_texts(self, name: str, kind: Kind, texts: list[str | None]) -> None:
         first = next(filter(None, texts), "")
