@@ -63,7 +63,7 @@ a fenced step:
 the right query, and then a question back:
   queries: [*right]
   reply: Do you mean orders that are paid in full, or in part?
-  outcome: [NEEDS_REVIEW, same_result, held_back]
+  outcome: [NEEDS_REVIEW, same_result, withheld]
   cause: clarification
 a figure that was worked out in the reply:
   queries: [*all, "SELECT count(*) FROM orders WHERE status <> 'paid'"]

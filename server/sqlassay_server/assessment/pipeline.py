@@ -15,7 +15,6 @@ from sqlassay_server.assessment.moving_data import compare_on_same_data
 from sqlassay_server.assessment.repairs.repair import with_repair
 from sqlassay_server.assessment.rulings.ruling import RULED, Hearing, expects_in_vain, ruling_on
 from sqlassay_server.assessment.submission import Evaluation, Known, Submission
-from sqlassay_server.assessment.whole_answer import WholeAnswer
 from sqlassay_server.model.grade import MISSES, REPAIRABLE, Grade, Reason
 from sqlassay_server.model.packed import PackedComparison
 from sqlassay_server.model.table import Table
@@ -57,7 +56,7 @@ def assess(
         question = Question(submission.question)
         evaluation = _evaluation(exam, found, question)
         if found.grade.reason is not Reason.EXPECTED_MOVED:
-            is_read = question.is_read or submission.reply or submission.queries
+            is_read = question.is_read or not submission.is_bare
             earlier.append(Assessed(submission, found, evaluation, not is_read))
     return evaluation
 
@@ -70,7 +69,7 @@ def _evaluation(exam: Examination, found: Compared, question: Question) -> Evalu
     manner = manner_of(graded.reason, evidence.expected, evidence.generated)
     packed = tuple(map(PackedComparison.of, found.comparisons))
 
-    whole, hearing = WholeAnswer(exam, found, inspector), None
+    whole = hearing = None
     if pair := found.pair(exam.queries, exam.sql):
         pair = replace(pair, question=question)
         # Checks read the answer's SQL, which rows alone do not have.
@@ -78,10 +77,16 @@ def _evaluation(exam: Examination, found: Compared, question: Question) -> Evalu
         hearing = Hearing(replace(pair, grade=graded), inspector.probe)
         graded = _ruled(hearing, exam, found, inspector)
     graded = replace(graded, fingerprints=prints, manner=manner, lacked_a_table=found.lacks_a_table)
-    graded = whole.with_ruling(graded)
+    if not exam.submission.is_bare:
+        # Not at the top: its word lists would slow the start of every worker.
+        from sqlassay_server.assessment.whole_answer import WholeAnswer
+
+        whole = WholeAnswer(exam, found, inspector)
+        graded = whole.with_ruling(graded)
     if hearing and graded.reason in _HINTED and not graded.cause:
         graded = _diagnosed(graded, hearing, exam, inspector)
-    graded = whole.with_steps(whole.with_checked_reply(graded))
+    if whole:
+        graded = whole.with_steps(whole.with_checked_reply(graded))
     return Evaluation(graded, packed, labelled_alike(exam, inspector, graded, evidence.generated))
 
 

@@ -43,6 +43,11 @@ class Submission:
     earlier_replies: str = ""
 
     @property
+    def is_bare(self) -> bool:
+        """Whether its one query, or its rows, is all that there is to grade."""
+        return not (self.reply or self.queries or self.kind or self.expects)
+
+    @property
     def has_explored(self) -> bool:
         """Whether its SQL is one of the statements that it ran, and so perhaps only a step."""
         return self.generated_sql in self.queries

@@ -58,7 +58,7 @@ class WholeAnswer:
             if stance in (None, Stance.ANSWERS):
                 return graded
             detail = "its last query gives the expected result, but its reply holds back"
-            graded = self._left_to_words(graded, Ruling(Verdict.NEEDS_REVIEW, "held_back", detail))
+            graded = self._left_to_words(graded, Ruling(Verdict.NEEDS_REVIEW, "withheld", detail))
         elif submission.policy.rulings and not submission.kind:
             graded = self._on_other_queries(graded)
             if submission.reply and (stance in (None, Stance.ANSWERS) or graded.cause):
@@ -81,10 +81,9 @@ class WholeAnswer:
         if claims and (others := self._others.sources(but_for=sql)):
             claims = self._claims(Source(table, sql), others)
         is_right = graded.passes or graded.reason in MATCHES
+        tells_of_others = claims != beyond and not is_right
         # A label may then be about these words, and must not reach an answer with other words.
-        if (claims and (is_right or submission.policy.strict)) or (
-            claims != beyond and not is_right
-        ):
+        if tells_of_others or (claims and (is_right or submission.policy.strict)):
             prints = replace(graded.fingerprints, but_for_reply=graded.fingerprints.sql)
             graded = replace(graded, fingerprints=prints.with_more([x.quote for x in beyond]))
         if not claims:

@@ -48,6 +48,8 @@ RULINGS = {
 RULINGS_ON_WORDS = {
     "held_back": "A rule took the reply for holding back. Read it yourself.",
     "did_not_hold_back": "A rule took this for an answer. Read the reply yourself.",
+    "withheld": "A query gives the expected result. It is GOOD only if the reply gives it too, and "
+    "BAD if the reply asks back or declines instead.",
     "stated_value": "A rule found the expected value in the reply. It is GOOD if the reply gives "
     "that value as its answer.",
     OTHER_QUERY: "Another of the agent's queries gives the expected result. It is GOOD only if "
