@@ -15,7 +15,7 @@ from sqlassay_server.assessment.wording import code
 
 _EXTREME = re.compile(
     r"\b(?:(?P<high>highest|largest|biggest|greatest|busiest|longest|heaviest|peak(?:ed|s)?"
-    r"|high point|(?<!at )most(?! of| recent| likely))|(?P<low>lowest|smallest|fewest|quietest"
+    r"|high point|(?<!at )most(?! of\b| recent| likely))|(?P<low>lowest|smallest|fewest|quietest"
     r"|shortest|cheapest|lightest|low point|(?<!at )least)|(?P<first>leads|led|leader|leading|tops"
     r"|topped|winner|wins|top(?![- ]+(?:[0-9]|two|three|four|five|ten))|dominat\w+|number one"
     r"|(?:ranks?|comes?|came|is) (?:in )?first)|(?P<last>(?:comes?|came|ranks?|is) (?:in )?last"

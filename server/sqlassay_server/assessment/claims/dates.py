@@ -28,7 +28,7 @@ _DATE = re.compile(
     rf"|(?P<year>{_YEAR})(?![\w%]))"
 )
 # "There were 2019 orders" has no year.
-_BEFORE_A_FIGURE = re.compile(r"\b(?:are|were|have|had|has|found|with|about|around) +$")
+_BEFORE_A_FIGURE = re.compile(r"\b(?:are|were|have|had|has|found|count|counted|with|about|around) +$")
 _OTHER_DAYS = re.compile(r"(?<=[0-9a-z]) ?[-–] ?[0-9]+(?:st|nd|rd|th)?(?= |,|$)")
 
 

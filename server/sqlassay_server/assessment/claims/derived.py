@@ -28,11 +28,13 @@ Pair = tuple[Numbers | None, float, float]
 class Derived:
     """What follows for one statement. `known` are the figures near it that are borne out."""
 
-    def __init__(self, reading: Reading, statement: Statement, known: Sequence[Figure]) -> None:
+    def __init__(
+        self, reading: Reading, statement: Statement, known: Sequence[Figure], is_free: bool
+    ) -> None:
         self._reading, self._facts, self._statement = reading, reading.facts, statement
         self._figure, self._passage = statement.figure, statement.passage
         self._known = [each for each in known if each is not self._figure][:MOST_GROUPS]
-        self._scope = Scope(reading, statement)
+        self._scope, self._is_free = Scope(reading, statement, is_free), is_free
         self._operation, self._columns = self._scope.operation, self._facts.numbers[:MOST_COLUMNS]
         self._is_share = is_a_share(reading, statement)
         self._has_rest = bool(_THE_REST.search(self._scope.words + self._passage.text[:80]))
@@ -44,7 +46,10 @@ class Derived:
         """On a small result, unless so many values lie near it that one would fit by chance."""
         figure, size = self._figure, self._facts.size
         is_small = 1 < size <= FEW_ROWS and len(self._facts.numbers) <= MOST_COLUMNS
-        if not is_small or (self._statement.heading and not figure.is_exact):
+        is_worked_out = figure.is_exact and (self._scope.compares or self._scope.gathers)
+        is_its_share = self._is_share and self._statement.rows
+        is_free = self._is_free and not (self._statement.heading or is_its_share)
+        if not is_small or not (is_worked_out or is_free):
             return False
         sets = [set(range(first, last)) for first, last in combinations(range(size + 1), 2)]
         sets += map(set, combinations(range(size), 2)) if size <= 6 or self._scope.compares else ()

@@ -9,6 +9,7 @@ from sqlassay_server.assessment.claims.contradictions import columns_meant, lead
 from sqlassay_server.assessment.claims.figures import Figure
 from sqlassay_server.assessment.claims.measures import PERCENT
 from sqlassay_server.assessment.claims.names import rows_named
+from sqlassay_server.assessment.claims.prose import within
 from sqlassay_server.assessment.claims.records import Fault
 from sqlassay_server.assessment.claims.statements import Passage
 from sqlassay_server.assessment.claims.support import Support
@@ -18,6 +19,7 @@ _MOVES = re.compile(
     r"(?<!add )(?<!adds )up(?! to)|a rise)|(?P<down>fell|fallen|dropped|declined?|decreased?|shrank"
     r"|dipped|slipped|(?<!break )(?<!breaks )(?<!broken )down|a drop))\b"
 )
+_STEP = re.compile(r"(?: \w+ly)? from [^;()]{1,40} to +(?:about |roughly )?")
 _FROM_TO = re.compile(r"\b(?:from|between|since|compared|vs|versus|over)\b", re.I)
 
 
@@ -37,12 +39,22 @@ def wrong_directions(support: Support) -> Iterator[Fault]:
         if not re.search(r"\b(?:not|no|never|but|while|then)\b|n['’]t|;", passage.text):
             changes = _quoted_changes(support, passage, passage.figures[:8])
             changes = changes or _changes_between_periods(support, passage)
+            changes = _step_after(words[0], passage) or changes
             yield from _against(changes, bool(words[0]["up"]), *words[0].span())
 
 
 def _against(changes: list[float], is_up: bool, start: int, end: int) -> Iterator[Fault]:
     if changes and all(change < 0 if is_up else change > 0 for change in changes):
         yield start, end, f"but the result shows a {'fall' if is_up else 'rise'}"
+
+
+def _step_after(word: re.Match[str], passage: Passage) -> list[float]:
+    """That of "rose from $20 to $30". Small bare numbers may be ranks, which rise as they fall."""
+    ends = within(passage.figures, word.end(), passage.sentence.end)[:2]
+    if len(ends) < 2 or ends[0].unit != ends[1].unit or any(x.is_negative for x in ends):
+        return []
+    is_step = _STEP.fullmatch(word.string[word.end() : ends[1].start])
+    return [ends[1].value - ends[0].value] if is_step and (ends[0].unit or ends[0].value > 20) else []
 
 
 def _quoted_changes(support: Support, passage: Passage, figures: list[Figure]) -> list[float]:

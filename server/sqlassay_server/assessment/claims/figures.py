@@ -44,6 +44,8 @@ _AFTER_A_FRACTION = re.compile(
     r"|are|were|is|was|have|had|came|come|went|\w+ed|from|to|in|each|and)\b)"
 )
 _NO_MULTIPLE = re.compile(r"[- ](?:check|count|book|charg|quot|precision|digit)")
+# The "m" of "2h 5m" and "8m 38s", with a dot where its digits end.
+_MINUTES = re.compile(r"h ?[0-9]+·m\b|·m [0-9]+s\b")
 _RANGE = re.compile(r" ?[-–—] ?| to | and ")
 _ONE_IN = re.compile(r" (?:[a-z]+ ){0,3}?(?:in|(out of))(?: every)? ")
 
@@ -123,6 +125,8 @@ def _suffixes(text: str, end: int, currency: str) -> tuple[float, str, int]:
     multiple, unit = 1.0, "$" if currency else ""
     if currency in ("€", "£", "EUR", "GBP"):
         unit = unit_named(currency)
+    if not currency and _MINUTES.search(text[max(0, end - 5) : end] + "·" + text[end : end + 6]):
+        return 1, "minute", end + 1
     if (suffix := _SUFFIX.match(text, end)) and (word := suffix[2].lower()) in MULTIPLES:
         # Alone, "5 m" and "5mm" are lengths.
         is_length = suffix[2] in ("m", "mm") and not currency and (suffix[1] or word == "mm")

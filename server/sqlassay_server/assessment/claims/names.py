@@ -4,9 +4,9 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
-from importlib.resources import files
 from typing import NamedTuple
 
+from sqlassay_server.assessment.claims.codes import spelled_out
 from sqlassay_server.assessment.claims.facts import Facts, Labels, Numbers, Rows
 from sqlassay_server.assessment.claims.prose import MOST_FIGURES, Prose
 from sqlassay_server.assessment.wording import words_of
@@ -65,7 +65,7 @@ def find_mentions(prose: Prose, facts: Facts) -> list[Mention]:
         if prose.periods and column.is_timed:
             found += _periods(prose, column)
         elif column.is_text:
-            found += _names(column, tokens, stems, places)
+            found += _names(column, tokens, stems, places, spelled_out(column, prose.text, facts))
         else:
             found += _keys(column, tokens, places)
     mentions: list[Mention] = []
@@ -81,7 +81,8 @@ def find_mentions(prose: Prose, facts: Facts) -> list[Mention]:
 
 
 def _names(
-    column: Labels, tokens: list[re.Match[str]], stems: list[str], places: dict[str, list[int]]
+    column: Labels, tokens: list[re.Match[str]], stems: list[str], places: dict[str, list[int]],
+    aliases: dict[str, list[str]],
 ) -> Iterator[Mention]:
     whole: dict[tuple[str, ...], list[str]] = defaultdict(list)
     partly: dict[str, list[str]] = defaultdict(list)
@@ -92,7 +93,7 @@ def _names(
         words = folded.split() if folded.replace(" ", "").isalnum() else _TOKEN.findall(folded)
         del words[_LONGEST_NAME:]
         if is_few or said.issuperset(words):
-            for spelling in (words, *_countries().get(label, ())):
+            for spelling in (words, *map(_TOKEN.findall, aliases.get(label, ()))):
                 whole[tuple(map(stem, spelling))].append(label)
         for word in words if is_few and len(words) > 1 else ():
             partly[stem(word)].append(label)
@@ -108,18 +109,6 @@ def _names(
                 yield Mention(token.start(), end, column, rows_of(*whole[name]))
             elif first in partly and token[0].istitle() and token[0].lower() not in COMMON:
                 yield Mention(*token.span(), column, rows_of(*partly[first]), False)
-
-
-@cache
-def _countries() -> dict[str, list[list[str]]]:
-    """The words of each country's names, by its code."""
-    lines = files("tzdata.zoneinfo").joinpath("iso3166.tab").read_text("utf-8").splitlines()
-    names = dict(line.split("\t") for line in lines if not line.startswith("#"))
-    names |= {"GB": "UK/United Kingdom/Britain", "US": "USA/U.S./United States"}
-    return {
-        code: [_TOKEN.findall(name.partition("(")[0].casefold()) for name in its.split("/")]
-        for code, its in names.items()
-    }
 
 
 def _is_a_name(token: re.Match[str], label: str) -> bool:
@@ -169,23 +158,28 @@ def rows_named(mentions: Iterable[Mention]) -> Rows:
     return first.intersection(*others) or first.union(*others)
 
 
+def _telling(text: str) -> frozenset[str]:
+    """With the periods by which `sales_2024` and `q1_sales` differ from their neighbours."""
+    return stems_of(text).union(re.findall(r"(?<![a-z0-9])(?:q[1-4]|20[0-9]{2})(?![0-9])", text.lower()))
+
+
 class ColumnWords:
     """Tells columns of numbers apart by the words that only one of their names has."""
 
     def __init__(self, facts: Facts) -> None:
         labels = {each.name for each in facts.labels if not each.is_text}
-        names = {each: stems_of(each.name) for each in facts.numbers if each.name not in labels}
+        names = {each: _telling(each.name) for each in facts.numbers if each.name not in labels}
         self.known = frozenset[str]().union(*names.values())
         self._named: dict[str, list[Numbers]] = {}
         self._columns = {
             word: column
             for column, words in names.items()
             for word in words
-            if len(word) > 2 and sum(word in other for other in names.values()) == 1
+            if (len(word) > 2 or word[1:].isdigit()) and sum(word in other for other in names.values()) == 1
         }
 
     def named_in(self, text: str) -> list[Numbers]:
         if text not in self._named:
-            words = sorted(stems_of(text) & self._columns.keys())
+            words = sorted(_telling(text) & self._columns.keys())
             self._named[text] = list(dict.fromkeys(self._columns[word] for word in words))
         return self._named[text]

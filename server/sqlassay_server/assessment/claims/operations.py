@@ -40,7 +40,8 @@ _PATTERNS = {
     for operation, (before, after) in _WORDS.items()
 }
 _TO_ITS_BASE = re.compile(
-    r"[^,;:()0-9]{0,30}?\b(?:of|from|than|on|over|above|below|behind)(?: (?:the|all|our|its))* *"
+    r"(?! to )[^,;:()0-9]{0,30}?\b(?:of|from|than|on|over|above|below|behind)"
+    r"(?: (?:the|all|our|its))* *"
 )
 _JOINS = re.compile(r" +(?:\w+ )?(?:out of|of|vs\.?|versus)(?: the)? +|[^,;]{0,25} (?:to|→) +")
 

@@ -38,7 +38,8 @@ _OFFERS_A_CHOICE = any_of(
 _FRAMES = any_of(
     r"""if (?:in|ex)clud\w+ counting using without before raw gross strictly initial\w* earlier old
     at_first (?:first|one)_(?:try|attempt|query|pass|count) original\w* previous\w* prior quoted
-    last_(?:year|quarter|month|week) target forecast (?:al)?though while would expected used_to"""
+    last_(?:year|quarter|month|week) target forecast (?:al)?though while would expected used_to
+    rows?"""
 )
 _OVERRULES = any_of(
     r"""answer actual\w* real(?:ly)? true correct\w* final\w* instead (?:go|going|went)_with

@@ -21,9 +21,11 @@ _CODE = re.compile(
     r"|(?:\bSELECT\s|\bWITH \w+ AS ?\(|(?m:^) {0,8}(?:select\s|with \w+ as ?\()).*?(?:;|\n\n|`|\Z)",
     re.S,
 )
+# Backticks around a figure alone only make it stand out.
+_TICKED = re.compile(r"`(?:([-$€£]{0,2}[0-9][0-9,.]{0,30}[%kKM]?)|[^`\n]{0,500})`")
 _NO_FIGURES = re.compile(
     r"`[^`\n]{0,500}`|(?m:^)[ >#|]{0,12}[0-9]{1,3}[.)](?= )|\([1-9]\)(?= [a-z])|\[[0-9]{1,3}\]"
-    r"|\b(?:(?i:id|no\.|(?<!s )number|step|rank|code|version|option|query|line|sku) |[A-Z]{1,8}-)"
+    r"|\b(?:(?i:id|no\.|number(?= #| [0-9]\b)|step|rank|code|version|option|query|line|sku) |[A-Z]{1,8}-)"
     r"#?[0-9][0-9.-]{0,40}(?![,0-9])|\b[0-9]{1,12}(?:[-/][0-9]{1,12}){2,8}"
     r"|\b[0-9]{2}/[0-9]{2} split"
 )
@@ -75,6 +77,7 @@ class Prose:
         self.original = text
         # Each version keeps every character's place.
         self.text = _CODE.sub(_blank, text).replace("*", " ").replace("\r", " ")
+        self.text = _TICKED.sub(lambda x: f" {x[1]} " if x[1] else x[0], self.text)
         self.is_english = len(_FOREIGN.findall(self.text)) <= len(_ENGLISH.findall(self.text))
         self.sentences = list(self._sentences())
         self.periods = find_periods(self.text, MOST_CHARACTERS)

@@ -10,7 +10,8 @@ from itertools import combinations, islice, pairwise
 
 from sqlassay_server.assessment.claims.facts import Numbers, Rows
 from sqlassay_server.assessment.claims.measures import POINTS, TIMES
-from sqlassay_server.assessment.claims.operations import CHANGES, base_of, operation_of
+from sqlassay_server.assessment.claims.operations import CHANGES, Operation, base_of, operation_of
+from sqlassay_server.assessment.claims.prose import within
 from sqlassay_server.assessment.claims.statements import Passage, Reading, Statement
 
 _COMPARES = re.compile(
@@ -18,7 +19,8 @@ _COMPARES = re.compile(
     r"|gr[eo]w\w*|drop\w*|dip\w*|jump\w*|climb\w*|\w+creas\w+|declin\w+|chang\w+|differ\w+|vs|net"
     r"|versus|compar\w+|above|below|higher|lower|apart|spread|margin|short|extra|gain\w*|los[st]"
     r"|shr[aiu]nk|slip\w*|swing|beat\w*|out[-spne]\w+|within|separat\w+|mom|yoy|qoq|delta|off"
-    r"|improv\w+|edg\w+|surg\w+|slid\w*|halved|exceed\w*|rebound\w*|recover\w*|added)\b|[+Δ]",
+    r"|improv\w+|edg\w+|surg\w+|slid\w*|halved|exceed\w*|rebound\w*|recover\w*|added|against"
+    r"|(?<=% )[a-z]{3,12}er)\b|[+Δ]",
     re.I,
 )
 _GATHERS = re.compile(
@@ -32,10 +34,15 @@ FEW_ROWS, MOST_COLUMNS, MOST_GROUPS = 12, 6, 8
 
 
 class Scope:
-    def __init__(self, reading: Reading, statement: Statement) -> None:
+    def __init__(self, reading: Reading, statement: Statement, is_free: bool = True) -> None:
         self.reading, self.facts, self.statement = reading, reading.facts, statement
         self.figure, self.passage = statement.figure, statement.passage
         self.words = statement.heading or self.passage.text[:600]
+        if not is_free and not statement.heading:
+            # Only its own clause, or what opens a list of such, can say that it was worked out.
+            start, first = self.passage.sentence.start, self.passage.figures[0].start
+            is_a_list = bool(within(self.passage.mentions, start, first))
+            self.words = f"{self.words[: first - start] * is_a_list} {reading.clause_of(statement)}"
         self.operation, base = operation_of(reading, statement), base_of(reading, statement)
         self._base = next((x.rows for x in self.passage.mentions if x.start == base), None)
         # Sets of rows that the sentence may be about without naming them.
@@ -72,10 +79,18 @@ class Scope:
         if not self.statement.rows and not self.passage.subjects:
             few = range(size) if size <= FEW_ROWS and not self.groups else column.ranked[:1]
             parts += (frozenset({row}) for row in few)
+        alike = (x for x in self.statement.fellows[:8] if x.figure.unit == self.figure.unit)
+        if not self.statement.rows or next(alike, self.statement) is not self.statement:
+            # The second share in "mail has 8%, and 3% are unknown" is not mail's.
+            parts += (frozenset({row}) for row in self.reading.nameless)
         # "The API's share slipped" is about its row in each year.
         parts += (frozenset({row}) for x in self.groups[:2] if 1 < len(x) <= 3 for row in x)
         named = self.passage.subjects or self.groups
-        if self.gathers and len(named) > 1:
+        # In "it averaged 21, from 12 in May to 30 in June", the months are not what is averaged.
+        has_passed = self.operation is Operation.MEAN and not within(
+            self.passage.mentions, 0, self.figure.start
+        )
+        if self.gathers and len(named) > 1 and (self.statement.rows or not has_passed):
             parts.append(together := frozenset[int]().union(*named))
             text, names = self.reading.prose.text, pairwise(self.passage.mentions[:MOST_GROUPS])
             if any(_THROUGH.fullmatch(text, one.end, other.start) for one, other in names):

@@ -84,6 +84,14 @@ class Reading:
         self.end = self.passages[-1].sentence.end if self.passages else 0
         self.is_whole = len(self.passages) == len(prose.sentences) and not prose.is_cut
 
+    @cached_property
+    def nameless(self) -> list[int]:
+        """The rows of a small result that a reply must call by words of its own."""
+        cells = self.facts.labels[0].cells if self.facts.labels and self.facts.size <= 12 else ()
+        named = {row for each in self.mentions for row in each.rows} if cells else ()
+        rows = (row for row, cell in enumerate(cells) if not cell or str(cell).isupper())
+        return [row for row in rows if row not in named]
+
     def before(self, statement: Statement, length: int = 40) -> str:
         start = statement.figure.start
         return self.prose.text[max(statement.passage.sentence.start, start - length) : start]
@@ -137,6 +145,9 @@ class Reading:
         self, figure: Figure, left: list[Mention], right: list[Mention], is_last: bool
     ) -> list[Mention]:
         text = self.prose.text
+        if len(left) > 1 and left[-2].column is left[-1].column and not is_listed(text, left[-2:]):
+            # In "January was good, but July had 40", the first name is another clause's.
+            left = left[-1:] if "," in text[left[-2].end : left[-1].start] else left
         gap = text[left[-1].end : figure.start] if left else ""
         has_left = left and len(gap) < 120 and not _TURN.search(gap)
         lead = text[figure.end : right[0].start] if right and is_last else ","

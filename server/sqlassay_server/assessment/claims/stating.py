@@ -88,7 +88,8 @@ def _number(support: Support, column: Numbers, precision: Precision | None) -> I
             yield spot
     if value == 0 and (none := NONE_OF.match(support.reading.prose.text)):
         spot, rivals = Spot(support, *none.span("no")), [each for _, each in others]
-        is_of_it = 2 * len(spot.words_asked) > len(stems_of(question))
+        is_bare = not (none["noun"] or spot.before.strip() or rivals)
+        is_of_it = is_bare or 2 * len(spot.words_asked) > len(stems_of(question))
         yield from [spot] if is_of_it and is_the_answer(support, spot, rivals) else []
 
 

@@ -24,7 +24,7 @@ _ANSWERS = [
         r"|(?:with|at)\b)"
     ),
     re.compile(
-        rf"^ *(?:The )?{_NAME}(?:\w+ )?(?:\([^()]{{0,40}}\) *)?"
+        rf"(?:^|, (?=[A-Z])) *(?:The )?{_NAME}(?:\w+ )?(?:\([^()]{{0,40}}\) *)?"
         r"(?:[.!]? *$|, with\b|(?:is|was|has|had|leads|led|tops|comes|came)\b|\w+ (?:in )?(?:the\b"
         r"|[$€£0-9]))"
     ),
@@ -41,7 +41,7 @@ _IN_A_LIST = re.compile(r"(?: *\([^()]*\))? *(?:,|,? +and) +")
 _MOST_LABELS = 100
 NONE_OF = re.compile(
     r" *(?:(?:there (?:are|were|is|was)|[a-z]+ (?:ha[sdve]+|found)) +)?"
-    r"(?P<no>no|none of the) +(?P<noun>[a-z]+)",
+    r"(?P<no>no|none of the|none)(?P<noun> +[a-z]+|(?<=none)(?= *(?:[.!]|$)))",
     re.I,
 )
 SINGLES_OUT = re.compile(
@@ -81,7 +81,8 @@ def _none(support: Support) -> Iterator[Fault]:
     if len(facts.numbers) != 1 or facts.labels or not facts.numbers[0].total or not passages:
         return
     found = NONE_OF.match(passages[0].text)
-    if found and not support.statements and stems_of(found["noun"]) & support.given.stems:
+    is_of_it = found and (not found["noun"] or stems_of(found["noun"]) & support.given.stems)
+    if found and is_of_it and not support.statements:
         start = passages[0].sentence.start
         why = f"but the result is {facts.numbers[0].total:,.10g}"
         yield start + found.start("no"), start + found.end("noun"), why
@@ -110,7 +111,11 @@ def _other_answer(support: Support, passages: list[Passage]) -> Iterator[Fault]:
                 # The right name in passing does not excuse another as the winner.
                 clause = CLAUSE_END.split(passage.text[: found.start("name")])[-1]
                 is_new = name.istitle() and not within(passage.mentions, start, end)
-                is_about_it = is_new and bool(_WINS.search(clause))
+                # Nor as the first of whom the question's own word is said.
+                won = _WINS.search(support.reading.prose.text, 0, passage.sentence.end)
+                is_asked = won and won[0] in support.given.asked and end <= won.start()
+                is_asked = is_asked and won and not CLAUSE_END.search(won.string, end, won.start())
+                is_about_it = is_new and bool(_WINS.search(clause) or is_asked)
             if is_alike and is_about_it and _is_strange(support, name, label):
                 yield start, end, f"but the result is {code(label)}"
                 return

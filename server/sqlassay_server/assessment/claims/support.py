@@ -50,7 +50,7 @@ class Support:
         Figures are known by their start. Another query bears out those in `elsewhere`.
         """
         left, pairs = float(tries), zip(self.statements, self.bases, strict=True)
-        stated = {each.rows for each, basis in pairs if basis is Basis.CELL}
+        cells = [each for each, basis in pairs if basis is Basis.CELL]
         for index, statement in enumerate(self.statements):
             basis = self.bases[index]
             if basis not in (Basis.NONE, Basis.WRONG_PLACE, Basis.GIVEN):
@@ -67,16 +67,21 @@ class Support:
             if left <= 0:
                 self.bases[index] = Basis.ASIDE
                 continue
-            derived = Derived(self.reading, statement, self._known_near(index, elsewhere))
-            is_free = statement.figure.is_exact or not is_a_cell or statement.rows in stated
-            if derived.follows() or (
-                is_free and basis is Basis.NONE and derived.follows_from_any_rows()
-            ):
+            # Until a row's own figure is given, one that stands beside its name is taken for it.
+            is_free = not is_a_cell or self._has_its_cells(statement, cells)
+            derived = Derived(self.reading, statement, self._known_near(index, elsewhere), is_free)
+            if derived.follows() or (basis is Basis.NONE and derived.follows_from_any_rows()):
                 self.bases[index] = Basis.DERIVED
                 # A success ends the search early, and a table's cell has few candidates.
                 left -= 0.05 if statement.heading else 0.25
             else:
                 left -= 1
+
+    def _has_its_cells(self, statement: Statement, cells: list[Statement]) -> bool:
+        """Whether the reply gives a cell of its row, and one for each column that it names."""
+        own = [each.figure for each in cells if each.rows == statement.rows][:8]
+        named = self.column_words.named_in(statement.heading or self.reading.clause_of(statement))
+        return bool(own) and all(any(c.has(x, statement.rows) for x in own) for c in named)
 
     def _known_near(self, index: int, elsewhere: Container[int]) -> list[Figure]:
         """The figures that a statement may be worked out from, nearest first."""
@@ -98,7 +103,9 @@ class Support:
 
     def _reads_as_a_cell(self, statement: Statement) -> bool:
         """Whether it is given to one row, and no word says that it was worked out."""
-        is_plain = len(statement.rows) == 1 and statement.figure.unit not in (PERCENT, TIMES)
+        unit = statement.figure.unit
+        is_kept = unit == PERCENT and any(x.measure.to_percent for x in self.facts.numbers)
+        is_plain = len(statement.rows) == 1 and (is_kept or unit not in (PERCENT, TIMES))
         return is_plain and not operation_of(self.reading, statement)
 
     def why(self, statement: Statement) -> str:
