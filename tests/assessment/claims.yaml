@@ -61,6 +61,11 @@ results:
   tenders:
     columns: {tender: [transfer, card], payments: [210, 640], total: [71000.5, 38000.25]}
   teams: {columns: {team: [Billing, Sales], avg_seconds: [654, 312]}}
+  parcels: {columns: {mode: [GND, AIR, FRT, null], parcels: [412, 236, 88, 31]}}
+  visits: {columns: {day: [Mon, Tue, Wed, Thu, Fri, Sat, Sun], visits: [13, 10, 12, 14, 31, 40, 16]}}
+  fees: {columns: {fees_2023: [8200.5], fees_2024: [7100.25]}}
+  returns: {columns: {aisle: [toys, books, tools], return_rate: [0.142, 0.118, 0.064]}}
+  districts: {columns: {district: [north, east, west], restaurants: [6, 4, 1], tables: [310, 420, 295]}}
   span: {columns: {first_day: [2021-03-04], last_day: [2022-08-19]}}
 
 claims:
@@ -73,6 +78,9 @@ claims:
     - "```sql\nSELECT 77\n```\nSee https://example.com/55, `LIMIT 44`, INV-3344 and invoice #812."
     - "1. I filter on 2 columns.\n2. Then I count. Want the top 10 as well?"
     - There were «919».
+    - There were `«919»`.
+    - «None».
+    - I count «2010».
     - There were «1,000».
     - Just over «a thousand».
     - There were «200» of them.
@@ -110,6 +118,9 @@ claims:
     - This query groups shops by city. Ties are broken by name.
     - «Braga» has the most shops.
     - Porto has many, but the one with the most is «Braga».
+    - Well clear of Porto, «Braga» has the most.
+    - Porto. In the north, Braga has the most.
+    - Porto has the most. By sales, Braga has the most.
   day:
     - On 4 March 2021.
     - On «March 14, 2021».
@@ -139,6 +150,11 @@ claims:
     - The two that are staffed earned $82,078.
     - Kiosk and phone combined trail web by $8,332.
     - Two channels topped $50k.
+    - Web and kiosk are the largest.
+    - Apart from web, the channels made $85,028.
+    - Led by web, revenue was $175,438.
+    - Web earned «$175,438».
+    - "| Channel | Revenue ($k) |\n|-|-|\n| web | 90.4 |\n| kiosk | «57.2» |"
     - The average is «1,100» orders.
     - "| Channel | Gap to leader |\n|-|-|\n| phone | $59,533 |\n| mail | «$78,460» |"
   months:
@@ -150,6 +166,10 @@ claims:
     - 400 (January), 520 (February), 481 (March).
     - April climbed 52% to 733, and March eased by 39.
     - Sign-ups grew by 111 a month.
+    - They stood at 400 in January, then rose 83% to a high of 733 in April.
+    - After a slow January, the best came in April, at «400».
+    - By March we had 1,401. Since February there have been 1,734.
+    - January had 400 and February «1,001», for 2,134 in all.
     - «March was the low point».
     - "| Month | Change |\n|-|-|\n| Feb | +30% |\n| Apr | +«83%» |"
   years:
@@ -179,9 +199,28 @@ claims:
     - «Card is the largest», at $38,000.
   teams:
     - Billing takes 10.9 minutes and Sales 5.2.
+    - Billing takes 10m 54s and Sales 5m 12s.
+    - Billing takes «10m 45s».
   span:
     - From 4 March 2021 to 19 August 2022.
     - From 4 March 2021 to «9 August 2022».
+  parcels:
+    - Ground took 412, air 236 and freight 88.
+    - Ground took 412, while air had «88» and freight «236».
+    - Ground has 54% and Air 31%. Freight has 11%, and 4% are not known.
+    - For all that, 412 went by road and 236 flew.
+  visits:
+    - They averaged «25», from 10 on Tuesday to 40 on Saturday.
+  fees:
+    - 2024 was below last year's $8,200.
+    - Compared with 2023, fees were $7,100.
+    - Fees ended 13% softer.
+    - "2023: «$7,100». 2024: «$8,200»."
+  returns:
+    - «Books come back most» often.
+    - Toys 14.2%, books «12.9%», tools 6.4%.
+  districts:
+    - North has «seven» restaurants with 310 tables.
   countries:
     - Portugal has 61, Spain 44 and the UK 12.
     - Portugal has 61, Spain «12» and the UK «44».
@@ -209,6 +248,9 @@ stated:
     - The query returned 991. After removing duplicates there are 950.
     - There are 991 invoices in all; 640 of them are paid.
     - There are 991 rows. The count of paid invoices is 950.
+    - '**991** is the row count. Paid invoices number 950.'
+    - '**991** is the row count. Those paid number 950.'
+    - There are `«991»` paid invoices.
     - While the dashboard shows 991 paid invoices, I get 950.
     - Last year there were 991 paid invoices. This year has 1,040.
     - 991 paid invoices were logged, which comes to **950** without the tests.
@@ -249,6 +291,9 @@ stated:
     - «0» invoices are late.
     - There are «no» late invoices.
     - I have no idea.
+    - «None».
+    - None. 14 are late.
+    - None of my queries ran.
     - No invoices were checked.
   revenue:
     - Revenue was «$116,204.10».

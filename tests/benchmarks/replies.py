@@ -3,8 +3,8 @@
     python -m tests.benchmarks.replies [FOLDER...] [--list]
 
 A FOLDER holds setup.sql for DuckDB, replies.yaml, and perhaps several.yaml, whose replies follow
-several queries. The model-written replies in tests/benchmarks/replies are always measured. With
---list, each mistake is printed as JSON.
+several queries. The model-written replies in tuning_replies.yaml, on which the check was tuned, are
+always measured. With --list, each mistake is printed as JSON.
 """
 
 import json
@@ -170,14 +170,13 @@ if __name__ == "__main__":
     met = [measure_speed()]
     with tempfile.TemporaryDirectory() as scratch:
         source = sources(scratch)
-        for path in sorted((HERE / "replies").glob("*.yaml")):
-            met.append(
-                measure_replies(
-                    path.stem,
-                    written_replies(path),
-                    lambda x: source(HERE / "pairs" / x["schema"] / "setup.sql", x["sql"]),
-                )
+        met.append(
+            measure_replies(
+                "tuned on",
+                written_replies(HERE / "tuning_replies.yaml"),
+                lambda x: source(HERE / "pairs" / x["schema"] / "setup.sql", x["sql"]),
             )
+        )
         for folder in (Path(each) for each in sys.argv[1:] if each != "--list"):
             met.append(
                 measure_replies(

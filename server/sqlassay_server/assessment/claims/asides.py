@@ -2,7 +2,6 @@
 
 import re
 
-from sqlassay_server.assessment.claims.measures import TIMES
 from sqlassay_server.assessment.claims.statements import Reading, Statement
 
 # An offer, a question or an example states nothing about the data.
@@ -34,7 +33,6 @@ _ASSERTS = re.compile(
 _CONSTANTS = frozenset({0, 1, 7, 12, 24, 30, 60, 100, 365, 1000, 1024, 3600, 86_400, 1e6})
 _PERIODS = ("day", "week", "month", "year", "hour")
 _LASTS = re.compile(r"\b(?:in|after|every|for|over|covers|spans) $")
-_SPANS = re.compile(r"[- ](?:period|window|span|range)")
 _OF_TIME = re.compile(
     r"how (?:long|old|soon|many (?:day|week|month|year|hour))|days|hours|weeks|months|years"
     r"|minutes|seconds|duration|\btime\b|\bage|tenure|interval|date_?diff",
@@ -66,16 +64,13 @@ def is_aside(reading: Reading, statement: Statement, asked: str) -> bool:
     if figure.value % 10 == 0 and not figure.is_exact and _DENIED.search(before):
         # "No month reached 60."
         return True
-    if figure.unit in _PERIODS and (_LASTS.search(before) or _SPANS.match(after)):
+    if figure.unit in _PERIODS and _LASTS.search(before):
         # "In 30 days" is no finding, unless the result is a time.
         return not _OF_TIME.search(f"{reading.facts.sql[:2000]} {asked[:2000]}")
     # As in "the top 3" and "2 decimals".
     is_of_the_work = _PICKS.search(before) or (figure.value <= 10 and _OF_THE_WORK.match(after))
     if is_of_the_work and figure.step == 1 and figure.unit in ("", *_PERIODS):
         return True
-    if figure.is_spelled and figure.unit == TIMES:
-        # "Customers who ordered twice", and "counted twice".
-        return not statement.passage.mentions and bool(re.search(r"count|least|than", text))
     if figure.is_spelled and figure.value <= 2 and not figure.unit:
         # "One" and "two" have many uses, so they count only as the whole answer.
         is_answer = reading.facts.size == 1 and is_asserted(reading, statement)

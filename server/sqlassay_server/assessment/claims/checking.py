@@ -1,27 +1,35 @@
 """What the rest of the assessment asks about a reply in words."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from sqlassay_server.assessment.claims.asides import is_asserted
 from sqlassay_server.assessment.claims.contradictions import contradictions
-from sqlassay_server.assessment.claims.directions import wrong_directions
-from sqlassay_server.assessment.claims.facts import Facts
+from sqlassay_server.assessment.claims.facts import Facts, Source
 from sqlassay_server.assessment.claims.given import Given
 from sqlassay_server.assessment.claims.measures import PERCENT, TIMES
 from sqlassay_server.assessment.claims.prose import Prose, start_of_ending
-from sqlassay_server.assessment.claims.records import Claim, Fault, Source
 from sqlassay_server.assessment.claims.resting import presents
-from sqlassay_server.assessment.claims.scope import Scope
 from sqlassay_server.assessment.claims.statements import Statement
 from sqlassay_server.assessment.claims.stating import stated
 from sqlassay_server.assessment.claims.strangers import strangers
-from sqlassay_server.assessment.claims.support import TRIES, Basis, Support
+from sqlassay_server.assessment.claims.support import TRIES, Basis, Fault, Support
 from sqlassay_server.model.policy import Precision
 
 __all__ = ["Claim", "Source", "rests_on", "stated_value", "unsupported_claims"]
 
 MOST_CLAIMS, MOST_OTHERS = 20, 8
 _BORNE_OUT = (Basis.CELL, Basis.DERIVED)
+
+
+class Claim(NamedTuple):
+    """A part of a reply that the result does not bear out."""
+
+    start: int
+    end: int
+    quote: str
+    # A clause that can follow the quote: "which the result does not give".
+    why: str
 
 
 def unsupported_claims(
@@ -31,9 +39,8 @@ def unsupported_claims(
 
     `asked` is all that the agent was told. `others` are the results of its other queries.
     """
-    prose = Prose(reply)
     given = Given(asked, [each.sql for each in (answer, *others)])
-    support = Support(prose, Facts(answer), given)
+    support = Support(Prose(reply), Facts(answer), given)
     claims = _claims(support, others)
     if not support.reading.is_whole and (at := start_of_ending(reply, support.reading.end)):
         # A long reply's summary comes last.
@@ -60,14 +67,14 @@ def rests_on(reply: str, source: Source, rivals: Sequence[Source], asked: str) -
         return False
     prose, given = Prose(reply), Given(asked, [each.sql for each in (source, *rivals)])
     support = Support(prose, Facts(source), given)
-    claims = _claims(support, rivals)
-    return presents(support, [Support(prose, Facts(each), given) for each in rivals], claims)
+    doubted = {(each.start, each.end) for each in _claims(support, rivals)}
+    return presents(support, [Support(prose, Facts(each), given) for each in rivals], doubted)
 
 
 def _claims(support: Support, others: Sequence[Source]) -> list[Claim]:
-    prose = support.reading.prose
-    faults = [*_figures(support, others), *contradictions(support)]
-    faults += [*wrong_directions(support), *strangers(support)]
+    prose, faults = support.reading.prose, list(_figures(support, others))
+    if not (support.facts.lacks_rows or support.facts.lacks_columns):
+        faults += [*contradictions(support), *strangers(support)]
     claims: list[Claim] = []
     for start, end, why in sorted(faults):
         if not claims or claims[-1].end <= start:
@@ -97,32 +104,19 @@ def _figures(support: Support, others: Sequence[Source]) -> Iterator[Fault]:
         if facts.lacks_rows and not _is_of_a_read_row(support, statement):
             continue
         if basis is Basis.GIVEN:
-            if is_asserted(support.reading, statement) and _takes_the_answers_place(
-                support, statement, is_answered
-            ):
+            is_alone = not is_answered and facts.size == 1 and facts.numbers
+            if is_alone and is_asserted(support.reading, statement):
                 yield *span, "which comes from the question or the query, not from the result"
-        elif span[0] in elsewhere and not (basis is Basis.WRONG_PLACE and statement.heading):
+        elif span[0] in elsewhere:
             if not is_answered:
                 yield *span, "which is the figure of another query, not of the answer"
         elif not (is_unread and is_answered):
             yield *span, support.why(statement)
 
 
-def _takes_the_answers_place(support: Support, statement: Statement, is_answered: bool) -> bool:
-    if not statement.rows:
-        return not is_answered and support.facts.size == 1 and bool(support.facts.numbers)
-    pairs = zip(support.statements, support.bases, strict=True)
-    is_stated = any(each.rows == statement.rows and basis in _BORNE_OUT for each, basis in pairs)
-    return bool(support.facts.numbers) and not is_stated
-
-
 def _is_of_a_read_row(support: Support, statement: Statement) -> bool:
-    """Whether it is given as a cell of a row, whose name no unread row is likely to share."""
+    """Whether a table gives it as a cell of a row, whose name no unread row is likely to share."""
     size = support.facts.size
     has_key = any(len(x.column.rows) == size >= 20 and x.is_whole for x in statement.owners)
-    if not has_key or len(statement.rows) != 1 or statement.figure.unit in (PERCENT, TIMES):
-        return False
-    if statement.heading:
-        return bool(support.column_words.named_in(statement.heading))
-    scope = Scope(support.reading, statement)
-    return len(statement.passage.figures) == 1 and not (scope.compares or scope.gathers)
+    is_a_cell = len(statement.rows) == 1 and statement.figure.unit not in (PERCENT, TIMES)
+    return has_key and is_a_cell and bool(support.column_words.named_in(statement.heading))

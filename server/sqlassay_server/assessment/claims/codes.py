@@ -18,14 +18,15 @@ _NO_NAME = re.compile(
     r"a(?:bout|nd|re|ll|round|verag\w+)|but|for|from|ha[sdve]+|th\w+|total\w*|top|other|over(?:all)?"
     r"|under|just|w(?:as|ere|ith)|\w+(?:ly|est)"
 )
+Aliases = dict[str, list[str]]
 
 
-def spelled_out(column: Labels, text: str, facts: Facts) -> dict[str, list[str]]:
+def spelled_out(column: Labels, text: str, facts: Facts) -> Aliases:
     """The names of each code: a country's, or the one name in the text that has its letters."""
     codes = list(column.rows) if len(column.rows) <= _FEW_CODES else []
     if not all(map(_CODE.fullmatch, codes)) or _countries().keys() >= set(codes):
         return _countries()
-    measures = " ".join(each.name for each in (column, *facts.numbers)).lower()
+    measures = " ".join([column.name, *(each.name for each in facts.numbers)]).lower()
     said = {"".join(each).lower() for each in _MAY_BE_A_ROW.findall(text[:2000])}
     names = {x for x in said if x not in measures and not _NO_NAME.fullmatch(x)}
     fits = {x: {name for name in names if re.match(".*".join(x.lower()), name)} for x in codes}
@@ -40,7 +41,7 @@ def spelled_out(column: Labels, text: str, facts: Facts) -> dict[str, list[str]]
 
 
 @cache
-def _countries() -> dict[str, list[str]]:
+def _countries() -> Aliases:
     lines = files("tzdata.zoneinfo").joinpath("iso3166.tab").read_text("utf-8").splitlines()
     names = dict(line.split("\t") for line in lines if not line.startswith("#"))
     names |= {"GB": "UK/United Kingdom/Britain", "US": "USA/U.S./United States"}

@@ -1,4 +1,4 @@
-"""Finds the words of a reply that put a result's rows in the wrong order."""
+"""Finds the words of a reply that turn round the order of rows, or the direction of a change."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -6,11 +6,12 @@ from itertools import islice, pairwise
 
 from sqlassay_server.assessment.claims.asides import SUPPOSES
 from sqlassay_server.assessment.claims.facts import Facts, Labels, Numbers, Rows
+from sqlassay_server.assessment.claims.figures import Figure
+from sqlassay_server.assessment.claims.measures import PERCENT
 from sqlassay_server.assessment.claims.names import Mention, rows_named, stems_of
 from sqlassay_server.assessment.claims.prose import within
-from sqlassay_server.assessment.claims.records import Fault
 from sqlassay_server.assessment.claims.statements import CLAUSE_END, Passage, is_listed
-from sqlassay_server.assessment.claims.support import Support
+from sqlassay_server.assessment.claims.support import Fault, Support
 from sqlassay_server.assessment.wording import code
 
 _EXTREME = re.compile(
@@ -40,6 +41,13 @@ _COMPARES = re.compile(
     r"|(?P<less>(?:less|fewer|lower|smaller|shorter|cheaper)\b[^,;]{0,50}\bthan|behind|trail(?:s"
     r"|ed)))\b"
 )
+_MOVES = re.compile(
+    r"\b(?:(?P<up>rose|risen|grew|grown|increased?|climbed|jumped|(?<!make )(?<!makes )(?<!made )"
+    r"(?<!add )(?<!adds )up(?! to)|a rise)|(?P<down>fell|fallen|dropped|declined?|decreased?|shrank"
+    r"|dipped|slipped|(?<!break )(?<!breaks )(?<!broken )down|a drop))\b"
+)
+_TURNS = re.compile(r"\b(?:not|no|never|but|while|then)\b|n['’]t|;")
+_FROM_TO = re.compile(r"\b(?:from|between|since|compared|vs|versus|over)\b", re.I)
 _TO_THE_NAME = re.compile(r" *(?:(?:in|on|for|at) +)?(?:the|Dr\.)?[ `'\"]*")
 _BREAKS_OFF = re.compile(r"\b(?:not|no|and|but|while|which)\b|n['’]t|;")
 # A value by which some rows may be the highest, and those that it is ranked among.
@@ -47,14 +55,12 @@ _Contest = tuple[float | None, list[float]]
 
 
 def contradictions(support: Support) -> Iterator[Fault]:
-    facts = support.facts
-    if facts.lacks_rows or facts.lacks_columns or not facts.numbers:
-        return
-    for passage in support.reading.passages[:60]:
-        text = passage.text
-        if len(text) < 600 and not passage.sentence.headings and not SUPPOSES.search(text):
-            yield from _extremes(support, passage)
-            yield from _comparisons(support, passage)
+    for passage in support.reading.passages[:60] if support.facts.numbers else ():
+        if len(passage.text) < 600 and not SUPPOSES.search(passage.text):
+            yield from _directions(support, passage)
+            if not passage.sentence.headings:
+                yield from _extremes(support, passage)
+                yield from _comparisons(support, passage)
 
 
 def _clause(support: Support, passage: Passage, place: int) -> tuple[int, int]:
@@ -68,10 +74,9 @@ def _clause(support: Support, passage: Passage, place: int) -> tuple[int, int]:
     return start, end
 
 
-def columns_meant(support: Support, text: str, naming: str = "") -> Sequence[Numbers]:
+def _columns_meant(support: Support, text: str, naming: str = "") -> Sequence[Numbers]:
     """Those that the words may be about: none if they name what the result does not have."""
     known = support.column_words.known | stems_of(support.given.asked[:500])
-    known |= {"per"} if "average" in known or "per_" in support.facts.sql else set()
     if any(not (stems_of(word) or {word}) <= known for word in _OTHER_MEASURE.findall(text)):
         return ()
     # "The biggest customer, with 28 orders" need not have the most orders.
@@ -87,7 +92,7 @@ def _extremes(support: Support, passage: Passage) -> Iterator[Fault]:
         rows, kind = rows_named(named), word.lastgroup or ""
         if not rows or _QUALIFIED.search(text, passage.sentence.start, end):
             continue
-        columns = columns_meant(support, text[start:end], text[word.start() : end])
+        columns = _columns_meant(support, text[start:end], text[word.start() : end])
         is_several = len(rows) > 1 and (len(named) > 1 or named[0].column.is_timed)
         if not columns or is_several or {"first": 0, "last": facts.size - 1}.get(kind) in rows:
             continue
@@ -135,12 +140,11 @@ def _comparisons(support: Support, passage: Passage) -> Iterator[Fault]:
         return
     one, other = passage.mentions[:2]
     gap = re.sub(r"\([^()]*\)", "", support.reading.prose.text[one.end : other.start])
+    start = one.start
     if re.match(r" *(?:\w+ )?than\b", gap):
         # "Patients wait longer at A than at B."
         start = _clause(support, passage, one.start)[0]
         gap = support.reading.prose.text[start : one.start] + gap
-    else:
-        start = one.start
     word = _COMPARES.search(gap)
     if not word or one.column is not other.column or one.rows & other.rows:
         return
@@ -151,10 +155,76 @@ def _comparisons(support: Support, passage: Passage) -> Iterator[Fault]:
     is_in_order = sign * (min(other.rows) - min(one.rows)) > 0 and not one.column.is_timed
     if is_in_order and "than" not in word[0] and "desc" not in support.facts.sql.lower():
         return
-    columns = columns_meant(support, passage.text, gap)
-    if columns and all(sign * lead(each, one.rows, other.rows) < 0 for each in columns):
+    columns = _columns_meant(support, passage.text, gap)
+    if columns and all(sign * _lead(each, one.rows, other.rows) < 0 for each in columns):
         yield start, other.end, "but the result has them the other way round"
 
 
-def lead(column: Numbers, one: Rows, other: Rows) -> float:
+def _lead(column: Numbers, one: Rows, other: Rows) -> float:
     return column.total_of(one)[0] - column.total_of(other)[0]
+
+
+def _directions(support: Support, passage: Passage) -> Iterator[Fault]:
+    """A rise that is called a fall, or the reverse."""
+    text = support.reading.prose.text
+    for figure in passage.figures[:8]:
+        is_plus = text[figure.start - 1 : figure.start] == "+"
+        if is_plus or figure.is_negative:
+            changes = _quoted_changes(support, passage, [figure])
+            yield from _against(changes, is_plus, figure.start - is_plus, figure.end)
+    words = list(_MOVES.finditer(text, passage.sentence.start, passage.sentence.end))
+    if len({word.lastgroup for word in words}) == 1 and not _TURNS.search(passage.text):
+        changes = _quoted_changes(support, passage, passage.figures[:8])
+        changes = changes or _changes_between_periods(support, passage)
+        yield from _against(changes, bool(words[0]["up"]), *words[0].span())
+
+
+def _against(changes: list[float], is_up: bool, start: int, end: int) -> Iterator[Fault]:
+    if changes and all(change < 0 if is_up else change > 0 for change in changes):
+        yield start, end, f"but the result shows a {'fall' if is_up else 'rise'}"
+
+
+def _quoted_changes(support: Support, passage: Passage, figures: list[Figure]) -> list[float]:
+    """Those that the figures state: a cell of a column of changes, or the step to a period."""
+    facts, rows = support.facts, rows_named(passage.mentions[:8])
+    is_signed = not re.search(r"\babs\b", facts.sql, re.I)
+    changes = [
+        column.values[row] or 0
+        for column in facts.numbers
+        if column.is_change and is_signed
+        for figure in figures
+        for row in islice(column.rows_with(figure, rows or None), 2)
+    ]
+    timed = next((each for each in facts.labels if each.is_timed), None)
+    if changes or not timed or not 0 < len(rows) <= 2 or len(timed.rows) != facts.size:
+        return changes
+    places = [place for place, row in enumerate(timed.in_time) if row in rows]
+    # With one period named, the change may be the one that follows it: "down 3% from May".
+    if not any(places) or (len(places) == 1 and _FROM_TO.search(passage.text)):
+        return []
+    earlier, later = (timed.in_time[place] for place in [places[0] - 1, *places][-2:])
+    for column in facts.numbers[:8]:
+        old, new = column.values[earlier] or 0, column.values[later] or 0
+        for figure in (each for each in figures if old and new and not column.has(each, rows)):
+            is_growth = figure.unit == PERCENT and figure.fits(100 * (new / old - 1))
+            changes += [new - old] if is_growth or column.states(figure, -abs(new - old)) else []
+    return changes
+
+
+def _changes_between_periods(support: Support, passage: Passage) -> list[float]:
+    facts, named = support.facts, passage.mentions
+    timed = next((each for each in facts.labels if each.is_timed), None)
+    if not timed or not all(each.column.is_timed for each in named):
+        return []
+    if len(named) == 2 and not named[0].rows & named[1].rows:
+        # "It fell in May and in June" compares neither with the other.
+        is_compared = _FROM_TO.search(passage.text) and len(named[0].rows) == len(named[1].rows)
+        periods = [each.rows for each in named if is_compared]
+    else:
+        periods = [frozenset({row}) for row in range(2) if facts.size == len(timed.periods) == 2]
+    places = {row: place for place, row in enumerate(timed.in_time)} if periods else {}
+    if not places:
+        return []
+    first, last = sorted(periods, key=lambda rows: places.get(min(rows), 0))
+    columns = _columns_meant(support, _MOVES.sub("", passage.text))
+    return [_lead(column, last, first) for column in columns]

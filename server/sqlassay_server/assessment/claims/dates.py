@@ -28,7 +28,9 @@ _DATE = re.compile(
     rf"|(?P<year>{_YEAR})(?![\w%]))"
 )
 # "There were 2019 orders" has no year.
-_BEFORE_A_FIGURE = re.compile(r"\b(?:are|were|have|had|has|found|count|counted|with|about|around) +$")
+_BEFORE_A_FIGURE = re.compile(
+    r"\b(?:are|were|have|had|has|found|count|counted|(?<!ed )with|about|around) +$"
+)
 _OTHER_DAYS = re.compile(r"(?<=[0-9a-z]) ?[-–] ?[0-9]+(?:st|nd|rd|th)?(?= |,|$)")
 
 
@@ -39,15 +41,12 @@ class Period(NamedTuple):
     readings: tuple[Parts, ...]
 
 
-def find_periods(text: str, most: int) -> list[Period]:
-    periods: list[Period] = []
-    for found in _DATE.finditer(text):
-        start, end = found.span()
-        if not (found["year"] and _BEFORE_A_FIGURE.search(text, max(0, start - 10), start)):
-            periods.append(Period(start, end, _readings(found)))
-        if len(periods) >= most:
-            break
-    return periods
+def find_periods(text: str) -> list[Period]:
+    return [
+        Period(*x.span(), _readings(x))
+        for x in _DATE.finditer(text)
+        if not (x["year"] and _BEFORE_A_FIGURE.search(text, max(0, x.start() - 10), x.start()))
+    ]
 
 
 def _readings(found: re.Match[str]) -> tuple[Parts, ...]:

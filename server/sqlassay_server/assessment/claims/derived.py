@@ -12,11 +12,13 @@ from sqlassay_server.assessment.claims.measures import PERCENT, POINTS, TIMES, f
 from sqlassay_server.assessment.claims.names import stems_of
 from sqlassay_server.assessment.claims.operations import CHANGES, Operation, is_a_share, operands_of
 from sqlassay_server.assessment.claims.scope import FEW_ROWS, MOST_COLUMNS, MOST_GROUPS, Scope
-from sqlassay_server.assessment.claims.statements import Reading, Statement
 
-_THE_REST = re.compile(r"(?i)\b(?:rest|other|remain|else|no[nt]?\b|leav|without|exclud|outs)|n't")
+_THE_REST = re.compile(
+    r"(?i)\b(?:(?:rest|no[nt]?)\b|other|remain|else|leav|without|exclud|except|outside|besides"
+    r"|apart from)|n't"
+)
 _RATE = re.compile(r"(?:\b(?:per|a|each|every) |/ ?)(?:day|week|mo|quarter|year)|(?:dai|k|th)ly")
-_AVERAGES = re.compile(r"averag|avg|mean|typical|each|apiece|around|about|roughly", re.I)
+_AVERAGES = re.compile(r"averag|avg|mean|typical|\beach|apiece|around|about|roughly", re.I)
 _PROJECTS = re.compile(r"pace|run.rate|annual|project|on track|\barr\b|(?:a|per|full) year", re.I)
 _PERIODS_IN_ANOTHER = (4, 7, 12, 30, 31, 52, 90, 365, 366)
 _BY_CHANCE = 0.25
@@ -28,13 +30,11 @@ Pair = tuple[Numbers | None, float, float]
 class Derived:
     """What follows for one statement. `known` are the figures near it that are borne out."""
 
-    def __init__(
-        self, reading: Reading, statement: Statement, known: Sequence[Figure], is_free: bool
-    ) -> None:
+    def __init__(self, scope: Scope, known: Sequence[Figure]) -> None:
+        self._scope, reading, statement = scope, scope.reading, scope.statement
         self._reading, self._facts, self._statement = reading, reading.facts, statement
         self._figure, self._passage = statement.figure, statement.passage
         self._known = [each for each in known if each is not self._figure][:MOST_GROUPS]
-        self._scope, self._is_free = Scope(reading, statement, is_free), is_free
         self._operation, self._columns = self._scope.operation, self._facts.numbers[:MOST_COLUMNS]
         self._is_share = is_a_share(reading, statement)
         self._has_rest = bool(_THE_REST.search(self._scope.words + self._passage.text[:80]))
@@ -47,9 +47,8 @@ class Derived:
         figure, size = self._figure, self._facts.size
         is_small = 1 < size <= FEW_ROWS and len(self._facts.numbers) <= MOST_COLUMNS
         is_worked_out = figure.is_exact and (self._scope.compares or self._scope.gathers)
-        is_its_share = self._is_share and self._statement.rows
-        is_free = self._is_free and not (self._statement.heading or is_its_share)
-        if not is_small or not (is_worked_out or is_free):
+        is_free = self._scope.is_free and not (self._is_share and self._statement.rows)
+        if not is_small or not (is_worked_out or (is_free and not self._statement.heading)):
             return False
         sets = [set(range(first, last)) for first, last in combinations(range(size + 1), 2)]
         sets += map(set, combinations(range(size), 2)) if size <= 6 or self._scope.compares else ()
@@ -74,8 +73,6 @@ class Derived:
             for column, one, other in self._compared():
                 scales = factors(column.measure, unit) if column else ()
                 yield from ((one - other) * scale / x for scale in scales for x in steps)
-            alike = (x for x in self._known if x.unit == (PERCENT if unit == POINTS else unit))
-            yield from (one.value - other.value for one, other in permutations(alike, 2))
         if unit not in (PERCENT, POINTS):
             yield from self._counts()
         if not is_change:
@@ -85,8 +82,6 @@ class Derived:
             yield from self._across_columns()
             # What the reply works out from its own figures.
             for a, b in permutations(self._known, 2) if self._scope.gathers else ():
-                if a.unit == b.unit == unit and self._operation is not Operation.MEAN:
-                    yield from (a.value + b.value, a.value - b.value)
                 if a.unit == unit != PERCENT and not b.unit and b.value:
                     yield a.value / b.value
 
@@ -177,7 +172,6 @@ class Derived:
         if not scope.gathers or self._statement.heading:
             return
         counts = [scope.rows_shown, len(self._passage.subjects)]
-        counts += (len(each.rows) for each in facts.labels)
         yield from (facts.row_count, *filter(None, counts), *(facts.size - x for x in counts))
         nouns = stems_of(" ".join(each.name for each in facts.labels) + " rows")
         counted = self._reading.prose.text[figure.start : figure.end + 24]
@@ -191,8 +185,6 @@ class Derived:
         """Each column's, for each set of rows that may be meant."""
         groups = self._scope.groups + [self._facts.everything] * self._scope.gathers
         groups += (rows for rows in self._scope.unnamed if len(rows) == 1)
-        if not self._scope.groups and self._facts.size <= FEW_ROWS:
-            groups += [frozenset({row}) for row in self._facts.everything]
         for rows in groups if len(self._columns) > 1 else ():
             yield [(column, column.total_of(rows)[0]) for column in self._columns]
 

@@ -9,7 +9,7 @@ from datetime import date
 from functools import cached_property
 from math import fsum, inf
 from operator import itemgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -17,11 +17,10 @@ import pyarrow.compute as pc
 from sqlassay_server.assessment.claims.dates import parts_of
 from sqlassay_server.assessment.claims.figures import Figure
 from sqlassay_server.assessment.claims.measures import Measure, factors, measure_of
-from sqlassay_server.assessment.claims.records import Source
 from sqlassay_server.assessment.forms.number_text import read_number
 from sqlassay_server.assessment.forms.period_text import Parts, read_periods
 from sqlassay_server.assessment.wording import words_of
-from sqlassay_server.model.table import Kind
+from sqlassay_server.model.table import Kind, Table
 
 MOST_ROWS, MOST_COLUMNS, MOST_CELLS = 5_000, 40, 30_000
 LONGEST_SQL = 20_000
@@ -35,6 +34,13 @@ _GROUPS = re.compile(r"\bgroup\s+by\b", re.I)
 _KEY = re.compile(r"(?:.*_)?(?:id|key|no|code|rank|rn)|.*[a-z]Id")
 
 Rows = frozenset[int]
+
+
+class Source(NamedTuple):
+    """A result, and the query that gave it."""
+
+    table: Table
+    sql: str = ""
 
 
 class Numbers:
@@ -121,8 +127,7 @@ class Labels:
 
     def __init__(self, name: str, cells: list[Any], is_text: bool, part: str = "") -> None:
         self.name, self.is_text, self._part = name, is_text, part
-        self.cells = cells
-        self.rows = _rows_by_cell(cells)
+        self.cells, self.rows = cells, _rows_by_cell(cells)
         self._are_dates = isinstance(next(iter(self.rows), None), date)
         self._indexes: dict[tuple[str, ...], dict[Any, list[int]]] = {}
 
@@ -157,8 +162,6 @@ class Labels:
     def periods(self) -> list[tuple[Parts, Sequence[int]]]:
         """What period each distinct cell is, if they all are one."""
         cells = list(self.rows)
-        if not cells:
-            return []
         parts: Sequence[Parts] = []
         if self._part:
             parts = [{self._part: int(cell)} for cell in cells]

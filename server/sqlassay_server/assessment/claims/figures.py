@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from math import inf
 
 from sqlassay_server.assessment.claims import number_words
 from sqlassay_server.assessment.claims.hedges import (
@@ -157,27 +156,19 @@ def _loose(start: int, end: int, value: float, unit: str, hedge: Hedge) -> Figur
     )
 
 
-def opened(figure: Figure) -> Figure:
-    """A bound by the letter: 900 is "over 100", though nobody would say so of it alone."""
-    span = (figure.value, inf) if figure.hedge is Hedge.OVER else (0, figure.value)
-    return replace(figure, spans=(span,))
-
-
 def _joined(figures: list[Figure], text: str) -> Iterator[Figure]:
     """Reads neighbours together: "2 hours 5 minutes", "one in five" and "$1.2–1.5M"."""
     for index, (one, other) in enumerate(pairwise(figures)):
         one, between = figures[index], text[one.end : other.start]
-        if len(between) > 30:
-            yield one
-        elif whole := _compound(one, other, between) or _one_in(one, other, between):
+        is_near = len(between) <= 30
+        if is_near and (whole := _compound(one, other, between) or _one_in(one, other, between)):
             figures[index + 1] = whole
-        elif _RANGE.fullmatch(between) and (one.unit in ("", other.unit) or " " not in between):
+            continue
+        if _RANGE.fullmatch(between) and (one.unit in ("", other.unit) or " " not in between):
             is_between = text[max(0, one.start - 8) : one.start].lower() == "between "
             if between != " and " or is_between:
                 one, figures[index + 1] = _range(one, other, between != " to ")
-            yield one
-        else:
-            yield one
+        yield one
     yield from figures[-1:]
 
 

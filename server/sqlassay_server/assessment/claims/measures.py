@@ -74,7 +74,7 @@ def measure_of(name: str, sql: str, largest: float, is_whole: bool) -> Measure:
         unit, to_percent = unit if unit in words else "", (1,)
     elif "/" in term and unit not in words and SHARES.intersection(words):
         to_percent = (100,)
-    elif unit or (is_whole and largest > 1 and not SHARES.intersection(words)):
+    elif unit or (largest > (1 if is_whole else 1000) and not SHARES.intersection(words)):
         to_percent = (1,) if _BY_100.search(sql) and not unit else ()
     elif largest <= 1 and not _BY_100.search(sql) and re.search(r"/|avg", term, re.I):
         to_percent = (1, 100) if PERCENT_WORDS.intersection(words) else (100,)
@@ -121,12 +121,10 @@ def _unit_among(words: Iterable[str]) -> str:
 
 def _term(name: str, sql: str) -> str:
     """The text of the expression that has this alias, else the name itself."""
-    place = sql.lower().find(f"as {name.lower()}") if name else -1
-    while place >= 0 and re.match(r"\w", sql[place + 3 + len(name) : place + 4 + len(name)]):
-        place = sql.lower().find(f"as {name.lower()}", place + 1) if len(sql) < 5000 else -1
-    if place < 0:
+    found = re.search(rf"as {re.escape(name.lower())}(?!\w)", sql.lower())
+    if not found or not name:
         return name
-    before, depth = sql[max(0, place - _LONGEST_TERM) : place], 0
+    before, depth = sql[max(0, found.start() - _LONGEST_TERM) : found.start()], 0
     for mark in reversed(list(re.finditer(r"[(),]|\bselect\b", before, re.I))):
         depth += {")": 1, "(": -1}.get(mark[0], 0)
         if depth < 0 or (depth == 0 and mark[0] not in "()"):

@@ -6,13 +6,14 @@ from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from sqlassay_server.assessment.claims.codes import spelled_out
+from sqlassay_server.assessment.claims.codes import Aliases, spelled_out
 from sqlassay_server.assessment.claims.facts import Facts, Labels, Numbers, Rows
 from sqlassay_server.assessment.claims.prose import MOST_FIGURES, Prose
 from sqlassay_server.assessment.wording import words_of
 
 _TOKEN = re.compile(r"[^\W_]+")
 _IS_A_HEAD = re.compile(r"(?:[- ][a-z]+)? *(?:[:|]|[–—→] )")
+_PERIOD = re.compile(r"(?<![a-z0-9])(?:q[1-4]|20[0-9]{2})(?![0-9])")
 _STARS = re.compile(r"[- ]?(?:stars?\b|★)")
 _LONGEST_NAME = 8
 COMMON = frozenset(
@@ -28,6 +29,8 @@ _IRREGULAR = {"sold": "sell", "spent": "spend", "sent": "send", "bought": "buy",
 _SYNONYMS = {"avg": "average", "mean": "average", "max": "maximum", "longest": "maximum"}
 _SYNONYMS |= {"highest": "maximum", "largest": "maximum", "min": "minimum", "lowest": "minimum"}
 _SYNONYMS |= {"shortest": "minimum", "smallest": "minimum", "qty": "quantity"}
+_Tokens = list[re.Match[str]]
+_Places = dict[str, list[int]]
 
 
 class Mention(NamedTuple):
@@ -57,7 +60,7 @@ def find_mentions(prose: Prose, facts: Facts) -> list[Mention]:
     """In their order. Where two overlap, the longer counts."""
     tokens = list(_TOKEN.finditer(prose.text))
     stems = [stem(token[0].casefold()) for token in tokens]
-    places: dict[str, list[int]] = defaultdict(list)
+    places: _Places = defaultdict(list)
     for index, word in enumerate(stems):
         places[word].append(index)
     found: list[Mention] = []
@@ -81,8 +84,7 @@ def find_mentions(prose: Prose, facts: Facts) -> list[Mention]:
 
 
 def _names(
-    column: Labels, tokens: list[re.Match[str]], stems: list[str], places: dict[str, list[int]],
-    aliases: dict[str, list[str]],
+    column: Labels, tokens: _Tokens, stems: list[str], places: _Places, aliases: Aliases
 ) -> Iterator[Mention]:
     whole: dict[tuple[str, ...], list[str]] = defaultdict(list)
     partly: dict[str, list[str]] = defaultdict(list)
@@ -113,19 +115,12 @@ def _names(
 
 def _is_a_name(token: re.Match[str], label: str) -> bool:
     """The state IN is not the word "in", nor the rating '5' every 5."""
-    written, before = token[0], token.string[max(0, token.start() - 8) : token.start()]
-    if written.isdigit():
-        return len(written) > 4
-    if re.search(r"(?i)\b(?:query|sql|this|it|which) $", before) and written.endswith("s"):
-        # The verb of "this returns" is not the status.
-        return False
+    written = token[0]
     is_word = written.lower() not in COMMON and (len(written) > 2 or written.isupper())
-    return is_word or written == label.strip()
+    return len(written) > 4 if written.isdigit() else is_word or written == label.strip()
 
 
-def _keys(
-    column: Labels, tokens: list[re.Match[str]], places: dict[str, list[int]]
-) -> Iterator[Mention]:
+def _keys(column: Labels, tokens: _Tokens, places: _Places) -> Iterator[Mention]:
     """Such as "customer 17", "#17" and a line that opens with "17:", for a `customer_id`."""
     nouns = {*map(stem, words_of(column.name)), "id"}
     for word in filter(str.isdecimal, places):
@@ -160,7 +155,7 @@ def rows_named(mentions: Iterable[Mention]) -> Rows:
 
 def _telling(text: str) -> frozenset[str]:
     """With the periods by which `sales_2024` and `q1_sales` differ from their neighbours."""
-    return stems_of(text).union(re.findall(r"(?<![a-z0-9])(?:q[1-4]|20[0-9]{2})(?![0-9])", text.lower()))
+    return stems_of(text).union(_PERIOD.findall(text.lower()))
 
 
 class ColumnWords:
@@ -175,7 +170,7 @@ class ColumnWords:
             word: column
             for column, words in names.items()
             for word in words
-            if (len(word) > 2 or word[1:].isdigit()) and sum(word in other for other in names.values()) == 1
+            if (word[2:] or word[1:].isdigit()) and sum(word in x for x in names.values()) == 1
         }
 
     def named_in(self, text: str) -> list[Numbers]:

@@ -48,7 +48,6 @@ _OVERRULES = any_of(
 _CONCLUDES = any_of(
     r"so leav(?:es|ing) making after once net remov\w+ adjust\w+ now today only total_is call_it"
 )
-_IS_ANOTHER_MEASURE = any_of(r"per a_(?:day|week|month) each average median largest smallest")
 _IS_A_REMARK = any_of(
     r"""if would for_(?:context|reference|comparison|scale) check\w* another others? further
     (?:in|ex)clud\w+ let_me want overall left_out"""
@@ -118,8 +117,6 @@ def _competes(own: Spot, rival: Spot, between: str) -> bool:
     if own.has(_OVERRULES, lead_in) or (rival.is_bold and not own.is_bold):
         return True
     is_remark = own.has(_IS_A_REMARK, lead_in + rival.after)
-    if is_later and own.has(_IS_ANOTHER_MEASURE, rival.clause):
-        return False
     if is_later and rival.is_derived:
         return is_nearer and not (is_remark or own.is_bold)
     is_opposed = own.sentence is rival.sentence and _OPPOSES.fullmatch(between)

@@ -25,8 +25,8 @@ _CODE = re.compile(
 _TICKED = re.compile(r"`(?:([-$€£]{0,2}[0-9][0-9,.]{0,30}[%kKM]?)|[^`\n]{0,500})`")
 _NO_FIGURES = re.compile(
     r"`[^`\n]{0,500}`|(?m:^)[ >#|]{0,12}[0-9]{1,3}[.)](?= )|\([1-9]\)(?= [a-z])|\[[0-9]{1,3}\]"
-    r"|\b(?:(?i:id|no\.|number(?= #| [0-9]\b)|step|rank|code|version|option|query|line|sku) |[A-Z]{1,8}-)"
-    r"#?[0-9][0-9.-]{0,40}(?![,0-9])|\b[0-9]{1,12}(?:[-/][0-9]{1,12}){2,8}"
+    r"|\b(?:(?i:id|no\.|number(?= [0-9]\b)|step|rank|code|version|option|query|line|sku) "
+    r"|[A-Z]{1,8}-)#?[0-9][0-9.-]{0,40}(?![,0-9])|\b[0-9]{1,12}(?:[-/][0-9]{1,12}){2,8}"
     r"|\b[0-9]{2}/[0-9]{2} split"
 )
 _BREAK = re.compile(
@@ -76,11 +76,11 @@ class Prose:
             text = text[: max(ends[:2]) + 1 or ends[2] + 1]
         self.original = text
         # Each version keeps every character's place.
-        self.text = _CODE.sub(_blank, text).replace("*", " ").replace("\r", " ")
-        self.text = _TICKED.sub(lambda x: f" {x[1]} " if x[1] else x[0], self.text)
+        text = _CODE.sub(_blank, text).replace("*", " ").replace("\r", " ")
+        self.text = _TICKED.sub(lambda x: f" {x[1]} " if x[1] else x[0], text)
         self.is_english = len(_FOREIGN.findall(self.text)) <= len(_ENGLISH.findall(self.text))
         self.sentences = list(self._sentences())
-        self.periods = find_periods(self.text, MOST_CHARACTERS)
+        self.periods = find_periods(self.text)
 
     def of(self, sentence: Sentence) -> str:
         return self.text[sentence.start : sentence.end]
@@ -99,8 +99,6 @@ class Prose:
         return figures
 
     def heading_at(self, sentence: Sentence, place: int) -> tuple[int, int] | None:
-        if not sentence.headings:
-            return None
         cell = self.text[sentence.start : place].lstrip().removeprefix("|").count("|")
         return sentence.headings[cell] if cell < len(sentence.headings) else None
 

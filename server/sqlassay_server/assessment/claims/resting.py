@@ -3,16 +3,15 @@
 from collections.abc import Sequence
 
 from sqlassay_server.assessment.claims.plainness import Spot, is_the_answer
-from sqlassay_server.assessment.claims.records import Claim
 from sqlassay_server.assessment.claims.stating import are_alike
 from sqlassay_server.assessment.claims.support import Basis, Support
 
 _Span = tuple[int, int]
 
 
-def presents(support: Support, rivals: Sequence[Support], claims: Sequence[Claim]) -> bool:
-    """`claims` are what none of the results bears out."""
-    own, unsupported = _evidence(support), {(each.start, each.end) for each in claims}
+def presents(support: Support, rivals: Sequence[Support], unsupported: set[_Span]) -> bool:
+    """`unsupported` is what none of the results bears out."""
+    own = _evidence(support)
     figures = {(x.figure.start, x.figure.end): x.figure for x in support.statements}
     # A figure from nowhere may be a remark. Given to one of the rows, it contradicts the result.
     loose = {(x.figure.start, x.figure.end) for x in support.statements if not x.rows}

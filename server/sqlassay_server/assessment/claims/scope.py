@@ -26,7 +26,8 @@ _COMPARES = re.compile(
 _GATHERS = re.compile(
     r"\b(?:totals?|sum\w*|add\w*|plus|together|combined|overall|altogether|all|across|averag\w+"
     r"|avg|mean|median|typical\w*|rest|others?|remain\w+|top|bottom|first|last|both|between|per"
-    r"|each|of|cumulative|running|through|half|so far|to date|else)\b",
+    r"|each|of|cumulative|running|through|half|so far|to date|else|since|besides|apart"
+    r"|until|without|except|exclud\w+|^ *(?:by|from|start\w+))\b",
     re.I,
 )
 _THROUGH = re.compile(r" ?(?:[-–—]|(?:\w+ )?(?:to|through|until|and|bis|à|a)(?: [a-z]+){0,3}) ?")
@@ -34,9 +35,9 @@ FEW_ROWS, MOST_COLUMNS, MOST_GROUPS = 12, 6, 8
 
 
 class Scope:
-    def __init__(self, reading: Reading, statement: Statement, is_free: bool = True) -> None:
+    def __init__(self, reading: Reading, statement: Statement, is_free: bool) -> None:
         self.reading, self.facts, self.statement = reading, reading.facts, statement
-        self.figure, self.passage = statement.figure, statement.passage
+        self.figure, self.passage, self.is_free = statement.figure, statement.passage, is_free
         self.words = statement.heading or self.passage.text[:600]
         if not is_free and not statement.heading:
             # Only its own clause, or what opens a list of such, can say that it was worked out.
@@ -80,17 +81,16 @@ class Scope:
             few = range(size) if size <= FEW_ROWS and not self.groups else column.ranked[:1]
             parts += (frozenset({row}) for row in few)
         alike = (x for x in self.statement.fellows[:8] if x.figure.unit == self.figure.unit)
-        if not self.statement.rows or next(alike, self.statement) is not self.statement:
-            # The second share in "mail has 8%, and 3% are unknown" is not mail's.
-            parts += (frozenset({row}) for row in self.reading.nameless)
+        if size <= FEW_ROWS and next(alike, None) is not self.statement and self.facts.labels:
+            # In "mail has 8%, and 3% are unknown", the second share is that of a row with no name.
+            cells = self.facts.labels[0].cells
+            parts += (frozenset({row}) for row, cell in enumerate(cells) if cell in (None, ""))
         # "The API's share slipped" is about its row in each year.
         parts += (frozenset({row}) for x in self.groups[:2] if 1 < len(x) <= 3 for row in x)
         named = self.passage.subjects or self.groups
         # In "it averaged 21, from 12 in May to 30 in June", the months are not what is averaged.
-        has_passed = self.operation is Operation.MEAN and not within(
-            self.passage.mentions, 0, self.figure.start
-        )
-        if self.gathers and len(named) > 1 and (self.statement.rows or not has_passed):
+        is_ahead = not (self.statement.rows or within(self.passage.mentions, 0, self.figure.start))
+        if self.gathers and len(named) > 1 and not (is_ahead and self.operation is Operation.MEAN):
             parts.append(together := frozenset[int]().union(*named))
             text, names = self.reading.prose.text, pairwise(self.passage.mentions[:MOST_GROUPS])
             if any(_THROUGH.fullmatch(text, one.end, other.start) for one, other in names):
@@ -106,8 +106,6 @@ class Scope:
     def _set_sizes(self) -> set[int]:
         """How many rows the sentence may take from an end: "the top three", "the rest"."""
         counts = {x.value for x in self.passage.figures[:MOST_GROUPS] if x is not self.figure}
-        if re.search(r"\b(?:half|H[12])\b", self.words):
-            counts |= {self.facts.size // 2, 6}
         if re.search(r"(?i)\b(?:rest|others?|remain\w+|th[eo]se|the[ym]|together)\b", self.words):
             counts.add(self.rows_shown)
         return {int(x) for x in counts if 0 < x < self.facts.size and x == int(x)}
@@ -130,11 +128,8 @@ class Scope:
         rows += ((min(x), max(x)) for x in self.unnamed if len(x) == 2)
         if not self.passage.subjects:
             rows += [(0, size - 1), (ranked[0], ranked[-1]), (ranked[0], ranked[:2][-1])]
-            rows += [(x - 1, x) for x in range(1, size)][-1 if groups else -FEW_ROWS :]
         sets = [*combinations(groups, 2), *((frozenset({x}), frozenset({y})) for x, y in rows)]
         sets += [(x, frozenset[int]().union(*groups) - x) for x in groups[:4] if groups[2:]]
-        for count in self._set_sizes if self.gathers else ():
-            sets.append((frozenset(range(count)), frozenset(range(size - count, size))))
         yield from ((column.total_of(one)[0], column.total_of(other)[0]) for one, other in sets)
         for total, _ in map(column.total_of, groups if self.gathers else ()):
             yield from ((total, column.total / len(ranked)), (total, column.total - total))
@@ -147,5 +142,4 @@ class Scope:
         if len(group) == 1 and row in ranked and not self.statement.heading:
             place = ranked.index(row)
             near |= {0, ranked[0], *ranked[max(0, place - 1) : place + 2]}
-        near |= {0} if "vs" in self.words.lower() else set()
         return [(row, other) for other in near - {row} if 0 <= other < self.facts.size]

@@ -84,14 +84,6 @@ class Reading:
         self.end = self.passages[-1].sentence.end if self.passages else 0
         self.is_whole = len(self.passages) == len(prose.sentences) and not prose.is_cut
 
-    @cached_property
-    def nameless(self) -> list[int]:
-        """The rows of a small result that a reply must call by words of its own."""
-        cells = self.facts.labels[0].cells if self.facts.labels and self.facts.size <= 12 else ()
-        named = {row for each in self.mentions for row in each.rows} if cells else ()
-        rows = (row for row, cell in enumerate(cells) if not cell or str(cell).isupper())
-        return [row for row in rows if row not in named]
-
     def before(self, statement: Statement, length: int = 40) -> str:
         start = statement.figure.start
         return self.prose.text[max(statement.passage.sentence.start, start - length) : start]
@@ -156,9 +148,7 @@ class Reading:
         turns = CLAUSE_END.search(lead[:40]) or _TURN.search(lead[:40].replace("from", ""))
         if len(lead) < 40 and _LEADS_TO_A_NAME.fullmatch(lead) and not turns:
             ends = (x.start for x in right if CLAUSE_END.search(text, right[0].end, x.start))
-            # Two names with a comma between them are more often in two clauses.
-            is_a_list = len(right) > 2 or "," not in text[right[0].end : right[-1].start]
-            if not is_a_list or not is_listed(text, right):
+            if not is_listed(text, right):
                 right = list(within(right, 0, next(ends, len(text))))
             is_joined = has_left and not CLAUSE_END.search(gap.strip(" :(—–")) and " to " not in gap
             return left + right if is_joined else right

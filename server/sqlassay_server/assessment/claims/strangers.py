@@ -9,9 +9,8 @@ from sqlassay_server.assessment.claims.dates import Period, agree, find_periods
 from sqlassay_server.assessment.claims.facts import Labels, Rows
 from sqlassay_server.assessment.claims.names import Mention, stems_of
 from sqlassay_server.assessment.claims.prose import within
-from sqlassay_server.assessment.claims.records import Fault
 from sqlassay_server.assessment.claims.statements import CLAUSE_END, Passage
-from sqlassay_server.assessment.claims.support import Support
+from sqlassay_server.assessment.claims.support import Fault, Support
 from sqlassay_server.assessment.wording import code
 
 YES_OR_NO = re.compile(r"\W*(?P<word>(?P<yes>yes|yep)|no|nope)\b(?= *(?:[,.!:;—–-]|$))", re.I)
@@ -55,7 +54,7 @@ _IS_A_CODE = re.compile(r"[A-Z0-9_.-]{1,5}|.{0,2}")
 
 def strangers(support: Support) -> Iterator[Fault]:
     facts = support.facts
-    if facts.lacks_rows or facts.lacks_columns or not support.reading.is_whole:
+    if not support.reading.is_whole:
         return
     passages = [x for x in support.reading.passages[:100] if not SUPPOSES.search(x.text[:600])]
     yield from _dates(support, passages)
@@ -83,8 +82,7 @@ def _none(support: Support) -> Iterator[Fault]:
     found = NONE_OF.match(passages[0].text)
     is_of_it = found and (not found["noun"] or stems_of(found["noun"]) & support.given.stems)
     if found and is_of_it and not support.statements:
-        start = passages[0].sentence.start
-        why = f"but the result is {facts.numbers[0].total:,.10g}"
+        start, why = passages[0].sentence.start, f"but the result is {facts.numbers[0].total:,.10g}"
         yield start + found.start("no"), start + found.end("noun"), why
 
 
@@ -92,7 +90,7 @@ def _other_answer(support: Support, passages: list[Passage]) -> Iterator[Fault]:
     """In place of the one row's name."""
     columns = [c for c in support.facts.labels if c.is_text and c.cells[0] and not c.is_timed]
     is_mentioned = any(each.column in columns for each in support.reading.mentions)
-    label = " ".join(column.cells[0] for column in columns[:2])
+    label, text = " ".join(column.cells[0] for column in columns[:2]), support.reading.prose.text
     if not support.reading.prose.is_english or not any(map(str.isalpha, label)):
         return
     for passage in passages[:3]:
@@ -105,17 +103,16 @@ def _other_answer(support: Support, passages: list[Passage]) -> Iterator[Fault]:
             is_alike &= label.islower() or not name.islower()
             is_about_it = len(passage.text) < len(name) + 24
             is_about_it |= bool(SINGLES_OUT.search(passage.text))
-            is_about_it |= found.re is _ANSWERS[0] and not name.islower()
             start, end = (passage.sentence.start + at for at in found.span("name"))
             if is_mentioned:
                 # The right name in passing does not excuse another as the winner.
                 clause = CLAUSE_END.split(passage.text[: found.start("name")])[-1]
                 is_new = name.istitle() and not within(passage.mentions, start, end)
                 # Nor as the first of whom the question's own word is said.
-                won = _WINS.search(support.reading.prose.text, 0, passage.sentence.end)
-                is_asked = won and won[0] in support.given.asked and end <= won.start()
-                is_asked = is_asked and won and not CLAUSE_END.search(won.string, end, won.start())
-                is_about_it = is_new and bool(_WINS.search(clause) or is_asked)
+                won = _WINS.search(text, 0, passages[0].sentence.end)
+                if won and won[0] in support.given.asked and end <= won.start():
+                    clause += "" if CLAUSE_END.search(text, end, won.start()) else f" {won[0]}"
+                is_about_it = is_new and bool(_WINS.search(clause))
             if is_alike and is_about_it and _is_strange(support, name, label):
                 yield start, end, f"but the result is {code(label)}"
                 return
@@ -210,7 +207,7 @@ def _is_its_date(period: Period, columns: list[Labels], row: int) -> bool | None
 
 
 def _is_given(support: Support, period: Period) -> bool:
-    given = support.given.prose.periods[:40] + find_periods(support.facts.sql[:2000], 10)
+    given = support.given.prose.periods[:40] + find_periods(support.facts.sql[:2000])[:10]
     return any(
         x.items() <= y.items() for x in period.readings for each in given for y in each.readings
     )

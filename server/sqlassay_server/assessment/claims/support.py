@@ -4,23 +4,29 @@ import re
 from collections.abc import Container
 from dataclasses import replace
 from enum import Enum, auto
-from math import isclose
+from math import inf, isclose
 
 from sqlassay_server.assessment.claims.asides import is_aside, is_asserted
 from sqlassay_server.assessment.claims.derived import Derived
 from sqlassay_server.assessment.claims.facts import Facts, Numbers
-from sqlassay_server.assessment.claims.figures import Figure, opened
+from sqlassay_server.assessment.claims.figures import Figure
 from sqlassay_server.assessment.claims.given import Given
+from sqlassay_server.assessment.claims.hedges import Hedge
 from sqlassay_server.assessment.claims.measures import PERCENT, TIMES, factors
 from sqlassay_server.assessment.claims.names import ColumnWords
 from sqlassay_server.assessment.claims.operations import operation_of
 from sqlassay_server.assessment.claims.prose import Prose
+from sqlassay_server.assessment.claims.scope import Scope
 from sqlassay_server.assessment.claims.statements import Reading, Statement
 from sqlassay_server.assessment.wording import code
 
 # For how many figures a derivation is sought in vain.
 TRIES = 12
+_IS_A_BASE = re.compile(r"\b(?:of (?:\w+ )?|(?:than|below|above|against|versus) [^,;0-9]*)$")
+_IS_FAR = re.compile(r"[,;] (?!with |at )[a-z]|(?: [a-z]+){4}")
 _DIFFERS = re.compile(r" +(?:\w+ )?(?:more|fewer|less|higher|lower|ahead|behind)\b")
+# Where a part of a reply starts and ends that the result does not bear out, and why not.
+Fault = tuple[int, int, str]
 
 
 class Basis(Enum):
@@ -68,8 +74,9 @@ class Support:
                 self.bases[index] = Basis.ASIDE
                 continue
             # Until a row's own figure is given, one that stands beside its name is taken for it.
-            is_free = not is_a_cell or self._has_its_cells(statement, cells)
-            derived = Derived(self.reading, statement, self._known_near(index, elsewhere), is_free)
+            is_free = not is_a_cell or self._may_be_no_cell(statement, cells)
+            known = self._known_near(index, elsewhere)
+            derived = Derived(Scope(self.reading, statement, is_free), known)
             if derived.follows() or (basis is Basis.NONE and derived.follows_from_any_rows()):
                 self.bases[index] = Basis.DERIVED
                 # A success ends the search early, and a table's cell has few candidates.
@@ -77,8 +84,11 @@ class Support:
             else:
                 left -= 1
 
-    def _has_its_cells(self, statement: Statement, cells: list[Statement]) -> bool:
-        """Whether the reply gives a cell of its row, and one for each column that it names."""
+    def _may_be_no_cell(self, statement: Statement, cells: list[Statement]) -> bool:
+        """Whether its row is named in passing, or has its cell in each column that is named."""
+        gap = self.reading.prose.text[statement.owners[-1].end : statement.figure.start]
+        if statement.figure.is_exact and not statement.heading and _IS_FAR.search(gap):
+            return True
         own = [each.figure for each in cells if each.rows == statement.rows][:8]
         named = self.column_words.named_in(statement.heading or self.reading.clause_of(statement))
         return bool(own) and all(any(c.has(x, statement.rows) for x in own) for c in named)
@@ -114,8 +124,6 @@ class Support:
 
     def _at_first_sight(self, statement: Statement) -> Basis:
         figure, rows, numbers = statement.figure, statement.rows or None, self.facts.numbers
-        if figure.is_bound and self.given.has(figure):
-            return Basis.GIVEN
         if len(statement.passage.subjects) > 1 and _DIFFERS.match(self.reading.after(statement)):
             # "100 more than the app" is no row's own figure, unless a column holds changes.
             numbers = [column for column in numbers if column.is_change]
@@ -148,7 +156,8 @@ class Support:
         """Whether it is a bound that holds by the letter, as in "all are under 5%"."""
         if not statement.figure.is_bound:
             return False
-        wide = opened(statement.figure)
+        size, is_over = statement.figure.value, statement.figure.hedge is Hedge.OVER
+        wide = replace(statement.figure, spans=((size, inf) if is_over else (0, size),))
         named = self.column_words.named_in(self.reading.clause_of(statement))
         columns = named or (self.facts.numbers if len(self.facts.numbers) == 1 or wide.unit else [])
         # Without a unit, a bound is not on cents as dollars or on a fraction as a percentage.
@@ -182,7 +191,7 @@ class Support:
         if len(named) != 1 or named[0] in columns or not factors(named[0].measure, figure.unit):
             return False
         # In "88% of the 5,200 calls were answered", the words are about the part.
-        is_a_whole = re.search(r"\bof (?:\w+ )?$", self.reading.before(statement))
+        is_a_whole = _IS_A_BASE.search(self.reading.before(statement))
         if is_a_whole or (figure.unit and named[0].measure.is_count):
             return False
         if not statement.heading:
