@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from math import inf
 
 from sqlassay_server.assessment.claims import number_words
 from sqlassay_server.assessment.claims.hedges import (
@@ -44,6 +43,8 @@ _AFTER_A_FRACTION = re.compile(
     r"|are|were|is|was|have|had|came|come|went|\w+ed|from|to|in|each|and)\b)"
 )
 _NO_MULTIPLE = re.compile(r"[- ](?:check|count|book|charg|quot|precision|digit)")
+# The "m" of "2h 5m" and "8m 38s", with a dot where its digits end.
+_MINUTES = re.compile(r"h ?[0-9]+·m\b|·m [0-9]+s\b")
 _RANGE = re.compile(r" ?[-–—] ?| to | and ")
 _ONE_IN = re.compile(r" (?:[a-z]+ ){0,3}?(?:in|(out of))(?: every)? ")
 
@@ -123,6 +124,8 @@ def _suffixes(text: str, end: int, currency: str) -> tuple[float, str, int]:
     multiple, unit = 1.0, "$" if currency else ""
     if currency in ("€", "£", "EUR", "GBP"):
         unit = unit_named(currency)
+    if not currency and _MINUTES.search(text[max(0, end - 5) : end] + "·" + text[end : end + 6]):
+        return 1, "minute", end + 1
     if (suffix := _SUFFIX.match(text, end)) and (word := suffix[2].lower()) in MULTIPLES:
         # Alone, "5 m" and "5mm" are lengths.
         is_length = suffix[2] in ("m", "mm") and not currency and (suffix[1] or word == "mm")
@@ -153,27 +156,19 @@ def _loose(start: int, end: int, value: float, unit: str, hedge: Hedge) -> Figur
     )
 
 
-def opened(figure: Figure) -> Figure:
-    """A bound by the letter: 900 is "over 100", though nobody would say so of it alone."""
-    span = (figure.value, inf) if figure.hedge is Hedge.OVER else (0, figure.value)
-    return replace(figure, spans=(span,))
-
-
 def _joined(figures: list[Figure], text: str) -> Iterator[Figure]:
     """Reads neighbours together: "2 hours 5 minutes", "one in five" and "$1.2–1.5M"."""
     for index, (one, other) in enumerate(pairwise(figures)):
         one, between = figures[index], text[one.end : other.start]
-        if len(between) > 30:
-            yield one
-        elif whole := _compound(one, other, between) or _one_in(one, other, between):
+        is_near = len(between) <= 30
+        if is_near and (whole := _compound(one, other, between) or _one_in(one, other, between)):
             figures[index + 1] = whole
-        elif _RANGE.fullmatch(between) and (one.unit in ("", other.unit) or " " not in between):
+            continue
+        if _RANGE.fullmatch(between) and (one.unit in ("", other.unit) or " " not in between):
             is_between = text[max(0, one.start - 8) : one.start].lower() == "between "
             if between != " and " or is_between:
                 one, figures[index + 1] = _range(one, other, between != " to ")
-            yield one
-        else:
-            yield one
+        yield one
     yield from figures[-1:]
 
 

@@ -137,6 +137,9 @@ class Reading:
         self, figure: Figure, left: list[Mention], right: list[Mention], is_last: bool
     ) -> list[Mention]:
         text = self.prose.text
+        if len(left) > 1 and left[-2].column is left[-1].column and not is_listed(text, left[-2:]):
+            # In "January was good, but July had 40", the first name is another clause's.
+            left = left[-1:] if "," in text[left[-2].end : left[-1].start] else left
         gap = text[left[-1].end : figure.start] if left else ""
         has_left = left and len(gap) < 120 and not _TURN.search(gap)
         lead = text[figure.end : right[0].start] if right and is_last else ","
@@ -145,9 +148,7 @@ class Reading:
         turns = CLAUSE_END.search(lead[:40]) or _TURN.search(lead[:40].replace("from", ""))
         if len(lead) < 40 and _LEADS_TO_A_NAME.fullmatch(lead) and not turns:
             ends = (x.start for x in right if CLAUSE_END.search(text, right[0].end, x.start))
-            # Two names with a comma between them are more often in two clauses.
-            is_a_list = len(right) > 2 or "," not in text[right[0].end : right[-1].start]
-            if not is_a_list or not is_listed(text, right):
+            if not is_listed(text, right):
                 right = list(within(right, 0, next(ends, len(text))))
             is_joined = has_left and not CLAUSE_END.search(gap.strip(" :(—–")) and " to " not in gap
             return left + right if is_joined else right
