@@ -25,6 +25,9 @@ results:
     asked: What share of invoices is late?
     sql: SELECT avg(is_late::INT) AS share FROM invoices
     columns: {share: [0.2034]}
+  tested:
+    sql: SELECT avg((wait_minutes <= 5)::INT) AS prompt FROM repairs
+    columns: {prompt: [0.823]}
   hours: {asked: How long does a repair take?, columns: {avg_hours: [84.25]}}
   city: {asked: Which city has the most shops?, columns: {city: [Porto]}}
   other_city: {columns: {city: [Braga]}}
@@ -69,6 +72,8 @@ results:
   span: {columns: {first_day: [2021-03-04], last_day: [2022-08-19]}}
 
 claims:
+  tested:
+    - 82.3% were seen promptly.
   count:
     - ""
     - There were 991 paid invoices over $200 (20,000 cents) in 2024.

@@ -23,6 +23,8 @@ _COUNTS = re.compile(r"\s*(?:count(?:_star|_if)?)\s*\([^/*]*(?:\*\s*\))?[^/*]*",
 _SCALES = re.compile(r"[*/]\s*\(?\s*[0-9.]|[0-9]\s*\*|extract|epoch|date_?diff", re.I)
 _DIVIDES = re.compile(r"/\s*\(?\s*(?:10{2,}|1e)|0?\.01\b")
 _BY_100 = re.compile(r"\*\s*100\b|\b100(?:\.0*)?\s*\*")
+# A column that is only tested, as in `avg(delay_minutes <= 5)`, lends the value no unit.
+_MEASURED = re.compile(r"\b\w*_\w+\b(?!\s*(?:[<>=!]|(?:not|between|is|in)\b))", re.I)
 _LONGEST_TERM = 400
 
 
@@ -68,7 +70,7 @@ def measure_of(name: str, sql: str, largest: float, is_whole: bool) -> Measure:
         return Measure(is_count=True)
     unit = _unit_among(words) if name.isidentifier() else ""
     if not unit and not _SCALES.search(term):
-        unit = _unit_among(words_of(" ".join(re.findall(r"\w*_\w+", term))))
+        unit = _unit_among(words_of(" ".join(_MEASURED.findall(term))))
     to_percent: tuple[float, ...] = (1, 100)
     if _BY_100.search(term):
         unit, to_percent = unit if unit in words else "", (1,)
