@@ -110,6 +110,12 @@ def conversations(scores: Scores) -> str:
     return f"{percent(share)}: {round(share * count):,} of {count:,} are good in every turn"
 
 
+def asked_back(scores: Scores) -> str:
+    """Empty where the agent never asked a question in place of an answer."""
+    count = scores["clarifications"]
+    return f"{count:,} of the misses" if count else ""
+
+
 def broken_turn(broken: Mapping[str, Any]) -> str:
     """Where a conversation first went wrong."""
     also = f", and {len(broken['also_broken']):,} later" if broken["also_broken"] else ""

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterator
 from typing import Any
 
 import jmespath
@@ -39,11 +40,16 @@ def is_null_at(path: str, document: Any) -> bool:
     return bool(search(path, _nulls_as_text(document)) == "")
 
 
-def holds_sql(value: Any, depth: int = 50) -> bool:
-    if depth and isinstance(value, dict | list):
-        items = value.values() if isinstance(value, dict) else value
-        return any(holds_sql(item, depth - 1) for item in items)
-    return isinstance(value, str) and bool(extract_sql(value))
+def texts_in(value: Any, depth: int = 50) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif depth and isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from texts_in(item, depth - 1)
+
+
+def holds_sql(value: Any) -> bool:
+    return any(map(extract_sql, texts_in(value)))
 
 
 def error_in(document: Any) -> str:

@@ -1,7 +1,6 @@
 """Gathers one answer from a stream's events, and never a part of one that broke off."""
 
 import re
-from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
 
@@ -15,6 +14,7 @@ from sqlassay_server.agents.documents import (
     is_unfinished,
     search,
     stated_error,
+    texts_in,
     to_json,
 )
 from sqlassay_server.agents.outage import Outage, refuse_if_too_long
@@ -36,7 +36,7 @@ def read_stream(stream: Stream, settings: OwnAgentSettings) -> Reply:
     refuse_if_too_long(len(found.prose))
     # One token of the prose may well look like SQL.
     pieces = set(_pieces(events, settings))
-    others = [text for text in dict.fromkeys(_texts_in(events)) if text not in pieces]
+    others = [text for text in dict.fromkeys(texts_in(events)) if text not in pieces]
     # A stream that says it is complete, and in which a path of the user's finds no SQL, has none.
     has_none = stream.is_done and events and search(settings.sql_path, events) == []
     if has_none and not holds_sql([*pieces, *others, *stream.texts]) and not found.is_answer:
@@ -171,11 +171,3 @@ def _rows(settings: OwnAgentSettings, events: list[Any]) -> Any:
         for each in given
     )
     return [row for batch in given for row in batch] if given and are_batches else given or None
-
-
-def _texts_in(value: Any, depth: int = 50) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif depth and isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _texts_in(item, depth - 1)

@@ -8,12 +8,11 @@ from dataclasses import asdict
 from typing import Any
 from urllib.parse import quote
 
-from sqlassay_server.agents.outage import Outage
+from sqlassay_server.agents.outage import Unaskable
 from sqlassay_server.agents.settings import CallSettings
 from sqlassay_server.agents.templates import (
     HEADER_VALUE,
     MEMORY_FIELDS,
-    REQUEST_FIELDS,
     chat_turns,
     fill,
     history_text,
@@ -23,13 +22,6 @@ from sqlassay_server.agents.templates import (
 )
 from sqlassay_server.model.answer import Question
 from sqlassay_server.model.product import Product
-
-
-class Unaskable(Outage):
-    """This case cannot be put to the agent, though others may."""
-
-    def __init__(self, detail: str) -> None:
-        super().__init__("not asked", detail, retry=False)
 
 
 class Filling:
@@ -42,7 +34,7 @@ class Filling:
         # An empty id would join all the cases that stand alone into one conversation.
         self._conversation = question.conversation or uuid.uuid4().hex
         self._now = present_of(question, product)
-        for name in sorted(settings.placed().difference(REQUEST_FIELDS)):
+        for name in sorted(settings.variables_needed()):
             # A service may well take an empty name for its default user.
             if not question.variables.get(name):
                 raise Unaskable(
@@ -52,12 +44,12 @@ class Filling:
     def request(self, template: Mapping[str, Any] | None = None) -> dict[str, Any]:
         if template is None:
             return self._usual_request()
-        values = self._values(placeholders(template))
+        placed = placeholders(template)
         history = [asdict(turn) for turn in self._question.history]
-        messages = [asdict(turn) for turn in chat_turns(self._question, placeholders(template))]
+        messages = [asdict(turn) for turn in chat_turns(self._question, placed)]
         variables = dict(self._question.variables)
         whole = {"history": history, "messages": messages, "variables": variables}
-        return dict(fill(template, values, whole))
+        return dict(fill(template, self._values(placed), whole))
 
     def headers(self, headers: Mapping[str, str]) -> dict[str, str]:
         filled: dict[str, str] = self._setting("headers", headers)

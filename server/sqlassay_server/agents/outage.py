@@ -23,6 +23,13 @@ class Outage(Exception):
         self.retry_after = retry_after
 
 
+class Unaskable(Outage):
+    """This case cannot be put to the agent, though others may."""
+
+    def __init__(self, detail: str) -> None:
+        super().__init__("not asked", detail, retry=False)
+
+
 class CutOff(Outage):
     """The reply hit a size limit, and would hit it again."""
 

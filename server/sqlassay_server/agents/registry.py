@@ -12,7 +12,6 @@ from sqlassay_server.agents.kinds.plugin import PluginAgent, PluginSettings
 from sqlassay_server.agents.respondent import Respondent
 from sqlassay_server.agents.secrets import is_secret_name
 from sqlassay_server.agents.settings import AnswersSettings, CallSettings
-from sqlassay_server.agents.templates import REQUEST_FIELDS
 from sqlassay_server.model.environment import Environment
 from sqlassay_server.model.errors import InvalidInput, MissingDriver
 from sqlassay_server.model.product import Settings
@@ -91,7 +90,7 @@ def variables_needed(settings: Settings) -> set[str]:
     kind, rest = _split(settings)
     if kind == ANSWERS_KIND:
         return set()
-    return checked(_settings_of(kind), rest, "agent").placed().difference(REQUEST_FIELDS)
+    return checked(_settings_of(kind), rest, "agent").variables_needed()
 
 
 def model_of(settings: Settings) -> str:

@@ -219,8 +219,9 @@ def _without_log_lines(text: str, settings: OwnAgentSettings) -> str:
         is_whole = queries or table or kind_in(found.kind) or document.get("reply")
         if is_whole and not (whole or has_erred):
             whole = text[start:end]
-        has_erred = has_erred or bool(error_in(document))
-        if error_in(document) or not objects:
+        is_error = bool(error_in(document))
+        has_erred = has_erred or is_error
+        if is_error or not objects:
             objects.append(text[start:end])
     return whole or objects[-1]
 

@@ -20,7 +20,7 @@ from pydantic import (
 
 from sqlassay_server.agents.agent import Agent, AgentContext
 from sqlassay_server.agents.secrets import check_variable_name
-from sqlassay_server.agents.templates import PLACEHOLDER, placeholders
+from sqlassay_server.agents.templates import PLACEHOLDER, REQUEST_FIELDS, placeholders
 from sqlassay_server.model.environment import VARIABLE
 
 USUAL_KEY_VARIABLE = "OPENAI_API_KEY"
@@ -155,6 +155,10 @@ class CallSettings(Keys):
     def placed(self, *keys: str) -> set[str]:
         """The placeholders that were written under these keys, or under any."""
         return {name for key in keys or self.templates for name in self._placed.get(key, ())}
+
+    def variables_needed(self) -> set[str]:
+        """The placeholders that only a case's variables can fill."""
+        return self.placed().difference(REQUEST_FIELDS)
 
     def open(self, context: AgentContext) -> Agent:
         """The agent of a built-in kind. It uses no network, and may load its SDK only now."""

@@ -21,6 +21,7 @@ from sqlassay_server.agents.outage import (
     MAX_STREAM_BYTES,
     RATE_LIMITED,
     Outage,
+    Unaskable,
     refuse_if_too_long,
 )
 from sqlassay_server.agents.streams import STREAM_TYPES, media_type
@@ -108,7 +109,7 @@ class Endpoint:
         try:
             url = httpx2.URL(text)
         except httpx2.InvalidURL as error:
-            raise Outage("not asked", f"{error}. Shorten the case's values.", retry=False) from None
+            raise Unaskable(f"{error}. Shorten the case's values.") from None
         if (url.scheme, url.netloc) != (self.url.scheme, self.url.netloc):
             raise AgentMisconfigured("The URL can have a {{placeholder}} only after its host.")
         return url

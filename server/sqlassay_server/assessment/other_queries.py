@@ -83,11 +83,12 @@ class OtherQueries:
         if not match.is_sure:
             return Ruling(Verdict.NEEDS_REVIEW, OTHER_QUERY, f"{found}, though with a doubt")
         reply, source = self._exam.submission.reply, Source(match.table, match.sql)
-        if self._inspector.attempt("rests", rests_on, reply, source, self._rivals(match), asked):
+        if not reply:
+            but = "no reply says that it was meant"
+        elif self._inspector.attempt("rests", rests_on, reply, source, self._rivals(match), asked):
             return Ruling(Verdict.GOOD, OTHER_QUERY, f"{found}, and the reply rests on it")
-        but = (
-            "the reply does not plainly rest on it" if reply else "no reply says that it was meant"
-        )
+        else:
+            but = "the reply does not plainly rest on it"
         return Ruling(Verdict.NEEDS_REVIEW, OTHER_QUERY, f"{found}, but {but}")
 
     def steps(self) -> tuple[Step, ...]:

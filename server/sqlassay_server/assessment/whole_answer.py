@@ -51,10 +51,11 @@ class WholeAnswer:
             return self._on_holding_back(graded)
         if graded.reason is Reason.NO_EXPECTED_SQL:
             return graded
+        is_right = graded.reason in MATCHES or graded.passes
+        if is_right and not (submission.has_explored and submission.policy.rulings):
+            return graded
         stance = stance_in(submission)
-        if graded.reason in MATCHES or graded.passes:
-            if not (submission.has_explored and submission.policy.rulings):
-                return graded
+        if is_right:
             if stance in (None, Stance.ANSWERS):
                 return graded
             detail = "its last query gives the expected result, but its reply holds back"

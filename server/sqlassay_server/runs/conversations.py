@@ -13,6 +13,7 @@ from sqlassay.conversations import Place, places_of
 from sqlassay_server.model.answer import Answer, PastTurn, Question
 from sqlassay_server.model.case import Case
 from sqlassay_server.model.run import History, Result, Run, Snapshot
+from sqlassay_server.sql import same_sql
 from sqlassay_server.store import Store
 from sqlassay_server.store.spool import Spool
 
@@ -101,8 +102,6 @@ class Conversations:
         if not case.expected_sql:
             # What it asked back is what the next turn replies to.
             return PastTurn(case.question, "" if case.expects else answer.sql, answer.prose)
-        from sqlassay_server.sql import same_sql
-
         # A turn may only reword an earlier one, whose SQL would then give it away.
         dialect = self._snapshot.schema_for(asked).dialect
         leaks = any(same_sql(x, y, dialect) for x in case.expected_sql for y in asked.expected_sql)

@@ -8,16 +8,14 @@ from sqlassay_server.assessment.submission import Submission
 from sqlassay_server.model.answer import Answer, PastTurn
 from sqlassay_server.model.case import Case
 from sqlassay_server.model.run import Result, Snapshot
+from sqlassay_server.sql import split_queries
+from sqlassay_server.sql.text.purpose import Purpose, purpose_of
 
 
 def with_query_to_grade(answer: Answer, case: Case, snapshot: Snapshot) -> Answer:
     """Where it has only the statements that it ran, its SQL is the last one that reads data."""
     if not answer.queries:
         return answer
-    # Not at the top: few backends ever read SQL themselves.
-    from sqlassay_server.sql import split_queries
-    from sqlassay_server.sql.text.purpose import Purpose, purpose_of
-
     schema = snapshot.schema_for(case)
     # A fence around `SHOW TABLES` may be taken for one around prose.
     entries = (unfenced(each) or each for each in answer.queries)

@@ -106,10 +106,7 @@ def print_summary(run: Run, breakdown: RunBreakdown | None = None, since: str = 
             ("Accuracy", wording.accuracy_text(scores)),
             ("95% interval", figures.interval(plain_document(scores))),
             ("Conversations", figures.conversations(plain_document(scores))),
-            (
-                "Asked back",
-                f"{scores.clarifications:,} of the misses" * bool(scores.clarifications),
-            ),
+            ("Asked back", figures.asked_back(plain_document(scores))),
             ("Execution accuracy", wording.share_text(scores, "execution_accuracy")),
             ("Execution success", wording.share_text(scores, "execution_success")),
             ("Judge accuracy", judged if run.judge_model else ""),

@@ -1,4 +1,4 @@
-"""What is said of an answer beyond its one query: its reply, its steps and the turns before it."""
+"""What is said of an answer beyond its one query: its variables, its reply and its steps."""
 
 from collections.abc import Iterator, Mapping, Sequence
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from sqlassay_server.assessment.forms.units import MULTIPLES, PERCENT_WORDS, SHARES, UNIT_SIZES
+from sqlassay_server.assessment.forms.units import PERCENT_WORDS, SHARES, UNIT_SIZES, multiple_named
 from sqlassay_server.assessment.wording import words_of
 
 PERCENT, POINTS, TIMES = "%", "points", "times"
@@ -82,8 +82,7 @@ def measure_of(name: str, sql: str, largest: float, is_whole: bool) -> Measure:
         to_percent = (1, 100) if PERCENT_WORDS.intersection(words) else (100,)
     is_converted = bool(_DIVIDES.search(term)) or unit != ""
     may_be_cents = not is_converted and (is_whole or bool(re.search("cent|pence", sql, re.I)))
-    multiple = max((MULTIPLES.get(word.removesuffix("s"), 1) for word in words), default=1)
-    return Measure(unit, False, to_percent, may_be_cents, multiple)
+    return Measure(unit, False, to_percent, may_be_cents, multiple_named(words))
 
 
 @lru_cache(maxsize=4096)

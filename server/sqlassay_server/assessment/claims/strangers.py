@@ -43,7 +43,7 @@ NONE_OF = re.compile(
     r"(?P<no>no|none of the|none)(?P<noun> +[a-z]+|(?<=none)(?= *(?:[.!]|$)))",
     re.I,
 )
-SINGLES_OUT = re.compile(
+_SINGLES_OUT = re.compile(
     r"\b(?:most|least|top|best|worst|[a-z]{3,20}est|leads|led|first|answer|winner|that['’]s)\b"
     r"|[0-9]",
     re.I,
@@ -102,7 +102,7 @@ def _other_answer(support: Support, passages: list[Passage]) -> Iterator[Fault]:
             is_alike = bool(_IS_A_CODE.fullmatch(label)) == bool(_IS_A_CODE.fullmatch(name))
             is_alike &= label.islower() or not name.islower()
             is_about_it = len(passage.text) < len(name) + 24
-            is_about_it |= bool(SINGLES_OUT.search(passage.text))
+            is_about_it |= bool(_SINGLES_OUT.search(passage.text))
             start, end = (passage.sentence.start + at for at in found.span("name"))
             if is_mentioned:
                 # The right name in passing does not excuse another as the winner.
@@ -179,7 +179,10 @@ def _dates(support: Support, passages: list[Passage]) -> Iterator[Fault]:
     """A date that is given to a row whose own date the reply does not have."""
     facts, prose = support.facts, support.reading.prose
     columns = [column for column in facts.labels if prose.periods and column.is_timed]
-    for passage in passages if columns else ():
+    if not columns:
+        return
+    given = support.given.prose.periods[:40] + find_periods(facts.sql[:2000])[:10]
+    for passage in passages:
         periods = within(prose.periods, passage.sentence.start, passage.sentence.end)[:4]
         names = [each for each in passage.mentions if each.column not in columns]
         rows = facts.everything if facts.size == 1 else names[0].rows if len(names) == 1 else ()
@@ -187,7 +190,7 @@ def _dates(support: Support, passages: list[Passage]) -> Iterator[Fault]:
             continue
         (row,) = rows
         others = prose.periods[:40] if facts.size == 1 else periods
-        new = [each for each in others if not _is_given(support, each)]
+        new = [each for each in others if not _is_among(each, given)]
         # A year and a month in two columns are one date, but a first and a last day are two.
         due = sum("day" in column.periods[0][0] for column in columns if column.periods)
         if sum(bool(_is_its_date(each, columns, row)) for each in new) >= max(due, 1):
@@ -206,8 +209,7 @@ def _is_its_date(period: Period, columns: list[Labels], row: int) -> bool | None
     return any(agree(x, y) for x, y in pairs) if pairs else None
 
 
-def _is_given(support: Support, period: Period) -> bool:
-    given = support.given.prose.periods[:40] + find_periods(support.facts.sql[:2000])[:10]
+def _is_among(period: Period, given: list[Period]) -> bool:
     return any(
         x.items() <= y.items() for x in period.readings for each in given for y in each.readings
     )

@@ -1,6 +1,7 @@
 """Whether a factor between two columns is a change of unit that the question allows."""
 
 import re
+from collections.abc import Iterable
 from math import isclose
 
 from sqlglot import exp
@@ -133,7 +134,7 @@ def _as_percent(is_percent: bool, answer: Numbers, question: Question) -> tuple[
 def _as_unit(
     expected: Numbers, answer: Numbers, factor: float, question: Question
 ) -> tuple[Certainty, str]:
-    rest = factor * _multiple(answer.words) / _multiple(expected.words)
+    rest = factor * multiple_named(answer.words) / multiple_named(expected.words)
     mentioned = (expected.series.side.words | answer.series.side.words) - _ONLY_IN_A_NAME
     mentioned |= _unit_suffixes(expected) | _unit_suffixes(answer)
     asked = question.unit_words - _ONLY_IN_A_NAME
@@ -142,7 +143,7 @@ def _as_unit(
     own = expected.words | answer.words | _unit_suffixes(expected)
     families = [name for name in families if _sizes(name, own)] or families
     named = [word for word in sorted(asked) if any(_sizes(name, {word}) for name in families)]
-    named += [word for word in sorted(asked) if rest != factor and _multiple({word}) > 1]
+    named += [word for word in sorted(asked) if rest != factor and multiple_named({word}) > 1]
     if named:
         # The expected query may be the one that does not heed the question.
         stored = _unit_suffixes(expected) if not _factors(expected) else frozenset()
@@ -197,7 +198,8 @@ def _sizes(family: str, words: frozenset[str] | set[str]) -> set[float]:
     return {sizes[name] for name in names if name in sizes}
 
 
-def _multiple(words: frozenset[str] | set[str]) -> float:
+def multiple_named(words: Iterable[str]) -> float:
+    """As the thousand of `revenue_k`. 1 if they name none."""
     return max((MULTIPLES.get(word.removesuffix("s"), 1) for word in words), default=1)
 
 

@@ -68,8 +68,7 @@ class Report:
             "Verdicts": figures.tally(scores),
             "Settled by rulings": figures.rulings(scores),
             "Conversation accuracy": figures.conversations(scores),
-            "Asked back": scores["clarifications"]
-            and f"{scores['clarifications']:,} of the misses",
+            "Asked back": figures.asked_back(scores),
             "Execution accuracy": figures.percent(scores["execution_accuracy"]),
             "Judge accuracy": self.run["judge_model"] and figures.percent(scores["judge_accuracy"]),
             "Execution success": figures.percent(scores["execution_success"]),
