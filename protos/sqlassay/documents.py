@@ -29,6 +29,7 @@ from sqlassay.v1.runs_pb2 import (
     Run,
     RunBreakdown,
     RunComparison,
+    RunDeletion,
     RunStatus,
     SharedCause,
 )
@@ -99,6 +100,16 @@ def breakdown_document(breakdown: RunBreakdown) -> Document:
         "databases": {each.database: plain_document(each.scores) for each in breakdown.databases},
         "broken_conversations": [plain_document(each) for each in breakdown.broken_conversations],
         "doubted_replies": list(breakdown.doubted_replies),
+    }
+
+
+def deletion_document(deletion: RunDeletion) -> Document:
+    return {
+        "deleted": list(deletion.deleted),
+        "follow_ups": list(deletion.follow_ups),
+        "spared": [{"number": n, "why": why} for n, why in sorted(deletion.spared.items())],
+        "remaining": deletion.remaining,
+        "freed_bytes": deletion.freed_bytes,
     }
 
 

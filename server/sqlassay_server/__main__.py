@@ -2,11 +2,12 @@
 
 import argparse
 import gc
+import json
 import os
 import signal
 import sqlite3
 import sys
-from contextlib import ExitStack, nullcontext
+from contextlib import ExitStack, closing, nullcontext
 from pathlib import Path
 from typing import NoReturn
 
@@ -16,10 +17,12 @@ from filelock import FileLock, Timeout
 from sqlassay.client import SqlassayError
 from sqlassay.home import Home
 from sqlassay_server.logs import start_logging
-from sqlassay_server.model.errors import AssayError, InvalidInput
+from sqlassay_server.model.errors import AssayError, InvalidInput, StoreUnavailable
 from sqlassay_server.rpc.listeners import Address, Tls
 from sqlassay_server.rpc.server import Backend
 from sqlassay_server.serving import Serving, taking_over
+from sqlassay_server.store import Store
+from sqlassay_server.store.backups import ACTIVE_IN_BACKUP, replace_unopened
 
 # The backend before this one may still be pausing its runs.
 _WAIT_FOR_LOCK_SECONDS = 30
@@ -34,6 +37,7 @@ def _arguments() -> argparse.Namespace:
     for name in ("--tls-cert", "--tls-key", "--client-ca"):
         parser.add_argument(name, type=Path)
     parser.add_argument("--allow-plain-text", action="store_true")
+    parser.add_argument("--restore", type=Path, help="Put this backup in place, and exit.")
     return parser.parse_args()
 
 
@@ -78,6 +82,18 @@ def _start(home: Home, serving: Serving | None) -> Backend:
     return backend
 
 
+def _restore(home: Home, backup: Path) -> None:
+    """For a store on which no backend can start."""
+    try:
+        saved, has_tokens = replace_unopened(home.store, backup)
+    except OSError as error:
+        raise StoreUnavailable(f"Cannot restore {backup}: {error}.") from None
+    with closing(Store(home.store)) as store:
+        for run in store.runs.running():
+            store.runs.pause_abandoned(run, ACTIVE_IN_BACKUP)
+    print(json.dumps({"saved_as": str(saved), "tokens_lost": not has_tokens}), flush=True)
+
+
 def _leave(status: int, message: str = "") -> NoReturn:
     if message:
         print(f"error: {message}", file=sys.stderr, flush=True)
@@ -97,6 +113,9 @@ def main() -> None:
                 # gRPC would take over a live socket without a word.
                 lock = FileLock(home.backend_lock, timeout=_WAIT_FOR_LOCK_SECONDS, mode=0o600)
                 life.enter_context(lock)
+                if given.restore:
+                    _restore(home, given.restore)
+                    _leave(0)
                 backend = _start(home, serving)
             backend.serve()
     except Timeout:

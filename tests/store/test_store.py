@@ -64,7 +64,7 @@ def test_tables_expire_after_seven_days_and_free_the_disk(store, path, days, kep
     with store.writing() as db:
         db.execute("UPDATE comparisons SET executed_at = executed_at - ?", (days * 86400,))
     assert (store.comparisons.find(result, 0) is not None) == kept
-    store.comparisons.delete_expired()
+    store.removal.sweep()
     assert (path.stat().st_size > 10**6) == kept
 
 

@@ -103,9 +103,14 @@ class Client:
         """By its id or its number."""
         return self.runs.GetRun(runs_pb2.GetRunRequest(name=run_name(run)))
 
-    def follow(self, run: runs_pb2.Run) -> Iterator[runs_pb2.Run]:
-        """The run each time that it moves, until it is no longer RUNNING."""
-        request = runs_pb2.WatchRunRequest(name=run.name, without_events=True)
+    def follow(self, run: runs_pb2.Run, *, cancel_on_exit: bool = False) -> Iterator[runs_pb2.Run]:
+        """The run each time that it moves, until it is no longer RUNNING.
+
+        With `cancel_on_exit`, the run is cancelled soon after the caller stops following, or dies.
+        """
+        request = runs_pb2.WatchRunRequest(
+            name=run.name, without_events=True, cancel_on_exit=cancel_on_exit
+        )
         updates: Watch[runs_pb2.WatchRunResponse] = self._watch(
             lambda _: self.runs.WatchRun(request), None
         )

@@ -8,6 +8,7 @@ import grpc
 BACKEND_UNREACHABLE = "BACKEND_UNREACHABLE"
 CONNECTION_LOST = "The connection to the backend was lost."
 _TOO_LARGE = "The request is too large: a file may have 128 MB. Split it."
+_TOO_OLD = "The server does not have this call. It may be older than this client."
 _TOO_BUSY = "The server has as many calls open as it takes. Try again."
 
 
@@ -43,4 +44,6 @@ class SqlassayError(Exception):
         if call.code() is grpc.StatusCode.RESOURCE_EXHAUSTED:
             is_large = "larger than max" in (call.details() or "")
             return cls(_TOO_LARGE if is_large else _TOO_BUSY, call.code(), "OVER_LIMIT")
+        if call.code() is grpc.StatusCode.UNIMPLEMENTED:
+            return cls(_TOO_OLD, call.code(), call.code().name)
         return cls(call.details() or call.code().name, call.code(), call.code().name)

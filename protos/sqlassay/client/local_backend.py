@@ -4,10 +4,13 @@ import os
 import socket
 import sys
 import time
+from pathlib import Path
+from typing import Any
 
 import grpc
 
 from sqlassay import __version__
+from sqlassay.build import installed_build, version_text
 from sqlassay.client.errors import SqlassayError
 from sqlassay.home import Home
 from sqlassay.v1.backend_pb2 import Backend, GetBackendRequest, StopBackendRequest
@@ -16,6 +19,9 @@ from sqlassay.v1.backend_pb2_grpc import BackendServiceStub
 _START_SECONDS = 60
 _STOP_SECONDS = 60
 _POLL_SECONDS = 0.01
+_A_LINE_OF_THE_LOG_BYTES = 64 * 1024
+# The backend's exit status.
+_BAD_INPUT = 2
 _OPTIONS = [("grpc.max_receive_message_length", -1), ("grpc.use_local_subchannel_pool", 1)]
 
 
@@ -31,10 +37,10 @@ class LocalBackend:
         return {"MALLOC_ARENA_MAX": "2", **os.environ}
 
     def connect(self) -> grpc.Channel:
-        """A channel to a backend of this version, which is started if need be."""
+        """A channel to a backend of the installed build, which is started if need be."""
         channel = self._channel()
         running = self._ask(channel)
-        if running and running.version == __version__:
+        if running and _is_current(running):
             return channel
         channel.close()
         self._start_alone()
@@ -60,6 +66,28 @@ class LocalBackend:
                     raise SqlassayError.from_rpc(error) from None
         _wait_for_exit(running.pid)
         return running
+
+    def restore(self, backup: Path) -> dict[str, Any]:
+        """Stops the backend and puts a backup in place, for a store on which none can work.
+
+        Returns `saved_as`, where the store was moved, and whether it was `tokens_lost`.
+        """
+        import json
+        import subprocess
+
+        from filelock import FileLock
+
+        # Or an open UI would start a backend in between.
+        with FileLock(self.home.start_lock, mode=0o600):
+            self.stop()
+            command = [*self.command, f"--restore={backup.absolute()}"]
+            done = subprocess.run(command, capture_output=True, check=False)
+        if done.returncode == _BAD_INPUT:
+            code = grpc.StatusCode.INVALID_ARGUMENT
+            raise SqlassayError(_cause_in(done.stderr), code, "INVALID_INPUT")
+        if done.returncode:
+            raise SqlassayError(_cause_in(done.stderr), reason="STORE_UNAVAILABLE")
+        return dict(json.loads(done.stdout))
 
     def is_listening(self) -> bool:
         with socket.socket(socket.AF_UNIX) as probe:
@@ -87,7 +115,7 @@ class LocalBackend:
             self.home.prepare()
             with FileLock(self.home.start_lock, mode=0o600):
                 running = self.status()
-                if running and running.version == __version__:
+                if running and _is_current(running):
                     return
                 if running:
                     self._retire(running)
@@ -104,9 +132,13 @@ class LocalBackend:
         try:
             self.stop(only_if_idle=True)
         except SqlassayError as error:
+            state, remedy = "is busy", "Wait for it, or run `sqlassay stop`, which pauses its runs"
+            if other.shared:
+                state, remedy = "serves a team", "Restart `sqlassay serve`, which resumes its runs"
+            its = version_text(other.version, other.build)
             raise SqlassayError(
-                f"A backend of version {other.version} (pid {other.pid}) is busy, and this is "
-                f"version {__version__}. Wait for it, or run `sqlassay stop`.",
+                f"A backend of version {its} {state} as pid {other.pid}, and this is version "
+                f"{version_text(__version__, installed_build())}. {remedy}.",
                 error.code,
                 error.reason,
             ) from None
@@ -131,12 +163,23 @@ class LocalBackend:
         deadline = time.monotonic() + _START_SECONDS
         while not self.is_listening():
             if process.returncode is not None or time.monotonic() > deadline:
-                said = self.home.log.read_bytes()[log_start:].decode(errors="replace").strip()
-                cause = (
-                    said.splitlines()[-1].removeprefix("error: ") if said else "it gave no reason"
-                )
+                cause = _cause_in(self.home.log.read_bytes()[log_start:]) or self._why_silent()
                 raise SqlassayError(f"The backend did not start: {cause} (log: {self.home.log})")
             time.sleep(_POLL_SECONDS)
+
+    def _why_silent(self) -> str:
+        import shutil
+
+        is_full = shutil.disk_usage(self.home.path).free < _A_LINE_OF_THE_LOG_BYTES
+        return "the disk is full. Free some space." if is_full else "it gave no reason"
+
+
+def _cause_in(output: bytes) -> str:
+    return output.decode(errors="replace").strip().rpartition("\n")[2].removeprefix("error: ")
+
+
+def _is_current(running: Backend) -> bool:
+    return running.version == __version__ and running.build == installed_build()
 
 
 def _wait_for_exit(pid: int) -> None:

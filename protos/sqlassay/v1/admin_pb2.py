@@ -25,15 +25,15 @@ _sym_db = _symbol_database.Default()
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17sqlassay/v1/admin.proto\x12\x0bsqlassay.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xd9\x01\n\x05Token\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04user\x18\x02 \x01(\t\x12\x1f\n\x04role\x18\x03 \x01(\x0e\x32\x11.sqlassay.v1.Role\x12\x10\n\x08products\x18\x04 \x03(\t\x12/\n\x0b\x65xpire_time\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12/\n\x0b\x63reate_time\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0f\n\x07revoked\x18\x07 \x01(\x08\x12\x0e\n\x06secret\x18\x08 \x01(\t\"7\n\x12\x43reateTokenRequest\x12!\n\x05token\x18\x01 \x01(\x0b\x32\x12.sqlassay.v1.Token\"\x13\n\x11ListTokensRequest\"8\n\x12ListTokensResponse\x12\"\n\x06tokens\x18\x01 \x03(\x0b\x32\x12.sqlassay.v1.Token\"\"\n\x12RevokeTokenRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"\x14\n\x12\x42\x61\x63kupStoreRequest\"$\n\x13\x42\x61\x63kupStoreResponse\x12\r\n\x05\x63hunk\x18\x01 \x01(\x0c\"$\n\x13RestoreStoreRequest\x12\r\n\x05\x63hunk\x18\x01 \x01(\x0c\"(\n\x14RestoreStoreResponse\x12\x10\n\x08saved_as\x18\x01 \x01(\t*N\n\x04Role\x12\x14\n\x10ROLE_UNSPECIFIED\x10\x00\x12\x0f\n\x0bROLE_VIEWER\x10\x01\x12\x0f\n\x0bROLE_EDITOR\x10\x02\x12\x0e\n\nROLE_ADMIN\x10\x03\x32\x90\x03\n\x0c\x41\x64minService\x12\x42\n\x0b\x43reateToken\x12\x1f.sqlassay.v1.CreateTokenRequest\x1a\x12.sqlassay.v1.Token\x12M\n\nListTokens\x12\x1e.sqlassay.v1.ListTokensRequest\x1a\x1f.sqlassay.v1.ListTokensResponse\x12\x42\n\x0bRevokeToken\x12\x1f.sqlassay.v1.RevokeTokenRequest\x1a\x12.sqlassay.v1.Token\x12R\n\x0b\x42\x61\x63kupStore\x12\x1f.sqlassay.v1.BackupStoreRequest\x1a .sqlassay.v1.BackupStoreResponse0\x01\x12U\n\x0cRestoreStore\x12 .sqlassay.v1.RestoreStoreRequest\x1a!.sqlassay.v1.RestoreStoreResponse(\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17sqlassay/v1/admin.proto\x12\x0bsqlassay.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xd9\x01\n\x05Token\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04user\x18\x02 \x01(\t\x12\x1f\n\x04role\x18\x03 \x01(\x0e\x32\x11.sqlassay.v1.Role\x12\x10\n\x08products\x18\x04 \x03(\t\x12/\n\x0b\x65xpire_time\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12/\n\x0b\x63reate_time\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0f\n\x07revoked\x18\x07 \x01(\x08\x12\x0e\n\x06secret\x18\x08 \x01(\t\"7\n\x12\x43reateTokenRequest\x12!\n\x05token\x18\x01 \x01(\x0b\x32\x12.sqlassay.v1.Token\"\x13\n\x11ListTokensRequest\"8\n\x12ListTokensResponse\x12\"\n\x06tokens\x18\x01 \x03(\x0b\x32\x12.sqlassay.v1.Token\"\"\n\x12RevokeTokenRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"&\n\x12\x42\x61\x63kupStoreRequest\x12\x10\n\x08write_to\x18\x01 \x01(\t\"$\n\x13\x42\x61\x63kupStoreResponse\x12\r\n\x05\x63hunk\x18\x01 \x01(\x0c\"$\n\x13RestoreStoreRequest\x12\r\n\x05\x63hunk\x18\x01 \x01(\x0c\"(\n\x14RestoreStoreResponse\x12\x10\n\x08saved_as\x18\x01 \x01(\t*N\n\x04Role\x12\x14\n\x10ROLE_UNSPECIFIED\x10\x00\x12\x0f\n\x0bROLE_VIEWER\x10\x01\x12\x0f\n\x0bROLE_EDITOR\x10\x02\x12\x0e\n\nROLE_ADMIN\x10\x03\x32\x90\x03\n\x0c\x41\x64minService\x12\x42\n\x0b\x43reateToken\x12\x1f.sqlassay.v1.CreateTokenRequest\x1a\x12.sqlassay.v1.Token\x12M\n\nListTokens\x12\x1e.sqlassay.v1.ListTokensRequest\x1a\x1f.sqlassay.v1.ListTokensResponse\x12\x42\n\x0bRevokeToken\x12\x1f.sqlassay.v1.RevokeTokenRequest\x1a\x12.sqlassay.v1.Token\x12R\n\x0b\x42\x61\x63kupStore\x12\x1f.sqlassay.v1.BackupStoreRequest\x1a .sqlassay.v1.BackupStoreResponse0\x01\x12U\n\x0cRestoreStore\x12 .sqlassay.v1.RestoreStoreRequest\x1a!.sqlassay.v1.RestoreStoreResponse(\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'sqlassay.v1.admin_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_ROLE']._serialized_start=605
-  _globals['_ROLE']._serialized_end=683
+  _globals['_ROLE']._serialized_start=623
+  _globals['_ROLE']._serialized_end=701
   _globals['_TOKEN']._serialized_start=74
   _globals['_TOKEN']._serialized_end=291
   _globals['_CREATETOKENREQUEST']._serialized_start=293
@@ -45,13 +45,13 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_REVOKETOKENREQUEST']._serialized_start=429
   _globals['_REVOKETOKENREQUEST']._serialized_end=463
   _globals['_BACKUPSTOREREQUEST']._serialized_start=465
-  _globals['_BACKUPSTOREREQUEST']._serialized_end=485
-  _globals['_BACKUPSTORERESPONSE']._serialized_start=487
-  _globals['_BACKUPSTORERESPONSE']._serialized_end=523
-  _globals['_RESTORESTOREREQUEST']._serialized_start=525
-  _globals['_RESTORESTOREREQUEST']._serialized_end=561
-  _globals['_RESTORESTORERESPONSE']._serialized_start=563
-  _globals['_RESTORESTORERESPONSE']._serialized_end=603
-  _globals['_ADMINSERVICE']._serialized_start=686
-  _globals['_ADMINSERVICE']._serialized_end=1086
+  _globals['_BACKUPSTOREREQUEST']._serialized_end=503
+  _globals['_BACKUPSTORERESPONSE']._serialized_start=505
+  _globals['_BACKUPSTORERESPONSE']._serialized_end=541
+  _globals['_RESTORESTOREREQUEST']._serialized_start=543
+  _globals['_RESTORESTOREREQUEST']._serialized_end=579
+  _globals['_RESTORESTORERESPONSE']._serialized_start=581
+  _globals['_RESTORESTORERESPONSE']._serialized_end=621
+  _globals['_ADMINSERVICE']._serialized_start=704
+  _globals['_ADMINSERVICE']._serialized_end=1104
 # @@protoc_insertion_point(module_scope)

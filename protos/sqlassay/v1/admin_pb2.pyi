@@ -177,12 +177,19 @@ Global___RevokeTokenRequest: _TypeAlias = RevokeTokenRequest  # noqa: Y015
 class BackupStoreRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
+    WRITE_TO_FIELD_NUMBER: _builtins.int
+    write_to: _builtins.str
+    """The path of an empty file, for a caller on the socket. If the backend finds it, the copy is
+    written there and no chunk is sent, so that no other disk needs room for it.
+    """
     def __init__(
         self,
+        *,
+        write_to: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["write_to", b"write_to"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

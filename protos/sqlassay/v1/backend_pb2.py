@@ -24,21 +24,21 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19sqlassay/v1/backend.proto\x12\x0bsqlassay.v1\"\x7f\n\x07\x42\x61\x63kend\x12\x0f\n\x07version\x18\x01 \x01(\t\x12\x0b\n\x03pid\x18\x02 \x01(\x05\x12\x0c\n\x04home\x18\x03 \x01(\t\x12\x13\n\x0b\x61\x63tive_runs\x18\x04 \x03(\t\x12\x0e\n\x06shared\x18\x05 \x01(\x08\x12\x0e\n\x06\x63\x61ller\x18\x06 \x01(\t\x12\x13\n\x0b\x63\x61ller_role\x18\x07 \x01(\t\"\x13\n\x11GetBackendRequest\"*\n\x12StopBackendRequest\x12\x14\n\x0conly_if_idle\x18\x01 \x01(\x08\"\x15\n\x13StopBackendResponse2\xa6\x01\n\x0e\x42\x61\x63kendService\x12\x42\n\nGetBackend\x12\x1e.sqlassay.v1.GetBackendRequest\x1a\x14.sqlassay.v1.Backend\x12P\n\x0bStopBackend\x12\x1f.sqlassay.v1.StopBackendRequest\x1a .sqlassay.v1.StopBackendResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19sqlassay/v1/backend.proto\x12\x0bsqlassay.v1\"\x8e\x01\n\x07\x42\x61\x63kend\x12\x0f\n\x07version\x18\x01 \x01(\t\x12\x0b\n\x03pid\x18\x02 \x01(\x05\x12\x0c\n\x04home\x18\x03 \x01(\t\x12\x13\n\x0b\x61\x63tive_runs\x18\x04 \x03(\t\x12\x0e\n\x06shared\x18\x05 \x01(\x08\x12\x0e\n\x06\x63\x61ller\x18\x06 \x01(\t\x12\x13\n\x0b\x63\x61ller_role\x18\x07 \x01(\t\x12\r\n\x05\x62uild\x18\x08 \x01(\t\"\x13\n\x11GetBackendRequest\"*\n\x12StopBackendRequest\x12\x14\n\x0conly_if_idle\x18\x01 \x01(\x08\"\x15\n\x13StopBackendResponse2\xa6\x01\n\x0e\x42\x61\x63kendService\x12\x42\n\nGetBackend\x12\x1e.sqlassay.v1.GetBackendRequest\x1a\x14.sqlassay.v1.Backend\x12P\n\x0bStopBackend\x12\x1f.sqlassay.v1.StopBackendRequest\x1a .sqlassay.v1.StopBackendResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'sqlassay.v1.backend_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_BACKEND']._serialized_start=42
-  _globals['_BACKEND']._serialized_end=169
-  _globals['_GETBACKENDREQUEST']._serialized_start=171
-  _globals['_GETBACKENDREQUEST']._serialized_end=190
-  _globals['_STOPBACKENDREQUEST']._serialized_start=192
-  _globals['_STOPBACKENDREQUEST']._serialized_end=234
-  _globals['_STOPBACKENDRESPONSE']._serialized_start=236
-  _globals['_STOPBACKENDRESPONSE']._serialized_end=257
-  _globals['_BACKENDSERVICE']._serialized_start=260
-  _globals['_BACKENDSERVICE']._serialized_end=426
+  _globals['_BACKEND']._serialized_start=43
+  _globals['_BACKEND']._serialized_end=185
+  _globals['_GETBACKENDREQUEST']._serialized_start=187
+  _globals['_GETBACKENDREQUEST']._serialized_end=206
+  _globals['_STOPBACKENDREQUEST']._serialized_start=208
+  _globals['_STOPBACKENDREQUEST']._serialized_end=250
+  _globals['_STOPBACKENDRESPONSE']._serialized_start=252
+  _globals['_STOPBACKENDRESPONSE']._serialized_end=273
+  _globals['_BACKENDSERVICE']._serialized_start=276
+  _globals['_BACKENDSERVICE']._serialized_end=442
 # @@protoc_insertion_point(module_scope)

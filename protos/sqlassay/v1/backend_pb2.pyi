@@ -29,6 +29,7 @@ class Backend(_message.Message):
     SHARED_FIELD_NUMBER: _builtins.int
     CALLER_FIELD_NUMBER: _builtins.int
     CALLER_ROLE_FIELD_NUMBER: _builtins.int
+    BUILD_FIELD_NUMBER: _builtins.int
     version: _builtins.str
     pid: _builtins.int
     home: _builtins.str
@@ -39,6 +40,8 @@ class Backend(_message.Message):
     """The name that this caller's runs and labels carry."""
     caller_role: _builtins.str
     """"viewer", "editor" or "admin"."""
+    build: _builtins.str
+    """A hash of the code that it runs, which tells apart the builds of one version."""
     @_builtins.property
     def active_runs(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The ids of the runs that are RUNNING."""
@@ -53,10 +56,11 @@ class Backend(_message.Message):
         shared: _builtins.bool = ...,
         caller: _builtins.str = ...,
         caller_role: _builtins.str = ...,
+        build: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["active_runs", b"active_runs", "caller", b"caller", "caller_role", b"caller_role", "home", b"home", "pid", b"pid", "shared", b"shared", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["active_runs", b"active_runs", "build", b"build", "caller", b"caller", "caller_role", b"caller_role", "home", b"home", "pid", b"pid", "shared", b"shared", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -600,6 +600,7 @@ class CreateRunRequest(_message.Message):
     AS_OF_FIELD_NUMBER: _builtins.int
     FOLLOW_UP_OF_FIELD_NUMBER: _builtins.int
     HISTORY_FIELD_NUMBER: _builtins.int
+    CANCEL_ON_EXIT_FIELD_NUMBER: _builtins.int
     parent: _builtins.str
     """"products/{product}"."""
     agent: _builtins.str
@@ -630,6 +631,8 @@ class CreateRunRequest(_message.Message):
     """What a turn is told of the turns before it: "agent" (default) for the agent's own answers, or
     "expected" for their expected SQL.
     """
+    cancel_on_exit: _builtins.bool
+    """Cancel the run unless a WatchRun with `cancel_on_exit` opens within the grace that it has."""
     @_builtins.property
     def answers(self) -> _common_pb2.File:
         """A file with `sql`, and `id` or `question`, in any format of ReadOptions."""
@@ -668,10 +671,11 @@ class CreateRunRequest(_message.Message):
         as_of: _builtins.str = ...,
         follow_up_of: _builtins.str = ...,
         history: _builtins.str = ...,
+        cancel_on_exit: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["agent", b"agent", "answers", b"answers", "gate", b"gate", "source", b"source"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["agent", b"agent", "answers", b"answers", "as_of", b"as_of", "case_ids", b"case_ids", "concurrency", b"concurrency", "counter_examples", b"counter_examples", "environment", b"environment", "follow_up_of", b"follow_up_of", "gate", b"gate", "git_commit", b"git_commit", "history", b"history", "note", b"note", "only_failed", b"only_failed", "parent", b"parent", "repeat", b"repeat", "sample", b"sample", "sample_seed", b"sample_seed", "source", b"source", "strict", b"strict", "tags", b"tags"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["agent", b"agent", "answers", b"answers", "as_of", b"as_of", "cancel_on_exit", b"cancel_on_exit", "case_ids", b"case_ids", "concurrency", b"concurrency", "counter_examples", b"counter_examples", "environment", b"environment", "follow_up_of", b"follow_up_of", "gate", b"gate", "git_commit", b"git_commit", "history", b"history", "note", b"note", "only_failed", b"only_failed", "parent", b"parent", "repeat", b"repeat", "sample", b"sample", "sample_seed", b"sample_seed", "source", b"source", "strict", b"strict", "tags", b"tags"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_source: _TypeAlias = _typing.Literal["agent", "answers"]  # noqa: Y015
     _WhichOneofArgType_source: _TypeAlias = _typing.Literal["source", b"source"]  # noqa: Y015
@@ -800,7 +804,10 @@ class ResumeRunRequest(_message.Message):
 
     NAME_FIELD_NUMBER: _builtins.int
     ENVIRONMENT_FIELD_NUMBER: _builtins.int
+    CANCEL_ON_EXIT_FIELD_NUMBER: _builtins.int
     name: _builtins.str
+    cancel_on_exit: _builtins.bool
+    """As in CreateRunRequest."""
     @_builtins.property
     def environment(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]: ...
     def __init__(
@@ -808,10 +815,11 @@ class ResumeRunRequest(_message.Message):
         *,
         name: _builtins.str = ...,
         environment: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        cancel_on_exit: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["environment", b"environment", "name", b"name"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cancel_on_exit", b"cancel_on_exit", "environment", b"environment", "name", b"name"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -835,6 +843,131 @@ class CancelRunRequest(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___CancelRunRequest: _TypeAlias = CancelRunRequest  # noqa: Y015
+
+@_typing.final
+class DeleteRunRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    VALIDATE_ONLY_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    validate_only: _builtins.bool
+    """Tell what would be deleted, and delete nothing."""
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        validate_only: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "validate_only", b"validate_only"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DeleteRunRequest: _TypeAlias = DeleteRunRequest  # noqa: Y015
+
+@_typing.final
+class PruneRunsRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PARENT_FIELD_NUMBER: _builtins.int
+    KEEP_FIELD_NUMBER: _builtins.int
+    OLDER_THAN_DAYS_FIELD_NUMBER: _builtins.int
+    VALIDATE_ONLY_FIELD_NUMBER: _builtins.int
+    UP_TO_NUMBER_FIELD_NUMBER: _builtins.int
+    parent: _builtins.str
+    """"products/{product}"."""
+    keep: _builtins.int
+    """How many of the newest runs stay. Required. Follow-ups do not count, and go with their run."""
+    older_than_days: _builtins.float
+    """Runs that began less than this many days ago stay too."""
+    validate_only: _builtins.bool
+    """Tell what would be deleted, and delete nothing."""
+    up_to_number: _builtins.int
+    """Runs with a higher number stay too. After a validate_only call, give the highest of its
+    `deleted`, so that no run goes that it did not name.
+    """
+    def __init__(
+        self,
+        *,
+        parent: _builtins.str = ...,
+        keep: _builtins.int | None = ...,
+        older_than_days: _builtins.float = ...,
+        validate_only: _builtins.bool = ...,
+        up_to_number: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_keep", b"_keep", "keep", b"keep"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_keep", b"_keep", "keep", b"keep", "older_than_days", b"older_than_days", "parent", b"parent", "up_to_number", b"up_to_number", "validate_only", b"validate_only"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__keep: _TypeAlias = _typing.Literal["keep"]  # noqa: Y015
+    _WhichOneofArgType__keep: _TypeAlias = _typing.Literal["_keep", b"_keep"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__keep) -> _WhichOneofReturnType__keep | None: ...
+
+Global___PruneRunsRequest: _TypeAlias = PruneRunsRequest  # noqa: Y015
+
+@_typing.final
+class RunDeletion(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class SparedEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.int
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.int = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    DELETED_FIELD_NUMBER: _builtins.int
+    FOLLOW_UPS_FIELD_NUMBER: _builtins.int
+    SPARED_FIELD_NUMBER: _builtins.int
+    REMAINING_FIELD_NUMBER: _builtins.int
+    FREED_BYTES_FIELD_NUMBER: _builtins.int
+    remaining: _builtins.int
+    """How many runs the product has afterwards."""
+    freed_bytes: _builtins.int
+    """By how much the store's file shrank. 0 with validate_only."""
+    @_builtins.property
+    def deleted(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The numbers of the runs that were deleted, or would be, oldest first."""
+
+    @_builtins.property
+    def follow_ups(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Those of their follow-ups, which go with them."""
+
+    @_builtins.property
+    def spared(self) -> _containers.ScalarMap[_builtins.int, _builtins.str]:
+        """The runs that PruneRuns passed over, by number: "the pinned baseline" or "active"."""
+
+    def __init__(
+        self,
+        *,
+        deleted: _abc.Iterable[_builtins.int] | None = ...,
+        follow_ups: _abc.Iterable[_builtins.int] | None = ...,
+        spared: _abc.Mapping[_builtins.int, _builtins.str] | None = ...,
+        remaining: _builtins.int = ...,
+        freed_bytes: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["deleted", b"deleted", "follow_ups", b"follow_ups", "freed_bytes", b"freed_bytes", "remaining", b"remaining", "spared", b"spared"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RunDeletion: _TypeAlias = RunDeletion  # noqa: Y015
 
 @_typing.final
 class RegradeRunRequest(_message.Message):
@@ -904,6 +1037,7 @@ class WatchRunRequest(_message.Message):
     FOLLOW_FIELD_NUMBER: _builtins.int
     WITHOUT_EVENTS_FIELD_NUMBER: _builtins.int
     REVIEWER_FIELD_NUMBER: _builtins.int
+    CANCEL_ON_EXIT_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     after_sequence: _builtins.int
     """0 replays everything."""
@@ -917,6 +1051,10 @@ class WatchRunRequest(_message.Message):
     """
     reviewer: _builtins.str
     """The id given to HoldResults. Its holds end with this stream, as when the terminal dies."""
+    cancel_on_exit: _builtins.bool
+    """Cancel the run if this stream ends while it is RUNNING, as when the caller is killed, and no
+    other such stream opens in 3 s, or on a team's server in 30 s. It needs an editor.
+    """
     def __init__(
         self,
         *,
@@ -925,10 +1063,11 @@ class WatchRunRequest(_message.Message):
         follow: _builtins.bool = ...,
         without_events: _builtins.bool = ...,
         reviewer: _builtins.str = ...,
+        cancel_on_exit: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["after_sequence", b"after_sequence", "follow", b"follow", "name", b"name", "reviewer", b"reviewer", "without_events", b"without_events"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["after_sequence", b"after_sequence", "cancel_on_exit", b"cancel_on_exit", "follow", b"follow", "name", b"name", "reviewer", b"reviewer", "without_events", b"without_events"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

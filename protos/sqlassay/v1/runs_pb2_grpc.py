@@ -100,6 +100,16 @@ class RunServiceStub:
                 request_serializer=sqlassay_dot_v1_dot_runs__pb2.ExportRunRequest.SerializeToString,
                 response_deserializer=sqlassay_dot_v1_dot_runs__pb2.ExportRunResponse.FromString,
                 _registered_method=True)
+        self.DeleteRun = channel.unary_unary(
+                '/sqlassay.v1.RunService/DeleteRun',
+                request_serializer=sqlassay_dot_v1_dot_runs__pb2.DeleteRunRequest.SerializeToString,
+                response_deserializer=sqlassay_dot_v1_dot_runs__pb2.RunDeletion.FromString,
+                _registered_method=True)
+        self.PruneRuns = channel.unary_unary(
+                '/sqlassay.v1.RunService/PruneRuns',
+                request_serializer=sqlassay_dot_v1_dot_runs__pb2.PruneRunsRequest.SerializeToString,
+                response_deserializer=sqlassay_dot_v1_dot_runs__pb2.RunDeletion.FromString,
+                _registered_method=True)
 
 
 class RunServiceServicer:
@@ -203,6 +213,22 @@ class RunServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def DeleteRun(self, request, context):
+        """Deletes a run with its follow-ups, and gives their room on the disk back. Their labels still
+        carry over to later runs. Refused for the pinned baseline (FAILED_PRECONDITION), and while it
+        or a follow-up is active (ABORTED, RUN_ACTIVE).
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def PruneRuns(self, request, context):
+        """Does the same to all but a product's newest runs, and passes over those that DeleteRun refuses.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_RunServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -270,6 +296,16 @@ def add_RunServiceServicer_to_server(servicer, server):
                     servicer.ExportRun,
                     request_deserializer=sqlassay_dot_v1_dot_runs__pb2.ExportRunRequest.FromString,
                     response_serializer=sqlassay_dot_v1_dot_runs__pb2.ExportRunResponse.SerializeToString,
+            ),
+            'DeleteRun': grpc.unary_unary_rpc_method_handler(
+                    servicer.DeleteRun,
+                    request_deserializer=sqlassay_dot_v1_dot_runs__pb2.DeleteRunRequest.FromString,
+                    response_serializer=sqlassay_dot_v1_dot_runs__pb2.RunDeletion.SerializeToString,
+            ),
+            'PruneRuns': grpc.unary_unary_rpc_method_handler(
+                    servicer.PruneRuns,
+                    request_deserializer=sqlassay_dot_v1_dot_runs__pb2.PruneRunsRequest.FromString,
+                    response_serializer=sqlassay_dot_v1_dot_runs__pb2.RunDeletion.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -624,6 +660,60 @@ class RunService:
             '/sqlassay.v1.RunService/ExportRun',
             sqlassay_dot_v1_dot_runs__pb2.ExportRunRequest.SerializeToString,
             sqlassay_dot_v1_dot_runs__pb2.ExportRunResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DeleteRun(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/sqlassay.v1.RunService/DeleteRun',
+            sqlassay_dot_v1_dot_runs__pb2.DeleteRunRequest.SerializeToString,
+            sqlassay_dot_v1_dot_runs__pb2.RunDeletion.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def PruneRuns(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/sqlassay.v1.RunService/PruneRuns',
+            sqlassay_dot_v1_dot_runs__pb2.PruneRunsRequest.SerializeToString,
+            sqlassay_dot_v1_dot_runs__pb2.RunDeletion.FromString,
             options,
             channel_credentials,
             insecure,

@@ -71,6 +71,13 @@ class RunServiceStub:
     """
     ExportRun: _grpc.UnaryStreamMultiCallable[_runs_pb2.ExportRunRequest, _runs_pb2.ExportRunResponse]
     """A report, in chunks to be joined."""
+    DeleteRun: _grpc.UnaryUnaryMultiCallable[_runs_pb2.DeleteRunRequest, _runs_pb2.RunDeletion]
+    """Deletes a run with its follow-ups, and gives their room on the disk back. Their labels still
+    carry over to later runs. Refused for the pinned baseline (FAILED_PRECONDITION), and while it
+    or a follow-up is active (ABORTED, RUN_ACTIVE).
+    """
+    PruneRuns: _grpc.UnaryUnaryMultiCallable[_runs_pb2.PruneRunsRequest, _runs_pb2.RunDeletion]
+    """Does the same to all but a product's newest runs, and passes over those that DeleteRun refuses."""
 
 @_typing.type_check_only
 class RunServiceAsyncStub(RunServiceStub):
@@ -115,6 +122,13 @@ class RunServiceAsyncStub(RunServiceStub):
     """
     ExportRun: _aio.UnaryStreamMultiCallable[_runs_pb2.ExportRunRequest, _runs_pb2.ExportRunResponse]  # type: ignore[assignment]
     """A report, in chunks to be joined."""
+    DeleteRun: _aio.UnaryUnaryMultiCallable[_runs_pb2.DeleteRunRequest, _runs_pb2.RunDeletion]  # type: ignore[assignment]
+    """Deletes a run with its follow-ups, and gives their room on the disk back. Their labels still
+    carry over to later runs. Refused for the pinned baseline (FAILED_PRECONDITION), and while it
+    or a follow-up is active (ABORTED, RUN_ACTIVE).
+    """
+    PruneRuns: _aio.UnaryUnaryMultiCallable[_runs_pb2.PruneRunsRequest, _runs_pb2.RunDeletion]  # type: ignore[assignment]
+    """Does the same to all but a product's newest runs, and passes over those that DeleteRun refuses."""
 
 class RunServiceServicer(metaclass=_abc_1.ABCMeta):
     """Runs ask one agent a frozen set of cases, in the background."""
@@ -234,5 +248,24 @@ class RunServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_runs_pb2.ExportRunResponse], _abc.AsyncIterator[_runs_pb2.ExportRunResponse]]:
         """A report, in chunks to be joined."""
+
+    @_abc_1.abstractmethod
+    def DeleteRun(
+        self,
+        request: _runs_pb2.DeleteRunRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_runs_pb2.RunDeletion, _abc.Awaitable[_runs_pb2.RunDeletion]]:
+        """Deletes a run with its follow-ups, and gives their room on the disk back. Their labels still
+        carry over to later runs. Refused for the pinned baseline (FAILED_PRECONDITION), and while it
+        or a follow-up is active (ABORTED, RUN_ACTIVE).
+        """
+
+    @_abc_1.abstractmethod
+    def PruneRuns(
+        self,
+        request: _runs_pb2.PruneRunsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_runs_pb2.RunDeletion, _abc.Awaitable[_runs_pb2.RunDeletion]]:
+        """Does the same to all but a product's newest runs, and passes over those that DeleteRun refuses."""
 
 def add_RunServiceServicer_to_server(servicer: RunServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

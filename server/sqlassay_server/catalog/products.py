@@ -105,6 +105,7 @@ class ProductCatalog:
             ):
                 raise WrongState(f"Deleting {name} also deletes its labels. Add --yes to do so.")
             self._store.products.delete(name)
+        self._store.removal.sweep()
 
 
 def check_settings(product: Product) -> None:

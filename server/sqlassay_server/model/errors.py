@@ -102,6 +102,17 @@ class StoreUnavailable(Unavailable):
     reason = "STORE_UNAVAILABLE"
 
 
+class StoreUnwritable(StoreUnavailable):
+    """The disk refused a write, most often for lack of room."""
+
+
+class StoreDamaged(StoreUnavailable):
+    """Only a restore helps."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(message, damaged="true")
+
+
 class Unauthenticated(AssayError):
     reason = "UNAUTHENTICATED"
 

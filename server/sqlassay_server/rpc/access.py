@@ -73,6 +73,8 @@ RULES: dict[str, Rule] = {
     "RegradeRun": _on(EDITOR, "name"),
     "ExplainRun": _on(EDITOR, "name"),
     "PinBaseline": _on(EDITOR, "name"),
+    "DeleteRun": _on(ADMIN, "name"),
+    "PruneRuns": _on(ADMIN, "parent"),
     "GetResult": _on(VIEWER, "name"),
     "ListResults": _on(VIEWER, "parent"),
     "ListLabels": _on(VIEWER, "parent"),
@@ -93,6 +95,8 @@ RULES: dict[str, Rule] = {
 # Where a request asks for more than its call usually does.
 _SPECIAL: dict[str, Callable[[Any], Rule | None]] = {
     "TryAgent": lambda request: _ADMIN_OF_ALL if request.HasField("draft") else None,
+    "BackupStore": lambda request: _on(OWNER) if request.write_to else None,
+    "WatchRun": lambda request: _on(EDITOR, "name") if request.cancel_on_exit else None,
     "CreateRun": lambda request: (
         _on(EDITOR, "parent", "gate.baseline_run")
         if request.gate.baseline_run not in ("", "pinned")

@@ -1,9 +1,11 @@
 """Tokens, backups and restores."""
 
+import shutil
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import UTC
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, gettempdir
 
 from grpc import ServicerContext as Context
 
@@ -15,10 +17,10 @@ from sqlassay_server.rpc import names
 from sqlassay_server.rpc.messages.conversion import message_of
 from sqlassay_server.rpc.paging import chunks_of
 from sqlassay_server.rpc.parts import Service
+from sqlassay_server.store.backups import ACTIVE_IN_BACKUP, SCRATCH_PREFIX
 
 _ROLES = {pb.ROLE_VIEWER: Role.VIEWER, pb.ROLE_EDITOR: Role.EDITOR, pb.ROLE_ADMIN: Role.ADMIN}
 _LONGEST_USER = 100
-SCRATCH_PREFIX = ".sqlassay-scratch-"
 
 
 class AdminService(Service, AdminServiceServicer):
@@ -46,7 +48,10 @@ class AdminService(Service, AdminServiceServicer):
     def BackupStore(
         self, request: pb.BackupStoreRequest, context: Context
     ) -> Iterator[pb.BackupStoreResponse]:
-        with TemporaryDirectory(prefix=SCRATCH_PREFIX, dir=self._parts.home.path) as folder:
+        if _is_empty_file(request.write_to):
+            self._store.backups.write(Path(request.write_to))
+            return
+        with TemporaryDirectory(prefix=SCRATCH_PREFIX, dir=self._room_for_a_copy()) as folder:
             self._store.backups.write(copy := Path(folder, "backup.db"))
             with copy.open("rb") as file:
                 yield from (pb.BackupStoreResponse(chunk=chunk) for chunk in chunks_of(file))
@@ -63,9 +68,21 @@ class AdminService(Service, AdminServiceServicer):
                 raise StoreUnavailable(f"Cannot receive the backup: {error.strerror}.") from None
             saved = self._store.backups.restore(backup)
         self._parts.views.forget()
-        self._parts.runs.tidy("The run was active when this backup was made.")
+        self._parts.runs.tidy(ACTIVE_IN_BACKUP)
         self._store.changes.close()
         return pb.RestoreStoreResponse(saved_as=str(saved))
+
+    def _room_for_a_copy(self) -> Path:
+        """The data folder, unless a copy there would leave the store too little."""
+        home = self._parts.home
+        has_room = shutil.disk_usage(home.path).free > 2 * self._store.size_in_bytes()
+        return home.path if has_room else Path(gettempdir())
+
+
+def _is_empty_file(path: str) -> bool:
+    with suppress(OSError):
+        return Path(path).is_absolute() and Path(path).is_file() and not Path(path).stat().st_size
+    return False
 
 
 def _token_message(token: Token, secret: str = "") -> pb.Token:

@@ -16,6 +16,7 @@ from sqlassay_server.rpc.presenter import Presenter
 from sqlassay_server.runs.explaining import Explainer
 from sqlassay_server.runs.holds import Holds
 from sqlassay_server.runs.manager import RunManager
+from sqlassay_server.runs.tethers import Tethers
 from sqlassay_server.runs.views import RunViews
 from sqlassay_server.store import Store
 from sqlassay_server.store.changes import Subscription, Topic
@@ -30,6 +31,7 @@ class Parts:
     runs: RunManager
     views: RunViews
     presenter: Presenter
+    tethers: Tethers
     holds: Holds = field(default_factory=Holds)
 
     def product(self, name: str) -> Product:

@@ -26,6 +26,7 @@ from sqlassay_server.rpc.parts import Parts, Service
 from sqlassay_server.rpc.watching import Watches
 from sqlassay_server.runs.baseline_report import read_baseline
 from sqlassay_server.runs.breakdown import break_down
+from sqlassay_server.runs.deleting import Retention, delete_run, prune_runs
 from sqlassay_server.runs.options import RunOptions, Selection, history_named
 
 _RUNS_PER_PAGE = 50
@@ -67,6 +68,8 @@ class RunService(Service, RunServiceServicer):
             lambda planner: planner.run(agent, options),
             environment_of(request.environment),
         )
+        if request.cancel_on_exit:
+            self._parts.tethers.await_holder(run)
         return self._message(run)
 
     def RegradeRun(self, request: pb.RegradeRunRequest, context: Context) -> pb.Run:
@@ -111,8 +114,10 @@ class RunService(Service, RunServiceServicer):
         return self._message(self._runs.pause(self._parts.run(request.name)))
 
     def ResumeRun(self, request: pb.ResumeRunRequest, context: Context) -> pb.Run:
-        run = self._parts.run(request.name)
-        return self._message(self._runs.resume(run, environment_of(request.environment)))
+        run = self._runs.resume(self._parts.run(request.name), environment_of(request.environment))
+        if request.cancel_on_exit:
+            self._parts.tethers.await_holder(run)
+        return self._message(run)
 
     def CancelRun(self, request: pb.CancelRunRequest, context: Context) -> pb.Run:
         return self._message(self._runs.cancel(self._parts.run(request.name)))
@@ -122,6 +127,10 @@ class RunService(Service, RunServiceServicer):
     ) -> Iterator[pb.WatchRunResponse]:
         if reviewer := request.reviewer:
             context.add_callback(partial(self._parts.holds.let_go, current_caller().name, reviewer))
+        if request.cancel_on_exit:
+            let_go = self._parts.tethers.hold(self._parts.run(request.name))
+            if not context.add_callback(let_go):
+                let_go()
         return self._watches.watch(request, context)
 
     def ExplainRun(
@@ -163,6 +172,18 @@ class RunService(Service, RunServiceServicer):
     ) -> Iterator[pb.ExportRunResponse]:
         write = partial(export_run, self._parts, self._parts.run(request.name), request)
         return (pb.ExportRunResponse(chunk=chunk) for chunk in chunks_written_by(write))
+
+    def DeleteRun(self, request: pb.DeleteRunRequest, context: Context) -> pb.RunDeletion:
+        run = self._parts.run(request.name)
+        done = delete_run(self._store, run, dry_run=request.validate_only)
+        return message_of(pb.RunDeletion, done)
+
+    def PruneRuns(self, request: pb.PruneRunsRequest, context: Context) -> pb.RunDeletion:
+        if not request.HasField("keep"):
+            raise InvalidInput("Say in `keep` how many of the newest runs stay.")
+        product, rule = self._parts.product(request.parent).name, record_of(Retention, request)
+        done = prune_runs(self._store, product, rule, dry_run=request.validate_only)
+        return message_of(pb.RunDeletion, done)
 
     def _run_of(self, product: str, name: str) -> Run:
         """Another product's run is not found, so that the product's access rules cover it."""

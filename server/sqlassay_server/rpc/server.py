@@ -6,16 +6,18 @@ import os
 import shutil
 import threading
 import time
+from contextlib import suppress
 
 import grpc
 
 from sqlassay import __version__
+from sqlassay.build import installed_build
 from sqlassay.home import Home
 from sqlassay.v1 import backend_pb2, backend_pb2_grpc
 from sqlassay_server.jobs import PRELOADED
 from sqlassay_server.model.access import Caller, Role
-from sqlassay_server.model.errors import BackendBusy, StoreUnavailable
-from sqlassay_server.rpc.admin_service import SCRATCH_PREFIX
+from sqlassay_server.model.errors import BackendBusy, StoreDamaged, StoreUnavailable
+from sqlassay_server.model.run import Run
 from sqlassay_server.rpc.call import current_caller, servers_environment
 from sqlassay_server.rpc.guard import Guard
 from sqlassay_server.rpc.listeners import new_server
@@ -23,12 +25,17 @@ from sqlassay_server.rpc.parts import Parts
 from sqlassay_server.rpc.presenter import Presenter
 from sqlassay_server.rpc.traffic import Traffic
 from sqlassay_server.runs.manager import RunManager
+from sqlassay_server.runs.tethers import Tethers
 from sqlassay_server.runs.views import RunViews
 from sqlassay_server.store import Store
+from sqlassay_server.store.backups import SCRATCH_PREFIX
 from sqlassay_server.workers.pool import WorkerPool
 
 _TICK_SECONDS = 0.5
 _EXPIRE_EVERY_SECONDS = 3600
+# How long a run with `cancel_on_exit` outlives its caller, whose connection may come back.
+_GRACE_SECONDS = 3
+_GRACE_OVER_NETWORK_SECONDS = 30
 
 log = logging.getLogger(__name__)
 
@@ -39,22 +46,26 @@ class Backend(backend_pb2_grpc.BackendServiceServicer):
     def __init__(self, home: Home, *, idle_seconds: float | None, worker_memory: int) -> None:
         self._idle_seconds = idle_seconds
         self._shared = idle_seconds is None
+        self._build = installed_build()
         self._traffic = Traffic()
         self.stopping = threading.Event()
         store, pool = Store(home.store), WorkerPool(worker_memory, PRELOADED)
         views = RunViews(store)
         runs = RunManager(store, pool, views)
-        self._parts = Parts(home, store, pool, runs, views, Presenter(store, views))
+        tethers = Tethers(_GRACE_OVER_NETWORK_SECONDS if self._shared else _GRACE_SECONDS)
+        self._parts = Parts(home, store, pool, runs, views, Presenter(store, views), tethers)
         self._next_expiry = time.monotonic()
+        self._last_warning = ""
         self._servers: list[grpc.Server] = []
 
     def GetBackend(
         self, request: backend_pb2.GetBackendRequest, context: grpc.ServicerContext
     ) -> backend_pb2.Backend:
         caller = current_caller()
-        running = self._parts.store.runs.running()
+        running = self._active_runs()
         return backend_pb2.Backend(
             version=__version__,
+            build=self._build,
             pid=os.getpid(),
             home=str(self._parts.home.path) if caller.role is Role.OWNER else "",
             active_runs=[run.id for run in running if caller.may_use(run.product)],
@@ -66,7 +77,7 @@ class Backend(backend_pb2_grpc.BackendServiceServicer):
     def StopBackend(
         self, request: backend_pb2.StopBackendRequest, context: grpc.ServicerContext
     ) -> backend_pb2.StopBackendResponse:
-        busy = self._shared or self._traffic.open_calls > 1 or self._parts.store.runs.running()
+        busy = self._shared or self._traffic.open_calls > 1 or self._active_runs()
         if request.only_if_idle and busy:
             raise BackendBusy(
                 f"The backend (pid {os.getpid()}) serves a team, an active run or another client. "
@@ -90,7 +101,7 @@ class Backend(backend_pb2_grpc.BackendServiceServicer):
             self._parts.runs.resume_interrupted(servers_environment())
         for server in self._servers:
             server.start()
-        log.info("Version %s is listening, as pid %d", __version__, os.getpid())
+        log.info("Version %s (%s) is listening, as pid %d", __version__, self._build, os.getpid())
 
     def serve(self) -> None:
         """Until it is stopped, or has had nothing to do for a while."""
@@ -110,8 +121,14 @@ class Backend(backend_pb2_grpc.BackendServiceServicer):
         self._servers.append(new_server(self._parts, self, guard))
         return self._servers[-1]
 
+    def _active_runs(self) -> list[Run]:
+        # A backend whose store is damaged must still be found and stopped, for the restore.
+        with suppress(StoreDamaged):
+            return self._parts.store.runs.running()
+        return []
+
     def _is_unneeded(self) -> bool:
-        if self._idle_seconds is None or self._parts.store.runs.running():
+        if self._idle_seconds is None or self._active_runs():
             self._traffic.last_call = time.monotonic()
             return False
         # Without its socket nobody can reach it, and it would keep a new backend from starting.
@@ -124,11 +141,16 @@ class Backend(backend_pb2_grpc.BackendServiceServicer):
         self._parts.pool.retire_spare_workers()
         try:
             self._parts.runs.tidy()
+            for run in self._parts.tethers.abandoned(self._active_runs()):
+                self._parts.runs.abandon(run)
             if time.monotonic() >= self._next_expiry:
                 self._next_expiry = time.monotonic() + _EXPIRE_EVERY_SECONDS
-                self._parts.store.comparisons.delete_expired()
+                self._parts.store.removal.sweep()
         except StoreUnavailable as error:
-            log.warning("%s", error)
+            # Once, since the next tick will meet it again.
+            if str(error) != self._last_warning:
+                log.warning("%s", error)
+            self._last_warning = str(error)
 
 
 def _user_name() -> str:

@@ -40,7 +40,10 @@ class RunManager:
         with self._lock:
             self._refuse_if_closed()
             with self._store.writing():
+                # Either may have been deleted meanwhile.
                 self._store.products.get(product_name)
+                if plan.facts.follow_up_of:
+                    self._store.runs.get(plan.facts.follow_up_of)
                 run = self._store.runs.create(plan.facts, plan.participants.snapshot)
                 self._store.results.add(run, plan.results)
             self._loops[run.id] = RunLoop(self._store, self._views, run, plan.participants)
@@ -85,6 +88,11 @@ class RunManager:
                 # Otherwise someone resumed it just now.
                 if not self._is_active(run):
                     return self._store.runs.set_status(run, RunStatus.CANCELLED)
+
+    def abandon(self, run: Run) -> None:
+        """Cancels an active run whose caller has gone, without waiting for it."""
+        if loop := self._loops.get(run.id):
+            loop.stop(RunStatus.CANCELLED, "The command that waited for it has gone.")
 
     def activities(self, run: Run) -> list[Activity]:
         loop = self._loops.get(run.id)
@@ -131,7 +139,7 @@ class RunManager:
 
     def _pause_orphan(self, run: Run, detail: str) -> None:
         unstored = loop.unstored if (loop := self._loops.get(run.id)) else ""
-        with self._store.writing(last_resort=bool(unstored)):
+        with self._store.writing(last_resort=bool(unstored) or run.id in self._stuck):
             # Its loop may have stored its ending just now.
             if (run := self._store.runs.get(run.id)).status is RunStatus.RUNNING:
                 self._store.runs.pause_abandoned(run, unstored or detail)

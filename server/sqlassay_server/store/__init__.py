@@ -11,6 +11,7 @@ from sqlassay_server.store.import_orders import ImportOrderStore
 from sqlassay_server.store.judge_replies import JudgeReplyStore
 from sqlassay_server.store.lasting_labels import LastingLabelStore
 from sqlassay_server.store.product_store import ProductStore
+from sqlassay_server.store.removal import Removal
 from sqlassay_server.store.result_store import ResultStore
 from sqlassay_server.store.run_store import RunStore
 from sqlassay_server.store.standings import StandingStore
@@ -23,6 +24,7 @@ class Store:
         self.reading = database.reading
         self.writing = database.writing
         self.close = database.close
+        self.size_in_bytes = database.size_in_bytes
         self.changes = database.changes
         self.products = ProductStore(database)
         self.cases = CaseStore(database)
@@ -34,5 +36,6 @@ class Store:
         self.lasting_labels = LastingLabelStore(database)
         self.audits = AuditStore(database)
         self.tokens = TokenStore(database)
+        self.removal = Removal(database)
         self.backups = Backups(database)
         self.judge_replies = JudgeReplyStore(database)

@@ -13,7 +13,7 @@ from sqlassay_server.store.database import StorePart
 
 _SUMMARY = Codec(ComparisonSummary)
 # Tables that someone asked for again last ten minutes even where none are to be kept.
-_EXPIRED = """executed_at < ? - 600 * refreshed - 86400 * (
+EXPIRED = """executed_at < ? - 600 * refreshed - 86400 * (
     SELECT keep_tables_days FROM results JOIN runs ON number = run JOIN products ON name = product
     WHERE key = result)"""
 
@@ -28,7 +28,7 @@ class StoredComparison:
 class ComparisonStore(StorePart):
     def find(self, result: Result, expected_index: int) -> StoredComparison | None:
         query = f"""SELECT * FROM comparisons
-                    WHERE result = ? AND expected_index = ? AND NOT {_EXPIRED}"""
+                    WHERE result = ? AND expected_index = ? AND NOT {EXPIRED}"""
         row = next(iter(self._database.rows(query, result.key, expected_index, time.time())), None)
         if row is None:
             return None
@@ -47,9 +47,3 @@ class ComparisonStore(StorePart):
                     for index, packed in enumerate(comparisons)
                 ),
             )
-
-    def delete_expired(self) -> None:
-        with self._database.writing() as db:
-            db.execute(f"DELETE FROM comparisons WHERE {_EXPIRED}", (time.time(),))
-        with self._database.exclusively() as db:
-            db.executescript("PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(PASSIVE)")

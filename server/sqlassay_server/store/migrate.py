@@ -20,13 +20,16 @@ def migrate(connection: sqlite3.Connection, path: Path, *, keep_copy: bool = Tru
     scripts = migrations()
     version = connection.execute("PRAGMA user_version").fetchone()[0]
     if version > len(scripts):
-        raise StoreUnavailable(f"{path} was written by a newer sqlassay. Upgrade this one.")
-    if 0 < version < len(scripts) and keep_copy:
-        save_aside(connection, path, f"migration-{len(scripts)}")
-    # Only takes effect before the first table exists.
-    connection.execute("PRAGMA auto_vacuum = INCREMENTAL")
-    connection.execute("PRAGMA journal_mode = WAL")
+        raise StoreUnavailable(
+            f"{path} was written by a newer sqlassay. Upgrade this one, or go back to the copy "
+            "from before that upgrade, in backups/, with `sqlassay restore FILE`."
+        )
     if version == 0:
+        # Only takes effect before the first table exists.
+        connection.execute("PRAGMA auto_vacuum = INCREMENTAL")
         connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+    elif version < len(scripts) and keep_copy:
+        save_aside(connection, path, f"migration-{len(scripts)}")
+    connection.execute("PRAGMA journal_mode = WAL")
     for number, script in enumerate(scripts[version:], start=version + 1):
         connection.executescript(f"BEGIN; {script}\nPRAGMA user_version = {number}; COMMIT;")

@@ -39,6 +39,9 @@ class RunStore(StorePart):
         query = f"SELECT count(*) FROM runs WHERE product = ? AND {FOLLOWED} = ?"
         return int(self._database.value(query, product, follow_ups_of))
 
+    def follow_ups(self, product: str) -> list[Run]:
+        return self._select(f"product = ? AND {FOLLOWED} != ''", product)
+
     def running(self) -> list[Run]:
         return self._select("status = 'RUNNING'")
 

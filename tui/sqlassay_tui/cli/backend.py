@@ -1,5 +1,7 @@
 """`sqlassay status` and `sqlassay stop`. Neither starts a backend."""
 
+from sqlassay import __version__
+from sqlassay.build import installed_build, version_text
 from sqlassay.client import Client
 from sqlassay_tui.cli.diagnostics import fail
 from sqlassay_tui.cli.output import print_fields, print_json, say
@@ -17,6 +19,7 @@ def status(as_json: AsJson = False) -> None:
                 "running": running is not None,
                 "pid": running.pid if running else None,
                 "version": running.version if running else None,
+                "build": (running and running.build) or None,
                 "home": None if client.remote else str(home.path),
                 "address": address,
                 "user": running.caller if running else None,
@@ -25,12 +28,20 @@ def status(as_json: AsJson = False) -> None:
             }
         )
     elif running is None:
-        print_fields([("Backend", "not running"), ("Data folder", str(home.path))])
-    else:
-        state = "serving" if running.shared else "running"
         print_fields(
             [
-                ("Backend", f"{state}, pid {running.pid}, version {running.version}"),
+                ("Backend", "not running"),
+                ("This command", _own_version()),
+                ("Data folder", str(home.path)),
+            ]
+        )
+    else:
+        state = "serving" if running.shared else "running"
+        version, own = version_text(running.version, running.build), _own_version()
+        print_fields(
+            [
+                ("Backend", f"{state}, pid {running.pid}, version {version}"),
+                ("This command", own if own != version else ""),
                 ("Data folder", running.home),
                 ("Address", address),
                 ("You", f"{running.caller}, {running.caller_role}"),
@@ -57,3 +68,7 @@ def stop(as_json: AsJson = False) -> None:
             say(f"Run {run} was active. The next `sqlassay serve` resumes it.")
         else:
             say(f"A run was active. To go on: sqlassay runs resume {run}")
+
+
+def _own_version() -> str:
+    return version_text(__version__, installed_build())

@@ -3,15 +3,15 @@
 import os
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from sqlassay.client import Client
+from sqlassay.client import Client, SqlassayError
 from sqlassay.v1.admin_pb2 import BackupStoreRequest, RestoreStoreRequest
-from sqlassay_tui.cli.diagnostics import fail, tell
+from sqlassay_tui.cli.diagnostics import Exit, fail, tell, warn
 from sqlassay_tui.cli.output import print_json
-from sqlassay_tui.cli.parameters import AsJson
+from sqlassay_tui.cli.parameters import AsJson, Yes
 
 BackupFile = Annotated[Path, typer.Argument(metavar="FILE")]
 _CHUNK_BYTES = 1024 * 1024
@@ -21,11 +21,14 @@ def backup(file: BackupFile, as_json: AsJson = False) -> None:
     """Copy the whole store to a new file. Runs go on meanwhile."""
     if file.exists():
         fail(f"{file} is already there. Choose a new name.")
-    unfinished = file.with_name(f"{file.name}.part")
+    client, unfinished = Client(), file.with_name(f"{file.name}.part")
     try:
         unfinished.touch(mode=0o600)
+        # A path that is no UTF-8 cannot be sent, and the backup then comes in chunks.
+        path = os.fsencode(unfinished.absolute()).decode(errors="replace")
+        request = BackupStoreRequest(write_to="" if client.remote else path)
         with unfinished.open("wb") as out:
-            out.writelines(each.chunk for each in Client().admin.BackupStore(BackupStoreRequest()))
+            out.writelines(each.chunk for each in client.admin.BackupStore(request))
             out.flush()
             os.fsync(out.fileno())
         unfinished.rename(file)
@@ -41,19 +44,35 @@ def backup(file: BackupFile, as_json: AsJson = False) -> None:
 
 def restore(
     file: BackupFile,
-    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")] = False,
+    yes: Yes = False,
     as_json: AsJson = False,
 ) -> None:
     """Replace all but the tokens with a backup. What was there is saved first."""
     question = f"Replace every product, run and label with those of {file}?"
     if not (yes or (sys.stdin.isatty() and typer.confirm(question, err=True))):
         fail("Nothing was restored. Add --yes to replace every product, run and label.")
+    done = _restore(Client(), file)
+    tell(f"Restored {file}. What it replaced is saved as {done['saved_as']}.")
+    if done["tokens_lost"]:
+        warn("Its tokens could not be read, so there are none now. If you had any, make new ones.")
+    if as_json:
+        print_json({"restored": str(file), **done})
+
+
+def _restore(client: Client, file: Path) -> dict[str, Any]:
     try:
         with file.open("rb") as source:
             chunks = iter(lambda: source.read(_CHUNK_BYTES), b"")
-            done = Client().admin.RestoreStore(RestoreStoreRequest(chunk=each) for each in chunks)
+            done = client.admin.RestoreStore(RestoreStoreRequest(chunk=each) for each in chunks)
+        return {"saved_as": done.saved_as, "tokens_lost": False}
     except OSError as error:
         fail(f"Cannot read {file}: {error.strerror}.")
-    tell(f"Restored {file}. What it replaced is saved as {done.saved_as}.")
-    if as_json:
-        print_json({"restored": str(file), "saved_as": done.saved_as})
+    except SqlassayError as error:
+        is_damaged, backend = "damaged" in error.metadata, client.backend
+        if client.remote and is_damaged:
+            fail("The server's store is damaged. Restore it on the server's host.", Exit.UNFINISHED)
+        if client.remote or not backend.home.store.exists():
+            raise
+        if backend.is_listening() and not is_damaged:
+            raise
+    return backend.restore(file)

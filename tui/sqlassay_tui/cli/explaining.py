@@ -4,7 +4,8 @@ import sys
 
 from sqlassay.client import Client, SqlassayError
 from sqlassay.v1.runs_pb2 import Run
-from sqlassay_tui.cli.diagnostics import Exit, fail, tell, warn
+from sqlassay_tui.cli.diagnostics import fail, tell, warn
+from sqlassay_tui.cli.interruption import exit_status_of, signals_as_interrupts
 from sqlassay_tui.cli.progress import progress
 from sqlassay_tui.cli.run_views import gate_word
 from sqlassay_tui.wording import accuracy_text, search_outcome, tally_text
@@ -13,13 +14,13 @@ from sqlassay_tui.wording import accuracy_text, search_outcome, tally_text
 def explain_run(client: Client, run: Run) -> None:
     """Searches with progress, and tells what came of it."""
     try:
-        with progress("Searching for repairs") as report:
+        with signals_as_interrupts(), progress("Searching for repairs") as report:
             counts = client.explain_run(
                 run, lambda now: report(now.searched, now.total, f"{now.repaired:,} found")
             )
-    except KeyboardInterrupt:
+    except KeyboardInterrupt as interrupt:
         tell(f"The repairs found so far are kept. {_to_go_on(run)}")
-        sys.exit(Exit.INTERRUPTED)
+        sys.exit(exit_status_of(interrupt))
     tell(search_outcome(counts))
 
 

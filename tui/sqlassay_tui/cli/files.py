@@ -11,7 +11,7 @@ import typer
 
 from sqlassay.client import Client
 from sqlassay.v1.common_pb2 import File, ReadOptions
-from sqlassay_tui.cli.diagnostics import fail, tell, warn
+from sqlassay_tui.cli.diagnostics import Exit, fail, tell, warn
 from sqlassay_tui.cli.output import print_json
 from sqlassay_tui.product_files import unapplied_warnings
 
@@ -78,7 +78,11 @@ def checked_output(file_format: str, output: Path | None, as_json: bool) -> Path
 
 
 def write_output(
-    chunks: Iterable[bytes], file_format: str, output: Path | None, as_json: bool
+    chunks: Iterable[bytes],
+    file_format: str,
+    output: Path | None,
+    as_json: bool,
+    on_failure: Exit = Exit.BAD_INPUT,
 ) -> None:
     if output is None:
         sys.stdout.buffer.writelines(chunks)
@@ -92,7 +96,7 @@ def write_output(
             with output.open("wb") as file:
                 copyfileobj(whole, file)
     except OSError as error:
-        fail(f"Cannot write {output}: {error.strerror}.")
+        fail(f"Cannot write {output}: {error.strerror}.", on_failure)
     tell(f"Wrote {output}.")
     if as_json:
         print_json({"output": str(output), "format": file_format})

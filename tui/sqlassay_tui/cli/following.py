@@ -1,41 +1,85 @@
 """Waiting for a run, and what its ending means for the exit status."""
 
 import sys
+from collections.abc import Sequence
 from typing import NoReturn
 
-from sqlassay.client import Client
+from sqlassay.client import Client, SqlassayError
 from sqlassay.names import product_id
 from sqlassay.v1 import runs_pb2
 from sqlassay.v1.runs_pb2 import Run
 from sqlassay_tui.cli.diagnostics import Exit, fail, tell, warn
 from sqlassay_tui.cli.explaining import explain_after_verdict
+from sqlassay_tui.cli.interruption import exit_status_of, signals_as_interrupts
 from sqlassay_tui.cli.progress import progress
+from sqlassay_tui.cli.reports import Report, write_reports
 from sqlassay_tui.cli.run_views import print_run
 from sqlassay_tui.wording import counted, tally_text
 
 
 def follow(
-    client: Client, run: Run, *, as_json: bool, detach: bool = False, explain: bool = False
+    client: Client,
+    run: Run,
+    *,
+    as_json: bool,
+    detach: bool = False,
+    explain: bool = False,
+    cancel_on_exit: bool = False,
+    reports: Sequence[Report] = (),
 ) -> NoReturn:
     for warning in run.warnings:
         warn(warning)
-    reattach = f"Run #{run.number} goes on. Follow it with: sqlassay runs watch {run.number}"
     if detach:
         print_run(client, run, as_json=as_json)
-        tell(reattach)
+        tell(_where_it_stands(run))
         sys.exit(Exit.DONE)
     try:
-        with progress(f"Run #{run.number}") as report:
-            for latest in client.follow(run):
+        with signals_as_interrupts(), progress(f"Run #{run.number}") as report:
+            for latest in client.follow(run, cancel_on_exit=cancel_on_exit):
                 run, total = latest, latest.scores.result_count
                 report(total - run.scores.pending, total, tally_text(run.scores))
-    except KeyboardInterrupt:
-        tell(reattach)
-        sys.exit(Exit.INTERRUPTED)
+    except KeyboardInterrupt as interrupt:
+        # A second signal ends the command at once, so this comes before all else.
+        run = _cancelled(client, run) if cancel_on_exit else run
+        tell(_where_it_stands(run))
+        if as_json or cancel_on_exit or reports:
+            run = client.get_run(run.run_id)
+            write_reports(client, run, reports)
+            print_run(client, run, as_json=as_json)
+        sys.exit(exit_status_of(interrupt))
+    # Before the search too, which the end of a job may cut short.
+    write_reports(client, run, reports)
     if explain and run.status == runs_pb2.RUN_STATUS_COMPLETED:
         explain_after_verdict(client, run)
+        write_reports(client, run, reports)
     print_run(client, run, as_json=as_json)
     _conclude(run)
+
+
+def refuse_to_cancel_detached(*, cancel_on_exit: bool, detach: bool) -> None:
+    if cancel_on_exit and detach:
+        fail("--detach exits at once, so --cancel-on-exit would cancel the run. Give one of them.")
+
+
+def _cancelled(client: Client, run: Run) -> Run:
+    try:
+        return client.runs.CancelRun(runs_pb2.CancelRunRequest(name=run.name))
+    except SqlassayError as error:
+        # It has completed just now.
+        if error.reason != "WRONG_STATE":
+            raise
+        return client.get_run(run.run_id)
+
+
+def _where_it_stands(run: Run) -> str:
+    if run.status == runs_pb2.RUN_STATUS_CANCELLED:
+        done = run.scores.result_count - run.scores.pending
+        return (
+            f"Run #{run.number} was cancelled, with {done:,} of {run.scores.result_count:,} graded."
+        )
+    if run.status != runs_pb2.RUN_STATUS_RUNNING:
+        return f"Run #{run.number} has ended. See it with: sqlassay runs show {run.number}"
+    return f"Run #{run.number} goes on. Follow it with: sqlassay runs watch {run.number}"
 
 
 def _conclude(run: Run) -> NoReturn:

@@ -11,6 +11,10 @@ RunId = Annotated[str, typer.Argument(metavar="RUN", help="The run's id or its n
 CaseId = Annotated[str, typer.Argument(metavar="CASE", help="The case's id.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 Detach = Annotated[bool, typer.Option("--detach", help="Return at once; the run goes on.")]
+CancelOnExit = Annotated[
+    bool, typer.Option("--cancel-on-exit", help="Cancel the run if this command is ended first.")
+]
+Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
 Strict = Annotated[bool, typer.Option("--strict", help="Send doubted matches to review.")]
 CounterExamples = Annotated[
     bool, typer.Option("--counter-examples", help="Search for data on which a match would differ.")

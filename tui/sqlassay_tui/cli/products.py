@@ -13,7 +13,7 @@ from sqlassay.v1 import products_pb2 as pb
 from sqlassay_tui.cli.diagnostics import fail, tell, warn
 from sqlassay_tui.cli.files import read_file
 from sqlassay_tui.cli.output import print_fields, print_json, print_table
-from sqlassay_tui.cli.parameters import AsJson, DryRun, ProductName, command_group
+from sqlassay_tui.cli.parameters import AsJson, DryRun, ProductName, Yes, command_group
 from sqlassay_tui.product_files import change_text, folder_of
 from sqlassay_tui.wording import counted
 
@@ -77,7 +77,7 @@ def show(product: ProductName, as_json: AsJson = False) -> None:
 @app.command()
 def delete(
     product: ProductName,
-    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")] = False,
+    yes: Yes = False,
     as_json: AsJson = False,
 ) -> None:
     """Delete a product with its cases, runs and labels. Its database is not touched."""

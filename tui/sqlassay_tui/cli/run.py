@@ -1,6 +1,7 @@
 """`sqlassay run`."""
 
 import re
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -15,7 +16,9 @@ from sqlassay_tui.cli import files
 from sqlassay_tui.cli import parameters as p
 from sqlassay_tui.cli.diagnostics import fail, tell
 from sqlassay_tui.cli.explaining import refuse_to_explain_detached
-from sqlassay_tui.cli.following import follow
+from sqlassay_tui.cli.following import follow, refuse_to_cancel_detached
+from sqlassay_tui.cli.interruption import exit_status_of, signals_as_interrupts
+from sqlassay_tui.cli.reports import Reports, reports_in
 
 _RUN = re.compile(r"#?[0-9]+|[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}")
 _FORGIVABLE = {"data-moved": CHANGE_DATA_MOVED, "edited": CHANGE_EDITED}
@@ -77,6 +80,8 @@ def run(
     ] = None,
     wait: Annotated[bool, typer.Option("--wait", help="Queue behind an active run.")] = False,
     detach: p.Detach = False,
+    cancel_on_exit: p.CancelOnExit = False,
+    report: Reports = None,
     file_format: files.Format = "",
     encoding: files.Encoding = "",
     sheet: files.Sheet = "",
@@ -90,6 +95,8 @@ def run(
     if agent is not None and answers is not None:
         fail("Give --agent or --answers, not both.")
     refuse_to_explain_detached(explain=explain, detach=detach)
+    refuse_to_cancel_detached(cancel_on_exit=cancel_on_exit, detach=detach)
+    reports = reports_in(report, detach=detach)
     if seed >= 2**63 or (sample or 0) >= 2**31:
         fail("--sample or --seed is too large.")
     request = pb.CreateRunRequest(
@@ -109,6 +116,7 @@ def run(
         as_of=as_of or "",
         note=note,
         git_commit=checked_out_commit() if commit is None else commit,
+        cancel_on_exit=cancel_on_exit,
     )
     request.gate.forgive.extend(map(_forgiven, forgive or ()))
     if answers:
@@ -116,8 +124,22 @@ def run(
         request.answers.CopyFrom(files.read_file(answers, options))
     client = Client()
     files.warn_if_unapplied(client, request.parent)
-    created = _create(client, request, wait=wait)
-    follow(client, created, as_json=as_json, detach=detach, explain=explain)
+    try:
+        with signals_as_interrupts():
+            created = _create(client, request, wait=wait)
+    except KeyboardInterrupt as interrupt:
+        fate = "it is cancelled" if cancel_on_exit else f"`sqlassay runs list {product}` has it"
+        tell(f"Ended before the run was under way. If it was just starting, {fate}.")
+        sys.exit(exit_status_of(interrupt))
+    follow(
+        client,
+        created,
+        as_json=as_json,
+        detach=detach,
+        explain=explain,
+        cancel_on_exit=cancel_on_exit,
+        reports=reports,
+    )
 
 
 def _create(client: Client, request: pb.CreateRunRequest, *, wait: bool) -> pb.Run:

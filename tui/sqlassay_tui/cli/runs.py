@@ -12,19 +12,19 @@ from sqlassay.names import product_name, result_name, run_name
 from sqlassay.v1 import runs_pb2 as pb
 from sqlassay.v1.results_pb2 import GetResultRequest, ListLabelsRequest
 from sqlassay_tui import wording
-from sqlassay_tui.cli import files
+from sqlassay_tui.cli import files, housekeeping
 from sqlassay_tui.cli import parameters as p
 from sqlassay_tui.cli.comparison_view import print_comparison
 from sqlassay_tui.cli.diagnostics import tell, warn
 from sqlassay_tui.cli.explaining import explain_run, refuse_to_explain_detached
-from sqlassay_tui.cli.following import follow
+from sqlassay_tui.cli.following import follow, refuse_to_cancel_detached
 from sqlassay_tui.cli.output import print_json, print_table
+from sqlassay_tui.cli.reports import Reports, format_by_ending, reports_in
 from sqlassay_tui.cli.result_view import print_result
 from sqlassay_tui.cli.run_views import agent_text, print_run, print_summary
 
 app = p.command_group("Past and active runs.")
 Everything = Annotated[bool, typer.Option("--all", help="List every case and shared cause.")]
-_FORMATS_BY_ENDING = {"md": "markdown", "xml": "junit", "htm": "html"}
 
 
 @app.command("list")
@@ -91,10 +91,23 @@ def explain_misses(run: p.RunId, everything: Everything = False, as_json: p.AsJs
 
 
 @app.command()
-def watch(run: p.RunId, explain: p.Explain = False, as_json: p.AsJson = False) -> None:
+def watch(
+    run: p.RunId,
+    explain: p.Explain = False,
+    cancel_on_exit: p.CancelOnExit = False,
+    report: Reports = None,
+    as_json: p.AsJson = False,
+) -> None:
     """Follow a run until it ends."""
-    client = Client()
-    follow(client, client.get_run(run), as_json=as_json, explain=explain)
+    client, reports = Client(), reports_in(report)
+    follow(
+        client,
+        client.get_run(run),
+        as_json=as_json,
+        explain=explain,
+        cancel_on_exit=cancel_on_exit,
+        reports=reports,
+    )
 
 
 @app.command()
@@ -106,13 +119,27 @@ def pause(run: p.RunId, as_json: p.AsJson = False) -> None:
 
 @app.command()
 def resume(
-    run: p.RunId, explain: p.Explain = False, detach: p.Detach = False, as_json: p.AsJson = False
+    run: p.RunId,
+    explain: p.Explain = False,
+    detach: p.Detach = False,
+    cancel_on_exit: p.CancelOnExit = False,
+    report: Reports = None,
+    as_json: p.AsJson = False,
 ) -> None:
     """Ask what a run still lacks, and wait for it."""
     refuse_to_explain_detached(explain=explain, detach=detach)
-    client = Client()
-    resumed = client.runs.ResumeRun(pb.ResumeRunRequest(name=run_name(run)))
-    follow(client, resumed, as_json=as_json, detach=detach, explain=explain)
+    refuse_to_cancel_detached(cancel_on_exit=cancel_on_exit, detach=detach)
+    client, reports = Client(), reports_in(report, detach=detach)
+    request = pb.ResumeRunRequest(name=run_name(run), cancel_on_exit=cancel_on_exit)
+    follow(
+        client,
+        client.runs.ResumeRun(request),
+        as_json=as_json,
+        detach=detach,
+        explain=explain,
+        cancel_on_exit=cancel_on_exit,
+        reports=reports,
+    )
 
 
 @app.command()
@@ -162,8 +189,7 @@ def export(
 ) -> None:
     """Write a run's report."""
     client = Client()
-    ending = output.suffix[1:].lower() if output else ""
-    report_format = report_format or _FORMATS_BY_ENDING.get(ending, ending) or "json"
+    report_format = report_format or (output and format_by_ending(output)) or "json"
     output = files.checked_output(report_format, output, as_json)
     found = client.get_run(run)
     if pending := found.scores.pending:
@@ -199,6 +225,10 @@ def pin(
     tell(f"Run #{pinned.number} is {'the' if pinned.pinned else 'not the'} baseline.")
     if as_json:
         print_json(run_document(pinned))
+
+
+app.command()(housekeeping.delete)
+app.command()(housekeeping.prune)
 
 
 def _show(client: Client, name: str, *, as_json: bool, everything: bool) -> None:
