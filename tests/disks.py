@@ -1,5 +1,6 @@
 """A disk that a test can fill."""
 
+import os
 import resource
 import subprocess
 from contextlib import contextmanager, suppress
@@ -14,10 +15,11 @@ class _Tmpfs:
     def __init__(self, folder):
         self._filler = folder / "filler"
 
-    def fill(self, _server):
+    def fill(self, _server, leave=0):
         with suppress(OSError), self._filler.open("ab", buffering=0) as filler:
             while True:
                 filler.write(bytes(1 << 20))
+        os.truncate(self._filler, self._filler.stat().st_size - leave)
 
     def free(self):
         self._filler.unlink()

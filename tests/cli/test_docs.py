@@ -10,6 +10,7 @@ from pathlib import Path
 
 from ruamel.yaml import YAML
 
+from sqlassay.client import Client
 from sqlassay.v1.products_pb2 import CreateDemoRequest
 from sqlassay_server.catalog.products import check_settings
 from sqlassay_server.formats.product_file import read_product
@@ -57,7 +58,7 @@ def test_the_ci_workflow_blocks_a_regression_on_a_fresh_machine(tmp_path, shop):
     for status, text in enumerate([answers, answers.replace("SELECT 3", "SELECT 4")]):
         (tmp_path / "answers.csv").write_text(text)
         evaluated = shell(steps["Evaluate"], tmp_path, f"ci{status}")
-        assert shell(steps["Report"], tmp_path, f"ci{status}").returncode == 0
+        Client(tmp_path / f"ci{status}").backend.stop()
         assert evaluated.returncode == status, evaluated.stderr
     assert "Regressed against baseline.json: c3" in evaluated.stderr
     assert "<failure" in (tmp_path / "junit.xml").read_text()

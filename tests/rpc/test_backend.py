@@ -1,4 +1,7 @@
+import shutil
 import stat
+import subprocess
+import sys
 
 import grpc
 import pytest
@@ -7,6 +10,9 @@ from grpc_reflection.v1alpha.proto_reflection_descriptor_database import (
     ProtoReflectionDescriptorDatabase,
 )
 
+import sqlassay
+import sqlassay_server
+from sqlassay.build import installed_build
 from sqlassay.client import Client, local_backend
 from sqlassay.v1.admin_pb2 import BackupStoreRequest, RestoreStoreRequest
 from tests.races import race_for_backend, race_for_run
@@ -65,18 +71,33 @@ def test_stopping_pauses_the_run(own_client, shop, paced_agent):
     assert bench.get(run).status_detail == "The backend was stopped."
 
 
-def test_a_busy_backend_of_another_version_is_named(own_client, shop, paced_agent, monkeypatch):
+def test_a_busy_backend_of_another_build_is_named(own_client, shop, paced_agent, monkeypatch):
     bench = Bench(own_client, shop, numbered(1), agents=paced_agent.settings)
     paced_agent.held.add("0")
     run = bench.start()
     old_pid = own_client.backend.status().pid
-    monkeypatch.setattr(local_backend, "__version__", "99.0")
+    monkeypatch.setattr(local_backend, "installed_build", lambda: "later")
     newer = Client(own_client.backend.home.path)
     assert "sqlassay stop" in str(refusal(list, newer.list_products()))
     paced_agent.held.clear()
     bench.wait(run)
     assert len(list(newer.list_products())) == 1
     assert newer.backend.status().pid != old_pid
+
+
+def test_a_build_is_its_code_wherever_that_is_installed(tmp_path):
+    for package in (sqlassay, sqlassay_server):
+        skipped = shutil.ignore_patterns("__pycache__")
+        shutil.copytree(package.__path__[0], tmp_path / package.__name__, ignore=skipped)
+
+    def build_of_the_copy():
+        program = "from sqlassay.build import installed_build; print(installed_build())"
+        return subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path, text=True)
+
+    assert build_of_the_copy().strip() == installed_build()
+    with (tmp_path / "sqlassay_server" / "matching" / "__init__.py").open("a") as file:
+        file.write("\n")
+    assert build_of_the_copy().strip() != installed_build()
 
 
 def test_a_damaged_store_is_named_and_left_alone(own_client):

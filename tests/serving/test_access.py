@@ -75,6 +75,8 @@ ADMIN = [
     "CreateProduct",
     "CreateDemo",
     "DeleteProduct",
+    "DeleteRun",
+    "PruneRuns",
     "CheckSql",
     "CheckDatabase",
     "CreateToken",
@@ -123,6 +125,17 @@ def test_each_role_may_make_its_calls_and_no_others(server, role):
     }
     assert allowed == set(ALLOWED[role])
     assert grpc.StatusCode.INTERNAL not in codes.values()
+
+
+def test_a_field_that_does_more_needs_more(server, shop, tmp_path):
+    run = Bench(server.owner, shop, numbered(1)).run({"c0": "SELECT 0"})
+    (empty := tmp_path / "empty").touch()
+    for role, name, request in [
+        ("viewer", "WatchRun", runs_pb2.WatchRunRequest(name=run.name, cancel_on_exit=True)),
+        ("admin", "BackupStore", admin_pb2.BackupStoreRequest(write_to=str(empty))),
+    ]:
+        code = code_of(server, server.token(role).secret, name, request)
+        assert code is grpc.StatusCode.PERMISSION_DENIED
 
 
 def test_no_call_works_without_a_live_token(server):

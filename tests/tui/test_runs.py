@@ -107,3 +107,30 @@ async def test_a_lost_backend_shows_a_banner_and_the_review_goes_on(own_client, 
         await ui.no_longer_sees("Waiting for the backend")
         await ui.sees("2 to review")
     assert shop.labels(run) == {"revenue": "-"}
+
+
+async def test_runs_are_deleted_and_pruned(shop):
+    pinned, second, third, fourth, fifth = (shop.graded_run() for _ in range(5))
+    shop.client.runs.PinBaseline(runs_pb2.PinBaselineRequest(name=pinned.name))
+    async with driving(shop.client, shop.name) as ui:
+        await ui.press("2", "D", "enter", "D", "right", "enter")
+        await ui.sees(f"Deleted run #{fifth.number}", "That leaves 4 runs")
+        await ui.press("K", "ctrl+u", "x", "enter")
+        await ui.sees("`x` is not a whole number")
+        await ui.press("ctrl+u", "1", "enter")
+        await ui.sees(
+            f"Delete 2 runs from #{second.number} to #{third.number}?",
+            f"#{pinned.number} stays",
+        )
+        await ui.press("right", "enter")
+        await ui.sees("Deleted 2 runs")
+    assert [run.number for run in shop.runs()] == [fourth.number, pinned.number]
+
+
+async def test_a_reviewer_is_told_that_the_run_was_deleted(shop):
+    run = shop.graded_run()
+    async with driving(shop.client, run=run) as ui:
+        await ui.press("3")
+        await ui.sees("1 of 5")
+        shop.client.runs.DeleteRun(runs_pb2.DeleteRunRequest(name=run.name))
+        await ui.sees(f"Run #{run.number} was deleted.", "No runs yet")

@@ -94,6 +94,8 @@ ACTIONS = [
         ("pin_baseline", "B", "pin baseline", "Pin the run as the baseline, or unpin it"),
         ("export", "w", "export", "Export the cases in view, or a report of the run"),
         ("regrade", "U", "regrade", "Regrade the run by today's cases, policy and judge"),
+        ("delete_run", "D", "delete", "Delete the run under the cursor"),
+        ("prune_runs", "K", "prune", "Keep the newest runs, and delete the rest"),
         ("judge_agreement", "", "agreement", "Show how often the judge agrees with labels"),
     ),
     *_group(
@@ -151,7 +153,7 @@ CHANGES = frozenset(
     | {"execute_again", "add_case", "edit_case", "edit_case_outside", "add_phrasing", "tag"}
     | {"import_cases", "check_case", "audit", "accept_drift", "delete_case", "store_labels"}
     | {"start_run", "pause", "ask_again", "cancel_run", "pin_baseline", "regrade", "explain_run"}
-    | {"scratch", "ask_case", "add_turn"}
+    | {"scratch", "ask_case", "add_turn", "delete_run", "prune_runs"}
     | {"new_product", "apply_product", "open_demo", "delete_product"}
     | {"edit_product", "edit_agent", "edit_examples", "edit_judge"}
 )

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NoReturn
 
 from sqlassay.client import Client, SqlassayError
@@ -41,24 +42,30 @@ def follow(
     except KeyboardInterrupt as interrupt:
         # A second signal ends the command at once, so this comes before all else.
         run = _cancelled(client, run) if cancel_on_exit else run
-        tell(_where_it_stands(run))
+        # A terminal that has closed takes no more output.
+        with suppress(OSError):
+            tell(_where_it_stands(run))
         if as_json or cancel_on_exit or reports:
-            run = client.get_run(run.run_id)
-            write_reports(client, run, reports)
-            print_run(client, run, as_json=as_json)
+            _present(client, client.get_run(run.run_id), reports, as_json=as_json)
         sys.exit(exit_status_of(interrupt))
-    # Before the search too, which the end of a job may cut short.
-    write_reports(client, run, reports)
     if explain and run.status == runs_pb2.RUN_STATUS_COMPLETED:
-        explain_after_verdict(client, run)
+        # Before the search too, which the end of a job may cut short.
         write_reports(client, run, reports)
-    print_run(client, run, as_json=as_json)
+        explain_after_verdict(client, run)
+    _present(client, run, reports, as_json=as_json)
     _conclude(run)
 
 
 def refuse_to_cancel_detached(*, cancel_on_exit: bool, detach: bool) -> None:
     if cancel_on_exit and detach:
         fail("--detach exits at once, so --cancel-on-exit would cancel the run. Give one of them.")
+
+
+def _present(client: Client, run: Run, reports: Sequence[Report], *, as_json: bool) -> None:
+    try:
+        print_run(client, run, as_json=as_json)
+    finally:
+        write_reports(client, run, reports)
 
 
 def _cancelled(client: Client, run: Run) -> Run:

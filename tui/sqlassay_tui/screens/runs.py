@@ -7,6 +7,7 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal
 
 from sqlassay.v1.runs_pb2 import RUN_STATUS_ERROR, RUN_STATUS_PAUSED, RUN_STATUS_RUNNING, Run
+from sqlassay_tui.flows import deleting_runs
 from sqlassay_tui.screens.page import Page
 from sqlassay_tui.state.workspace import Workspace
 from sqlassay_tui.text import runs, times
@@ -66,7 +67,7 @@ class RunsPage(Page):
         pin = "pin_baseline", "unpin" if self.run.pinned else "pin"
         hints: list[Hint] = ["open", "start_run", *steering(self.run), "export", "compare_runs"]
         hints += ["regrade"] * self.run.before_rulings
-        return [*hints, "breakdown", pin]
+        return [*hints, "breakdown", pin, "delete_run", "prune_runs"]
 
     def update(self) -> None:
         every = self.workspace.runs
@@ -84,6 +85,13 @@ class RunsPage(Page):
 
     async def do_open(self) -> None:
         await self.shell.perform("show_run")
+
+    def do_delete_run(self) -> None:
+        if self.run:
+            deleting_runs.delete(self.shell, self.workspace, self.run)
+
+    def do_prune_runs(self) -> None:
+        deleting_runs.prune(self.shell, self.workspace)
 
     def _has_gates(self) -> bool:
         return any(run.HasField("gate") for run in self.workspace.runs)

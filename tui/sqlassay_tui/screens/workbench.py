@@ -8,6 +8,7 @@ from textual.app import ComposeResult
 from textual.containers import Container
 from textual.worker import Worker
 
+from sqlassay.client import SqlassayError
 from sqlassay.v1.cases_pb2 import Case
 from sqlassay.v1.results_pb2 import Result
 from sqlassay.v1.runs_pb2 import RUN_STATUS_PAUSED, RUN_STATUS_RUNNING, Run
@@ -212,8 +213,25 @@ class Workbench(View):
         feed = RunFeed(self.shell.client, self.shell.labels, run)
         feed.subscribe(self._feed_changed)
         self._baseline_listed = run.baseline
-        self._feeding = self.run_worker(feed.keep_current(self.shell.complain))
+        self._feeding = self._keep_fed(feed)
         return feed
+
+    def _keep_fed(self, feed: RunFeed) -> Worker[None]:
+        def on_problem(error: SqlassayError) -> None:
+            if error.reason == "NOT_FOUND":
+                self.call_later(self._leave_deleted_run, feed)
+            else:
+                self.shell.complain(error)
+
+        return self.run_worker(feed.keep_current(on_problem))
+
+    async def _leave_deleted_run(self, feed: RunFeed) -> None:
+        self.workspace.drop_runs([feed.run.number])
+        if self._feed is feed and isinstance(self.page, LiveRunPage | ReviewPage):
+            # They were typed for answers that are gone.
+            self.shell.typed_ahead.clear()
+            self.shell.warn(f"Run #{feed.run.number} was deleted.")
+            await self.do_show_runs()
 
     async def _show(self, kind: type[AnyPage], create: Callable[[], AnyPage]) -> AnyPage:
         page = self._pages.get(kind)
@@ -249,7 +267,7 @@ class Workbench(View):
         if feed and run and self._feeding and run.baseline != self._baseline_listed:
             self._baseline_listed = run.baseline
             self._feeding.cancel()
-            self._feeding = self.run_worker(feed.keep_current(self.shell.complain))
+            self._feeding = self._keep_fed(feed)
 
     def _update(self) -> None:
         self._follow_the_baseline()

@@ -1,7 +1,7 @@
 """One product's settings, cases and runs, kept current."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Collection, Iterable
 from contextlib import suppress
 
 from sqlassay.client import Client, SqlassayError
@@ -89,6 +89,11 @@ class Workspace(Observable):
     def put_run(self, run: Run) -> None:
         self._put_during_load[run.name] = run
         self._merge_runs(self.runs)
+        self._runs_stale.set()
+        self.announce()
+
+    def drop_runs(self, numbers: Collection[int]) -> None:
+        self.runs = [run for run in self.runs if run.number not in numbers]
         self._runs_stale.set()
         self.announce()
 
