@@ -22,7 +22,7 @@ from sqlassay_server.rpc.listeners import Address, Tls
 from sqlassay_server.rpc.server import Backend
 from sqlassay_server.serving import Serving, taking_over
 from sqlassay_server.store import Store
-from sqlassay_server.store.backups import ACTIVE_IN_BACKUP, replace_unopened
+from sqlassay_server.store.backups import ACTIVE_IN_BACKUP, copy_unopened, replace_unopened
 
 # The backend before this one may still be pausing its runs.
 _WAIT_FOR_LOCK_SECONDS = 30
@@ -37,7 +37,9 @@ def _arguments() -> argparse.Namespace:
     for name in ("--tls-cert", "--tls-key", "--client-ca"):
         parser.add_argument(name, type=Path)
     parser.add_argument("--allow-plain-text", action="store_true")
-    parser.add_argument("--restore", type=Path, help="Put this backup in place, and exit.")
+    # Each does its one job and exits. They serve a store on which no backend can start.
+    for name in ("--backup", "--restore"):
+        parser.add_argument(name, type=Path)
     return parser.parse_args()
 
 
@@ -83,7 +85,6 @@ def _start(home: Home, serving: Serving | None) -> Backend:
 
 
 def _restore(home: Home, backup: Path) -> None:
-    """For a store on which no backend can start."""
     try:
         saved, has_tokens = replace_unopened(home.store, backup)
     except OSError as error:
@@ -113,6 +114,9 @@ def main() -> None:
                 # gRPC would take over a live socket without a word.
                 lock = FileLock(home.backend_lock, timeout=_WAIT_FOR_LOCK_SECONDS, mode=0o600)
                 life.enter_context(lock)
+                if given.backup:
+                    copy_unopened(home.store, given.backup)
+                    _leave(0)
                 if given.restore:
                     _restore(home, given.restore)
                     _leave(0)

@@ -1,6 +1,8 @@
 """Deleting runs, and the ways out of a damaged store and a full disk."""
 
 import os
+import sqlite3
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 
@@ -8,6 +10,7 @@ import pytest
 
 from sqlassay.client import Client
 from sqlassay.v1 import admin_pb2
+from sqlassay_server.store import Store
 from tests.disks import small_disk
 from tests.workbench import Bench, numbered
 
@@ -85,3 +88,13 @@ def test_a_backup_never_overwrites_a_file(client, tmp_path):
     chunks = client.admin.BackupStore(admin_pb2.BackupStoreRequest(write_to=str(taken)))
     assert b"".join(each.chunk for each in chunks).startswith(b"SQLite")
     assert taken.read_text() == "mine"
+
+
+def test_a_store_on_which_no_backend_starts_is_still_backed_up(sqlassay, own_client, tmp_path):
+    home = own_client.backend.home
+    home.prepare()
+    with closing(Store(home.store)) as store, store.writing() as db:
+        db.execute("PRAGMA user_version = 99")
+    on(sqlassay, own_client)("backup", "newer.db")
+    with closing(sqlite3.connect(tmp_path / "newer.db")) as copy:
+        assert copy.execute("PRAGMA user_version").fetchone() == (99,)

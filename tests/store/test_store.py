@@ -79,6 +79,15 @@ def test_a_later_migration_applies_once_and_an_older_release_refuses_it(store, p
         Store(path)
 
 
+def test_a_migration_that_fails_leaves_nothing_behind(store, path, monkeypatch):
+    scripts = [*migrate.migrations(), "CREATE TABLE later (x);", "SELECT * FROM nowhere;"]
+    with monkeypatch.context() as patch, pytest.raises(sqlite3.OperationalError):
+        patch.setattr(migrate, "migrations", lambda: scripts)
+        Store(path)
+    Store(path).close()
+    assert list((path.parent / "backups").iterdir()) == []
+
+
 def test_a_result_and_the_store_s_filters_agree_on_each_mix_of_layers(store):
     run, decided = new_run(store), (None, Verdict.GOOD, Verdict.BAD)
     mixes = list(product(decided, decided, Verdict))

@@ -67,12 +67,24 @@ class LocalBackend:
         _wait_for_exit(running.pid)
         return running
 
+    def back_up(self, destination: Path) -> None:
+        """Copies a store on which no backend starts."""
+        self._without_serving(f"--backup={destination.absolute()}")
+
     def restore(self, backup: Path) -> dict[str, Any]:
         """Stops the backend and puts a backup in place, for a store on which none can work.
 
-        Returns `saved_as`, where the store was moved, and whether it was `tokens_lost`.
+        Returns `saved_as`, where the store was moved, and `tokens_lost`.
         """
         import json
+
+        return dict(json.loads(self._without_serving(f"--restore={backup.absolute()}")))
+
+    def is_listening(self) -> bool:
+        with socket.socket(socket.AF_UNIX) as probe:
+            return probe.connect_ex(str(self.home.socket)) == 0
+
+    def _without_serving(self, job: str) -> bytes:
         import subprocess
 
         from filelock import FileLock
@@ -80,18 +92,13 @@ class LocalBackend:
         # Or an open UI would start a backend in between.
         with FileLock(self.home.start_lock, mode=0o600):
             self.stop()
-            command = [*self.command, f"--restore={backup.absolute()}"]
-            done = subprocess.run(command, capture_output=True, check=False)
+            done = subprocess.run([*self.command, job], capture_output=True, check=False)
         if done.returncode == _BAD_INPUT:
             code = grpc.StatusCode.INVALID_ARGUMENT
             raise SqlassayError(_cause_in(done.stderr), code, "INVALID_INPUT")
         if done.returncode:
             raise SqlassayError(_cause_in(done.stderr), reason="STORE_UNAVAILABLE")
-        return dict(json.loads(done.stdout))
-
-    def is_listening(self) -> bool:
-        with socket.socket(socket.AF_UNIX) as probe:
-            return probe.connect_ex(str(self.home.socket)) == 0
+        return done.stdout
 
     def _channel(self) -> grpc.Channel:
         return grpc.insecure_channel(self.home.address, _OPTIONS)

@@ -109,8 +109,12 @@ class StoreUnwritable(StoreUnavailable):
 class StoreDamaged(StoreUnavailable):
     """Only a restore helps."""
 
-    def __init__(self, message: str) -> None:
-        super().__init__(message, damaged="true")
+    def __init__(self, store: object, cause: object) -> None:
+        super().__init__(
+            f"Cannot open {store}: it is damaged ({cause}). `sqlassay restore FILE` sets it aside "
+            "and puts a backup in its place. Without one, move it away to start afresh.",
+            damaged="true",
+        )
 
 
 class Unauthenticated(AssayError):

@@ -7,7 +7,7 @@ from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from sqlassay_server.model.errors import InvalidInput, RunActive, StoreUnavailable
+from sqlassay_server.model.errors import InvalidInput, RunActive, StoreDamaged, StoreUnavailable
 from sqlassay_server.store.copies import copy_store, move_aside, save_aside
 from sqlassay_server.store.database import StorePart
 from sqlassay_server.store.migrate import APPLICATION_ID, migrate
@@ -18,11 +18,8 @@ ACTIVE_IN_BACKUP = "The run was active when this backup was made."
 
 class Backups(StorePart):
     def write(self, destination: Path) -> None:
-        """Refuses a damaged store, whose backup would fail only when it is needed."""
         with self._database.reading() as db:
-            if fault := _fault_in(db):
-                raise self._database.damaged(fault)
-            copy_store(db, destination)
+            _copy_if_sound(db, self._database.path, destination)
 
     def restore(self, backup: Path) -> Path:
         """Changes `backup` on the way. Returns where the replaced store was saved."""
@@ -35,6 +32,17 @@ class Backups(StorePart):
                 saved = save_aside(live, self._database.path, "restore")
                 source.backup(live)
         return saved
+
+
+def copy_unopened(store: Path, destination: Path) -> None:
+    """Backs up a store on which no backend starts, as when a migration finds no room."""
+    try:
+        with closing(_read_only(store)) as db:
+            _copy_if_sound(db, store, destination)
+    except sqlite3.OperationalError as error:
+        raise StoreUnavailable(f"Cannot read {store}: {error}.") from None
+    except sqlite3.DatabaseError as error:
+        raise StoreDamaged(store, error) from None
 
 
 def replace_unopened(store: Path, backup: Path) -> tuple[Path, bool]:
@@ -55,9 +63,21 @@ def replace_unopened(store: Path, backup: Path) -> tuple[Path, bool]:
     return saved, tokens is not None
 
 
+def _copy_if_sound(db: sqlite3.Connection, store: Path, destination: Path) -> None:
+    """The backup of a damaged store would fail only when it is needed."""
+    is_ours = db.execute("PRAGMA application_id").fetchone()[0] == APPLICATION_ID
+    if fault := _fault_in(db) if is_ours else "it holds no store":
+        raise StoreDamaged(store, fault)
+    copy_store(db, destination)
+
+
+def _read_only(store: Path) -> sqlite3.Connection:
+    return sqlite3.connect(f"{store.as_uri()}?mode=ro", uri=True)
+
+
 def _readable_tokens(store: Path) -> list[Sequence[object]] | None:
     try:
-        with closing(sqlite3.connect(f"{store.as_uri()}?mode=ro", uri=True)) as db:
+        with closing(_read_only(store)) as db:
             # SQLite then reads what is left of a file that is shorter than its header says.
             db.execute("PRAGMA writable_schema = ON")
             return db.execute("SELECT id, secret_hash, token_json FROM tokens").fetchall()

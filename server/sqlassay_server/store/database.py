@@ -17,7 +17,6 @@ _DAMAGE = {sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB}
 _LACK_OF_ROOM = {sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN}
 # Any other error is a fault of ours, and no outage.
 _OUTAGES = {*_LACK_OF_ROOM, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_BUSY, sqlite3.SQLITE_PERM}
-_DISK_IS_FULL = "the disk is full. Free some space, or delete old runs with `sqlassay runs prune`"
 _WAIT_FOR_LOCK_SECONDS = 30
 _WAIT_FOR_READERS_MS = 1000
 
@@ -35,7 +34,9 @@ class Database:
         self._to_announce: set[Topic] = set()
         self._idle_readers: list[sqlite3.Connection] = []
         self._reserve = Reserve(path)
-        self._refuse_if_emptied()
+        # SQLite would take it for a new store. Only one that was in use has a reserve.
+        if self._reserve.exists() and path.exists() and not path.stat().st_size:
+            raise StoreDamaged(path, "the file is empty")
         try:
             self._open()
         except StoreUnwritable:
@@ -139,12 +140,6 @@ class Database:
             # The log's room has just come free, and the next start will need it.
             self._reserve.keep()
 
-    def damaged(self, cause: object) -> StoreDamaged:
-        return StoreDamaged(
-            f"Cannot open {self.path}: it is damaged ({cause}). `sqlassay restore FILE` sets it "
-            "aside and puts a backup in its place. Without one, move it away to start afresh."
-        )
-
     @contextmanager
     def _outages(self, action: str) -> Iterator[None]:
         try:
@@ -152,18 +147,15 @@ class Database:
         except sqlite3.DatabaseError as error:
             code = getattr(error, "sqlite_errorcode", 0) & 0xFF
             if code in _DAMAGE:
-                raise self.damaged(error) from error
+                raise StoreDamaged(self.path, error) from error
             if code not in _OUTAGES:
                 raise
             is_full = code == sqlite3.SQLITE_FULL or self._reserve.disk_is_full()
-            cause = _DISK_IS_FULL if is_full else f"{error}. Check its disk"
+            cause = "the disk is full. Free some space" if is_full else f"{error}. Check its disk"
+            if is_full and action != "open":
+                cause += ", or delete old runs with `sqlassay runs prune`"
             kind = StoreUnwritable if code in _LACK_OF_ROOM else StoreUnavailable
             raise kind(f"Cannot {action} {self.path}: {cause}.") from error
-
-    def _refuse_if_emptied(self) -> None:
-        """SQLite would take it for a new store. Only one that was in use has a reserve."""
-        if self._reserve.exists() and self.path.exists() and not self.path.stat().st_size:
-            raise self.damaged("the file is empty")
 
     def _open(self) -> None:
         if not self.path.exists():

@@ -28,8 +28,18 @@ def migrate(connection: sqlite3.Connection, path: Path, *, keep_copy: bool = Tru
         # Only takes effect before the first table exists.
         connection.execute("PRAGMA auto_vacuum = INCREMENTAL")
         connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
-    elif version < len(scripts) and keep_copy:
-        save_aside(connection, path, f"migration-{len(scripts)}")
     connection.execute("PRAGMA journal_mode = WAL")
-    for number, script in enumerate(scripts[version:], start=version + 1):
-        connection.executescript(f"BEGIN; {script}\nPRAGMA user_version = {number}; COMMIT;")
+    if version == len(scripts):
+        return
+    copy = (
+        save_aside(connection, path, f"migration-{len(scripts)}") if version and keep_copy else None
+    )
+    steps = "\n".join(scripts[version:])
+    try:
+        connection.executescript(f"BEGIN; {steps}\nPRAGMA user_version = {len(scripts)}; COMMIT;")
+    except sqlite3.Error:
+        connection.rollback()
+        # Nothing has changed, and each try on a full disk would leave another.
+        if copy:
+            copy.unlink()
+        raise

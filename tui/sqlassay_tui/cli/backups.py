@@ -3,7 +3,7 @@
 import os
 import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import IO, Annotated, Any
 
 import typer
 
@@ -21,14 +21,11 @@ def backup(file: BackupFile, as_json: AsJson = False) -> None:
     """Copy the whole store to a new file. Runs go on meanwhile."""
     if file.exists():
         fail(f"{file} is already there. Choose a new name.")
-    client, unfinished = Client(), file.with_name(f"{file.name}.part")
+    unfinished = file.with_name(f"{file.name}.part")
     try:
         unfinished.touch(mode=0o600)
-        # A path that is no UTF-8 cannot be sent, and the backup then comes in chunks.
-        path = os.fsencode(unfinished.absolute()).decode(errors="replace")
-        request = BackupStoreRequest(write_to="" if client.remote else path)
         with unfinished.open("wb") as out:
-            out.writelines(each.chunk for each in client.admin.BackupStore(request))
+            _back_up(Client(), unfinished, out)
             out.flush()
             os.fsync(out.fileno())
         unfinished.rename(file)
@@ -59,6 +56,18 @@ def restore(
         print_json({"restored": str(file), **done})
 
 
+def _back_up(client: Client, file: Path, out: IO[bytes]) -> None:
+    # A path that is no UTF-8 cannot be sent, and the backup then comes in chunks.
+    path = os.fsencode(file.absolute()).decode(errors="replace")
+    request = BackupStoreRequest(write_to="" if client.remote else path)
+    try:
+        out.writelines(each.chunk for each in client.admin.BackupStore(request))
+    except SqlassayError:
+        if out.tell() or not _has_store_but_no_backend(client):
+            raise
+        client.backend.back_up(file)
+
+
 def _restore(client: Client, file: Path) -> dict[str, Any]:
     try:
         with file.open("rb") as source:
@@ -68,11 +77,14 @@ def _restore(client: Client, file: Path) -> dict[str, Any]:
     except OSError as error:
         fail(f"Cannot read {file}: {error.strerror}.")
     except SqlassayError as error:
-        is_damaged, backend = "damaged" in error.metadata, client.backend
+        is_damaged = "damaged" in error.metadata
         if client.remote and is_damaged:
             fail("The server's store is damaged. Restore it on the server's host.", Exit.UNFINISHED)
-        if client.remote or not backend.home.store.exists():
+        if not (is_damaged or _has_store_but_no_backend(client)):
             raise
-        if backend.is_listening() and not is_damaged:
-            raise
-    return backend.restore(file)
+    return client.backend.restore(file)
+
+
+def _has_store_but_no_backend(client: Client) -> bool:
+    backend = client.backend
+    return not client.remote and backend.home.store.exists() and not backend.is_listening()
