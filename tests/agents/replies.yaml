@@ -1,4 +1,5 @@
 # A model's reply and the SQL in it. With no `sql`, the whole reply is the SQL.
+# `declared: whole` marks those that a field for SQL keeps as they are.
 - reply: SELECT 1
 - reply: select a from t
 - reply: Select name from people where id = 1
@@ -103,7 +104,7 @@
 - {reply: "SQL: SELECT 1 / 2.", sql: SELECT 1 / 2.}
 - {reply: "The query is WITH a AS (SELECT b FROM t) SELECT b FROM a", sql: WITH a AS (SELECT b FROM t) SELECT b FROM a}
 - {reply: "First I SELECT the rows FROM t, then count.\n\nSELECT 1", sql: SELECT 1}
-- {reply: "Select customers with orders\nCount them\n\nSELECT 1", sql: SELECT 1}
+- {reply: "Select customers with orders\nCount them\n\nSELECT 1", sql: SELECT 1, declared: whole}
 - {reply: "INFO ran: SELECT name FROM tables\nSELECT 1", sql: SELECT 1}
 - {reply: "SQL: WITH a AS (\nSELECT 1)\nSELECT 2", sql: "WITH a AS (\nSELECT 1)\nSELECT 2"}
 - reply: "Select 1 Union -- both\nSELECT 2"
@@ -115,11 +116,11 @@
 - {reply: "SELECT 1;<|im_end|>", sql: SELECT 1;}
 - {reply: "SELECT 1</s>", sql: SELECT 1}
 - {reply: "SELECT 1\n\n# Explanation\nIt is one.", sql: SELECT 1}
-- {reply: "SELECT a FROM t\n\n- `a` is the name", sql: SELECT a FROM t}
-- {reply: "SELECT 1\n\n1. Takes one", sql: SELECT 1}
-- {reply: "SELECT 1\n\n(Assuming that one will do.)", sql: SELECT 1}
+- {reply: "SELECT a FROM t\n\n- `a` is the name", sql: SELECT a FROM t, declared: whole}
+- {reply: "SELECT 1\n\n1. Takes one", sql: SELECT 1, declared: whole}
+- {reply: "SELECT 1\n\n(Assuming that one will do.)", sql: SELECT 1, declared: whole}
 - {reply: "SELECT 1\n\n这个查询返回一行。", sql: SELECT 1}
-- {reply: "Select customers\nGroup by name\n\nSELECT 1", sql: SELECT 1}
+- {reply: "Select customers\nGroup by name\n\nSELECT 1", sql: SELECT 1, declared: whole}
 - {reply: "```sql\nSELECT 1\n```\nFor SQLite, the final query is:\n```sql\nSELECT 2\n```", sql: SELECT 2}
 # A correction replaces the draft, whatever else its sentence says.
 - {reply: "```sql\nSELECT 1\n```\nIf a is NULL it is dropped, so the correct version is:\n```sql\nSELECT 2\n```", sql: SELECT 2}
@@ -142,3 +143,24 @@
 - reply: SELECT 'it\'s <b>x</b>'
 - {reply: '{"generated_sql": "SELECT 2", "sql": "SELECT 1", "sql_query": null}', sql: SELECT 1}
 - {reply: "Use it WITH totals as a base.\nSELECT 1", sql: SELECT 1}
+# Labels, as chains print them.
+- {reply: "SQLQuery:SELECT 1", sql: SELECT 1}
+- {reply: "SQLQuery: \"SELECT \"a\" FROM t\"\nSQLResult: [(1,)]", sql: SELECT "a" FROM t}
+- {reply: "Question: Select all users\nSQLQuery: SELECT 1", sql: SELECT 1}
+# What only some engines quote.
+- reply: SELECT 'it\'s ```sql x``` <think>' FROM t
+- reply: "SELECT '''it's\n```\nThis is all text.''' FROM t"
+- reply: "SELECT a # not ```this```\nFROM t"
+- reply: SELECT `a <think> b` FROM t
+- reply: "SELECT /* a /* b */ ``` */ 1"
+- reply: "SELECT a FROM t\n\n# Only recent\nWHERE b"
+- reply: "SELECT a FROM items\nI left join u on b"
+- reply: summarize SELECT a FROM t
+- {reply: "# Was: SELECT a FROM u\nselect 1", sql: select 1}
+# The tail of a broken or unusual query may run, and is not the query.
+- {reply: "SELEC a\nFROM t", sql: "", declared: whole}
+- {reply: "count(*), t.*\nFROM t", sql: "", declared: whole}
+- {reply: "select a b\nfrom t", sql: "", declared: whole}
+- {reply: "WITH a (SELECT 1)\nSELECT 2", sql: "", declared: whole}
+- {reply: "a FROM t UNION\nSELECT 2", sql: "", declared: whole}
+- {reply: "SELECT 1 FROM t;\nWHERE b", sql: SELECT 1 FROM t;, declared: whole}

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from ruamel.yaml import YAML
 
-from sqlassay_server.agents.extraction import extract_sql
+from sqlassay_server.agents.extraction import declared_sql, extract_sql
 
 REPLIES = YAML(typ="safe").load(Path(__file__).with_name("replies.yaml"))
 PIECES = ["SELECT ", "a", " FROM t", "```", "sql", "\n", "'", ";", "--", "/*", "It is.", ": "]
@@ -15,6 +15,24 @@ PIECES += ["<think>", "</think>"]
 @pytest.mark.parametrize("case", REPLIES, ids=lambda case: case["reply"][:40])
 def test_the_sql_of_a_reply(case):
     assert extract_sql(case["reply"]) == case.get("sql", case["reply"])
+
+
+@pytest.mark.parametrize("case", REPLIES, ids=lambda case: case["reply"][:40])
+def test_a_field_for_sql_is_read_the_same_unless_it_could_be_sql_as_it_stands(case):
+    meant = case["reply"] if "declared" in case else case.get("sql", case["reply"])
+    assert declared_sql(case["reply"]) == meant
+
+
+@pytest.mark.parametrize(
+    "mark", ["```", "```sql x```", "<think>", "</think>", "SQLQuery: SELECT 2"]
+)
+@pytest.mark.parametrize("place", ["'a {} b'", '"a {} b"', "1 -- a {} b\n", "1 /* a\n{} b */"])
+@pytest.mark.parametrize(
+    "wrapping", ["{}", "{}\n```", "So:\n```sql\n{}\n```", "SQLQuery: {}", "<think>Hm.</think>\n{}"]
+)
+def test_what_a_query_quotes_is_its_own_text(mark, place, wrapping):
+    sql = f"SELECT {place.format(mark)} FROM t"
+    assert extract_sql(wrapping.format(sql)) == declared_sql(wrapping.format(sql)) == sql
 
 
 @given(st.lists(st.sampled_from(PIECES)).map("".join))

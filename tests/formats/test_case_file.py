@@ -78,8 +78,8 @@ def test_an_unquoted_comma_rejects_its_row_rather_than_cutting_the_sql():
     [
         (b"", "It is empty."),
         (b"name,age\nx,1\n", "`sql`, and `question`. Its first row is: name,age"),
-        (b"question,sql,SQL\n", "two columns for `sql`"),
-        (b'question,sql\na,"SELECT 1\nb,SELECT 2\n', "row 2: a quoted cell is not closed"),
+        (b"question,sql,sql\n", "two columns for `sql`: sql and sql. Rename"),
+        (b"question,Sql,SQL\n", "--column 'sql=Sql' or 'sql=SQL'"),
         (b"PK\x03\x04\x14\x00\x00\x00\x08\x00\x81\x9d\x00", "not a whole Excel"),
         (b"\xd0\xcf\x11\xe0\xa1", "Save it as .xlsx"),
         (b"\x89PNG\0\0", "not a text file"),
@@ -101,6 +101,14 @@ YAML = """
       2 FROM t
 - {question: Año más größe, sql: null}
 """
+TOML = """[[cases]]
+question = "Björn’s crème, in €?"
+sql = '''
+SELECT "a;b",
+  2 FROM t'''
+[[cases]]
+question = "Año más größe"
+"""
 DOCUMENTS = [
     ("c.json", json.dumps(ENTRIES, indent=1, ensure_ascii=False)),
     ("c.json", json.dumps({"title": "Ours", "cases": ENTRIES})),
@@ -110,6 +118,8 @@ DOCUMENTS = [
     ("stdin", json.dumps(ENTRIES)),
     ("c.json", json.dumps([ENTRIES[0], {"prompt": ROWS[2][0], "query": float("nan")}, {}])),
     ("c.yaml", YAML),
+    ("c.toml", TOML),
+    ("stdin", TOML),
     ("c.yml", YAML.replace("- {", "---\n{").replace("- Q", "  Q")),
 ]
 
@@ -181,6 +191,8 @@ def test_an_ambiguous_file_names_the_flag_that_settles_it(content, flag, options
         ("c.json", "[" * 100_000, "Nested too deeply"),
         ("c.yaml", "[" * 100_000, "nested too deeply"),
         ("c.yaml", "- question: a: b", "line 1"),
+        ("c.toml", "[[cases]]\nquestion = q", "not valid TOML.*line 2"),
+        ("c.toml", "a = " + "[" * 100_000, "nested too deeply"),
         (
             "c.yaml",
             f"- {{question: &q {'x' * 10**6}, sql: }}\n" + "- {question: *q}\n" * 200,
@@ -188,7 +200,7 @@ def test_an_ambiguous_file_names_the_flag_that_settles_it(content, flag, options
         ),
         ("c.csv", "question,sql\n" + "q,\n" * 250_001, "250,000 rows"),
     ],
-    ids=range(9),
+    ids=range(11),
 )
 def test_a_damaged_or_oversized_file_is_refused(name, text, said):
     with pytest.raises(InvalidInput, match=said):
@@ -211,11 +223,45 @@ def test_a_bad_entry_rejects_only_itself():
     ]
 
 
-def test_undoubled_quotes_are_text_only_where_the_row_leaves_no_doubt():
-    typed = b'question,sql\n"Is it "in stock" now?","SELECT "a b" FROM t"\nq,'
-    assert read(typed) == [['Is it "in stock" now?', 'SELECT "a b" FROM t'], ["q", ""]]
-    with pytest.raises(InvalidInput, match="row 2: a quoted cell"):
-        read(b'question,sql\nq,"SELECT "a", b FROM t"')
+def test_of_two_spellings_the_exact_one_is_meant():
+    entries = [{"question": "q", "SQL": "SELECT 1", "sql": "SELECT 2"}, PLAIN | {"question": "r"}]
+    entries[1]["sql"] = "SELECT 3"
+    grid = saved([["question", "SQL", "sql"], ["q", "SELECT 1", "SELECT 2"], ["r", "", "SELECT 3"]])
+    for content, name in ((json.dumps(entries).encode(), "c.json"), (grid, "c.csv")):
+        assert read(content, name, columns={"sql": "SQL"}) == [["q", "SELECT 1"], ["r", ""]]
+        for columns in ({"sql": "sql"}, {}):
+            assert read(content, name, columns=columns) == [["q", "SELECT 2"], ["r", "SELECT 3"]]
+
+
+def test_every_column_of_tags_counts_unless_one_is_chosen():
+    def tags(content, name, **columns):
+        file = CaseFile(InputFile(content, name, ReadOptions(columns=columns)))
+        return [row.fields["tags"] for row in file]
+
+    grid = b"question,sql,Difficulty,category,tags\nq,,hard,join,a\nr,,easy,,"
+    assert tags(grid, "c.csv") == [("a", "join", "hard"), ("easy",)]
+    assert tags(grid, "c.csv", tags="category") == [("join",), ()]
+    assert tags(grid, "c.csv", group="category") == [("a", "hard"), ("easy",)]
+    entries = [PLAIN | {"difficulty": 3, "categories": ["a", "b"]}, PLAIN]
+    assert tags(json.dumps(entries).encode(), "c.json") == [("a", "b", "3"), ()]
+
+
+@pytest.mark.parametrize(
+    ("cell", "meant"),
+    [
+        ("```sql\nSELECT 1;\nSELECT 2\n```", "SELECT 1;\nSELECT 2"),
+        ("Checked in May:\n```\nSELECT 1\n```\nIt is one.", "SELECT 1"),
+        ("<think>SELECT 2?</think>SQLQuery: SELECT 1", "SELECT 1"),
+        ("SELECT '```sql SELECT 2```'", "SELECT '```sql SELECT 2```'"),
+        ("It is still to be written.", "It is still to be written."),
+        ("SELECT 1;\nSELEC 2", "SELECT 1;\nSELEC 2"),
+        ("```sql\nSELECT 1\n```\n```sql\nSELECT 2\n```", None),
+        ("SELECT 1;\nThis is right too:\nSELECT 2", None),
+    ],
+)
+def test_a_cases_sql_is_taken_out_of_its_text_unless_a_query_would_be_lost(cell, meant):
+    (row,) = read_cases(saved([ROWS[0], ["q", cell]]), "c.csv")
+    assert row.sql == (meant,) if meant else "several queries" in row.error
 
 
 @pytest.mark.parametrize("start", [b"", b"\xef\xbb\xbf"])
@@ -324,7 +370,7 @@ PLAIN = {"question": "q", "sql": ""}
             workbook(A=[["question", "sql", "tgas"], ["q"]]),
             "`tgas` (did you mean `tags`?)",
         ),
-        ("c.csv", b"question,sql,tags,category,labels\nq,,a,b,c", "`category`, `labels`"),
+        ("c.csv", b"question,sql,tags,category,labels\nq,,a,b,c", "`labels`"),
         ("c.json", [PLAIN] * 99 + [PLAIN | {"history": []}], "`history`"),
         ("c.json", [{"question": "q", "query": "", "history": {}}], "`history`"),
         (

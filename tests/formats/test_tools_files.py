@@ -37,6 +37,52 @@ def test_defog_braces_give_every_subset_and_leave_literals_alone():
     assert read_cases(b"question,sql\nq,SELECT {a: 1}", "f.csv")[0].sql == ("SELECT {a: 1}",)
 
 
+WREN = """
+date = 2024-07-10
+[[mdl.models]]
+name = "orders"
+[[eval_dataset]]
+categories = ["sales", "easy"]
+question = "How much?"
+context = ["orders.amount"]
+instructions = ["Amounts are gross.", "Round nothing."]
+sql = "SELECT sum(amount) FROM orders;"
+[[eval_dataset.samples]]
+question = "Who?"
+sql = "SELECT customer FROM orders"
+"""
+
+
+def test_a_wren_dataset_does_not_tell_the_agent_which_columns_to_read():
+    file = CaseFile(InputFile(WREN.encode(), "f.toml"))
+    (row,) = file
+    assert row.sql == ("SELECT sum(amount) FROM orders;",)
+    assert row.fields == {
+        "question": "How much?",
+        "tags": ("sales", "easy"),
+        "context": "Amounts are gross.\nRound nothing.",
+    }
+    assert file.notes[0].startswith("`context` is left out")
+
+
+@pytest.mark.parametrize(
+    ("dialect", "name"), [("postgres", "PostgreSQL"), ("tsql", "sqlserver"), ("bigquery",) * 2]
+)
+def test_evalbench_has_its_own_names_for_dialects_and_datasets(dialect, name):
+    golden = {"spanner_pg": ["SELECT 0"], name: ["SELECT 1 FROM `{{dataset}}.t`"]}
+    (row,) = file_of([{"nl_prompt": "q", "golden_sql": golden}])
+    assert row.sql_by_dialect.of(dialect) == ["SELECT 1 FROM `t`"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"), [("p.txt", "SQLQuery: SELECT 1"), ("p.json", '{"a": "SQLQuery: SELECT 1"}')]
+)
+def test_answers_with_no_header_may_have_words_around_them(name, text):
+    assert [row.sql for row in read_answers(InputFile(text.encode(), name))] == [
+        "SQLQuery: SELECT 1"
+    ]
+
+
 @pytest.mark.parametrize("wrap", [dict, lambda space: {"serialized_space": json.dumps(space)}])
 def test_a_genie_space_gives_cases_instructions_and_examples(wrap):
     answer = {"format": "SQL", "content": ["SELECT 1 -- one ", "FROM t\n", "LIMIT 1"]}

@@ -4,7 +4,7 @@ import pytest
 
 from sqlassay.documents import case_document
 from sqlassay.v1 import cases_pb2, products_pb2, runs_pb2
-from sqlassay.v1.common_pb2 import File, Policy
+from sqlassay.v1.common_pb2 import File, Policy, ReadOptions
 from tests.workbench import Bench, refusal
 
 AWKWARD = [
@@ -20,9 +20,9 @@ AWKWARD = [
 ]
 
 
-def imported(bench, content, name, **options):
+def imported(bench, content, name, columns=None, **options):
     content = content if isinstance(content, bytes) else json.dumps(content).encode()
-    file = File(filename=name, content=content)
+    file = File(filename=name, content=content, options=ReadOptions(columns=columns))
     return bench.client.import_cases(
         cases_pb2.ImportCasesRequest(parent=bench.name, file=file, **options)
     )
@@ -109,6 +109,45 @@ def test_a_spaces_guidance_fills_gaps_and_replaces_only_when_asked(client, shop)
     assert after(validate_only=True, replace_guidance=True) == ("Ours", 0)
     assert after() == ("Ours", 1)
     assert after(replace_guidance=True) == ("Theirs", 1)
+
+
+def test_evalbench_gives_the_queries_of_the_products_dialect_or_of_a_chosen_one(client, shop):
+    goldens = [
+        {"mysql": ["SELECT 0"], "sqlite": ["SELECT 1;", "SELECT 2;"]},
+        {"mysql": ["SELECT 3"], "sqlite": [None]},
+        {"sqlite": ["DELETE FROM orders;"]},
+    ]
+    entries = [
+        {"id": n, "nl_prompt": f"q{n}", "database": "db_shop", "golden_sql": each, "tags": ["a: b"]}
+        for n, each in enumerate(goldens)
+    ]
+    bench = Bench(client, shop, [{"id": "old", "question": "q", "sql": "SELECT 1"}])
+
+    def stored():
+        return {id: list(case.expected_sql) for id, case in bench.cases().items()}
+
+    lacking, writing = imported(bench, entries, "prompts.json", sync=True).rejected
+    assert stored() == {"0": ["SELECT 1", "SELECT 2"]}
+    assert "none for sqlite" in lacking.error
+    assert lacking.error.endswith("--column sql=golden_sql.mysql.")
+    assert "DELETE" in writing.error
+    summary = imported(bench, entries, "prompts.json", {"sql": "golden_sql.mysql"})
+    assert (stored(), summary.rejected_count) == ({"0": ["SELECT 0"], "1": ["SELECT 3"]}, 1)
+
+
+def test_an_answer_file_is_graded_on_the_queries_in_what_the_model_wrote(client, shop):
+    wrappings = ["{}\n```", "Here:\n```sql\n{}\n```", "SQLQuery: {}", "<think>SELECT 2</think>{}"]
+    answers = {f"{n}-{x}": w.format(f"SELECT {x}") for n, w in enumerate(wrappings) for x in (1, 2)}
+    bench = Bench(client, shop, [{"id": id, "question": id, "sql": "SELECT 1"} for id in answers])
+    for id, result in bench.results(bench.run(answers)).items():
+        assert (result["verdict"] == "GOOD") == id.endswith("1")
+        assert result["generated_sql"] == f"SELECT {id[-1]}"
+
+
+def test_a_damaged_row_is_not_passed_over_as_another_databases(client, shop):
+    content = b'question,sql,database\na,SELECT 1,eu\n"b,SELECT 2,eu\nc,SELECT 3,us'
+    summary = imported(Bench(client, shop), content, "c.csv", databases=["eu"])
+    assert (summary.added, summary.skipped, [row.row for row in summary.rejected]) == (1, 1, [3])
 
 
 def test_every_rejected_row_is_reported_however_many(client, shop):

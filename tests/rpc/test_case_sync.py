@@ -2,7 +2,7 @@ import pytest
 
 from sqlassay.names import case_name
 from sqlassay.v1 import cases_pb2
-from tests.rpc.test_case_files import imported
+from tests.rpc.test_case_files import exported, imported
 from tests.workbench import Bench, refusal
 
 ROWS = [{"id": id, "question": f"{id}?", "sql": "SELECT 1"} for id in "abc"]
@@ -46,9 +46,40 @@ def test_a_rejected_row_never_costs_its_case(client, shop, row, left):
     bench = Bench(client, shop, ROWS)
     content = f"id,question,sql,must_pass\na,a?,SELECT 1,\n{row}".encode()
     summary = imported(bench, content, "c.csv", sync=True)
-    assert (summary.rejected_count, summary.deleted) == (1, 3 - len(left))
+    assert (summary.rejected_count, summary.deleted) == (1 + row.count("\nc,"), 3 - len(left))
     assert "".join(bench.cases()) == left
     assert summary.notes[0].startswith("Nothing is deleted" if left == "abc" else "Deleted")
+
+
+@pytest.mark.parametrize(
+    "extra",
+    [
+        {"sql": "SELECT 1; SELECT 2"},
+        {"tags": "t", "category": "c", "context": "x", "rubric": "r", "group": "g"},
+        {"must_pass": "true", "decimals": "2", "as_of": "2024-01-02"},
+        {"follows": "a", "variables": '{"u": "1"}', "var_v": "2"},
+        {"sql": "", "expects": "refusal"},
+    ],
+    ids=range(5),
+)
+def test_a_synced_store_equals_a_new_one_and_goes_back_with_the_file(client, shop, extra):
+    rows = [ROWS[0], ROWS[1] | extra, ROWS[2]]
+    laptop, ci = Bench(client, shop, rows), Bench(client, shop, ROWS[:2])
+    before = exported(laptop)
+    laptop.import_cases(ROWS[:2], sync=True)
+    assert exported(laptop) == exported(ci)
+    laptop.import_cases(rows, sync=True)
+    assert exported(laptop) == before
+
+
+def test_labels_that_the_file_lacks_stay_and_are_named(client, shop):
+    bench = Bench(client, shop, ROWS)
+    bench.label(bench.run({"b": "SELECT 2"}), "b", "GOOD")
+    content = exported(bench)
+    assert not imported(bench, content, "c.yaml", sync=True).notes
+    (note,) = bench.import_cases(ROWS, sync=True).notes
+    assert note.startswith("Cases that keep labels") and note.endswith(": b.")
+    assert exported(bench) == content
 
 
 def test_a_file_that_gives_no_case_deletes_none(client, shop):

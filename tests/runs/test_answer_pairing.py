@@ -1,7 +1,8 @@
 import pytest
 
 from sqlassay_server.formats.answer_file import read_answers
-from sqlassay_server.formats.input_file import InputFile
+from sqlassay_server.formats.input_file import InputFile, ReadOptions
+from sqlassay_server.model.answer import Answer
 from sqlassay_server.model.case import Case
 from sqlassay_server.model.errors import InvalidInput
 from sqlassay_server.runs.answer_pairing import pair_answers
@@ -58,12 +59,32 @@ def test_what_would_need_a_guess_is_refused(text, said):
         pair(text, TWINS)
 
 
-def test_a_fence_is_taken_off():
-    assert pair('id,sql\na,"```SQLite\nSELECT 1"\nb,I cannot')[0] == {
-        "a": "SELECT 1",
-        "b": "I cannot",
-        "c": None,
-    }
+@pytest.mark.parametrize(
+    ("said", "sql", "hashed"),
+    [
+        ("```SQLite\nSELECT 1", "SELECT 1", "SELECT 1"),
+        ("SQLQuery: SELECT 1", "SELECT 1", "SQLQuery: SELECT 1"),
+        ("I cannot tell you that.", "", "I cannot tell you that."),
+    ],
+)
+def test_what_a_model_wrote_is_read_and_kept_and_its_hash_stays(said, sql, hashed):
+    rows = read_answers(InputFile(f'id,sql\na,"{said}"'.encode(), "f.csv"))
+    paired = pair_answers(rows, CASES, "f.csv")
+    answer = paired.answer(CASES[0])
+    assert (answer.sql, answer.reply, answer.transcript[-1].content) == (sql, said, said)
+    assert paired.given(CASES[0]) == Answer(hashed)
+
+
+def test_of_two_spellings_the_chosen_one_is_graded_and_never_its_twin():
+    content = b'{"id": "a", "SQL": "SELECT 1", "sql": "SELECT 2"}\n{"id": "b", "SQL": "SELECT 3"}'
+
+    def read(**columns):
+        file = InputFile(content, "f.jsonl", ReadOptions(columns=columns))
+        return [row.sql for row in read_answers(file)]
+
+    assert (read(sql="sql"), read(sql="SQL")) == (["SELECT 2", ""], ["SELECT 1", "SELECT 3"])
+    with pytest.raises(InvalidInput, match="--column 'sql=SQL' or 'sql=sql'"):
+        read()
 
 
 @pytest.mark.parametrize(("copies", "warns"), [(10, True), (9, True), (8, False)])

@@ -244,8 +244,8 @@ class ReadOptions(_message.Message):
     SHEET_FIELD_NUMBER: _builtins.int
     COLUMNS_FIELD_NUMBER: _builtins.int
     format: _builtins.str
-    """"csv", "tsv", "xlsx", "json", "jsonl" or "yaml"; for answers also "lines". By default the
-    filename's ending and the content decide.
+    """"csv", "tsv", "xlsx", "json", "jsonl", "yaml" or "toml"; for answers also "lines". By default
+    the filename's ending and the content decide.
     """
     encoding: _builtins.str
     """A codec's name. By default a byte-order mark decides, else UTF-8, else Windows-1252."""

@@ -9,8 +9,10 @@ from itertools import islice
 from typing import Any
 
 from sqlassay_server.agents.sql_or_prose import (
+    as_engines_read,
     end_of_sql,
     first_keyword,
+    has_words,
     is_prose,
     is_statement,
     without_comments,
@@ -20,26 +22,36 @@ from sqlassay_server.agents.sql_or_prose import (
 _TAGS = "think|thinking|thought|reasoning|scratchpad"
 # Beside a quote or a wildcard, a tag is in a literal of the query.
 _START, _END = rf"(?<!['%])<(?:{_TAGS})>|\[THINK\]", rf"</(?:{_TAGS})>(?!['%])|\[/THINK\]"
-_REASONING = re.compile(rf"(?:{_START}).*?(?:{_END}|\Z)", re.IGNORECASE | re.DOTALL)
-_REASONING_END = re.compile(rf"{_END}|<\|channel\|>final<\|message\|>", re.IGNORECASE)
+# A literal or a comment, as far as one can be told among sentences. A tag or fence in it is text.
+_QUOTATION = r"""(?<=\W)(?:'[^'\n]*'|"[^"\n]*")(?!\w)|/\*(?:(?!/\*).)*?\*/
+    |(?<=\s)--\ [^\n]{0,300}+(?<!`)(?<!`\r)(?=\n)"""
+_REASONING = re.compile(
+    rf"""(?P<whole>(?:{_START}).*?(?:{_END}|\Z))
+      | (?P<end>{_END}|<\|channel\|>final<\|message\|>) | {_QUOTATION}""",
+    re.IGNORECASE | re.DOTALL | re.VERBOSE,
+)
 _FENCE = re.compile(
-    r"""(?P<mark>`{3,}+|~{3,}+)[\ \t]*+
+    _QUOTATION
+    + r"""|(?P<mark>`{3,}+|~{3,}+)[\ \t]*+
         (?: (?P<sql>\w{0,12}sql\w*|duckdb|postgres|snowflake|bigquery|spark|databricks)
             (?:\ \w+="[^"\n]*")*(?=\s)
           | (?!select\b|with\b|from\b)[\w+-]++(?=[\ \t\r]*\n) )?
-        (?P<body>(?:'[^'\n]*'(?!\w)|.)*?)
-        (?:(?P=mark)|\Z)""",
+        (?P<body>(?:'[^'\n]*'(?!\w)|"""
+    + _QUOTATION
+    + r"|.)*?)(?:(?P=mark)|\Z)",
     re.IGNORECASE | re.DOTALL | re.VERBOSE,
 )
 _TAGGED = re.compile(r"<(sql|query|answer)>(.*?)(?:</\1>|\Z)", re.IGNORECASE | re.DOTALL)
 _INLINE = re.compile(r"`([^`]+)`")
 _MISSPELT = re.compile(r"[A-Z]{4,}\b[^\n.]*\bFROM\b|(?i:sel[a-z]{1,4}\s[^\n.]*\bfrom\b)")
-_WRAPPED = re.compile(r'(\*\*|")(.*)\1', re.DOTALL)
+_WRAPPED = re.compile(r'(?:\w+: *)?(\*\*|")(.*?)\1(?:\s*SQLResult:.*)?', re.DOTALL)
+# Headings to Markdown, and comments to some engines.
+_REMARKS = re.compile(r"(?:(?:#|//)[^\n]*\n\s*)+")
 OBJECT_AT_MARGIN = re.compile(r'^\{\s*"', re.MULTILINE)
 _SQL_KEY = re.compile(r"(?:final|generated)?_?sql_?(?:query|statement)?", re.IGNORECASE)
 # Where a query outside a fence may start: a line, after a label, or in mid-sentence.
 _OPENING = re.compile(
-    r"^(?=[ \t]*+\S)|(?:(?<=:)|(?<=\*\*))(?= )"
+    r"^(?=[ \t]*+\S)|(?:(?<=:)|(?<=\*\*))(?= )|(?<=\w:)(?=SELECT\s|WITH\s)"
     r"|(?<= )(?=WITH\s[^\n.(]{0,100}\(|SELECT\s[^\n]{0,500}\sFROM\s)",
     re.MULTILINE,
 )
@@ -47,10 +59,15 @@ _QUERY_AT_MARGIN = re.compile(r"^(?:SELECT|WITH)\s", re.MULTILINE)
 _LEADS_INTO_A_QUERY = re.compile(
     r"(?:\A|[);]|\b(?:union|all|distinct|except|minus|intersect|(?:union|all) by name))\Z", re.I
 )
+# What leaves a statement open, so that a SELECT after it is only its tail.
+_LEFT_OPEN = re.compile(
+    r"(?:\(|\b(?:AS|(?i:union(?: all)?|intersect)|EXCEPT)|\A(?:WITH|with)\s.*\))\s*\Z", re.DOTALL
+)
+_LEADS_INTO_FROM = re.compile(r"(?:\A|[:.!?>]|\*\*|\[SQL\])\s*\Z")
 _FULL_STOP = re.compile(r"(?<=[^\d\s])\.\Z")
 _ANNOUNCEMENT = re.compile(
     r"\b(?:final|correct\w*|fixed|instead|actually(?=,)|(?:it|all) together)\b.*:[\s*]*\Z"
-    r"|\b(?:final|full|complete|corrected) (?:query|sql|answer)\b.*\s*\Z",
+    r"|\b(?:final|full|complete|corrected) (?:query|sql|answer)\b.*\s*\Z|\bSQLQuery:\s*\Z",
     re.IGNORECASE,
 )
 _OFFER = re.compile(r"\bif you\b.{0,12}\b(?:want|mean|need|prefer|like|us[ei])", re.IGNORECASE)
@@ -71,6 +88,11 @@ _GLANCE = 500
 def extract_sql(reply: str) -> str:
     """The reply's final query, or "" if it has none."""
     reply = reply.lstrip("\ufeff").strip()
+    if (remarks := _REMARKS.match(reply)) and _is_only_sql(reply[remarks.end() :]):
+        reply = reply[remarks.end() :]
+    if is_statement(reply) and _has_more_than_sql(reply) and _is_only_sql(reply):
+        # What looks like a fence, a tag or a sentence is quoted, as some engine reads it.
+        return reply
     if (sql := _in_json(reply)) is not None:
         return sql
     passages = reversed(_outside_reasoning(reply)[-_MOST_PASSAGES:])
@@ -78,19 +100,18 @@ def extract_sql(reply: str) -> str:
 
 
 def declared_sql(text: str) -> str:
-    """The SQL in a field that is meant to hold some, which gets the benefit of the doubt."""
+    """The SQL in a field that is meant to hold some, or "" if it has only words.
+
+    It is read as a reply is, but text that could be SQL as it stands is left whole.
+    """
     text = text.strip()
-    if _is_unfenced_sql(text):
+    if _is_only_sql(text):
         return text
     if sql := extract_sql(text):
         return sql
     is_words = is_prose(text) or without_reasoning(text) != text or "```" in text
-    return "" if is_words or not without_comments(text).strip() else text
-
-
-def unfenced(sql: str) -> str:
-    """Files and logs keep what a model wrote, and a fence is no fault of the query."""
-    return declared_sql(sql) if sql.startswith("```") else sql
+    is_empty = _in_json(text) == "" or not without_comments(text).strip()
+    return "" if is_words or is_empty else text
 
 
 def shows_query(text: str) -> bool:
@@ -102,19 +123,33 @@ def without_reasoning(reply: str) -> str:
     return "\n".join(_outside_reasoning(reply))
 
 
+def _is_only_sql(text: str) -> bool:
+    # "select a b from t" opens like a sentence too.
+    if not (is_statement(text) or text.startswith(("select ", "from "))):
+        return False
+    return not _has_more_than_sql(text) or not all(map(_has_more_than_sql, as_engines_read(text)))
+
+
+def _has_more_than_sql(text: str) -> bool:
+    return has_words(text) or _has_reasoning(text)
+
+
+def _has_reasoning(sql: str) -> bool:
+    return any(found.lastgroup for found in _REASONING.finditer(without_quotations(sql)))
+
+
 def _outside_reasoning(reply: str) -> list[str]:
-    if is_statement(reply):
-        code = without_quotations(reply)
-        if not (_REASONING.search(code) or _REASONING_END.search(code)):
-            return [reply]
-    passages: list[str] = []
-    for passage in _REASONING.split(reply):
+    if is_statement(reply) and not _has_reasoning(reply):
+        return [reply]
+    passages, start = list[str](), 0
+    for found in _REASONING.finditer(reply):
+        if found["whole"]:
+            passages.append(reply[start : found.start()])
         # Some servers put the opening tag in the prompt, so that only the closing one comes back.
-        *reasoning, said = _REASONING_END.split(passage)
-        if reasoning:
+        elif found["end"]:
             passages.clear()
-        passages.append(said)
-    return passages
+        start = found.end() if found.lastgroup else start
+    return [*passages, reply[start:]]
 
 
 def _in_passage(text: str) -> str:
@@ -123,14 +158,10 @@ def _in_passage(text: str) -> str:
         text = wrapped[2]
     if (sql := _in_json(text)) is not None:
         return sql
-    if _is_unfenced_sql(text):
+    if is_statement(text) and "```" not in without_quotations(text):
         return _bare(text)
     readers = (_fenced, _tagged, _in_closing_json, _bare, _inline, _misspelt)
     return next(filter(None, (read(text) for read in readers)), "")
-
-
-def _is_unfenced_sql(text: str) -> bool:
-    return is_statement(text) and "```" not in without_quotations(text)
 
 
 def _in_json(text: str) -> str | None:
@@ -156,7 +187,7 @@ def _in_closing_json(text: str) -> str:
 def _fenced(text: str) -> str:
     """The last block that is surest to be a query: models draft first and conclude last."""
     best, best_rank, end = "", (False, False, False), 0
-    for fence in _FENCE.finditer(text):
+    for fence in (found for found in _FENCE.finditer(text) if found["mark"]):
         before, end = text[max(end, fence.start() - _GLANCE) : fence.start()], fence.end()
         body = fence["body"].strip()
         body = _in_json(body) or body
@@ -196,6 +227,8 @@ def _bare(text: str) -> str:
         if start < end or not is_statement(text[start : start + _GLANCE] if start else text):
             continue
         before = text[max(end, start - _GLANCE) : start]
+        if _is_tail(text[start : start + _GLANCE], before):
+            continue
         on_its_line = before.rpartition("\n")[2]
         if not on_its_line.count("`") % 2 and (not sql or _ANNOUNCEMENT.search(before)):
             end = end_of_sql(text, start)
@@ -203,6 +236,13 @@ def _bare(text: str) -> str:
             if on_its_line or sql.startswith(("Select ", "From ")):
                 sql = _FULL_STOP.sub("", _past_false_start(sql))
     return sql
+
+
+def _is_tail(sql: str, before: str) -> bool:
+    """Whether it is only the end of a broken statement, though it may run by itself."""
+    if first_keyword(sql) == "from":
+        return not _LEADS_INTO_FROM.search(before)
+    return bool(_LEFT_OPEN.search(before))
 
 
 def _past_false_start(sql: str) -> str:

@@ -4,6 +4,11 @@ Cutting a right query would make it wrong, so whatever is in doubt counts as SQL
 """
 
 import re
+from collections.abc import Iterator
+
+from sqlassay_server.model.errors import InvalidSql
+from sqlassay_server.sql.dialects import RECORDS
+from sqlassay_server.sql.text.tokens import Token, TokenKind, tokenize
 
 _QUOTED = r"""\b[eE]'(?:\\.|[^'\\])*+'|'[^']*'|"[^"]*"|(?P<tag>\$\w*\$).*?(?:(?P=tag)|\Z)"""
 _COMMENT = r"--[^\n]*|/\*.*?(?:\*/|\Z)"
@@ -23,7 +28,8 @@ _STATEMENT = re.compile(
         (?:table|view|index|schema|database|macro|function|trigger|sequence|role|user)\b
       | (?:table|truncate|describe|summarize|pragma|set|call)\s+{_NAME}\s*(?:[;(=]|\Z)
       | attach\s+(?:database\s+)?' | copy\s+(?:\(|{_NAME}\s+(?:to|from)\s+')
-      | explain\s+(?:analyze\s+)?(?:select|with)\b
+      | (?:explain\s+(?:analyze\s+|query\s+plan\s+|\([\w\s,]*\)\s*)?|(?-i:describe|summarize)\s+)
+        (?:select|with)\b
       | (?-i:(?:TABLE|TRUNCATE|DESCRIBE|SUMMARIZE|PRAGMA|ATTACH|COPY|SET|SHOW|EXPLAIN|CALL|BEGIN
         |COMMIT|ROLLBACK|VACUUM|CHECKPOINT|GRANT|INSTALL|LOAD|EXPORT|USE)\b(?!:))
     )""",
@@ -37,27 +43,37 @@ _SENTENCE_THAT_OPENS_LIKE_SQL = re.compile(
       | (?:Select|[Ff]rom)\ (?:(?!--|/\*|\ ')[^\n])*[a-z][.:!?][\ \t\r]*(?:\n|\Z)""",
     re.VERBOSE,
 )
-# A line that no query could hold: Markdown, a label, a sentence's first words, or its full stop.
-_PROSE = re.compile(
+# A line that no query could hold: bold type, a label, a sentence's first words, or its full stop.
+_WORDS = re.compile(
     r"""[\ \t]*+(?:
-        \*\*\w | \#\#+\ [A-Z] | [^\n'"\#/-]*+(?<=[\u3002\uff1a])
-      | (?:Explanation|Notes?|Assumptions?|(?:SQL)?Result|Output|Observation|(?:Final\ )?Answer):\s
+        \*\*[^\W\d][^\n*]*\*\* | [^\n'"\#/-]*+(?<=[\u3002\uff1a])
+      | (?:Explanation|Notes?|Assumptions?|(?:SQL)?Result|SQLQuery|Output|Observation
+          |(?:Final\ )?Answer):(?:\s|\Z)
       | (?:This|That|These|The|It|I|Here|You|We|Let|Please|Sorry|However|Note\ that)(?:'\w+)?,?
-        \ (?!(?:as|on|in|like|between|not|join|where|is\ n)\b)[a-z']+\ [\w`]
-      | [A-Z][a-z']*,?\ (?:(?!--|/\*|\ ')[^\n])*\ [`\w]*[a-z`][.:!?][\ \t\r]*(?:\n|\Z)
+        \ (?!(?:as|on|in|like|between|not|and|or|from|where|union|limit|is\ n(?:ull|ot\ null)
+          |(?:\w+\ ){0,2}join|\w+\ by)\b)[a-z']+\ [\w`]
+      | (?:(?:[-*]|\d\.)\ )?
+        [A-Z][a-z']*,?\ (?:(?!--|/\*|\ ')[^\n])*\ [`\w]*[a-z`][.:!?][\ \t\r]*(?:\n|\Z)
     )""",
     re.VERBOSE,
 )
+# Before a clause, a heading is one of MySQL's comments.
+_HEADING = r"""\ [A-Z](?![^\n]*\n\s*(?:AND|OR|FROM|WHERE|HAVING|LIMIT|UNION
+    |(?i:(?:group|order)\ by|(?:\w+\ ){0,2}join)|and|or|from|where|having|limit|union)\s)"""
+_PROSE = re.compile(rf"{_WORDS.pattern} | [\ \t]*+(?:\*\*\w | \#\#+{_HEADING})", re.VERBOSE)
 # Within a query these could be a comment, arithmetic or a subquery, but not after a blank line.
 _PARAGRAPH = re.compile(
-    r"""[\ \t\r]*+\n(?:
-        \#\ [A-Z] | (?:[-*]|\d\.)\ (?:\*\*|`[^`\n]+`:?\ [a-z]|[A-Z][a-z]+\ [a-z])
+    rf"""[\ \t\r]*+\n(?:
+        \#{_HEADING} | (?:[-*]|\d\.)\ (?:\*\*|`[^`\n]+`:?\ [a-z]|[A-Z][a-z]+\ [a-z])
       | \([A-Z][a-z]+:?\ [^\n]*[a-z]\.\)
     )""",
     re.VERBOSE,
 )
 _UNFINISHED = re.compile(r"(?:[,(]|\bselect)\s*\Z", re.IGNORECASE)
 _REST_OF_LINE_IS_BLANK = re.compile(r"[ \t\r]*+(?:--[^\n]*)?\n")
+# Only with one of these do engines disagree on what is quoted.
+_DIALECTS_DIFFER = re.compile(r"""[\\`#[]|/[/*]|'''|"{3}""")
+_LONGEST_TOKENIZED = 50_000
 
 
 def is_statement(text: str) -> bool:
@@ -90,6 +106,43 @@ def end_of_sql(text: str, start: int) -> int:
         if ends_a_line and not is_statement(text[after : after + 2000]):
             return after
     return len(text)
+
+
+def has_words(sql: str) -> bool:
+    """Whether a text that opens as SQL goes on with what no query could hold."""
+    for lexeme in _LEXEME.finditer(sql):
+        stop, after = lexeme["stop"], lexeme.end()
+        if stop not in (None, ";", "\n"):
+            return True
+        before = sql[max(0, after - 200) : after]
+        if stop and _WORDS.match(sql, after) and not _UNFINISHED.search(without_comments(before)):
+            return True
+    return False
+
+
+def as_engines_read(sql: str) -> Iterator[str]:
+    """The text with its literals, quoted names and comments emptied, in each way that fits it."""
+    if len(sql) > _LONGEST_TOKENIZED or not _DIALECTS_DIFFER.search(sql):
+        return
+    for dialect in RECORDS:
+        try:
+            tokens = tokenize(sql, dialect.name, comments=True)
+        except InvalidSql:
+            continue
+        ends = (0, *(token.end for token in tokens))
+        yield "".join(
+            sql[end : t.start] + _emptied(t) for end, t in zip(ends, tokens, strict=False)
+        )
+
+
+def _emptied(token: Token) -> str:
+    if token.kind is TokenKind.COMMENT:
+        return " "
+    # To some engines, a whole fenced block is a quoted name.
+    is_name = token.kind is TokenKind.QUOTED_NAME and not token.text.startswith("```")
+    if is_name and token.text.isprintable() and token.text[0] != "[":
+        return "`x`"
+    return "''" if is_name or token.kind is TokenKind.STRING else token.text
 
 
 def without_comments(sql: str) -> str:

@@ -87,13 +87,14 @@ class CaseImport:
             rejected, deleted = self._settle(plan, dry_run)
             counts = Counter[str]()
             changed, labelled, ids = Spool[Case](), list[PlannedRow](), [""] * plan.row_count
-            without_sql, unlabelled = list[int](), list[str]()
+            without_sql, unlabelled, only_here = list[int](), list[str](), list[str]()
             has_labels = store.lasting_labels.exist(name)
             for row in plan.rows():
                 if row.number in rejected:
                     continue
                 ids[row.place] = row.case.id
                 labelled += [row] * bool(row.labels)
+                only_here += [row.case.id] * (self._sync and has_labels and self._lacks_labels(row))
                 if row.case == row.before:
                     counts["unchanged"] += 1
                     continue
@@ -113,6 +114,9 @@ class CaseImport:
                 self._remember_order(ids, plan.later_turns)
         self._notes += naming("Rows with no SQL, for a person or a rubric", without_sql)
         self._notes += naming("Cases whose labels lapse with this change", unlabelled)
+        self._notes += naming(
+            "Cases that keep labels which the file lacks, until you export or clear them", only_here
+        )
         if counts["added"] and not self._sync:
             # A row whose id, or else whose question, was edited leaves its old case behind.
             self._notes += naming("Stored cases that the file lacks, and that stay", plan.absent)
@@ -164,11 +168,22 @@ class CaseImport:
         known = self._store.lasting_labels.of_case(self._product.name, key)
         return any(each.label.verdict for each in known)
 
+    def _lacks_labels(self, row: PlannedRow) -> bool:
+        """Whether the store has one that the row has not. It may be the only copy, so it stays."""
+        written = {each.sql_fingerprint for each in row.labels}
+        known = self._store.lasting_labels.of_case(self._product.name, case_hash(row.case))
+        return any(each.label.verdict and each.sql_fingerprint not in written for each in known)
+
     def _make_plan(self) -> tuple[object, ImportPlan]:
-        name, split = self._product.name, self._databases.split
+        name = self._product.name
         version, stored = self._store.cases.version(name), self._store.cases.each(name)
         return version, ImportPlan(
-            self._product, stored, self._file, split, self._only_databases, sync=self._sync
+            self._product,
+            stored,
+            self._file,
+            self._databases,
+            self._only_databases,
+            sync=self._sync,
         )
 
     def _validate(self, queries: Queries) -> str | InvalidSql:

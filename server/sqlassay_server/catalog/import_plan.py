@@ -1,7 +1,7 @@
 """Which case each row of a file stands for, and what that case would become."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from sqlassay_server.catalog.case_rules import (
@@ -14,13 +14,12 @@ from sqlassay_server.catalog.case_rules import (
 )
 from sqlassay_server.formats.case_file import CaseFile, CaseRow
 from sqlassay_server.formats.case_labels import WrittenLabel
+from sqlassay_server.jobs.databases import Databases
 from sqlassay_server.model.case import Case
 from sqlassay_server.model.errors import InvalidInput
 from sqlassay_server.model.product import DEFAULT_DATABASE, Product
 from sqlassay_server.store.spool import Spool
 
-# From a case's database and its cells of SQL to the queries in them.
-Split = Callable[[str, Sequence[str]], tuple[str, ...]]
 # A database, and a case's queries on it.
 Queries = tuple[str, tuple[str, ...]]
 
@@ -51,7 +50,7 @@ class ImportPlan:
         product: Product,
         stored: Iterable[Case],
         rows: CaseFile,
-        split: Split,
+        databases: Databases,
         only_databases: Collection[str] = (),
         *,
         sync: bool = False,
@@ -91,11 +90,12 @@ class ImportPlan:
         # Each group's SQL and the turn that it follows: the file's first, else a stored case's.
         self._shared: dict[tuple[str, str], tuple[tuple[str, ...], str]] = {}
         for place, row in enumerate(rows):
-            if only_databases and row.fields.get("database") not in only_databases:
+            is_wanted = not only_databases or row.fields.get("database") in only_databases
+            if not (is_wanted or row.is_damaged):
                 self.skipped += 1
                 continue
             try:
-                self._add(place, row, split)
+                self._add(place, row, databases)
             except InvalidInput as error:
                 self.rejected[row.number] = str(error)
                 self.rejected_ids[row.number] = row.id
@@ -116,7 +116,7 @@ class ImportPlan:
             shared = lacks_sql(case) and self._shared.get((case.database, case.group))
             yield replace(row, case=as_phrasing(case, *shared)) if shared else row
 
-    def _add(self, place: int, row: CaseRow, split: Split) -> None:
+    def _add(self, place: int, row: CaseRow, databases: Databases) -> None:
         if row.error:
             raise InvalidInput(row.error)
         if (named := row.fields.get("database")) and named in self._own_names:
@@ -140,7 +140,10 @@ class ImportPlan:
             )
         policy = {k: v for k, v in {**base.policy, **row.policy}.items() if v is not None}
         case = tidied(replace(base, **row.fields, policy=policy, expected_sql=()), self._product)
-        case = replace(case, expected_sql=split(case.database, row.sql or ()))
+        texts: Sequence[str] = row.sql or ()
+        if row.sql_by_dialect:
+            texts = row.sql_by_dialect.of(databases.target(case.database).dialect)
+        case = replace(case, expected_sql=databases.split(case.database, texts))
         check_holding_back(case)
         case = before if before and case == before else case
         self._numbers[case_id] = row.number

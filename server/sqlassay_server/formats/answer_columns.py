@@ -40,6 +40,9 @@ _MOST_LEAVES = 5000
 
 
 class AnswerColumns(Columns):
+    # Either of `sql` and `SQL` may be the expected one.
+    _prefers_own_spelling = False
+
     def __init__(self, source: InputFile) -> None:
         super().__init__(source, _LAYOUT, keys=("id", "question"), instead_of_sql=PARTS)
         self._records: Records = tuple

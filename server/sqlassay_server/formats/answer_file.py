@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from sqlassay_server.formats.answer_cells import has_sql
 from sqlassay_server.formats.answer_columns import AnswerColumns, answers_within
 from sqlassay_server.formats.answer_entry import answer_in
 from sqlassay_server.formats.columns import Columns, looks_like_sql
@@ -21,7 +22,7 @@ _SPIDER_DATABASE = re.compile(r"\t(\w+)$")
 @dataclass(frozen=True, slots=True)
 class AnswerRow:
     number: int
-    # Its `sql` is as written, perhaps in a fence.
+    # Its `sql` is as written, perhaps among other words.
     given: Answer
     id: str = ""
     question: str = ""
@@ -44,7 +45,8 @@ def read_answers(source: InputFile) -> list[AnswerRow]:
         document = [{"id": key, "sql": sql} for key, sql in document.items()]
     rows = []
     for row in read_rows(source, columns, document):
-        if columns.needs_sql and "sql" not in row.cells and source.format in ("csv", "tsv"):
+        is_short = columns.needs_sql and "sql" not in row.cells and not row.error
+        if is_short and source.format in ("csv", "tsv"):
             problem = "it ends before its `sql` cell. Put quotes around SQL of several lines."
             raise source.error(problem, row.number)
         rows.append(_answer(row, source))
@@ -69,7 +71,8 @@ def _answer(row: Row, source: InputFile, place: int | None = None) -> AnswerRow:
 def _is_lines(source: InputFile) -> bool:
     if source.options.format or source.format != "csv" or source.name.lower().endswith(".csv"):
         return source.format == "lines"
-    return looks_like_sql(source.text[:2000])
+    top = source.text[:2000].lstrip()
+    return looks_like_sql(top) or has_sql(re.split("[\r\n]", top)[0])
 
 
 def _lines(source: InputFile) -> Iterator[Row]:
@@ -87,7 +90,7 @@ def _is_sql_by_key(document: dict[object, object], columns: Columns) -> bool:
     values = document.values()
     is_flat = all(isinstance(value, str | None) for value in values)
     is_entry = is_flat and columns.suffice(document, without_sql=True)
-    return is_flat and any(map(looks_like_sql, values)) and not is_entry
+    return is_flat and not is_entry and any(looks_like_sql(x) or has_sql(x) for x in values)
 
 
 def _bird(document: dict[object, object], source: InputFile) -> Iterator[Row]:

@@ -3,12 +3,15 @@
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
+from sqlassay_server.formats.case_sql import ANY_DIALECT
 from sqlassay_server.formats.columns import Columns, Records, looks_like_sql, plain
 from sqlassay_server.formats.input_file import InputFile
 from sqlassay_server.model.case import PLAIN_FIELDS
 from sqlassay_server.model.policy import POLICY_KEYS
 
 VARIABLE = "var_"
+# Each of these columns adds to a case's tags, in this order.
+TAG_COLUMNS = ("tags", "tag", "query_category", "category", "categories", "difficulty")
 ID_HEADERS = ("id", "case_id", "question_id test_id")
 DATABASE_HEADERS = ("database", "db db_id db_name database_name")
 QUESTION_HEADERS = (
@@ -16,6 +19,7 @@ QUESTION_HEADERS = (
     "questions user_question question_text natural_language_question nl_question",
     "prompt utterance natural_language nl nlq nl_query natural_language_query user_query",
     "query input request",
+    "nl_prompt",
 )
 # The columns that other tools' files name otherwise. Any other goes by its field's name alone.
 _HEADERS = {
@@ -27,11 +31,12 @@ _HEADERS = {
     "question": QUESTION_HEADERS,
     "id": ID_HEADERS,
     "database": DATABASE_HEADERS,
-    "tags": ("tags", "tag", "query_category", "category", "difficulty"),
+    "tags": TAG_COLUMNS,
     "context": ("context", "evidence", "instructions"),
 }
 _COLUMNS = (*_HEADERS, *PLAIN_FIELDS, "variables", "labels", *POLICY_KEYS)
 _LAYOUT = {name: _HEADERS.get(name, (name,)) for name in _COLUMNS}
+_MORE_TAGS = {plain(name): name for name in TAG_COLUMNS[1:]}
 # These take in a misspelt cell too, so that its row is rejected with the right spelling.
 _LIKE_HOLDING_BACK = re.compile(r"\s*(clarif|refus)\w*\s*\Z", re.IGNORECASE)
 _LIKE_A_MAPPING = re.compile(r"\s*(\{|\w+\s*[=:])")
@@ -40,6 +45,21 @@ _LIKE_A_MAPPING = re.compile(r"\s*(\{|\w+\s*[=:])")
 class CaseColumns(Columns):
     def __init__(self, source: InputFile) -> None:
         super().__init__(source, _LAYOUT, keys=("question",), instead_of_sql=("expects",))
+
+    def unfolded(self, record: dict[object, object]) -> dict[object, object]:
+        """Under --column sql=golden_sql.mysql, that dialect's SQL gets a key of its own."""
+        chosen = self._source.options.columns.get("sql", "")
+        outer, _, dialect = map(plain, chosen.rpartition("."))
+        for key, by_dialect in record.items() if outer else ():
+            if plain(key) == outer and isinstance(by_dialect, dict):
+                sql = next(
+                    (by_dialect[each] for each in by_dialect if plain(each) == dialect), None
+                )
+                is_filled = any(sql) if isinstance(sql, list) else sql
+                # An empty mapping rejects its row, where an empty text would be stored.
+                own = {ANY_DIALECT: sql} if is_filled else {}
+                return {k: v for k, v in record.items() if k != key} | {chosen: own}
+        return record
 
     def survey(self, shapes: Collection[Sequence[object]], records: Records) -> None:
         """Leaves out an `expects` or `variables` column that means something else in this file."""
@@ -63,5 +83,8 @@ class CaseColumns(Columns):
 
     def _open_column(self, header: object) -> str:
         name = str(header).strip()
-        is_variable = name.lower().startswith(VARIABLE) and plain(name) not in self._chosen
-        return VARIABLE + name[len(VARIABLE) :] if is_variable else ""
+        if plain(name) in self._chosen:
+            return ""
+        if name.lower().startswith(VARIABLE):
+            return VARIABLE + name[len(VARIABLE) :]
+        return "" if "tags" in self._source.options.columns else _MORE_TAGS.get(plain(name), "")

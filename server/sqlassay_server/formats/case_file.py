@@ -2,21 +2,22 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from types import UnionType
 from typing import Any
 
 from pydantic import ValidationError
 
-from sqlassay_server.formats.case_columns import CaseColumns
+from sqlassay_server.formats.case_columns import TAG_COLUMNS, CaseColumns
 from sqlassay_server.formats.case_labels import WrittenLabel, read_labels
+from sqlassay_server.formats.case_sql import SqlByDialect, bare_sql, sql_by_dialect
 from sqlassay_server.formats.case_variables import read_variables
 from sqlassay_server.formats.documents import document_in
 from sqlassay_server.formats.input_file import InputFile
 from sqlassay_server.formats.moments import read_as_of
 from sqlassay_server.formats.reading import read_rows
 from sqlassay_server.formats.rows import Row
-from sqlassay_server.formats.tools import cortex, defog, genie, sparc
+from sqlassay_server.formats.tools import cortex, defog, genie, sparc, wren
 from sqlassay_server.formats.tools.contents import Contents
 from sqlassay_server.model.case import PLAIN_FIELDS
 from sqlassay_server.model.errors import InvalidInput
@@ -26,6 +27,7 @@ _TOOLS: Sequence[tuple[str, type | UnionType, Callable[[Any], bool], Callable[[A
     ("Genie space", dict, genie.is_genie_space, genie.read_genie_space),
     ("Cortex semantic model", dict, cortex.is_cortex_model, cortex.read_cortex_model),
     ("SParC file", list | dict, sparc.is_sparc, sparc.read_sparc),
+    ("Wren dataset", dict, wren.is_wren_dataset, wren.read_wren_dataset),
 )
 _TRUTHS = {
     **dict.fromkeys(("true", "yes", "y", "1", "1.0", "x"), True),
@@ -45,6 +47,10 @@ class CaseRow:
     policy: Mapping[str, Any] = field(default_factory=dict)
     labels: Sequence[WrittenLabel] = ()
     error: str = ""
+    # In place of `sql`, until its database's dialect is known.
+    sql_by_dialect: SqlByDialect | None = None
+    # Its cells may be another row's, or another column's.
+    is_damaged: bool = False
 
 
 class CaseFile:
@@ -102,19 +108,24 @@ def _case_row(row: Row) -> CaseRow:
         if (variables := read_variables(row)) is not None:
             fields["variables"] = variables
         policy = {key: _setting(key, row.text(key)) for key in POLICY_KEYS if key in row.cells}
-        sql = row.texts("sql")
+        by_dialect = sql_by_dialect(row)
+        sql = [] if by_dialect else list(map(bare_sql, row.texts("sql")))
         if row.headers >= defog.HEADERS:
             sql = [each for text in sql for each in defog.expand_braces(text)]
         queries = tuple(sql) if "sql" in row.cells else None
         labels = read_labels(row.cells.get("labels"))
-        return CaseRow(row.number, case_id, queries, fields, policy, labels, row.error)
+        read = CaseRow(row.number, case_id, queries, fields, policy, labels, "", by_dialect)
     except InvalidInput as error:
-        return CaseRow(row.number, case_id, fields=fields, error=row.error or str(error))
+        read = CaseRow(row.number, case_id, fields=fields, error=str(error))
+    return replace(read, error=row.error, is_damaged=True) if row.error else read
 
 
 def _field(name: str, row: Row) -> object:
     if PLAIN_FIELDS[name] is bool:
         return _truth(name, row.text(name) or "false")
+    if name == "tags":
+        more = (each for each in TAG_COLUMNS[1:] if not isinstance(row.cells.get(each), dict))
+        return tuple(dict.fromkeys(tag for each in (name, *more) for tag in row.texts(each)))
     if PLAIN_FIELDS[name] is not str:
         return tuple(row.texts(name))
     return read_as_of(row.text(name)) if name == "as_of" else row.text(name)

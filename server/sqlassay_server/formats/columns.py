@@ -9,7 +9,9 @@ from sqlassay_server.formats.input_file import InputFile
 from sqlassay_server.model.errors import InvalidInput
 from sqlassay_server.model.phrases import naming
 
-_LIKE_SQL = re.compile(r"[\s(]*(--|/\*|(select|with\s.+\sas|values)\b)", re.IGNORECASE | re.DOTALL)
+_LIKE_SQL = re.compile(
+    r"[\s(]*(--|/\*|```sql|(select|with\s.+\sas|values)\b)", re.IGNORECASE | re.DOTALL
+)
 _MOST_UNUSED = 1000
 # High enough that `history` is not taken for a misspelt `category`.
 _NEARNESS = 0.75
@@ -40,6 +42,9 @@ class Columns:
     `keys`, and `sql` or else one of `instead_of_sql`.
     """
 
+    # Whether `sql` is meant rather than `SQL` beside it, where --column does not say.
+    _prefers_own_spelling = True
+
     def __init__(
         self, source: InputFile, layout: Layout, keys: Sequence[str], instead_of_sql: Sequence[str]
     ) -> None:
@@ -47,6 +52,8 @@ class Columns:
         self._instead_of_sql = instead_of_sql
         self.needs_sql = True
         self._unused: dict[str, None] = {}
+        # By column, headers that differ from the one meant only in case or punctuation.
+        self._misspelt: dict[str, set[str]] = {}
         chosen = source.options.columns
         if unknown := chosen.keys() - layout.keys():
             raise InvalidInput(f"--column takes one of {', '.join(layout)}; not `{min(unknown)}`.")
@@ -61,6 +68,19 @@ class Columns:
     def unfolded(self, record: dict[object, object]) -> dict[object, object]:
         """The record, with a key of its own for whatever nested value may be a column."""
         return record
+
+    def settle_spellings(self, shapes: Collection[Sequence[object]]) -> None:
+        """For the whole file, so that an entry without the chosen key does not take its twin."""
+        for column, header in self._source.options.columns.items():
+            for shape in shapes:
+                twins = {str(each).strip() for each in self._headers_for(column, shape)}
+                if header.strip() in twins:
+                    self._misspelt.setdefault(column, set()).update(twins - {header.strip()})
+
+    def sql_places(self, headers: Sequence[object]) -> list[int]:
+        """Those of the columns that may hold SQL, by their names alone."""
+        known = {*map(plain, " ".join(self._layout["sql"]).split()), *self._tiers["sql"][0]}
+        return [at for at, header in enumerate(headers) if plain(header) in known]
 
     def survey(self, shapes: Collection[Sequence[object]], records: Records) -> None:
         """A look at the whole file, for a choice that headers alone cannot settle."""
@@ -85,15 +105,18 @@ class Columns:
         )
 
     def places(self, headers: Sequence[object], holds_sql: Callable[[int], bool]) -> dict[str, int]:
-        names = list(map(plain, headers))
+        names, spelt = list(map(plain, headers)), [str(header).strip() for header in headers]
         places: dict[str, int] = {}
         for column, tiers in self._tiers.items():
             free = [at for at in range(len(names)) if at not in places.values()]
+            free = [at for at in free if spelt[at] not in self._misspelt.get(column, ())]
             found = next(filter(None, ([at for at in free if names[at] in t] for t in tiers)), [])
             if column == "sql" and len(found) > 1:
                 found = list(filter(holds_sql, found)) or found
+            if len({names[at] for at in found}) == 1 and self._prefers_own_spelling:
+                found = [at for at in found if spelt[at] == column] or found
             if len(found) > 1:
-                raise self._ambiguous(column, [str(headers[at]).strip() for at in found])
+                raise self._ambiguous(column, [spelt[at] for at in found])
             if found:
                 places[column] = found[0]
         for at, column in enumerate(map(self._open_column, headers)):
@@ -137,6 +160,8 @@ class Columns:
     def _ambiguous(self, column: str, headers: list[str]) -> InvalidInput:
         first, second = headers[:2]
         remedy = f"Choose with --column '{column}={first}'."
-        if plain(first) == plain(second):
+        if first == second:
             remedy = "Rename or remove one."
+        elif plain(first) == plain(second):
+            remedy = f"Choose with --column '{column}={first}' or '{column}={second}'."
         return self._source.error(f"has two columns for `{column}`: {first} and {second}. {remedy}")

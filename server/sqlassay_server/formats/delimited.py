@@ -5,20 +5,26 @@ import io
 import re
 from collections.abc import Iterable, Iterator
 from functools import partial
-from itertools import count
+from itertools import count, islice
 from typing import IO
 
 from sqlassay_server.formats.columns import Columns
 from sqlassay_server.formats.input_file import LARGEST_FILE, InputFile
-from sqlassay_server.formats.rows import Grid, Row, header_number, rows_of_grid, too_many_rows
+from sqlassay_server.formats.rows import (
+    Damaged,
+    Grid,
+    Row,
+    header_number,
+    rows_of_grid,
+    too_many_rows,
+)
+from sqlassay_server.formats.stray_quotes import LINE, StrayQuotes
 
 _DELIMITERS = ",;\t|"
 _HEADER_WITHIN_CHARACTERS = 100_000
 _MOST_CELLS = 1_000_000
 # A spreadsheet may save all its rows, filled or not.
 _MOST_WITH_BLANKS = 1_048_576
-# It never backtracks: a match holds the interpreter, and so every other caller, until it ends.
-_LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")
 # A spreadsheet would compute such a cell. Its own quotes count, so that escaping can be undone.
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
@@ -31,7 +37,8 @@ def read_delimited(source: InputFile, columns: Columns) -> Iterator[Row]:
     for delimiter in "\t" if source.format == "tsv" else _DELIMITERS:
         if number := header_number(enumerate(_reader(_lines(top), delimiter), start=1), columns):
             advice = f"Put double quotes around a cell that holds {delimiter!r}."
-            return rows_of_grid(partial(_grid, source, delimiter, number), columns, number, advice)
+            grid = partial(_grid, source, delimiter, number, columns)
+            return rows_of_grid(grid, columns, number, advice)
     first = next(iter(top.strip().splitlines()), "")
     raise columns.missing(f"Its first row is: {first[:120]}." if first else "It is empty.")
 
@@ -42,51 +49,45 @@ def write_delimited(rows: Iterable[Iterable[object]], out: IO[bytes]) -> None:
     text.detach()
 
 
-def _lines(text: str) -> Iterator[str]:
-    return (line[0] for line in _LINE.finditer(text))
+def _lines(text: str, start: int = 0) -> Iterator[str]:
+    return (line[0] for line in LINE.finditer(text, start))
 
 
 def _reader(lines: Iterable[str], delimiter: str, *, strict: bool = False) -> Iterator[list[str]]:
     return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
 
 
-def _grid(source: InputFile, delimiter: str, header_at: int) -> Grid:
-    taken: list[str] = []
+def _grid(source: InputFile, delimiter: str, header_at: int, columns: Columns) -> Grid:
+    text, taken = source.text, list[str]()
 
-    def lines() -> Iterator[str]:
-        for line in _lines(source.text):
+    def lines(first: int) -> Iterator[str]:
+        for line in _lines(text, first):
             if len(line) > _MOST_CELLS and line.count(delimiter) > _MOST_CELLS:
                 raise source.error(f"has a line of over {_MOST_CELLS:,} cells.")
             taken.append(line)
             yield line
 
-    records, width = _reader(lines(), delimiter, strict=True), 0
-    for number in count(1):
+    *_, header = islice(_reader(lines(0), delimiter), header_at)
+    yield header_at, list(map(unescaped, header))
+    quotes = StrayQuotes(text, delimiter, len(header), columns.sql_places(header))
+    records = _reader(lines(start := sum(map(len, taken))), delimiter, strict=True)
+    for number in count(header_at + 1):
         if number > _MOST_WITH_BLANKS:
             raise too_many_rows(source)
         taken.clear()
         try:
             cells = next(records)
+            reread: tuple[list[str], int] | None = quotes.checked(cells, taken, start)
         except StopIteration:
             return
-        except csv.Error as error:
-            cells = _with_bare_quotes(taken[0], delimiter) if len(taken) == 1 else []
-            # Otherwise a stray quote swallows the rows after it, and none can be trusted.
-            if len(taken) > 1 or (number >= header_at and not len(cells) == width > 0):
-                problem = f'a quoted cell is not closed properly ({error}). Write its " as "".'
-                raise source.error(problem, number) from None
-        width = len(cells) if number == header_at else width
-        yield number, list(map(unescaped, cells))
-
-
-def _with_bare_quotes(line: str, delimiter: str) -> list[str]:
-    """A line that someone typed, where a quote in the middle of a cell can only be text."""
-    inner = f'[^"\r\n{delimiter}]'
-    mended = re.sub(f'(?<={inner})"(?={inner})', '""', line)
-    try:
-        return next(_reader([mended], delimiter, strict=True))
-    except csv.Error:
-        return []
+        except csv.Error:
+            reread = quotes.reread(start)
+        if reread:
+            cells, start = reread
+            records = _reader(lines(start), delimiter, strict=True)
+        else:
+            start += sum(map(len, taken))
+        yield number, cells if isinstance(cells, Damaged) else list(map(unescaped, cells))
 
 
 def escaped(cell: object) -> object:

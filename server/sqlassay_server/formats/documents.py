@@ -1,6 +1,7 @@
-"""JSON, JSON Lines and YAML. Numbers are kept as the text that they were written in."""
+"""JSON, JSON Lines, YAML and TOML. Numbers are kept as the text that they were written in."""
 
 import json
+import tomllib
 from collections import Counter
 
 from sqlassay_server.formats.columns import Columns
@@ -34,6 +35,8 @@ _JSON = json.JSONDecoder(
 
 def document_in(source: InputFile) -> object:
     """None for a grid of cells. Several documents are a list, with None for each blank line."""
+    if source.format == "toml":
+        return _load_toml(source)
     if source.format not in ("json", "jsonl", "yaml"):
         return None
     if source.format == "yaml":
@@ -78,6 +81,29 @@ def _load_json(text: str) -> object:
         return _JSON.decode(text)
     except RecursionError:
         raise json.JSONDecodeError("Nested too deeply", text, 0) from None
+
+
+def _load_toml(source: InputFile) -> object:
+    if _is_too_much(source.text) or source.text.count("\n[[") > 4 * MOST_ROWS:
+        raise source.error("has too many entries. Split it.")
+    try:
+        text = source.text.replace("\r\n", "\n").replace("\r", "\n")
+        return _as_text(tomllib.loads(text, parse_float=Unquoted))
+    except ValueError as error:
+        raise source.error(f"is not valid TOML: {error}.") from None
+    except RecursionError:
+        raise source.error("is nested too deeply.") from None
+
+
+def _as_text(value: object) -> object:
+    """TOML's whole numbers and dates, as the other formats give theirs."""
+    if isinstance(value, dict):
+        return {key: _as_text(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return list(map(_as_text, value))
+    if isinstance(value, str | bool):
+        return value
+    return Unquoted(value) if isinstance(value, int) else str(value)
 
 
 def records_in(document: object, columns: Columns, source: InputFile) -> list[tuple[int, object]]:

@@ -11,15 +11,20 @@ from bs4.dammit import UnicodeDammit
 from sqlassay_server.model.errors import InvalidInput
 
 LARGEST_FILE = 128 * 1024 * 1024
-_FORMATS = ("csv", "tsv", "xlsx", "json", "jsonl", "yaml", "lines")
+_FORMATS = ("csv", "tsv", "xlsx", "json", "jsonl", "yaml", "toml", "lines")
 _BY_ENDING = {
     ".json": "json",
     ".jsonl": "jsonl",
     ".ndjson": "jsonl",
     ".yaml": "yaml",
     ".yml": "yaml",
+    ".toml": "toml",
 }
-_OPENINGS = {"json": re.compile(r'\[\s*[{\]]|\{\s*"'), "yaml": re.compile(r"- \w+:\s")}
+_OPENINGS = {
+    "json": re.compile(r'\[\s*[{\]]|\{\s*"'),
+    "yaml": re.compile(r"- \w+:\s"),
+    "toml": re.compile(r'(?:\[\[?[\w.]+\]\]?\s+)?\w+ = ["\[]'),
+}
 _ZIP = b"PK\x03\x04"
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 # Tried in order, after a byte-order mark. A statistical guesser misreads short files.

@@ -23,6 +23,13 @@ _SPIDERS_PIECES = ("query_toks", "query_toks_no_value", "question_toks")
 Grid = Iterable[tuple[int, Sequence[str]]]
 
 
+class Damaged(list[str]):
+    """Stands in a grid for a row whose cells cannot be told apart."""
+
+    def __init__(self, fault: str) -> None:
+        self.fault = fault
+
+
 @dataclass(frozen=True, slots=True)
 class Row:
     number: int
@@ -33,6 +40,8 @@ class Row:
     headers: frozenset[str] = frozenset()
     # Why the cells cannot be trusted, if they cannot.
     error: str = ""
+    # A record's own key for its `sql`.
+    sql_header: str = "sql"
 
     def text(self, column: str) -> str:
         if isinstance(cell := self.cells.get(column), list):
@@ -76,6 +85,7 @@ def rows_of_grid(
             yield dict(zip(header[:MOST_COLUMNS], cells, strict=False))
 
     _, header = next(filled := starting_at(header_at))
+    columns.settle_spellings([header[:MOST_COLUMNS]])
     columns.survey([header[:MOST_COLUMNS]], records)
     if not columns.suffice(header[:MOST_COLUMNS]):
         raise columns.missing(f"Its header is: {', '.join(header)[:120]}.")
@@ -90,7 +100,7 @@ def rows_of_grid(
         # Files that were joined end to end repeat it.
         if cells == header:
             continue
-        error = ""
+        error = cells.fault if isinstance(cells, Damaged) else ""
         if overflow and any(cell.strip() for cell in cells[len(header) :]):
             error = f"The row has {len(cells)} cells and the header {len(header)}. {overflow}"
         named = {name: cells[at] if at < len(cells) else "" for name, at in places.items()}
@@ -108,6 +118,7 @@ def rows_of_records(records: Sequence[tuple[int, object]], columns: Columns) -> 
     for flat in flattened():
         if (keys := tuple(flat)) not in shapes:
             shapes[keys] = list(map(looks_like_sql, flat.values()))
+    columns.settle_spellings(shapes)
     columns.survey(shapes, flattened)
     known = {
         keys: (columns.places(keys, holding.__getitem__), frozenset(map(plain, keys)))
@@ -125,7 +136,9 @@ def rows_of_records(records: Sequence[tuple[int, object]], columns: Columns) -> 
         elif any(value not in (None, "") for value in record.values()):
             places, names = known[tuple(flat := _flat(record, columns))]
             values = list(flat.values())
-            yield Row(number, blank | {name: values[at] for name, at in places.items()}, names)
+            cells = blank | {name: values[at] for name, at in places.items()}
+            header = str(list(flat)[places["sql"]]) if isinstance(cells.get("sql"), dict) else "sql"
+            yield Row(number, cells, names, sql_header=header)
 
 
 def within_limits(rows: Iterable[Row], source: InputFile) -> Iterator[Row]:
@@ -145,13 +158,15 @@ def too_many_rows(source: InputFile) -> InvalidInput:
 
 
 def _length(cell: object) -> int:
+    if isinstance(cell, dict):
+        return sum(_length(each) for each in cell.values() if not isinstance(each, dict))
     if isinstance(cell, list):
         return sum(len(item) if isinstance(item, str) else 100 for item in cell)
     return len(cell) if isinstance(cell, str) else 0
 
 
 def _is_filled(row: tuple[int, Sequence[str]]) -> bool:
-    return any(cell.strip() for cell in row[1])
+    return any(cell.strip() for cell in row[1]) or isinstance(row[1], Damaged)
 
 
 def _flat(record: dict[object, object], columns: Columns) -> dict[object, object]:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from sqlassay_server.agents.extraction import unfenced
+from sqlassay_server.agents.extraction import declared_sql
 from sqlassay_server.agents.scrubber import LONGEST_TEXT, shortened
 from sqlassay_server.catalog.case_rules import question_key
 from sqlassay_server.formats.answer_cells import squeezed
@@ -32,13 +32,14 @@ class PairedAnswers:
             return Answer(failure=f"{self.filename} has no row for this case")
         source = Turn("source", f"{self.filename}, row {row.number}")
         said = (Turn("assistant", part) for part in _parts_as_text(row.given))
-        return replace(self.given(case), transcript=(source, Turn("user", case.question), *said))
+        return replace(_as_read(row.given), transcript=(source, Turn("user", case.question), *said))
 
     def given(self, case: Case) -> Answer:
-        """What the file says, which is nothing for a case that it has no row for."""
+        """What the file says of a case, as a run's hash takes it: less only an opening fence."""
         if (row := self.rows.get(case.id)) is None:
             return _NOTHING
-        return row.given if (sql := unfenced(row.sql)) == row.sql else replace(row.given, sql=sql)
+        is_fenced = row.sql.startswith("```")
+        return replace(row.given, sql=declared_sql(row.sql)) if is_fenced else row.given
 
 
 def pair_answers(
@@ -109,6 +110,13 @@ def pair_answers(
     return PairedAnswers(filename, paired, warnings)
 
 
+def _as_read(given: Answer) -> Answer:
+    """Files keep what a model wrote. Where that is more than SQL, it is also the reply."""
+    if not given.sql or (sql := declared_sql(given.sql)) == given.sql:
+        return given
+    return replace(given, sql=sql, reply=given.reply or shortened(given.sql, LONGEST_TEXT))
+
+
 def _parts_as_text(given: Answer) -> list[str]:
     """An entry for its transcript. An empty one still has a turn."""
     table = given.table
@@ -131,7 +139,8 @@ def _about_copies(
 ) -> list[str]:
     """A warning if the answers seem to be the expected SQL, whose hashes are given by case."""
     copied = [
-        hash(squeezed(unfenced(row.sql) or "".join(row.given.queries[-1:]))) in expected[case_id]
+        hash(squeezed(declared_sql(row.sql) or "".join(row.given.queries[-1:])))
+        in expected[case_id]
         for case_id, row in paired.items()
         if case_id in expected
     ]

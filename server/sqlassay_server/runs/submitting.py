@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from sqlassay_server.agents.extraction import unfenced
+from sqlassay_server.agents.extraction import declared_sql
 from sqlassay_server.assessment.submission import Submission
 from sqlassay_server.model.answer import Answer, PastTurn
 from sqlassay_server.model.case import Case
@@ -18,7 +18,7 @@ def with_query_to_grade(answer: Answer, case: Case, snapshot: Snapshot) -> Answe
         return answer
     schema = snapshot.schema_for(case)
     # A fence around `SHOW TABLES` may be taken for one around prose.
-    entries = (unfenced(each) or each for each in answer.queries)
+    entries = (declared_sql(each) or each for each in answer.queries)
     queries = tuple(x for entry in entries for x in split_queries(entry, schema.dialect))
     answer = replace(answer, queries=queries)
     # An agent that says that it held back was only looking around.

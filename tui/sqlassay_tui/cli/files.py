@@ -28,7 +28,8 @@ def _reading(*names: str, metavar: str, help: str) -> object:
 
 
 Format = Annotated[
-    str, _reading("--format", metavar="NAME", help="csv, tsv, xlsx, json, jsonl, yaml or lines.")
+    str,
+    _reading("--format", metavar="NAME", help="csv, tsv, xlsx, json, jsonl, yaml, toml or lines."),
 ]
 Encoding = Annotated[str, _reading(metavar="NAME", help="Such as cp1251 or shift_jis.")]
 Sheet = Annotated[str, _reading(metavar="NAME", help="Of a workbook.")]

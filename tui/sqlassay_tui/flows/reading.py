@@ -13,7 +13,7 @@ _AUTOMATIC, _BY_HAND = "automatic", "with options"
 def fields(label: str, example: str, only_when: tuple[str, str] | None = None) -> list[Field]:
     # They are named as the flags are that the server's messages point to.
     options = [
-        Field("format", "Format", example="csv, tsv, xlsx, json, jsonl or yaml"),
+        Field("format", "Format", example="csv, tsv, xlsx, json, jsonl, yaml or toml"),
         Field("encoding", "Encoding", example="such as cp1252"),
         Field("sheet", "Sheet", example="of a workbook"),
         Field("columns", "Columns", example="question=Prompt, sql=Gold query"),

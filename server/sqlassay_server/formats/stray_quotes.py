@@ -1,0 +1,116 @@
+"""Rows of a CSV file whose quotes are wrong: what was meant, or else where the damage ends."""
+
+import re
+from collections.abc import Sequence
+
+from sqlassay_server.formats.columns import looks_like_sql
+from sqlassay_server.formats.rows import Damaged
+
+# It never backtracks: a match holds the interpreter, and so every other caller, until it ends.
+LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")
+_LINE_END = re.compile(r"\r\n?|\n|\Z")
+_OPENING = re.compile(r" *(?:select|with) ", re.IGNORECASE)
+_REMEDY = 'Put double quotes around the whole cell, and write each " in it as "".'
+
+
+class StrayQuotes:
+    """`width` is the header's, and `sql_at` are the places of the columns that may hold SQL."""
+
+    def __init__(self, text: str, delimiter: str, width: int, sql_at: Sequence[int]) -> None:
+        self._text, self._delimiter, self._width, self._sql_at = text, delimiter, width, sql_at
+        free, ends = rf"[^\r\n{delimiter}]", rf"(?=[\r\n{delimiter}]|\Z)"
+        word = rf'[^"\r\n{delimiter}]'
+        quoted = rf' *"(?P<quoted>(?>[^"]*+(?:""[^"]*+)*))" *{ends}'
+        # A quote in the middle of a quoted line can only be text.
+        undoubled = rf' *"(?P<undoubled>(?>(?:[^"\r\n]|""|(?<={word})"(?={word}))*))"{ends}'
+        # As in `"In stock, now" means what?`, whose quotes are part of the text.
+        bare = rf' *+(?P<bare>"[^"\r\n]*"(?>(?:{word}|"{word}*")*)|(?!"){free}*){ends}'
+        self._readings = [
+            re.compile("|".join(each)) for each in ((quoted, undoubled, bare), (quoted, bare))
+        ]
+
+    def reread(self, start: int) -> tuple[list[str], int]:
+        """The row that the CSV reader refused, and where the next one starts."""
+        end, lines = self._end_of_damage(start)
+        for reading in self._readings:
+            cells, after = self._cells(start, reading)
+            if len(cells) == self._width and after >= end:
+                own = LINE.findall(self._text, start, after)
+                if not self._swallows(own):
+                    return cells, after
+        within = f" in its {lines:,} lines" if lines > 1 else ""
+        return Damaged(f"A quoted cell is not closed properly{within}. {_REMEDY}"), end
+
+    def checked(
+        self, cells: list[str], lines: Sequence[str], start: int
+    ) -> tuple[Damaged, int] | None:
+        """The fault of a row that the CSV reader took, if it has one, and where to read on."""
+        if len(lines) > 1 and self._swallows(lines):
+            fault = f"A quote opens here and closes in what looks like a later row. {_REMEDY}"
+            return Damaged(fault), self._end_of_damage(start)[0]
+        is_short = 0 < len(cells) <= min(self._sql_at, default=0)
+        if is_short and cells[-1].endswith('"') and lines[0].count('"') == len(lines) == 1:
+            fault = f"It ends in a quote that never opened, perhaps in the row above. {_REMEDY}"
+            return Damaged(fault), start + len(lines[0])
+        return None
+
+    def _swallows(self, lines: Sequence[str]) -> bool:
+        """Whether two of a row's lines each have a query just where a row of their own would."""
+        return any(self._are_rows(lines, at) for at in self._sql_at)
+
+    def _are_rows(self, lines: Sequence[str], at: int) -> bool:
+        first, *later = (line.rstrip("\r\n").split(self._delimiter) for line in lines)
+        if len(first) <= at or not (opening := _OPENING.match(first[at].removeprefix('"'))):
+            return False
+        # Many lines of one query open with SELECT, and alternatives have `;` between them.
+        is_in_sql = first[at].startswith('"') and lines[0].count('"') == 1
+        return not (is_in_sql and at == 0) and any(
+            len(cells) >= max(self._width, at + 1)
+            and cells[at].startswith(opening[0])
+            and cells[0].strip()
+            and not (is_in_sql and self._delimiter == ";" and _may_end_a_query(cells[at - 1]))
+            for cells in later
+        )
+
+    def _end_of_damage(self, start: int) -> tuple[int, int]:
+        """Where its quotes pair up or another row plainly starts, and how many lines that is."""
+        lines = LINE.finditer(self._text, start)
+        first = next(lines)
+        end, quotes, count = first.end(), first[0].count('"'), 1
+        has_query = any(map(looks_like_sql, first[0].replace('"', "").split(self._delimiter)))
+        for line in lines:
+            # The end of a question, with the query after it, looks like a row too.
+            is_rest = not has_query and line[0].count('"') % 2 and not line[0].startswith('"')
+            if not quotes % 2 or (not is_rest and self._is_row(line.start())):
+                break
+            quotes += line[0].count('"')
+            if line[0].strip():
+                end, count = line.end(), count + 1
+        return end, count
+
+    def _is_row(self, start: int) -> bool:
+        cells, _ = self._cells(start, self._readings[0])
+        sql = [cells[at] for at in self._sql_at if at < len(cells)]
+        if len(cells) > 1 and any(map(looks_like_sql, sql)):
+            return True
+        # A line of a select list may end in a comma too.
+        asks = any(cell.endswith("?") for cell in cells)
+        return len(cells) == self._width and (
+            asks or (self._width > 2 and "" in sql[:1] and any(cells[2:]))
+        )
+
+    def _cells(self, at: int, reading: re.Pattern[str]) -> tuple[list[str], int]:
+        """No cells if the row does not read so."""
+        cells = []
+        while cell := reading.match(self._text, at):
+            text = cell[str(cell.lastgroup)]
+            cells.append(text if cell.lastgroup == "bare" else text.replace('""', '"'))
+            if end := _LINE_END.match(self._text, cell.end()):
+                return cells, end.end()
+            at = cell.end() + 1
+        return [], at
+
+
+def _may_end_a_query(text: str) -> bool:
+    """Unlike an id or a question."""
+    return " " in text and not text.endswith("?")
