@@ -155,6 +155,7 @@ def test_ids_stay_as_they_were_written():
         "question,query,answer\nq,SELECT 1,42",
         "answer,prompt,question,ExpectedSQL:\nSELECT 2,p,q,SELECT 1",
         "question,sql\nq,SELECT 1\nquestion,sql\n",
+        "```csv\nquestion,sql\nq,SELECT 1\n```\n",
     ],
 )
 def test_usual_headers_find_their_columns(text):

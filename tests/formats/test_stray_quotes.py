@@ -41,15 +41,14 @@ def read(text):
         ('q,"SELECT "a"\nFROM t"', None),
         ('q,"SELECT a,\n "b",\n c FROM t"', None),
         ('"Two\nlines" more,SELECT 1', None),
+        ('Two\nlines",SELECT 1', None),
+        ('q,SELECT a\nFROM t"', None),
+        ('q,"SELECT a",\n b,\n c\nFROM t"', None),
     ],
 )
 def test_a_stray_quote_costs_at_most_its_own_row(row, meant, after, others, newline):
     text = f"question,sql\nfirst,SELECT 0\n{row}\n{after}".replace("\n", newline)
     assert read(text) == [("first", "SELECT 0"), meant, *others]
-
-
-def test_the_end_of_a_query_that_lost_its_first_quote_is_no_question():
-    assert read('question,sql\nq,SELECT a\nFROM t"\n')[1] is None
 
 
 @pytest.mark.parametrize("delimiter", ",;\t|")

@@ -75,6 +75,13 @@ def test_what_a_model_wrote_is_read_and_kept_and_its_hash_stays(said, sql, hashe
     assert paired.given(CASES[0]) == Answer(hashed)
 
 
+def test_reasoning_is_in_the_transcript_and_is_no_reply():
+    said = "<think>Maybe 7.</think> SELECT 1"
+    rows = read_answers(InputFile(f"id,sql\na,{said}".encode(), "f.csv"))
+    answer = pair_answers(rows, CASES, "f.csv").answer(CASES[0])
+    assert (answer.sql, answer.prose, answer.transcript[-1].content) == ("SELECT 1", "", said)
+
+
 def test_of_two_spellings_the_chosen_one_is_graded_and_never_its_twin():
     content = b'{"id": "a", "SQL": "SELECT 1", "sql": "SELECT 2"}\n{"id": "b", "SQL": "SELECT 3"}'
 

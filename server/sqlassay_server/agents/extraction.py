@@ -25,6 +25,7 @@ _START, _END = rf"(?<!['%])<(?:{_TAGS})>|\[THINK\]", rf"</(?:{_TAGS})>(?!['%])|\
 # A literal or a comment, as far as one can be told among sentences. A tag or fence in it is text.
 _QUOTATION = r"""(?<=\W)(?:'[^'\n]*'|"[^"\n]*")(?!\w)|/\*(?:(?!/\*).)*?\*/
     |(?<=\s)--\ [^\n]{0,300}+(?<!`)(?<!`\r)(?=\n)"""
+_TAG = re.compile(r"<[/|\w]+>|THINK\]", re.IGNORECASE)
 _REASONING = re.compile(
     rf"""(?P<whole>(?:{_START}).*?(?:{_END}|\Z))
       | (?P<end>{_END}|<\|channel\|>final<\|message\|>) | {_QUOTATION}""",
@@ -135,7 +136,8 @@ def _has_more_than_sql(text: str) -> bool:
 
 
 def _has_reasoning(sql: str) -> bool:
-    return any(found.lastgroup for found in _REASONING.finditer(without_quotations(sql)))
+    code = without_quotations(sql) if _TAG.search(sql) else ""
+    return any(found.lastgroup for found in _REASONING.finditer(code))
 
 
 def _outside_reasoning(reply: str) -> list[str]:

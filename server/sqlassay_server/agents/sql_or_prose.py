@@ -46,14 +46,14 @@ _SENTENCE_THAT_OPENS_LIKE_SQL = re.compile(
 # A line that no query could hold: bold type, a label, a sentence's first words, or its full stop.
 _WORDS = re.compile(
     r"""[\ \t]*+(?:
-        \*\*[^\W\d][^\n*]*\*\* | [^\n'"\#/-]*+(?<=[\u3002\uff1a])
+        \*\*[^\W\d][^\n*]*\*\* | [^\n'"\#/-]{0,1000}+(?<=[\u3002\uff1a])
       | (?:Explanation|Notes?|Assumptions?|(?:SQL)?Result|SQLQuery|Output|Observation
           |(?:Final\ )?Answer):(?:\s|\Z)
       | (?:This|That|These|The|It|I|Here|You|We|Let|Please|Sorry|However|Note\ that)(?:'\w+)?,?
         \ (?!(?:as|on|in|like|between|not|and|or|from|where|union|limit|is\ n(?:ull|ot\ null)
           |(?:\w+\ ){0,2}join|\w+\ by)\b)[a-z']+\ [\w`]
       | (?:(?:[-*]|\d\.)\ )?
-        [A-Z][a-z']*,?\ (?:(?!--|/\*|\ ')[^\n])*\ [`\w]*[a-z`][.:!?][\ \t\r]*(?:\n|\Z)
+        [A-Z][a-z']*,?\ (?:(?!--|/\*|\ ')[^\n]){0,2000}\ [`\w]*[a-z`][.:!?][\ \t\r]*(?:\n|\Z)
     )""",
     re.VERBOSE,
 )
@@ -114,9 +114,10 @@ def has_words(sql: str) -> bool:
         stop, after = lexeme["stop"], lexeme.end()
         if stop not in (None, ";", "\n"):
             return True
-        before = sql[max(0, after - 200) : after]
-        if stop and _WORDS.match(sql, after) and not _UNFINISHED.search(without_comments(before)):
-            return True
+        if stop and _WORDS.match(sql, after):
+            before = without_comments(sql[max(0, after - 200) : after])
+            if not _UNFINISHED.search(before):
+                return True
     return False
 
 

@@ -149,9 +149,11 @@ class Columns:
 
     def _meant(self, header: str) -> str:
         name = plain(header.rpartition(".")[2])
-        known = {plain(each): each for each in " ".join(chain(*self._layout.values())).split()}
-        if name in known:
+        if name in map(plain, " ".join(chain(*self._layout.values())).split()):
             return ""
+        # The question has so many other names that one is near to anything.
+        tiers = (self._layout[each][: 1 if each == "question" else None] for each in self._layout)
+        known = {plain(each): each for each in " ".join(chain(*tiers)).split()}
         # Two swapped letters leave too little alike in a short word.
         swapped = [each for each in known if sorted(each) == sorted(name)]
         near = swapped or get_close_matches(name, known, n=1, cutoff=_NEARNESS)

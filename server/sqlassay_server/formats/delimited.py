@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Iterable, Iterator
 from functools import partial
-from itertools import count, islice
+from itertools import islice
 from typing import IO
 
 from sqlassay_server.formats.columns import Columns
@@ -18,7 +18,7 @@ from sqlassay_server.formats.rows import (
     rows_of_grid,
     too_many_rows,
 )
-from sqlassay_server.formats.stray_quotes import LINE, StrayQuotes
+from sqlassay_server.formats.stray_quotes import LINE, Record, StrayQuotes
 
 _DELIMITERS = ",;\t|"
 _HEADER_WITHIN_CHARACTERS = 100_000
@@ -70,23 +70,29 @@ def _grid(source: InputFile, delimiter: str, header_at: int, columns: Columns) -
     *_, header = islice(_reader(lines(0), delimiter), header_at)
     yield header_at, list(map(unescaped, header))
     quotes = StrayQuotes(text, delimiter, len(header), columns.sql_places(header))
-    records = _reader(lines(start := sum(map(len, taken))), delimiter, strict=True)
-    for number in count(header_at + 1):
+
+    def records(start: int) -> Iterator[Record]:
+        reader = _reader(lines(start), delimiter, strict=True)
+        while start < len(text):
+            taken.clear()
+            try:
+                cells = next(reader)
+                reread = quotes.checked(taken, start)
+            except csv.Error:
+                reread = quotes.reread(start)
+            if reread:
+                cells, start = reread
+                reader = _reader(lines(start), delimiter, strict=True)
+                # Its quotes are settled, so they count as a pair.
+                yield cells, 2
+            else:
+                start += len(written := "".join(taken))
+                yield cells, written.count('"')
+
+    rows = quotes.rejoined(records(sum(map(len, taken))))
+    for number, cells in enumerate(rows, start=header_at + 1):
         if number > _MOST_WITH_BLANKS:
             raise too_many_rows(source)
-        taken.clear()
-        try:
-            cells = next(records)
-            reread: tuple[list[str], int] | None = quotes.checked(cells, taken, start)
-        except StopIteration:
-            return
-        except csv.Error:
-            reread = quotes.reread(start)
-        if reread:
-            cells, start = reread
-            records = _reader(lines(start), delimiter, strict=True)
-        else:
-            start += sum(map(len, taken))
         yield number, cells if isinstance(cells, Damaged) else list(map(unescaped, cells))
 
 

@@ -97,8 +97,8 @@ def rows_of_grid(
     places = columns.places(header[:MOST_COLUMNS], holds_sql)
     names = frozenset(map(plain, header[:MOST_COLUMNS]))
     for number, cells in chain(sample, filled):
-        # Files that were joined end to end repeat it.
-        if cells == header:
+        # Files that were joined end to end repeat it, and one pasted from a chat ends in a fence.
+        if cells in (header, ["```"]):
             continue
         error = cells.fault if isinstance(cells, Damaged) else ""
         if overflow and any(cell.strip() for cell in cells[len(header) :]):

@@ -1,7 +1,7 @@
 """Rows of a CSV file whose quotes are wrong: what was meant, or else where the damage ends."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from sqlassay_server.formats.columns import looks_like_sql
 from sqlassay_server.formats.rows import Damaged
@@ -10,7 +10,12 @@ from sqlassay_server.formats.rows import Damaged
 LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")
 _LINE_END = re.compile(r"\r\n?|\n|\Z")
 _OPENING = re.compile(r" *(?:select|with) ", re.IGNORECASE)
+_QUESTION = re.compile(r"\A[A-Z][a-z]+ |[?\uff1f]\Z")
+_MOST_PIECES = 1000
 _REMEDY = 'Put double quotes around the whole cell, and write each " in it as "".'
+
+# A row's cells, and how many quotes its lines hold.
+Record = tuple[list[str], int]
 
 
 class StrayQuotes:
@@ -41,18 +46,44 @@ class StrayQuotes:
         within = f" in its {lines:,} lines" if lines > 1 else ""
         return Damaged(f"A quoted cell is not closed properly{within}. {_REMEDY}"), end
 
-    def checked(
-        self, cells: list[str], lines: Sequence[str], start: int
-    ) -> tuple[Damaged, int] | None:
-        """The fault of a row that the CSV reader took, if it has one, and where to read on."""
-        if len(lines) > 1 and self._swallows(lines):
-            fault = f"A quote opens here and closes in what looks like a later row. {_REMEDY}"
-            return Damaged(fault), self._end_of_damage(start)[0]
-        is_short = 0 < len(cells) <= min(self._sql_at, default=0)
-        if is_short and cells[-1].endswith('"') and lines[0].count('"') == len(lines) == 1:
-            fault = f"It ends in a quote that never opened, perhaps in the row above. {_REMEDY}"
-            return Damaged(fault), start + len(lines[0])
-        return None
+    def checked(self, lines: Sequence[str], start: int) -> tuple[list[str], int] | None:
+        """As `reread`, for a row that the CSV reader took. None if it has swallowed no other."""
+        if len(lines) == 1 or not self._swallows(lines):
+            return None
+        fault = f"A quote opens here and closes in what looks like a later row. {_REMEDY}"
+        return Damaged(fault), self._end_of_damage(start)[0]
+
+    def rejoined(self, records: Iterable[Record]) -> Iterator[list[str]]:
+        """A cell that closed early, or never opened, falls into several rows. They become one."""
+        held: list[list[str]] = []
+        for cells, quotes in records:
+            if quotes % 2 and (pieces := self._pieces_before(cells, held)):
+                held[-pieces:] = [Damaged(f"A cell of several lines lacks a quote. {_REMEDY}")]
+                continue
+            is_whole = quotes and len(cells) >= self._width
+            if is_whole or self._starts_a_row(cells) or len(held) == _MOST_PIECES:
+                yield from held
+                held.clear()
+            held.append(cells)
+        yield from held
+
+    def _pieces_before(self, cells: list[str], held: Sequence[list[str]]) -> int:
+        """How many of the rows held are one with this, if it closes a quote that is not open."""
+        closes = next((at for at, cell in enumerate(cells) if cell.endswith('"')), None)
+        if closes is None or not held:
+            return 0
+        if any(map(looks_like_sql, cells[closes + 1 :])):
+            # The end of a question, unless that only ends in a sign for inches.
+            return int(0 < len(held[-1]) <= min(self._sql_at, default=0))
+        fits = closes and len(cells) == len(held[-1]) == self._width
+        return 0 if fits or self._starts_a_row(cells) else len(held)
+
+    def _starts_a_row(self, cells: list[str]) -> bool:
+        sql = [cells[at] for at in self._sql_at if at < len(cells)]
+        if isinstance(cells, Damaged) or (len(cells) > 1 and any(map(looks_like_sql, sql))):
+            return True
+        # A line of a select list may end in a comma too.
+        return len(cells) == self._width and "" in sql and any(map(_QUESTION.search, cells))
 
     def _swallows(self, lines: Sequence[str]) -> bool:
         """Whether two of a row's lines each have a query just where a row of their own would."""
@@ -89,15 +120,7 @@ class StrayQuotes:
         return end, count
 
     def _is_row(self, start: int) -> bool:
-        cells, _ = self._cells(start, self._readings[0])
-        sql = [cells[at] for at in self._sql_at if at < len(cells)]
-        if len(cells) > 1 and any(map(looks_like_sql, sql)):
-            return True
-        # A line of a select list may end in a comma too.
-        asks = any(cell.endswith("?") for cell in cells)
-        return len(cells) == self._width and (
-            asks or (self._width > 2 and "" in sql[:1] and any(cells[2:]))
-        )
+        return self._starts_a_row(self._cells(start, self._readings[0])[0])
 
     def _cells(self, at: int, reading: re.Pattern[str]) -> tuple[list[str], int]:
         """No cells if the row does not read so."""

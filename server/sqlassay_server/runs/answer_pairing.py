@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from sqlassay_server.agents.extraction import declared_sql
+from sqlassay_server.agents.extraction import declared_sql, without_reasoning
 from sqlassay_server.agents.scrubber import LONGEST_TEXT, shortened
 from sqlassay_server.catalog.case_rules import question_key
 from sqlassay_server.formats.answer_cells import squeezed
@@ -114,7 +114,9 @@ def _as_read(given: Answer) -> Answer:
     """Files keep what a model wrote. Where that is more than SQL, it is also the reply."""
     if not given.sql or (sql := declared_sql(given.sql)) == given.sql:
         return given
-    return replace(given, sql=sql, reply=given.reply or shortened(given.sql, LONGEST_TEXT))
+    # A figure that it only considered is no claim, and no answer.
+    said = shortened(without_reasoning(given.sql).strip(), LONGEST_TEXT)
+    return replace(given, sql=sql, reply=given.reply or said)
 
 
 def _parts_as_text(given: Answer) -> list[str]:
