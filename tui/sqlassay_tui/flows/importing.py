@@ -16,8 +16,8 @@ from sqlassay_tui.text.lines import block, joined, line, progress_text
 from sqlassay_tui.wording import counted
 
 _ABOUT = (
-    "A spreadsheet, JSON, YAML or TOML with questions and their SQL, or a Spider, BIRD, defog, "
-    "evalbench, Wren, Genie or Cortex file. A row whose SQL fails is not stored."
+    "A spreadsheet, JSON, YAML or TOML with questions and SQL, or a file of Spider, BIRD, defog, "
+    "evalbench, Wren, Genie or Cortex."
 )
 _KEEP, _REPLACE = "keep the product's", "take the file's"
 _ADD, _SYNC = "add and update", "sync: also delete and clear"
