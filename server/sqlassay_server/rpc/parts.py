@@ -31,8 +31,8 @@ class Parts:
     runs: RunManager
     views: RunViews
     presenter: Presenter
-    tethers: Tethers
     holds: Holds = field(default_factory=Holds)
+    tethers: Tethers = field(default_factory=Tethers)
 
     def product(self, name: str) -> Product:
         return self.store.products.get(names.product_id(name)).product

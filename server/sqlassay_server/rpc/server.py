@@ -25,7 +25,7 @@ from sqlassay_server.rpc.parts import Parts
 from sqlassay_server.rpc.presenter import Presenter
 from sqlassay_server.rpc.traffic import Traffic
 from sqlassay_server.runs.manager import RunManager
-from sqlassay_server.runs.tethers import Tethers
+from sqlassay_server.runs.tethers import GRACE_OVER_NETWORK_SECONDS, Tethers
 from sqlassay_server.runs.views import RunViews
 from sqlassay_server.store import Store
 from sqlassay_server.store.backups import SCRATCH_PREFIX
@@ -33,9 +33,6 @@ from sqlassay_server.workers.pool import WorkerPool
 
 _TICK_SECONDS = 0.5
 _EXPIRE_EVERY_SECONDS = 3600
-# How long a run with `cancel_on_exit` outlives its caller, whose connection may come back.
-_GRACE_SECONDS = 3
-_GRACE_OVER_NETWORK_SECONDS = 30
 
 log = logging.getLogger(__name__)
 
@@ -52,8 +49,10 @@ class Backend(backend_pb2_grpc.BackendServiceServicer):
         store, pool = Store(home.store), WorkerPool(worker_memory, PRELOADED)
         views = RunViews(store)
         runs = RunManager(store, pool, views)
-        tethers = Tethers(_GRACE_OVER_NETWORK_SECONDS if self._shared else _GRACE_SECONDS)
-        self._parts = Parts(home, store, pool, runs, views, Presenter(store, views), tethers)
+        tethers = Tethers(GRACE_OVER_NETWORK_SECONDS) if self._shared else Tethers()
+        self._parts = Parts(
+            home, store, pool, runs, views, Presenter(store, views), tethers=tethers
+        )
         self._next_expiry = time.monotonic()
         self._last_warning = ""
         self._servers: list[grpc.Server] = []

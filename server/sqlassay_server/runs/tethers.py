@@ -8,6 +8,10 @@ from datetime import datetime
 
 from sqlassay_server.model.run import Run
 
+# How long a run outlives its caller, whose connection may come back.
+_GRACE_SECONDS = 3
+GRACE_OVER_NETWORK_SECONDS = 30
+
 
 @dataclass(slots=True)
 class _Tether:
@@ -18,7 +22,7 @@ class _Tether:
 class Tethers:
     """A tether lasts until its run next stops, so whoever resumes the run is not bound by it."""
 
-    def __init__(self, grace_seconds: float) -> None:
+    def __init__(self, grace_seconds: float = _GRACE_SECONDS) -> None:
         self._grace_seconds = grace_seconds
         self._lock = threading.Lock()
         self._tethers: dict[tuple[str, datetime], _Tether] = {}
