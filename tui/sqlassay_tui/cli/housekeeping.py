@@ -37,7 +37,7 @@ def prune(
         int, typer.Option(metavar="N", min=0, max=10**9, help="The newest N runs stay.")
     ],
     older_than: Annotated[
-        float, typer.Option(metavar="DAYS", min=0, help="So do those that are younger than this.")
+        float, typer.Option(metavar="DAYS", min=0, help="Runs younger than this stay too.")
     ] = 0,
     dry_run: DryRun = False,
     yes: p.Yes = False,

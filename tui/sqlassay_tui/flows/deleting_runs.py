@@ -45,7 +45,7 @@ def prune(shell: Shell, workspace: Workspace) -> None:
 
     fields = [
         Field("keep", "Keep the newest", _SUGGESTED_TO_KEEP),
-        Field("days", "And the last days", example="such as 90", optional=True),
+        Field("days", "Only if older than", example="days, such as 90", optional=True),
     ]
     message = "The pinned baseline stays too. You see what would go before anything does."
     submit = Submit("Next", preview, "Counting…")
