@@ -4,7 +4,7 @@ import io
 import pytest
 
 from sqlassay_server.formats.answer_file import read_answers
-from sqlassay_server.formats.input_file import InputFile
+from sqlassay_server.formats.input_file import InputFile, ReadOptions
 from sqlassay_server.model.errors import InvalidInput
 from tests.formats.reading import read_cases
 
@@ -55,9 +55,8 @@ def test_a_stray_quote_costs_at_most_its_own_row(row, meant, after, others, newl
 @pytest.mark.parametrize(
     "rows",
     [
-        'id,sql\na,"SELECT 1\nb,SELECT 2\nc,SELECT 3"',
-        'id,sql,reply\na,SELECT 1,"One\nb,SELECT 2,Two"',
-        'sql,id\nSELECT 1,"a\nSELECT 2,b"',
+        'id,sql\n"a,SELECT 1\nb,SELECT 2\nc",SELECT 3',
+        'id,sql\na,"SELECT 1\nb,SELECT 2\nc",SELECT 3',
         'id,sql\na,"SELECT 1\nb,"SELECT 2"',
     ],
 )
@@ -74,6 +73,10 @@ def test_an_answer_file_is_refused_rather_than_lose_a_row(rows, delimiter):
         "SELECT a\nFROM t;SELECT b\nFROM t; SELECT c",
         "SELECT a, b FROM t UNION\nSELECT a, b FROM u",
         "SELECT * FROM (\n\tSELECT a,\n\tb,(SELECT 1))",
+        'SELECT "a", b, c FROM t UNION\nSELECT "a", b, c FROM u',
+        "SELECT a FROM (\nSELECT 1 a\n);SELECT b FROM t",
+        "SELECT a\nFROM\tt\nUNION\tSELECT b FROM u",
+        "SELECT a FROM t WHERE b LIKE\n'x,SELECT y'",
     ],
 )
 def test_a_cell_of_several_lines_is_no_swallowed_row(sql, columns, delimiter):
@@ -81,3 +84,15 @@ def test_a_cell_of_several_lines_is_no_swallowed_row(sql, columns, delimiter):
     writer.writeheader()
     writer.writerow({"question": "q", "sql": sql})
     assert read(text.getvalue()) == [("q", sql)]
+
+
+@pytest.mark.parametrize("delimiter", ",;\t|")
+@pytest.mark.parametrize("columns", [("sql", "reply", "id"), ("id", "reply", "sql")])
+def test_a_reply_may_show_queries(columns, delimiter):
+    reply = "Like so:\nSELECT a, b, c, d FROM t"
+    writer = csv.DictWriter(text := io.StringIO(), columns, delimiter=delimiter)
+    writer.writeheader()
+    writer.writerow({"id": "a", "sql": "SELECT 1", "reply": reply})
+    options = ReadOptions(columns={"sql": "sql"})
+    [row] = read_answers(InputFile(text.getvalue().encode(), "a.csv", options))
+    assert (row.sql, row.given.reply) == ("SELECT 1", reply)

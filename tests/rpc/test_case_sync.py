@@ -46,7 +46,7 @@ def test_a_rejected_row_never_costs_its_case(client, shop, row, left):
     bench = Bench(client, shop, ROWS)
     content = f"id,question,sql,must_pass\na,a?,SELECT 1,\n{row}".encode()
     summary = imported(bench, content, "c.csv", sync=True)
-    assert (summary.rejected_count, summary.deleted) == (1 + row.count("\nc,"), 3 - len(left))
+    assert (summary.rejected_count, summary.deleted) == (1 + row.count("\n"), 3 - len(left))
     assert "".join(bench.cases()) == left
     assert summary.notes[0].startswith("Nothing is deleted" if left == "abc" else "Deleted")
 

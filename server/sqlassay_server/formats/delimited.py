@@ -77,7 +77,8 @@ def _grid(source: InputFile, delimiter: str, header_at: int, columns: Columns) -
             taken.clear()
             try:
                 cells = next(reader)
-                reread = quotes.checked(taken, start)
+                end = start + len(written := "".join(taken))
+                reread = quotes.checked(cells, start, end) if len(taken) > 1 else None
             except csv.Error:
                 reread = quotes.reread(start)
             if reread:
@@ -86,7 +87,7 @@ def _grid(source: InputFile, delimiter: str, header_at: int, columns: Columns) -
                 # Its quotes are settled, so they count as a pair.
                 yield cells, 2
             else:
-                start += len(written := "".join(taken))
+                start = end
                 yield cells, written.count('"')
 
     rows = quotes.rejoined(records(sum(map(len, taken))))

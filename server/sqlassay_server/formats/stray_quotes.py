@@ -3,13 +3,15 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
+from sqlassay_server.agents.sql_or_prose import without_quotations
 from sqlassay_server.formats.columns import looks_like_sql
 from sqlassay_server.formats.rows import Damaged
 
 # It never backtracks: a match holds the interpreter, and so every other caller, until it ends.
 LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")
 _LINE_END = re.compile(r"\r\n?|\n|\Z")
-_OPENING = re.compile(r" *(?:select|with) ", re.IGNORECASE)
+# No query holds this, whereas SELECT may well follow a semicolon or a tab.
+_LATER_ROW = re.compile(r"\n.+,(?:SELECT|WITH) ")
 _QUESTION = re.compile(r"\A[A-Z][a-z]+ |[?\uff1f]\Z")
 _MOST_PIECES = 1000
 _REMEDY = 'Put double quotes around the whole cell, and write each " in it as "".'
@@ -30,6 +32,7 @@ class StrayQuotes:
         undoubled = rf' *"(?P<undoubled>(?>(?:[^"\r\n]|""|(?<={word})"(?={word}))*))"{ends}'
         # As in `"In stock, now" means what?`, whose quotes are part of the text.
         bare = rf' *+(?P<bare>"[^"\r\n]*"(?>(?:{word}|"{word}*")*)|(?!"){free}*){ends}'
+        self._rest_of_a_row = re.compile(rf"(?>[^\r\n]*?[{delimiter}](?:SELECT|WITH) ).*\n")
         self._readings = [
             re.compile("|".join(each)) for each in ((quoted, undoubled, bare), (quoted, bare))
         ]
@@ -39,19 +42,18 @@ class StrayQuotes:
         end, lines = self._end_of_damage(start)
         for reading in self._readings:
             cells, after = self._cells(start, reading)
-            if len(cells) == self._width and after >= end:
-                own = LINE.findall(self._text, start, after)
-                if not self._swallows(own):
-                    return cells, after
+            if len(cells) == self._width and after >= end and not self._swallows(cells):
+                return cells, after
         within = f" in its {lines:,} lines" if lines > 1 else ""
         return Damaged(f"A quoted cell is not closed properly{within}. {_REMEDY}"), end
 
-    def checked(self, lines: Sequence[str], start: int) -> tuple[list[str], int] | None:
-        """As `reread`, for a row that the CSV reader took. None if it has swallowed no other."""
-        if len(lines) == 1 or not self._swallows(lines):
+    def checked(self, cells: list[str], start: int, end: int) -> tuple[list[str], int] | None:
+        """As `reread`, for a row of several lines that the CSV reader took. None if it is sound."""
+        if not (any(map(str.strip, cells[self._width :])) or self._swallows(cells)):
             return None
         fault = f"A quote opens here and closes in what looks like a later row. {_REMEDY}"
-        return Damaged(fault), self._end_of_damage(start)[0]
+        own_end = self._end_of_damage(start)[0]
+        return (Damaged(fault), own_end) if own_end < end else None
 
     def rejoined(self, records: Iterable[Record]) -> Iterator[list[str]]:
         """A cell that closed early, or never opened, falls into several rows. They become one."""
@@ -85,23 +87,13 @@ class StrayQuotes:
         # A line of a select list may end in a comma too.
         return len(cells) == self._width and "" in sql and any(map(_QUESTION.search, cells))
 
-    def _swallows(self, lines: Sequence[str]) -> bool:
-        """Whether two of a row's lines each have a query just where a row of their own would."""
-        return any(self._are_rows(lines, at) for at in self._sql_at)
-
-    def _are_rows(self, lines: Sequence[str], at: int) -> bool:
-        first, *later = (line.rstrip("\r\n").split(self._delimiter) for line in lines)
-        if len(first) <= at or not (opening := _OPENING.match(first[at].removeprefix('"'))):
-            return False
-        # Many lines of one query open with SELECT, and alternatives have `;` between them.
-        is_in_sql = first[at].startswith('"') and lines[0].count('"') == 1
-        return not (is_in_sql and at == 0) and any(
-            len(cells) >= max(self._width, at + 1)
-            and cells[at].startswith(opening[0])
-            and cells[0].strip()
-            and not (is_in_sql and self._delimiter == ";" and _may_end_a_query(cells[at - 1]))
-            for cells in later
-        )
+    def _swallows(self, cells: list[str]) -> bool:
+        """Whether a cell ahead of the SQL holds its row's query, or the SQL a later row's."""
+        ahead = cells[: min(self._sql_at, default=0)]
+        if any(self._rest_of_a_row.match(x) and not looks_like_sql(x) for x in ahead):
+            return True
+        sql = filter(looks_like_sql, (cells[at] for at in self._sql_at if 0 < at < len(cells)))
+        return self._delimiter == "," and any(_LATER_ROW.search(without_quotations(x)) for x in sql)
 
     def _end_of_damage(self, start: int) -> tuple[int, int]:
         """Where its quotes pair up or another row plainly starts, and how many lines that is."""
@@ -132,8 +124,3 @@ class StrayQuotes:
                 return cells, end.end()
             at = cell.end() + 1
         return [], at
-
-
-def _may_end_a_query(text: str) -> bool:
-    """Unlike an id or a question."""
-    return " " in text and not text.endswith("?")
