@@ -35,6 +35,34 @@ def test_what_a_query_quotes_is_its_own_text(mark, place, wrapping):
     assert extract_sql(wrapping.format(sql)) == declared_sql(wrapping.format(sql)) == sql
 
 
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "WITH FUNCTION f(x int) RETURNS int RETURN x * 2\nSELECT f(a) FROM t",
+        "-- Latest\nWITH (SELECT max(a) FROM t) AS m\nSELECT a FROM t WHERE a = m",
+        "FROM `t`\nSELECT a",
+        "FROM(SELECT a FROM t)\nSELECT a",
+        "table t except\nselect a from u",
+        "set search_path to archive;\nselect a from t",
+        "DECLARE @x int = 1;\nSELECT @x",
+        "explain verbose SELECT a FROM t",
+        "WTH t AS (SELECT 1 AS a)\nSELECT a FROM t",
+        "SELECT DISTINCT\n  Result: a FROM t",
+        "SELECT a FROM t WHERE\nI is true",
+    ],
+)
+def test_a_field_for_sql_keeps_the_whole_of_a_rare_or_broken_statement(sql):
+    assert declared_sql(sql) == sql
+
+
+@pytest.mark.parametrize(
+    "words", ["use this query", "with pleasure:", "Set up as asked", "table: t"]
+)
+def test_a_sentence_may_open_with_a_keyword(words):
+    sql = "SELECT a FROM t -- the one to join on"
+    assert declared_sql(f"{words}\n{sql}") == declared_sql(f"{sql}\nThis query is short") == sql
+
+
 @given(st.lists(st.sampled_from(PIECES)).map("".join))
 def test_the_sql_is_always_the_agents_own_text(reply):
     assert extract_sql(reply) in reply

@@ -245,6 +245,8 @@ def test_every_column_of_tags_counts_unless_one_is_chosen():
     assert tags(grid, "c.csv", group="category") == [("a", "hard"), ("easy",)]
     entries = [PLAIN | {"difficulty": 3, "categories": ["a", "b"]}, PLAIN]
     assert tags(json.dumps(entries).encode(), "c.json") == [("a", "b", "3"), ()]
+    entries = [PLAIN | {"tags": "a", "categories": [{"id": 1}], "difficulty": True}]
+    assert tags(json.dumps(entries).encode(), "c.json") == [("a",)]
 
 
 @pytest.mark.parametrize(
@@ -254,6 +256,8 @@ def test_every_column_of_tags_counts_unless_one_is_chosen():
         ("Checked in May:\n```\nSELECT 1\n```\nIt is one.", "SELECT 1"),
         ("<think>SELECT 2?</think>SQLQuery: SELECT 1", "SELECT 1"),
         ("SELECT '```sql SELECT 2```'", "SELECT '```sql SELECT 2```'"),
+        ("#standardSQL\nSELECT 1", "#standardSQL\nSELECT 1"),
+        ("// Checked\nSELECT 1", "// Checked\nSELECT 1"),
         ("It is still to be written.", "It is still to be written."),
         ("SELECT 1;\nSELEC 2", "SELECT 1;\nSELEC 2"),
         ("```sql\nSELECT 1\n```\n```sql\nSELECT 2\n```", None),

@@ -15,6 +15,7 @@ from sqlassay_server.agents.sql_or_prose import (
     has_words,
     is_prose,
     is_statement,
+    may_be_statement,
     without_comments,
     without_quotations,
 )
@@ -47,7 +48,7 @@ _INLINE = re.compile(r"`([^`]+)`")
 _MISSPELT = re.compile(r"[A-Z]{4,}\b[^\n.]*\bFROM\b|(?i:sel[a-z]{1,4}\s[^\n.]*\bfrom\b)")
 _WRAPPED = re.compile(r'(?:\w+: *)?(\*\*|")(.*?)\1(?:\s*SQLResult:.*)?', re.DOTALL)
 # Headings to Markdown, and comments to some engines.
-_REMARKS = re.compile(r"(?:(?:#|//)[^\n]*\n\s*)+")
+REMARKS = re.compile(r"(?:(?:#|//)[^\n]*\n\s*)+")
 OBJECT_AT_MARGIN = re.compile(r'^\{\s*"', re.MULTILINE)
 _SQL_KEY = re.compile(r"(?:final|generated)?_?sql_?(?:query|statement)?", re.IGNORECASE)
 # Where a query outside a fence may start: a line, after a label, or in mid-sentence.
@@ -62,7 +63,8 @@ _LEADS_INTO_A_QUERY = re.compile(
 )
 # What leaves a statement open, so that a SELECT after it is only its tail.
 _LEFT_OPEN = re.compile(
-    r"(?:\(|\b(?:AS|(?i:union(?: all)?|intersect)|EXCEPT)|\A(?:WITH|with)\s.*\))\s*\Z", re.DOTALL
+    r"(?:\(|\b(?:AS|(?i:union(?: all)?|intersect)|EXCEPT)|(?:\A(?:WITH|with)\s|\bAS \().*\))\s*\Z",
+    re.DOTALL,
 )
 _LEADS_INTO_FROM = re.compile(r"(?:\A|[:.!?>]|\*\*|\[SQL\])\s*\Z")
 _FULL_STOP = re.compile(r"(?<=[^\d\s])\.\Z")
@@ -89,7 +91,7 @@ _GLANCE = 500
 def extract_sql(reply: str) -> str:
     """The reply's final query, or "" if it has none."""
     reply = reply.lstrip("\ufeff").strip()
-    if (remarks := _REMARKS.match(reply)) and _is_only_sql(reply[remarks.end() :]):
+    if (remarks := REMARKS.match(reply)) and _is_only_sql(reply[remarks.end() :]):
         reply = reply[remarks.end() :]
     if is_statement(reply) and _has_more_than_sql(reply) and _is_only_sql(reply):
         # What looks like a fence, a tag or a sentence is quoted, as some engine reads it.
@@ -125,8 +127,7 @@ def without_reasoning(reply: str) -> str:
 
 
 def _is_only_sql(text: str) -> bool:
-    # "select a b from t" opens like a sentence too.
-    if not (is_statement(text) or text.startswith(("select ", "from "))):
+    if not may_be_statement(text):
         return False
     return not _has_more_than_sql(text) or not all(map(_has_more_than_sql, as_engines_read(text)))
 

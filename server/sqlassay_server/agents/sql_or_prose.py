@@ -35,6 +35,13 @@ _STATEMENT = re.compile(
     )""",
     re.IGNORECASE | re.DOTALL | re.VERBOSE,
 )
+# Rarer openings. A sentence has a capital, goes on with one of its own words, or ends in a stop.
+_KEYWORDS = "with|from|table|declare|set|use|begin|explain|insert|delete|drop"
+_KEYWORD_FIRST = re.compile(
+    rf"""{_GAP}(?:select\  | from\  | (?:{_KEYWORDS}|{_KEYWORDS.upper()})[\s(;]
+        (?!(?i:the|this|that|these|your)\ )(?![^\n]*(?::\s|[a-z][.!?]\s)))""",
+    re.DOTALL | re.VERBOSE,
+)
 # "Select the rows that…", "From your schema, …".
 _SENTENCE_THAT_OPENS_LIKE_SQL = re.compile(
     r"""(?:[Ss]elect|[Ff]rom)\s+(?:the|an?|one|which|what|your|this|these|those|my|our)\s+
@@ -69,7 +76,9 @@ _PARAGRAPH = re.compile(
     )""",
     re.VERBOSE,
 )
-_UNFINISHED = re.compile(r"(?:[,(]|\bselect)\s*\Z", re.IGNORECASE)
+_UNFINISHED = re.compile(
+    r"(?:[,({=]|\b(?:select|distinct|from|join|where|on|and|or|by|when|then|else))\s*\Z", re.I
+)
 _REST_OF_LINE_IS_BLANK = re.compile(r"[ \t\r]*+(?:--[^\n]*)?\n")
 # Only with one of these do engines disagree on what is quoted.
 _DIALECTS_DIFFER = re.compile(r"""[\\`#[]|/[/*]|'''|"{3}""")
@@ -79,6 +88,11 @@ _LONGEST_TOKENIZED = 50_000
 def is_statement(text: str) -> bool:
     """Whether it opens as SQL does, be that a query or a write."""
     return bool(first_keyword(text))
+
+
+def may_be_statement(text: str) -> bool:
+    """For a field that is meant to hold SQL, where a first keyword is enough."""
+    return is_statement(text) or bool(_KEYWORD_FIRST.match(text))
 
 
 def first_keyword(text: str) -> str:
@@ -100,7 +114,7 @@ def end_of_sql(text: str, start: int) -> int:
         if stop not in (None, ";", "\n"):
             return lexeme.start()
         is_words = stop and (_PROSE.match(text, after) or _PARAGRAPH.match(text, after))
-        if is_words and not _UNFINISHED.search(text, max(start, after - 20), after):
+        if is_words and not _is_unfinished(text, start, after):
             return after
         ends_a_line = stop == ";" and _REST_OF_LINE_IS_BLANK.match(text, after)
         if ends_a_line and not is_statement(text[after : after + 2000]):
@@ -114,11 +128,13 @@ def has_words(sql: str) -> bool:
         stop, after = lexeme["stop"], lexeme.end()
         if stop not in (None, ";", "\n"):
             return True
-        if stop and _WORDS.match(sql, after):
-            before = without_comments(sql[max(0, after - 200) : after])
-            if not _UNFINISHED.search(before):
-                return True
+        if stop and _WORDS.match(sql, after) and not _is_unfinished(sql, 0, after):
+            return True
     return False
+
+
+def _is_unfinished(text: str, start: int, end: int) -> bool:
+    return bool(_UNFINISHED.search(without_comments(text[max(start, end - 200) : end])))
 
 
 def as_engines_read(sql: str) -> Iterator[str]:

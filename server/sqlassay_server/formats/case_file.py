@@ -124,7 +124,7 @@ def _field(name: str, row: Row) -> object:
     if PLAIN_FIELDS[name] is bool:
         return _truth(name, row.text(name) or "false")
     if name == "tags":
-        more = (each for each in TAG_COLUMNS[1:] if not isinstance(row.cells.get(each), dict))
+        more = (each for each in TAG_COLUMNS[1:] if _is_text(row.cells.get(each)))
         return tuple(dict.fromkeys(tag for each in (name, *more) for tag in row.texts(each)))
     if PLAIN_FIELDS[name] is not str:
         return tuple(row.texts(name))
@@ -142,6 +142,10 @@ def _setting(key: str, text: str) -> object:
         value = int(whole[1])
     check_overrides({key: value})
     return value
+
+
+def _is_text(cell: object) -> bool:
+    return all(isinstance(each, str) for each in (cell if isinstance(cell, list) else [cell]))
 
 
 def _truth(column: str, text: str) -> bool:

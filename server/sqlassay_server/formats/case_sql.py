@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from sqlassay_server.agents.extraction import declared_sql, extract_sql, without_reasoning
+from sqlassay_server.agents.extraction import REMARKS, declared_sql, extract_sql, without_reasoning
 from sqlassay_server.formats.columns import plain
 from sqlassay_server.formats.rows import Row
 from sqlassay_server.model.errors import InvalidInput
@@ -49,6 +49,9 @@ def sql_by_dialect(row: Row) -> SqlByDialect | None:
 def bare_sql(text: str) -> str:
     """Without a fence or words around it. Words alone stay, for the import to reject."""
     if (sql := declared_sql(text)) in ("", text):
+        return text
+    if text.endswith(sql) and REMARKS.fullmatch(text.removesuffix(sql)):
+        # Comments to some engines, and then part of the case's hash, to which its labels are tied.
         return text
     # An agent's last query is its answer, but here either could be meant as right.
     if sql in text and any(map(extract_sql, _around(sql, without_reasoning(text)))):
