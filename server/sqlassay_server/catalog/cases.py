@@ -11,22 +11,19 @@ from sqlassay_server.jobs.audit_case import CaseAudit
 from sqlassay_server.jobs.databases import Databases
 from sqlassay_server.model.case import Case
 from sqlassay_server.model.digest import case_hash
-from sqlassay_server.model.environment import Environment
 from sqlassay_server.model.errors import AlreadyExists, AssayError, StaleEtag
 from sqlassay_server.model.product import Product
 from sqlassay_server.store import Store
 from sqlassay_server.store.case_store import StoredCase
-from sqlassay_server.workers.pool import WorkerPool
 
 
 class CaseCatalog:
-    def __init__(self, store: Store, pool: WorkerPool) -> None:
+    def __init__(self, store: Store) -> None:
         self._store = store
         self._cases = store.cases
-        self._pool = pool
 
     def create(
-        self, product: Product, case: Case, phrasing_of: str, environment: Environment
+        self, product: Product, case: Case, phrasing_of: str, databases: Databases
     ) -> StoredCase:
         if phrasing_of:
             original = self._cases.get(product.name, phrasing_of).case
@@ -36,7 +33,7 @@ class CaseCatalog:
         if lacks_sql(case):
             case = self._with_sql_of_group(product, case)
         case = replace(case, id=self._free_id(product, case))
-        case, audit = self._checked(product, case, environment)
+        case, audit = self._checked(product, case, databases)
         with self._store.writing():
             # Again, since checking the SQL took a while.
             self._free_id(product, case)
@@ -55,7 +52,7 @@ class CaseCatalog:
         case_id: str,
         etag: str,
         change: Callable[[Case], Case],
-        environment: Environment,
+        databases: Databases,
     ) -> StoredCase:
         stored = self._current(product, case_id, etag)
         before = stored.case
@@ -64,11 +61,11 @@ class CaseCatalog:
             case = self._with_sql_of_group(product, case)
         audit = None
         if (case.expected_sql, case.database) != (before.expected_sql, before.database):
-            case, audit = self._checked(product, case, environment)
+            case, audit = self._checked(product, case, databases)
         elif case_hash(case) != case_hash(before):
             # The SQL is as it was, so neither an outage nor its failing may refuse this edit.
             with suppress(AssayError):
-                audit = replace(self._checked(product, case, environment)[1], fingerprints={})
+                audit = replace(self._checked(product, case, databases)[1], fingerprints={})
         with self._store.writing():
             # Again, since checking the SQL took a while.
             self._current(product, case_id, stored.etag)
@@ -112,16 +109,18 @@ class CaseCatalog:
         return stored
 
     def _checked(
-        self, product: Product, case: Case, environment: Environment
+        self, product: Product, case: Case, databases: Databases
     ) -> tuple[Case, CaseAudit]:
         """The case with its queries apart, each of which ran."""
-        with Databases(self._pool, product, environment) as databases:
+        with databases:
             case = replace(case, expected_sql=databases.split(case.database, case.expected_sql))
             audit = databases.audit(case, must_run=True)
             others = [each for each in self._cases.all(product.name) if each.id != case.id]
             duplicate = duplicates_among([*others, case], databases).get(case.id)
         findings = (*audit.findings, *filter(None, [duplicate]))
-        redacted = (replace(each, detail=environment.redact(each.detail)) for each in findings)
+        redacted = (
+            replace(each, detail=databases.environment.redact(each.detail)) for each in findings
+        )
         return case, replace(audit, findings=tuple(redacted))
 
     def _keep_audit(self, product: Product, case: Case, audit: CaseAudit) -> None:

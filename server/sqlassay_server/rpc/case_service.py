@@ -17,7 +17,6 @@ from sqlassay_server.model.case import Case
 from sqlassay_server.model.digest import case_hash
 from sqlassay_server.model.phrases import naming
 from sqlassay_server.rpc import masks, names, paging
-from sqlassay_server.rpc.call import environment_of
 from sqlassay_server.rpc.downloads import chunks_written_by
 from sqlassay_server.rpc.messages.case_messages import (
     case_record,
@@ -37,7 +36,7 @@ _REJECTED_PER_MESSAGE = 1000
 class CaseService(Service, CaseServiceServicer):
     def __init__(self, parts: Parts) -> None:
         super().__init__(parts)
-        self._catalog = CaseCatalog(parts.store, parts.pool)
+        self._catalog = CaseCatalog(parts.store)
 
     def GetCase(self, request: pb.GetCaseRequest, context: Context) -> pb.Case:
         product, case_id = names.case_ids(request.name)
@@ -62,8 +61,8 @@ class CaseService(Service, CaseServiceServicer):
     def CreateCase(self, request: pb.CreateCaseRequest, context: Context) -> pb.Case:
         product = self._parts.product(request.parent)
         case = case_record(request.case_id, request.case)
-        environment = environment_of(request.environment)
-        stored = self._catalog.create(product, case, request.phrasing_of, environment)
+        databases = self._parts.databases(product, request.environment, context)
+        stored = self._catalog.create(product, case, request.phrasing_of, databases)
         return stored_case_message(product.name, stored)
 
     def UpdateCase(self, request: pb.UpdateCaseRequest, context: Context) -> pb.Case:
@@ -73,11 +72,11 @@ class CaseService(Service, CaseServiceServicer):
 
         name, case_id = names.case_ids(request.case.name)
         product = self._store.products.get(name).product
-        environment = environment_of(request.environment)
+        databases = self._parts.databases(product, request.environment, context)
         before = self._store.cases.get(name, case_id).case
         # Its phrasings may get its new SQL.
         affected = self._store.cases.in_group(name, before.group) or [before]
-        stored = self._catalog.update(product, case_id, request.case.etag, change, environment)
+        stored = self._catalog.update(product, case_id, request.case.etag, change, databases)
         message = stored_case_message(name, stored)
         ids = lapsed(self._store, name, affected)
         for detail in naming("Cases whose labels lapse with this change", ids):

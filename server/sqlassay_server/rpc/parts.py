@@ -45,7 +45,8 @@ class Parts:
     ) -> Databases:
         """Their queries stop when the caller hangs up."""
         databases = Databases(self.pool, product, environment_of(sent))
-        context.add_callback(databases.cancel)
+        if not context.add_callback(databases.cancel):
+            databases.cancel()
         return databases
 
     @contextmanager

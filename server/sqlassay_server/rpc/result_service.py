@@ -15,7 +15,7 @@ from sqlassay_server.model.policy import check_overrides
 from sqlassay_server.model.product import DEFAULT_DATABASE
 from sqlassay_server.model.run import Result, Run
 from sqlassay_server.rpc import names, paging
-from sqlassay_server.rpc.call import current_caller, environment_of
+from sqlassay_server.rpc.call import current_caller
 from sqlassay_server.rpc.messages.conversion import message_of, overrides_in, record_of
 from sqlassay_server.rpc.messages.product_messages import product_record
 from sqlassay_server.rpc.messages.result_messages import label_message, result_message
@@ -127,7 +127,10 @@ class ResultService(Service, ResultServiceServicer):
         run, result = self._graded(request.result)
         asked = request.expected_index if request.HasField("expected_index") else None
         index = self._review.expected_index(result, asked)
-        self._review.execute_again(run, result, environment_of(request.environment))
+        # Today's connections, since the database may have moved since the run.
+        product = self._store.products.get(run.product).product
+        with self._parts.databases(product, request.environment, context) as databases:
+            self._review.execute_again(run, result, databases)
         return self._comparison(run, result, index, 0, _ROWS_PER_PAGE)
 
     def CompareSql(self, request: pb.CompareSqlRequest, context: Context) -> pb.CompareSqlResponse:

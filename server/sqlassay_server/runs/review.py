@@ -6,7 +6,6 @@ from sqlassay_server.jobs.align_sql import align_sql, named_part
 from sqlassay_server.jobs.databases import Databases
 from sqlassay_server.model.comparison import SqlLine
 from sqlassay_server.model.counter_example import Search
-from sqlassay_server.model.environment import Environment
 from sqlassay_server.model.errors import InvalidInput, WrongState
 from sqlassay_server.model.grade import Reason
 from sqlassay_server.model.run import Result, Run
@@ -49,12 +48,9 @@ class Review:
         schema = named_part(schema, generated, other_sql)
         return self._pool.run(align_sql, generated, other_sql, schema, repaired, has_failed)
 
-    def execute_again(self, run: Run, result: Result, environment: Environment) -> None:
+    def execute_again(self, run: Run, result: Result, databases: Databases) -> None:
         submission = submission_of(self._snapshot(run), result, check_replies=False)
-        # Today's connections, since the database may have moved since the run.
-        product = self._store.products.get(run.product).product
-        with Databases(self._pool, product, environment) as databases:
-            comparisons = databases.evaluate(result.case.database, submission).comparisons
+        comparisons = databases.evaluate(result.case.database, submission).comparisons
         self._store.comparisons.put(result, comparisons, refreshed=True)
 
     def search(self, run: Run, result: Result, databases: Databases) -> Result:

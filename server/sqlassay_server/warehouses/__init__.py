@@ -7,10 +7,12 @@ from sqlassay_server.warehouses.engines import (
     place_of,
     resolve_uri,
 )
+from sqlassay_server.warehouses.leaving import cancel_queries
 from sqlassay_server.warehouses.warehouse import Warehouse
 
 __all__ = [
     "Warehouse",
+    "cancel_queries",
     "dialect_of",
     "is_driver_variable",
     "open_warehouse",

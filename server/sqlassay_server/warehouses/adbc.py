@@ -2,24 +2,24 @@
 
 import threading
 from bisect import bisect_right
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from itertools import chain, islice
 from typing import Any
 
 import pyarrow as pa
-from adbc_driver_manager import AdbcConnection, AdbcStatement, Error
+from adbc_driver_manager import AdbcConnection, AdbcDatabase, AdbcStatement, Error
 
 # pyarrow's own reader drops the SQLSTATE of an error that comes after the first row.
 from adbc_driver_manager._reader import AdbcRecordBatchReader
 
+from sqlassay_server.warehouses.leaving import SECONDS_BETWEEN_CANCELS
 from sqlassay_server.warehouses.spilling.collector import Collector
 from sqlassay_server.warehouses.values.column import Array, Clean, Cleaner
 from sqlassay_server.warehouses.values.from_arrow import cleaner_for
 from sqlassay_server.warehouses.warehouse import Deadline
 
 DRIVER_ERRORS = (Error, OSError, pa.ArrowException)
-_SECONDS_BETWEEN_CANCELS = 0.02
 
 
 @contextmanager
@@ -46,7 +46,7 @@ def cancelled_at(deadline: Deadline, connection: AdbcConnection) -> Iterator[Non
         while not done.is_set():
             with suppress(Error):
                 connection.cancel()
-            done.wait(_SECONDS_BETWEEN_CANCELS)
+            done.wait(SECONDS_BETWEEN_CANCELS)
 
     watcher = threading.Thread(target=watch, name="query-deadline", daemon=True)
     watcher.start()
@@ -60,6 +60,12 @@ def cancelled_at(deadline: Deadline, connection: AdbcConnection) -> Iterator[Non
 def run(connection: AdbcConnection, sql: str) -> None:
     with statement_for(connection, sql) as statement:
         statement.execute_update()
+
+
+def run_anew(new_database: Callable[[], AdbcDatabase], sql: str) -> None:
+    """Runs a statement on a connection of its own."""
+    with closing(new_database()) as database, closing(AdbcConnection(database)) as connection:
+        run(connection, sql)
 
 
 def rows_of(connection: AdbcConnection, sql: str) -> list[dict[str, Any]]:

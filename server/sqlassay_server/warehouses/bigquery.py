@@ -2,6 +2,7 @@
 
 import time
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import pyarrow as pa
@@ -13,8 +14,9 @@ from google.cloud import bigquery
 from sqlassay_server.model.errors import DatabaseUnreachable
 from sqlassay_server.model.schema import Schema, SchemaColumn
 from sqlassay_server.warehouses import adbc
-from sqlassay_server.warehouses.address import parse_address
+from sqlassay_server.warehouses.address import Address, parse_address
 from sqlassay_server.warehouses.faults import Fault, fault_of
+from sqlassay_server.warehouses.leaving import cancelled_on_leaving
 from sqlassay_server.warehouses.remote import RemoteWarehouse
 from sqlassay_server.warehouses.schemas.listing import ListedColumn, build_schema, written_path
 from sqlassay_server.warehouses.spilling.collector import Collector
@@ -54,12 +56,7 @@ class BigQueryWarehouse(RemoteWarehouse):
         super().__init__(uri, time_zone)
 
     def _open(self) -> None:
-        given = self._address.parameters
-        options: dict[str, Any] = {"location": given.get("location")}
-        if "emulator" in given:
-            options["client_options"] = {"api_endpoint": f"http://{given['emulator']}"}
-            options["credentials"] = AnonymousCredentials()
-        self._client = bigquery.Client(given.get("billing_project", self._address.host), **options)
+        self._client = _new_client(self._address)
         if self._dataset:
             # Else a misspelt dataset would pass for a wrong table in every query.
             self._client.get_dataset(self._dataset, **_PATIENCE)
@@ -79,8 +76,10 @@ class BigQueryWarehouse(RemoteWarehouse):
         if self._wanted_zone:
             zone = bigquery.ConnectionProperty("time_zone", self._wanted_zone)
             settings.connection_properties = [zone]
-        job = self._client.query(statement, settings, job_retry=None, **_PATIENCE)
-        self._await(job, deadline)
+        with cancelled_on_leaving(deadline.expire):
+            job = self._client.query(statement, settings, job_retry=None, **_PATIENCE)
+            with self._watchdog.armed(partial(_cancel, self._address, job.job_id, job.location)):
+                self._await(job, deadline)
         page_size = min(_ROWS_PER_PAGE, collector.limits.max_rows + 1)
         rows = job.result(page_size=page_size, job_retry=None, **_PATIENCE)
         json = [place for place, field in enumerate(rows.schema) if field.field_type == "JSON"]
@@ -129,6 +128,19 @@ class BigQueryWarehouse(RemoteWarehouse):
         is_over = first.get("reason") == _OVER_THE_CAP
         remedy = " To allow it, raise max_bytes_billed in the URI." if is_over else ""
         return first.get("message", str(error)) + remedy
+
+
+def _new_client(address: Address) -> Any:
+    given = address.parameters
+    options: dict[str, Any] = {"location": given.get("location")}
+    if "emulator" in given:
+        options["client_options"] = {"api_endpoint": f"http://{given['emulator']}"}
+        options["credentials"] = AnonymousCredentials()
+    return bigquery.Client(given.get("billing_project", address.host), **options)
+
+
+def _cancel(address: Address, job_id: str, location: str | None) -> None:
+    _new_client(address).cancel_job(job_id, location=location, **_PATIENCE)
 
 
 def _first_error(error: Exception) -> dict[str, str]:

@@ -5,6 +5,7 @@ import re
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from typing import Any
 
 import pyarrow as pa
@@ -16,8 +17,9 @@ from urllib3.exceptions import HTTPError
 from sqlassay_server.model.errors import DatabaseUnreachable
 from sqlassay_server.model.schema import Schema, SchemaColumn
 from sqlassay_server.warehouses import adbc
-from sqlassay_server.warehouses.address import parse_address
+from sqlassay_server.warehouses.address import Address, parse_address
 from sqlassay_server.warehouses.faults import Fault, fault_of
+from sqlassay_server.warehouses.leaving import cancelled_on_leaving
 from sqlassay_server.warehouses.remote import RemoteWarehouse
 from sqlassay_server.warehouses.schemas.listing import ListedColumn, build_schema, written_path
 from sqlassay_server.warehouses.spilling.collector import Collector
@@ -48,23 +50,7 @@ class DatabricksWarehouse(RemoteWarehouse):
         super().__init__(uri, time_zone)
 
     def _open(self) -> None:
-        address = self._address
-        host, _, port = address.host.partition(":")
-        self._connection = connector.connect(
-            host,
-            "/".join(address.path),
-            address.password,
-            catalog=address.parameters.get("catalog"),
-            schema=address.parameters.get("schema"),
-            session_configuration={"TIMEZONE": self._wanted_zone} if self._wanted_zone else None,
-            enable_telemetry=False,
-            _port=int(port or 443),
-            _tls_trusted_ca_file=address.parameters.get("ca_file"),
-            # By default it would go on retrying for a quarter of an hour.
-            _socket_timeout=20,
-            _retry_stop_after_attempts_count=3,
-            _retry_stop_after_attempts_duration=20,
-        )
+        self._connection = _connect(self._address, self._wanted_zone)
 
     def _release(self) -> None:
         if self._connection:
@@ -73,7 +59,7 @@ class DatabricksWarehouse(RemoteWarehouse):
         self._connection, self._time_limit = None, 0
 
     def _prepare(self, seconds: float) -> None:
-        # The server's own limit holds even if this process is killed before it can cancel.
+        # The server's own limit holds even if nobody is left to cancel.
         if (limit := min(math.ceil(seconds), _LONGEST_TIMEOUT)) != self._time_limit:
             with self._cursor() as cursor:
                 cursor.execute(f"SET STATEMENT_TIMEOUT = {limit}")
@@ -81,8 +67,12 @@ class DatabricksWarehouse(RemoteWarehouse):
 
     def _run(self, statement: str, collector: Collector, deadline: Deadline) -> None:
         with self._cursor() as cursor:
-            cursor.execute_async(statement)
-            self._await(cursor, deadline)
+            with cancelled_on_leaving(deadline.expire):
+                cursor.execute_async(statement)
+                with self._watchdog.armed(
+                    partial(_cancel, self._address, cursor.active_command_id)
+                ):
+                    self._await(cursor, deadline)
             cursor.get_async_execution_result()
             names, types = zip(*(column[:2] for column in cursor.description), strict=True)
             json = [place for place, name in enumerate(types) if name == "variant"]
@@ -143,6 +133,31 @@ class DatabricksWarehouse(RemoteWarehouse):
         # The connector's own __str__ fails where the server gave no message.
         text = (error.message or "") if isinstance(error, Error) else str(error)
         return _STACK.sub("", text)
+
+
+def _connect(address: Address, time_zone: str = "") -> Any:
+    host, _, port = address.host.partition(":")
+    return connector.connect(
+        host,
+        "/".join(address.path),
+        address.password,
+        catalog=address.parameters.get("catalog"),
+        schema=address.parameters.get("schema"),
+        session_configuration={"TIMEZONE": time_zone} if time_zone else None,
+        enable_telemetry=False,
+        _port=int(port or 443),
+        _tls_trusted_ca_file=address.parameters.get("ca_file"),
+        # By default it would go on retrying for a quarter of an hour.
+        _socket_timeout=20,
+        _retry_stop_after_attempts_count=3,
+        _retry_stop_after_attempts_duration=20,
+    )
+
+
+def _cancel(address: Address, command_id: object) -> None:
+    with _connect(address) as connection, connection.cursor() as cursor:
+        cursor.active_command_id = command_id
+        cursor.cancel()
 
 
 def _batches(cursor: Any) -> Iterator[pa.RecordBatch]:

@@ -1,8 +1,9 @@
 """Any Arrow Flight SQL server. The deadline cancels the call, and the server has to heed that."""
 
+from functools import partial
+
 import adbc_driver_flightsql
 from adbc_driver_flightsql import DatabaseOptions
-from adbc_driver_manager import AdbcDatabase
 
 from sqlassay_server.warehouses.address import parse_address
 from sqlassay_server.warehouses.engines import dialect_of
@@ -34,8 +35,5 @@ class FlightSqlWarehouse(AdbcWarehouse):
             prefix = DatabaseOptions.RPC_CALL_HEADER_PREFIX.value
             self._options[prefix + name.removeprefix("header.")] = value
         self._options |= address.starting_with("adbc.")
+        self._new_database = partial(adbc_driver_flightsql.connect, self._location, self._options)
         super().__init__(uri, time_zone)
-
-    def _load(self) -> AdbcDatabase:
-        database: AdbcDatabase = adbc_driver_flightsql.connect(self._location, self._options)
-        return database

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from importlib import import_module
 from importlib.util import find_spec
 from typing import NamedTuple, cast
@@ -18,7 +19,9 @@ from sqlassay_server.sql.dialects import dialect_named
 from sqlassay_server.warehouses import adbc
 from sqlassay_server.warehouses.address import parse_address
 from sqlassay_server.warehouses.engines import dialect_of
+from sqlassay_server.warehouses.postgres_orphans import Orphans
 from sqlassay_server.warehouses.remote_adbc import AdbcWarehouse
+from sqlassay_server.warehouses.snowflake_session import SnowflakeSession
 from sqlassay_server.warehouses.spilling.collector import Collector
 from sqlassay_server.warehouses.warehouse import Deadline, Warehouse
 from sqlassay_server.warehouses.zones import process_in, zone_in
@@ -41,11 +44,12 @@ class NamedDriverWarehouse(AdbcWarehouse):
             address.check(address.host, f"{address.scheme}://user:password@host:port/database")
             self._driver, self._options = address.scheme, {"uri": uri}
         self.title = f"the {self._driver} database"
+        self._new_database = partial(AdbcDatabase, **_library(self._driver) | self._options)
         super().__init__(uri, time_zone or (UTC_ZONE if self._driver in _EMBEDDED_DRIVERS else ""))
 
     def _load(self) -> AdbcDatabase:
         try:
-            return AdbcDatabase(**_library(self._driver) | self._options)
+            return super()._load()
         except Error as error:
             if error.status_code == AdbcStatusCode.NOT_FOUND and "[Driver Manager]" in str(error):
                 raise MissingDriver(
@@ -102,11 +106,24 @@ class _SqliteDriver(NamedDriverWarehouse):
             super()._run(statement, collector, deadline)
 
 
+class _SnowflakeDriver(SnowflakeSession, NamedDriverWarehouse):
+    pass
+
+
 class _TransactionPerQuery(NamedDriverWarehouse):
     """Sets nothing beyond a query's transaction, whose BEGIN a pooler makes wait."""
 
+    _orphans = Orphans()
+
+    def _open(self) -> None:
+        super()._open()
+        assert self._connection
+        self._orphans = Orphans.on(self._connection, self._new_database)
+
     def _prepare(self, seconds: float) -> None:
-        self._send(*self._settings(seconds))
+        assert self._connection
+        self._send(*self._settings(seconds), *self._orphans.statements)
+        self._ending = self._orphans.ending(self._connection)
         # The rollback undoes it.
         self._put_in_zone(self._wanted_zone)
 
@@ -147,6 +164,8 @@ def connect(uri: str, time_zone: str) -> Warehouse:
     driver = parse_address(uri).host if uri.startswith("adbc:") else ""
     if driver == "sqlite":
         return _SqliteDriver(uri, time_zone)
+    if driver == "snowflake":
+        return _SnowflakeDriver(uri, time_zone)
     if dialect_named(dialect_of(uri)).guards.are_per_query:
         return _TransactionPerQuery(uri, time_zone)
     return NamedDriverWarehouse(uri, time_zone)

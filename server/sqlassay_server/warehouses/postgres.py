@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from typing import Any
 
 import adbc_driver_postgresql
@@ -13,7 +14,9 @@ from sqlassay_server.model.errors import DatabaseUnreachable, InvalidInput, Inva
 from sqlassay_server.model.schema import Schema
 from sqlassay_server.model.table import Limits, Table
 from sqlassay_server.warehouses import adbc
+from sqlassay_server.warehouses.leaving import cancelled_on_leaving
 from sqlassay_server.warehouses.postgres_errors import explain_connect_error, explain_query_error
+from sqlassay_server.warehouses.postgres_orphans import Orphans
 from sqlassay_server.warehouses.postgres_session import (
     PostgresSession,
     describe_session,
@@ -24,6 +27,7 @@ from sqlassay_server.warehouses.spilling.collector import Collector
 from sqlassay_server.warehouses.values.column import Fetch
 from sqlassay_server.warehouses.values.from_postgres import AS_JSON, AS_TEXT, FETCHES
 from sqlassay_server.warehouses.warehouse import Deadline, OnSpill, Warehouse
+from sqlassay_server.warehouses.watchdog import Ending, Watchdog
 
 _BATCH_SIZE = {adbc_driver_postgresql.StatementOptions.BATCH_SIZE_HINT_BYTES.value: str(2**18)}
 _UNNAMED_TYPE = re.compile(r"unnamed<oid:(\d+)>")
@@ -51,24 +55,30 @@ class PostgresWarehouse(Warehouse):
         self._transactions = 0
         self._database: AdbcDatabase | None = None
         self._connection: AdbcConnection | None = None
-        self._session = PostgresSession()
+        self._session, self._orphans = PostgresSession(), Orphans()
+        self._watchdog = Watchdog()
+        self._ending: Ending | None = None
         self._connect()
 
     def _execute(self, statement: str, limits: Limits, on_spill: OnSpill) -> Table:
         collector = Collector(limits, on_spill)
         with collector, self._transaction(limits.seconds) as (connection, deadline):
-            # Describing it takes its locks, and a wait for another's is not the query's time.
-            with self.waiting():
-                schema = _describe(connection, statement)
-            deadline.restart()
-            _read(connection, statement, schema, collector, deadline)
+            with self._ended_with_process(connection):
+                # Describing it takes its locks, and a wait for another's is not the query's time.
+                with self.waiting():
+                    schema = _describe(connection, statement)
+                deadline.restart()
+                _read(connection, statement, schema, collector, deadline)
             if collector.is_cut:
                 # A cancel can land late, on the next query, so that one gets a new connection.
                 self.close()
         return collector.table()
 
     def schema(self) -> Schema:
-        with self._transaction(Limits().seconds) as (connection, _):
+        with (
+            self._transaction(Limits().seconds) as (connection, _),
+            self._ended_with_process(connection),
+        ):
             return read_schema(connection)
 
     def warnings(self) -> list[str]:
@@ -101,15 +111,18 @@ class PostgresWarehouse(Warehouse):
                 handle.close()
         self._connection = self._database = None
         self._in_transaction = False
+        self._watchdog.dismiss()
 
     def _connect(self) -> AdbcConnection:
+        new_database = partial(adbc_driver_postgresql.connect, with_defaults(self._uri))
         try:
-            self._database = adbc_driver_postgresql.connect(with_defaults(self._uri))
+            self._database = new_database()
             self._connection = AdbcConnection(self._database)
             # Outside a transaction, a pooler may prepare a statement and run it on another server.
             adbc.run(self._connection, "BEGIN READ ONLY")
             self._session = describe_session(self._connection, self._wanted_zone)
             adbc.run(self._connection, "ROLLBACK")
+            self._orphans = Orphans.on(self._connection, new_database)
         except adbc.DRIVER_ERRORS as error:
             self.close()
             # The driver's own error may quote the password.
@@ -119,6 +132,11 @@ class PostgresWarehouse(Warehouse):
             raise
         self.time_zone = self._session.time_zone
         return self._connection
+
+    @contextmanager
+    def _ended_with_process(self, connection: AdbcConnection) -> Iterator[None]:
+        with cancelled_on_leaving(connection.cancel), self._watchdog.armed(self._ending):
+            yield
 
     @contextmanager
     def _transaction(self, seconds: float) -> Iterator[tuple[AdbcConnection, Deadline]]:
@@ -152,13 +170,15 @@ class PostgresWarehouse(Warehouse):
             raise explain_connect_error(error, self._uri) from None
 
     def _begin_on(self, connection: AdbcConnection, seconds: float) -> AdbcConnection:
-        statements = self._session.local_settings(seconds)
+        statements = [*self._session.local_settings(seconds), *self._orphans.statements]
         if self._shares_snapshot:
             statements.append("SAVEPOINT query")
         if not self._in_transaction:
             statements.insert(0, _BEGIN_SNAPSHOT if self._shares_snapshot else "BEGIN READ ONLY")
             self._transactions += 1
         adbc.run(connection, "; ".join(statements))
+        if not self._in_transaction:
+            self._ending = self._orphans.ending(connection)
         self._in_transaction = True
         return connection
 

@@ -15,6 +15,7 @@ from sqlassay_server.sql.text.tokens import backslash_escapes
 from sqlassay_server.warehouses.faults import Fault
 from sqlassay_server.warehouses.spilling.collector import Collector
 from sqlassay_server.warehouses.warehouse import Deadline, OnSpill, Warehouse
+from sqlassay_server.warehouses.watchdog import Watchdog
 from sqlassay_server.warehouses.zones import keep_the_same_time, zone_in
 
 Value = TypeVar("Value")
@@ -45,6 +46,7 @@ class RemoteWarehouse(Warehouse):
         self._knows_its_zone = self._reads_backslashes_otherwise = False
         self._failures: tuple[type[Exception], ...] = (QueryTimeout, *self.driver_errors)
         self._is_connected = False
+        self._watchdog = Watchdog()
         self._connect()
 
     @abstractmethod
@@ -62,7 +64,7 @@ class RemoteWarehouse(Warehouse):
 
     @abstractmethod
     def _run(self, statement: str, collector: Collector, deadline: Deadline) -> None:
-        """Stops the query on the server at the deadline."""
+        """Stops the query on the server at the deadline, and when this process ends."""
 
     @abstractmethod
     def _read_schema(self) -> Schema: ...
@@ -117,6 +119,7 @@ class RemoteWarehouse(Warehouse):
     def close(self) -> None:
         self._is_connected = False
         self._release()
+        self._watchdog.dismiss()
 
     def _connect(self) -> None:
         self.close()

@@ -1,8 +1,7 @@
 """Any server that an ADBC driver reaches."""
 
 import re
-from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import cast
 
@@ -13,10 +12,12 @@ from sqlassay_server.model.clock import UTC_ZONE
 from sqlassay_server.model.schema import Schema
 from sqlassay_server.warehouses import adbc
 from sqlassay_server.warehouses.faults import Fault, fault_of_adbc
+from sqlassay_server.warehouses.leaving import cancelled_on_leaving
 from sqlassay_server.warehouses.remote import RemoteWarehouse
 from sqlassay_server.warehouses.schemas.from_adbc import read_schema
 from sqlassay_server.warehouses.spilling.collector import Collector
 from sqlassay_server.warehouses.warehouse import Deadline
+from sqlassay_server.warehouses.watchdog import Ending
 
 _STATUS_PREFIX = re.compile(r"\A[A-Z_]+: (\[\w+\] )?(\d{6} \(\w{5}\): (?=\d{6}))?")
 _DETAILS = re.compile(r"\. (SQLSTATE|Vendor code|Details?): .*", re.DOTALL)
@@ -29,9 +30,13 @@ class AdbcWarehouse(RemoteWarehouse):
     _database: AdbcDatabase | None = None
     _connection: AdbcConnection | None = None
     _time_limit = 0.0
+    # It can be pickled, for the watchdog.
+    _new_database: Callable[[], AdbcDatabase]
+    # How the next query is ended if this process is killed, where a way is known.
+    _ending: Ending | None = None
 
-    @abstractmethod
-    def _load(self) -> AdbcDatabase: ...
+    def _load(self) -> AdbcDatabase:
+        return self._new_database()
 
     def _settings(self, seconds: float) -> Sequence[str]:
         """Statements that guard the session, and have the server itself end a longer query."""
@@ -47,6 +52,7 @@ class AdbcWarehouse(RemoteWarehouse):
                 if handle:
                     handle.close()
         self._connection, self._database, self._time_limit = None, None, 0.0
+        self._ending = None
 
     def _prepare(self, seconds: float) -> None:
         if seconds != self._time_limit:
@@ -71,11 +77,24 @@ class AdbcWarehouse(RemoteWarehouse):
         return reader
 
     def _run(self, statement: str, collector: Collector, deadline: Deadline) -> None:
+        try:
+            self._read(statement, collector, deadline)
+        finally:
+            if collector.is_cut or deadline.has_passed():
+                # A cancel could land late, on the next query, which behind a pooler is another's.
+                self.close()
+        # A stream that was cancelled may end as if it were whole.
+        if deadline.has_passed() and not collector.is_cut:
+            raise deadline.error()
+
+    def _read(self, statement: str, collector: Collector, deadline: Deadline) -> None:
         connection = self._connection
         assert connection
         with (
             adbc.statement_for(connection, statement) as query,
             # Some drivers heed only the one, and some only the other.
+            cancelled_on_leaving(connection.cancel, query.cancel),
+            self._watchdog.armed(self._ending),
             adbc.cancelled_at(deadline, connection),
             adbc.cancelled_at(deadline, cast(AdbcConnection, query)),
             adbc.reader_of(query) as reader,
@@ -84,12 +103,6 @@ class AdbcWarehouse(RemoteWarehouse):
             if collector.is_cut:
                 with suppress(*adbc.DRIVER_ERRORS):
                     query.cancel()
-        if collector.is_cut or deadline.has_passed():
-            # A cancel could land late, on the next query.
-            self.close()
-        # A stream that was cancelled may end as if it were whole.
-        if deadline.has_passed() and not collector.is_cut:
-            raise deadline.error()
 
     def _read_schema(self) -> Schema:
         assert self._connection

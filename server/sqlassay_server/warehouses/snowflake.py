@@ -1,15 +1,12 @@
 """Snowflake, through ADBC. Its Python connector needs an older protobuf than the API does."""
 
-import math
-import os
-from collections.abc import Sequence
+from functools import partial
 
 import adbc_driver_snowflake
-from adbc_driver_manager import AdbcDatabase
 from adbc_driver_snowflake import AuthType, DatabaseOptions
 
 from sqlassay_server.warehouses.address import Address, parse_address
-from sqlassay_server.warehouses.remote_adbc import AdbcWarehouse
+from sqlassay_server.warehouses.snowflake_session import SnowflakeSession
 
 _FORM = "snowflake://user@account/database/schema?warehouse=NAME&private_key_file=PATH"
 _DEFAULTS = {
@@ -24,28 +21,15 @@ _DEFAULTS = {
 }
 
 
-class SnowflakeWarehouse(AdbcWarehouse):
+class SnowflakeWarehouse(SnowflakeSession):
     dialect = "snowflake"
     title = "Snowflake"
     _driver = "snowflake"
 
     def __init__(self, uri: str, time_zone: str) -> None:
-        self._options = _options(parse_address(uri))
+        options = _options(parse_address(uri))
+        self._new_database = partial(adbc_driver_snowflake.connect, db_kwargs=options)
         super().__init__(uri, time_zone)
-
-    def _load(self) -> AdbcDatabase:
-        # For its telemetry, the driver would probe each cloud's metadata address as it loads.
-        os.environ.setdefault("SNOWFLAKE_DISABLE_PLATFORM_DETECTION", "true")
-        database: AdbcDatabase = adbc_driver_snowflake.connect(db_kwargs=self._options)
-        return database
-
-    def _settings(self, seconds: float) -> Sequence[str]:
-        # A query that only queued ends before its deadline, and so counts as an outage.
-        return [
-            "ALTER SESSION SET MULTI_STATEMENT_COUNT = 1, "
-            f"STATEMENT_TIMEOUT_IN_SECONDS = {math.ceil(seconds)}, "
-            f"STATEMENT_QUEUED_TIMEOUT_IN_SECONDS = {math.ceil(seconds / 3)}"
-        ]
 
 
 def _options(address: Address) -> dict[str, str]:

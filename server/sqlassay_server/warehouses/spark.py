@@ -4,6 +4,7 @@ import re
 import uuid
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import grpc
@@ -15,8 +16,7 @@ from sqlassay_server.warehouses import adbc
 from sqlassay_server.warehouses.faults import Fault, fault_of
 from sqlassay_server.warehouses.remote import CONNECT_SECONDS, SCHEMA_SECONDS, RemoteWarehouse
 from sqlassay_server.warehouses.schemas.from_spark import read_schema
-from sqlassay_server.warehouses.spark_connect import SparkSession
-from sqlassay_server.warehouses.spark_watchdog import Watchdog
+from sqlassay_server.warehouses.spark_connect import SparkSession, release
 from sqlassay_server.warehouses.spilling.collector import Collector
 from sqlassay_server.warehouses.values.from_spark import fetch_for
 from sqlassay_server.warehouses.warehouse import Deadline, OnSpill
@@ -38,7 +38,6 @@ class SparkWarehouse(RemoteWarehouse):
     has_hive_rules = True
     driver_errors = (grpc.RpcError, pa.ArrowException)
     _session: SparkSession | None = None
-    _watchdog: Watchdog | None = None
     # Spark's driver would have to hold all the rows on their way here.
     can_spill = False
 
@@ -55,14 +54,13 @@ class SparkWarehouse(RemoteWarehouse):
         # Always a session of its own, since its settings are changed and it is then released.
         session_id = str(uuid.uuid4())
         self._session = SparkSession(self._uri, session_id)
-        self._watchdog = Watchdog(self._uri, session_id)
+        # Spark has no time limit for a query, and keeps a session long after its caller is gone.
+        self._watchdog.arm(partial(release, self._uri, session_id))
 
     def _release(self) -> None:
         if self._session:
             self._session.close()
-        if self._watchdog:
-            self._watchdog.dismiss()
-        self._session = self._watchdog = None
+        self._session = None
 
     def _prepare(self, seconds: float) -> None:
         assert self._session

@@ -13,6 +13,7 @@ import grpc
 import pyarrow as pa
 
 from sqlassay_server.model.errors import InvalidInput
+from sqlassay_server.warehouses.leaving import cancelled_on_leaving
 from sqlassay_server.warehouses.warehouse import Deadline
 
 with warnings.catch_warnings():
@@ -25,6 +26,7 @@ with warnings.catch_warnings():
 _FORM = "sc://host:15002, or sc://host:443/;use_ssl=true;token=${SPARK_TOKEN}"
 # Longer than a worker is given after a deadline. If it is killed first, its watchdog takes over.
 _PARTING_SECONDS = 5.0
+_RELEASE_SECONDS = 20
 
 
 class SparkSession:
@@ -62,7 +64,8 @@ class SparkSession:
         )
         responses = self._stub.ExecutePlan(request, **self._until(deadline))
         try:
-            yield (batch for response in responses for batch in _batches_in(response))
+            with cancelled_on_leaving(lambda: self._interrupt(operation)):
+                yield (batch for response in responses for batch in _batches_in(response))
         finally:
             if not responses.done() or responses.code() is not grpc.StatusCode.OK:
                 self._interrupt(operation)
@@ -84,6 +87,11 @@ class SparkSession:
 
     def _until(self, deadline: Deadline) -> dict[str, Any]:
         return {"metadata": self._metadata, "timeout": deadline.milliseconds_left() / 1000}
+
+
+def release(uri: str, session_id: str) -> None:
+    """Ends the session of another process, and so its jobs."""
+    SparkSession(uri, session_id).close(_RELEASE_SECONDS)
 
 
 def _batches_in(response: Any) -> list[pa.RecordBatch]:

@@ -26,6 +26,9 @@ class Deadline:
     def restart(self) -> None:
         self._end = time.monotonic() + self.seconds
 
+    def expire(self) -> None:
+        self._end = time.monotonic()
+
     def has_passed(self) -> bool:
         return time.monotonic() >= self._end
 

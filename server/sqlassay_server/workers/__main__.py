@@ -3,6 +3,8 @@
 import gc
 import importlib
 import os
+import select
+import signal
 import sys
 import threading
 import traceback
@@ -11,7 +13,8 @@ from multiprocessing.connection import Connection
 
 from sqlassay_server.model.errors import AssayError, Unavailable
 from sqlassay_server.model.pickling import pickled
-from sqlassay_server.workers.protocol import Done, FatalStep, Job
+from sqlassay_server.warehouses import cancel_queries
+from sqlassay_server.workers.protocol import LEAVING_SECONDS, Done, FatalStep, Job
 from sqlassay_server.workers.session import Session
 
 # A DuckDB file that is held open refuses its owner's writers.
@@ -20,10 +23,24 @@ _KEEP_FILES_SECONDS = 1.0
 _KEEP_SERVERS_SECONDS = 30.0
 
 
-def _exit_with_backend() -> None:
-    """Only the backend holds the other end of stdin, so this ends even a query in progress."""
-    os.read(sys.stdin.fileno(), 1)
-    os._exit(0)
+def _leave_when_told() -> None:
+    """Exits, even amid a query, at a SIGTERM or when the backend closes stdin or dies."""
+    # A handler would have to wait for the main thread, which may be inside a driver.
+    signalled, wakeup = os.pipe()
+    os.set_blocking(wakeup, False)
+    signal.set_wakeup_fd(wakeup)
+    signal.signal(signal.SIGTERM, lambda *_: None)
+    # A terminal sends these to the backend too, which decides what follows.
+    for number in (signal.SIGINT, signal.SIGHUP):
+        signal.signal(number, signal.SIG_IGN)
+
+    def leave() -> None:
+        select.select([sys.stdin, signalled], [], [])
+        signal.alarm(LEAVING_SECONDS)
+        cancel_queries()
+        os._exit(0)
+
+    threading.Thread(target=leave, daemon=True).start()
 
 
 def _do(job: Job, session: Session) -> Done:
@@ -58,7 +75,7 @@ def _load_libraries(modules: list[str]) -> None:
 
 
 def main() -> None:
-    threading.Thread(target=_exit_with_backend, daemon=True).start()
+    _leave_when_told()
     connection = Connection(int(sys.argv[1]))
     steps = int(sys.argv[2])
     session = Session(lambda step: os.write(steps, step.line()))

@@ -10,7 +10,7 @@ from typing import TypeVar, TypeVarTuple, cast
 
 from sqlassay_server.model.errors import Unavailable
 from sqlassay_server.workers.process import Cancelled, WorkerLost, WorkerProcess
-from sqlassay_server.workers.protocol import FatalStep, Job
+from sqlassay_server.workers.protocol import LEAVING_SECONDS, FatalStep, Job
 from sqlassay_server.workers.session import Session
 
 Arguments = TypeVarTuple("Arguments")
@@ -94,8 +94,11 @@ class WorkerPool:
                 self._size -= 1
 
     def close(self) -> None:
-        """Busy workers end with the backend's process."""
+        """Work that cannot be cancelled runs no query, and ends with the backend's process."""
         with self._condition:
+            for cancelled in filter(None, self._serving.values()):
+                cancelled.set()
+            self._condition.wait_for(lambda: not any(self._serving.values()), LEAVING_SECONDS + 1)
             while self._idle:
                 self._idle.pop().kill()
 
@@ -127,4 +130,4 @@ class WorkerPool:
             else:
                 worker.kill()
                 self._size -= 1
-            self._condition.notify()
+            self._condition.notify_all()

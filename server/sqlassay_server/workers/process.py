@@ -8,13 +8,14 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from multiprocessing.connection import Connection
 
 import psutil
 
 from sqlassay_server.model.errors import Conflict
 from sqlassay_server.model.pickling import pickled
-from sqlassay_server.workers.protocol import Done, Job, Step
+from sqlassay_server.workers.protocol import LEAVING_SECONDS, Done, Job, Step
 
 _COMMAND = (sys.executable, "-P", "-m", "sqlassay_server.workers")
 _POLL_SECONDS = 0.05
@@ -82,7 +83,7 @@ class WorkerProcess:
             self.kill()
             raise WorkerLost(self._step.name, "crashed its process", own_fault=False) from None
         except BaseException:
-            self.kill()
+            self._dismiss()
             raise
         self.last_used = time.monotonic()
         return done
@@ -93,6 +94,24 @@ class WorkerProcess:
             self._process.communicate()
             self._connection.close()
             os.close(self._steps)
+
+    def _dismiss(self) -> None:
+        """Lets it cancel its query first, with which a server would otherwise go on."""
+        assert self._process.stdin
+        self._process.stdin.close()
+        self._process.stdin = None
+        try:
+            with suppress(psutil.Error):
+                for _ in range(round(LEAVING_SECONDS / _POLL_SECONDS)):
+                    with suppress(subprocess.TimeoutExpired):
+                        self._process.wait(_POLL_SECONDS)
+                    if not self.alive or self._is_too_large():
+                        break
+        finally:
+            self.kill()
+
+    def _is_too_large(self) -> bool:
+        return psutil.Process(self._process.pid).memory_info().rss > self._memory_limit
 
     def _wait(
         self, cancelled: threading.Event | None, on_step: Callable[[str], None] | None
@@ -109,7 +128,7 @@ class WorkerProcess:
             if waited > self._step.seconds:
                 cause = "timed out, and was stopped by force"
                 raise WorkerLost(self._step.name, cause, own_fault=True)
-            if psutil.Process(self._process.pid).memory_info().rss > self._memory_limit:
+            if self._is_too_large():
                 cause = f"needed more than {self._memory_limit >> 20:,} MB of memory"
                 raise WorkerLost(self._step.name, cause, own_fault=True)
 

@@ -6,6 +6,9 @@ from typing import Any, NamedTuple
 
 from sqlassay_server.model.table import Limits
 
+# How long a worker that is told to leave may spend on cancelling its query.
+LEAVING_SECONDS = 3
+
 
 @dataclass(frozen=True, slots=True)
 class Target:
