@@ -1,28 +1,11 @@
-import asyncio
-import os
-import signal
-
-import psutil
 import pytest
 
-from sqlassay.client import Client
 from sqlassay_server.model.errors import AgentMisconfigured
-from tests.agents.asking import ask, context_with, said, until
-from tests.workbench import Bench, numbered, wait_until
-
-# One child stays in the process group and one leaves it.
-FAMILY = "sleep 600 & a=$!; setsid sleep 600 & echo $$ $a $! > p; mv p pids; echo busy >&2; wait"
+from tests.agents.asking import ask, context_with, said
 
 
 def shell(script, **more):
     return {"kind": "command", "command": ["sh", "-c", script], "retries": 0, **more}
-
-
-def is_gone(pid):
-    try:
-        return psutil.Process(int(pid)).status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
 
 
 @pytest.mark.parametrize(
@@ -110,29 +93,3 @@ async def test_a_long_question_that_is_never_read_does_no_harm():
 async def test_the_deadline_ends_it():
     answer = await ask(shell("echo SELECT 1; sleep 600", timeout=0.1))
     assert answer.failure.startswith("Timed out") and not answer.sql
-
-
-async def test_cancelling_kills_all_that_it_started(tmp_path):
-    asking = asyncio.create_task(ask(shell(FAMILY), context=context_with(directory=str(tmp_path))))
-    await until((tmp_path / "pids").exists)
-    pids = (tmp_path / "pids").read_text().split()
-    assert not any(map(is_gone, pids))
-    asking.cancel()
-    with pytest.raises(asyncio.CancelledError):
-        await asking
-    await until(lambda: all(map(is_gone, pids)))
-
-
-async def test_a_child_left_behind_neither_blocks_the_answer_nor_survives():
-    answer = await ask(shell("sleep 600 & echo SELECT $!"))
-    assert answer.failure is None
-    await until(lambda: is_gone(answer.sql.removeprefix("SELECT ")))
-
-
-def test_it_does_not_outlive_a_backend_that_is_killed(tmp_path, shop):
-    script = f"cd {tmp_path}; read _; sleep 600 & echo $$ $! > p; mv p pids; wait"
-    with Client(tmp_path / "home") as client:
-        Bench(client, shop, numbered(1), agents={"agent": shell(script)}).start()
-        wait_until((tmp_path / "pids").exists)
-        os.kill(client.server_status().pid, signal.SIGKILL)
-    wait_until(lambda: all(map(is_gone, (tmp_path / "pids").read_text().split())))

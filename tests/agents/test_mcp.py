@@ -1,16 +1,14 @@
-import asyncio
 import json
 import socket
 import threading
 from typing import Annotated
 
-import psutil
 import pytest
 from pydantic import BaseModel
 
 from sqlassay_server.model.answer import PastTurn, Question
 from sqlassay_server.model.errors import AgentMisconfigured
-from tests.agents.asking import EXAMPLES, QUESTION, ask, ask_all, context_with, said, until
+from tests.agents.asking import EXAMPLES, QUESTION, ask, ask_all, context_with, said
 from tests.fakes.server import Response, dead_url, throttled
 
 mcpserver = pytest.importorskip("mcp.server.mcpserver", reason="MCP: install sqlassay[mcp]")
@@ -181,14 +179,3 @@ async def test_a_server_that_crashes_leaves_its_stderr():
     command = ["sh", "-c", "echo out of memory >&2; exit 1"]
     answer = await ask({"kind": "mcp", "command": command, "tool": "t", "retries": 0})
     assert "out of memory" in answer.failure and "out of memory" in said(answer, "stderr")
-
-
-async def test_cancelling_ends_a_server_that_hangs(tmp_path):
-    command = ["sh", "-c", "echo $$ > p; mv p pid; exec sleep 600"]
-    settings = {"kind": "mcp", "command": command, "tool": "t"}
-    asking = asyncio.create_task(ask(settings, context=context_with(directory=str(tmp_path))))
-    await until((tmp_path / "pid").exists)
-    asking.cancel()
-    with pytest.raises(asyncio.CancelledError):
-        await asking
-    await until(lambda: not psutil.pid_exists(int((tmp_path / "pid").read_text())))

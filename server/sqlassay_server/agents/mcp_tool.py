@@ -13,10 +13,11 @@ from typing import Any
 
 import httpx2
 from mcp import Client, StdioServerParameters, Tool, stdio_client
+from mcp.client.stdio import get_default_environment
 from mcp.client.streamable_http import streamable_http_client
 from mcp.types import CallToolResult, EmbeddedResource, TextContent, TextResourceContents
 
-from sqlassay_server.agents import web
+from sqlassay_server.agents import keeper, web
 from sqlassay_server.agents.agent import Agent, AgentContext, Reply
 from sqlassay_server.agents.checking import suggestion
 from sqlassay_server.agents.documents import to_json
@@ -134,17 +135,18 @@ def _text_in(result: CallToolResult) -> str:
 async def _over_stdio(
     connect: Callable[..., Client], program: Program, exchange: Exchange
 ) -> AsyncIterator[Client]:
-    command, *arguments = program.command
+    (command, *arguments), variables = program.kept(keeper.SERVER, get_default_environment())
     server = StdioServerParameters(
-        command=command, args=arguments, env=program.variables, cwd=program.directory
+        command=command, args=arguments, env=variables, cwd=program.directory
     )
     with tempfile.TemporaryFile("a+") as stderr:
         try:
             async with connect(stdio_client(server, stderr)) as client:
                 yield client
         except OSError as error:
-            raise start_failure(error, command) from None
+            raise start_failure(error, program.command[0]) from None
         except Exception as error:
+            program.refuse_if_unstarted(_tail(stderr.fileno()))
             raise _failure(_root(error), _tail(stderr.fileno())) from None
         finally:
             if text := _tail(stderr.fileno()):

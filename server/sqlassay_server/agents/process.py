@@ -6,24 +6,25 @@ import errno
 import os
 import shutil
 import signal
-import subprocess
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+import sys
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import cast
 
 import psutil
 
+from sqlassay_server.agents import keeper
 from sqlassay_server.agents.agent import AgentContext
 from sqlassay_server.agents.exchange import Exchange
 from sqlassay_server.agents.outage import MAX_REPLY_BYTES, Outage, refuse_if_too_long
 from sqlassay_server.model.errors import AgentMisconfigured
 
 STDERR_BYTES = 32 * 1024
-# For a killed process to be reaped and its pipes to drain.
-_GRACE_SECONDS = 2.0
-_LINGER_SECONDS = 1.0
+# For the keeper to kill the processes, and for their pipes to drain.
+_GRACE_SECONDS = 3.0
+_KEEPER = (sys.executable, "-I", "-S", keeper.__file__)
 _CANNOT_EVER_START = (errno.ENOENT, errno.EACCES, errno.ENOEXEC, errno.ENOTDIR)
 
 
@@ -70,23 +71,40 @@ class Program:
         program.variables = {**self.variables, **variables}
         return program
 
+    def kept(self, role: str, defaults: Mapping[str, str]) -> tuple[list[str], dict[str, str]]:
+        """The command and the variables that run it under a keeper."""
+        libraries = str(Path(psutil.__file__).parents[1])
+        variables = {keeper.PREFIX + k: v for k, v in {**defaults, **self.variables}.items()}
+        # Some builds of Python do not start without it.
+        variables |= {k: v for k, v in os.environ.items() if k.endswith("LD_LIBRARY_PATH")}
+        return [*_KEEPER, role, str(os.getpid()), libraries, *self.command], variables
+
+    def refuse_if_unstarted(self, stderr: str) -> None:
+        """Raises the error that its keeper met in starting it, if any."""
+        number = stderr.removeprefix(keeper.CANNOT_START).strip()
+        if stderr.startswith(keeper.CANNOT_START) and number.isdecimal():
+            error = OSError(int(number), os.strerror(int(number)))
+            raise start_failure(error, self.command[0]) from None
+
     async def run(self, stdin: str, exchange: Exchange) -> Finished:
-        """Cancelling it kills the program with all that it started."""
+        """However it ends, the program is killed with all that it started."""
         output = _Output()
-        # Shielded: cancelled halfway, asyncio would kill the program but not its children.
+        # Shielded: cancelled halfway, asyncio would kill the keeper before it has done its work.
         starting = asyncio.ensure_future(self._start(output))
         try:
             transport = await asyncio.shield(starting)
-            with _ending_with_backend(transport.get_pid()):
-                _send(stdin, transport)
-                await output.done.wait()
-                # A child, such as a `tee`, may still be passing the answer on.
-                await output.drain(_LINGER_SECONDS)
+            _send(stdin, transport)
+            await output.done.wait()
         finally:
-            transport = await starting
-            await _end(transport, output)
-            if stderr := tail_text(output.stderr):
+            ending = asyncio.ensure_future(_end(starting, output))
+            try:
+                await asyncio.shield(ending)
+            finally:
+                await ending
+            stderr = tail_text(output.stderr)
+            if stderr and not stderr.startswith(keeper.CANNOT_START):
                 exchange.record("stderr", stderr)
+        self.refuse_if_unstarted(stderr)
         refuse_if_too_long(len(output.stdout))
         status = transport.get_returncode()
         assert status is not None, "only an exit or too much output ends the wait"
@@ -99,12 +117,13 @@ class Program:
         return shutil.which(name, path=os.pathsep.join([*folders, str(self.directory)]))
 
     async def _start(self, output: "_Output") -> asyncio.SubprocessTransport:
+        command, variables = self.kept(keeper.COMMAND, {})
         try:
             transport, _ = await asyncio.get_running_loop().subprocess_exec(
                 lambda: output,
-                *self.command,
+                *command,
                 cwd=self.directory,
-                env=self.variables,
+                env=variables,
                 start_new_session=True,
             )
         except OSError as error:
@@ -117,21 +136,6 @@ def _send(stdin: str, transport: asyncio.SubprocessTransport) -> None:
     if not pipe.is_closing():
         pipe.write(stdin.encode())
         pipe.write_eof()
-
-
-@contextmanager
-def _ending_with_backend(group: int) -> Iterator[None]:
-    """A shell waits on a pipe, which closes however the backend dies, and then kills the group."""
-    command = ["/bin/sh", "-c", f"read _; kill -s KILL -- -{group}"]
-    try:
-        watcher = subprocess.Popen(command, stdin=subprocess.PIPE, env={}, start_new_session=True)
-    except OSError as error:
-        raise start_failure(error, command[0]) from None
-    with watcher:
-        try:
-            yield
-        finally:
-            watcher.kill()
 
 
 def start_failure(error: OSError, program: str) -> Outage | AgentMisconfigured:
@@ -157,6 +161,16 @@ class _Output(asyncio.SubprocessProtocol):
         self.stderr = bytearray()
         self.done = asyncio.Event()
         self._drained = asyncio.Event()
+        self._open_pipes = {1, 2}
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        self._transport = cast(asyncio.SubprocessTransport, transport)
+
+    def tell_keeper(self, number: int) -> None:
+        # The transport's own method may reap the process, whose status asyncio would then miss.
+        if self._transport.get_returncode() is None:
+            with suppress(ProcessLookupError):
+                os.kill(self._transport.get_pid(), number)
 
     async def drain(self, seconds: float) -> None:
         with suppress(TimeoutError):
@@ -172,6 +186,11 @@ class _Output(asyncio.SubprocessProtocol):
         else:
             self.done.set()
 
+    def pipe_connection_lost(self, fd: int, exc: Exception | None) -> None:
+        if self._open_pipes == {fd}:
+            self.tell_keeper(keeper.OUTPUT_IS_IN)
+        self._open_pipes.discard(fd)
+
     def process_exited(self) -> None:
         self.done.set()
 
@@ -179,18 +198,9 @@ class _Output(asyncio.SubprocessProtocol):
         self._drained.set()
 
 
-async def _end(transport: asyncio.SubprocessTransport, output: _Output) -> None:
-    pid = transport.get_pid()
-    descendants = []
-    if transport.get_returncode() is None:
-        # These include children that left the process group.
-        with suppress(psutil.Error):
-            descendants = psutil.Process(pid).children(recursive=True)
-    with suppress(ProcessLookupError, PermissionError):
-        os.killpg(pid, signal.SIGKILL)
-    for descendant in descendants:
-        with suppress(psutil.Error):
-            descendant.kill()
+async def _end(starting: asyncio.Future[asyncio.SubprocessTransport], output: _Output) -> None:
+    transport = await starting
+    output.tell_keeper(signal.SIGTERM)
     try:
         await output.drain(_GRACE_SECONDS)
     finally:

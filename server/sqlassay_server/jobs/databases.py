@@ -55,6 +55,10 @@ class Databases:
         """Stops the queries under way and all later ones, which raise Cancelled."""
         self._cancelled.set()
 
+    @property
+    def is_cancelled(self) -> bool:
+        return self._cancelled.is_set()
+
     def connect(self, database: str) -> None:
         self._pool.run(connect, self.target(database), cancelled=self._cancelled)
 

@@ -16,6 +16,9 @@ from sqlassay_server.model.run import Result, Snapshot
 from sqlassay_server.runs.participants import Participants
 from sqlassay_server.runs.planning import agent_named
 from sqlassay_server.runs.submitting import with_query_to_grade
+from sqlassay_server.workers.process import Cancelled
+
+_POLL_SECONDS = 0.1
 
 
 def try_agent(product: Product, agent: str, question: Question, databases: Databases) -> Answer:
@@ -29,7 +32,7 @@ def try_agent(product: Product, agent: str, question: Question, databases: Datab
     assert participants.agent is not None
     try:
         question = replace(question, database=database, now=product.as_of)
-        answer = asyncio.run(_ask(participants.agent, question))
+        answer = asyncio.run(_ask(participants.agent, question, databases))
     finally:
         participants.close()
     if answer.failure is not None:
@@ -66,6 +69,14 @@ def check_pair(
     return Result(0, "", 0, 1, case, Answer(generated, reply), grade)
 
 
-async def _ask(agent: Respondent, question: Question) -> Answer:
+async def _ask(agent: Respondent, question: Question, databases: Databases) -> Answer:
+    """Gives up when the caller does, which cancels the databases."""
     async with agent:
-        return await agent.ask(question, lambda _: None)
+        asking = asyncio.create_task(agent.ask(question, lambda _: None))
+        while not asking.done():
+            if databases.is_cancelled:
+                asking.cancel()
+                await asyncio.wait([asking])
+                raise Cancelled
+            await asyncio.wait([asking], timeout=_POLL_SECONDS)
+        return asking.result()
