@@ -2,11 +2,13 @@
 
 import base64
 import json
+import re
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import urlsplit
 
 import pyarrow as pa
 
+from sqlassay_server.warehouses.snowflake_session import ASK_SESSION
 from tests.warehouses.servers.translating import GREETINGS, Job, new_database
 
 
@@ -17,21 +19,33 @@ class SnowflakeServer(ThreadingHTTPServer):
         places = {"host": "127.0.0.1", "port": self.server_port, "protocol": "http"}
         self.parameters = "&".join(f"adbc.snowflake.sql.uri.{k}={v}" for k, v in places.items())
         self.uri = f"snowflake://ana:hunter2222@acme/shop/public?{self.parameters}"
+        self.uri_by_name = (
+            "adbc://snowflake?dialect=snowflake&username=ana&password=hunter2222"
+            "&adbc.snowflake.sql.account=acme&adbc.snowflake.sql.client_option.request_timeout=1s"
+            f"&adbc.snowflake.sql.client_option.disable_telemetry=true&{self.parameters}"
+        )
         self.logins, self.settings, self.jobs = [], [], []
         # For every query but a greeting: the code and SQLSTATE it ends in, or an HTTP status.
         self.failure = None
         self.zone = None
 
-    def answer(self, path, body):
+    def answer(self, path, body, session):
         if path.endswith("login-request"):
             self.logins.append(body["data"])
             self.zone = None
-            return {"success": True, "data": {"token": "t", "masterToken": "m"}}
+            return {"success": True, "data": {"token": str(len(self.logins)), "masterToken": "m"}}
         if path.endswith("abort-request"):
             self.jobs[-1].cancel()
-        return self._query(body["sqlText"]) if "sqlText" in body else {"success": True}
+        return self._query(body["sqlText"], session) if "sqlText" in body else {"success": True}
 
-    def _query(self, sql):
+    def _query(self, sql, session):
+        if sql == ASK_SESSION:
+            return _result(pa.table({"CURRENT_SESSION()": [session]}))
+        if named := re.fullmatch(r"SELECT SYSTEM\$CANCEL_ALL_QUERIES\((\d+)\)", sql):
+            for job in self.jobs:
+                if job.session == named[1] and job.is_alive():
+                    job.cancel()
+            return _result(pa.table({"status": ["1 cancelled."]}))
         if sql.startswith("ALTER SESSION"):
             self.settings.append(sql)
             if "TIMEZONE" in sql:
@@ -39,7 +53,9 @@ class SnowflakeServer(ThreadingHTTPServer):
             sql = "SELECT 1"
         if self.failure and sql not in GREETINGS:
             return self.failure if isinstance(self.failure, int) else _error(*self.failure, "No.")
-        self.jobs.append(job := Job(self.database, sql, "snowflake", self.zone))
+        job = Job(self.database, sql, "snowflake", self.zone)
+        job.session = session
+        self.jobs.append(job)
         job.join()
         if job.error:
             return _error("000904", "42000", job.error)
@@ -79,7 +95,9 @@ def _result(table):
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "{}")
-        answer = self.server.answer(urlsplit(self.path).path, body)
+        # A session's token is its id.
+        session = re.sub(r"\D", "", self.headers.get("Authorization", ""))
+        answer = self.server.answer(urlsplit(self.path).path, body, session)
         self.send_response(answer if isinstance(answer, int) else 200)
         self.end_headers()
         self.wfile.write(json.dumps(answer).encode())

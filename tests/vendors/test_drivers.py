@@ -12,6 +12,7 @@ from tests.vendors.snowflake_server import SnowflakeServer
 from tests.warehouses.conftest import SHOP
 from tests.warehouses.results import rows
 from tests.warehouses.servers.translating import GREETINGS, eventually, serving
+from tests.workers.ending import end_amid_query
 
 SLOW = "SELECT MAX(a.id + b.id + c.id) FROM many a CROSS JOIN many b CROSS JOIN many c"
 SCRIPT = f"{SHOP} CREATE TABLE many AS SELECT range AS id FROM range(5000)"
@@ -66,6 +67,25 @@ def test_the_deadline_cancels_the_query_on_the_server(vendor):
         assert rows(warehouse, "SELECT 2") == [(2,)]
 
 
+def is_slow_running(server):
+    return lambda: any(job.sql == SLOW and not job.cancelled for job in jobs_of(server))
+
+
+ENDINGS = [("cancel", ["watchdog"]), ("SIGTERM", ["watchdog"]), ("SIGKILL", [])]
+
+
+@pytest.mark.parametrize(("how", "without"), ENDINGS)
+def test_a_query_ends_with_its_worker(vendor, how, without):
+    end_amid_query(how, vendor.uri, SLOW, is_slow_running(vendor), without)
+    assert [job.sql for job in jobs_of(vendor) if job.cancelled] == [SLOW]
+
+
+@pytest.mark.parametrize(("how", "without"), ENDINGS)
+def test_snowflakes_driver_by_its_name_is_ended_and_limited_too(snowflake, how, without):
+    end_amid_query(how, snowflake.uri_by_name, SLOW, is_slow_running(snowflake), without)
+    assert "STATEMENT_TIMEOUT_IN_SECONDS = 100," in snowflake.settings[-1]
+
+
 def test_a_write_never_leaves(vendor):
     with open_warehouse(vendor.uri) as warehouse, pytest.raises(InvalidSql, match="holds INSERT"):
         rows(warehouse, "WITH x AS (SELECT 1) INSERT INTO orders SELECT * FROM x")
@@ -106,12 +126,7 @@ def test_a_misspelt_parameter_is_refused(vendor):
 @pytest.mark.parametrize("is_by_name", [False, True])
 def test_snowflake_errors_are_told_apart(snowflake, monkeypatch, is_by_name, failure, error):
     monkeypatch.setenv("SNOWFLAKE_DISABLE_PLATFORM_DETECTION", "true")
-    by_name = (
-        "adbc://snowflake?dialect=snowflake&username=ana&password=hunter2222"
-        "&adbc.snowflake.sql.account=acme&adbc.snowflake.sql.client_option.request_timeout=1s"
-        f"&adbc.snowflake.sql.client_option.disable_telemetry=true&{snowflake.parameters}"
-    )
-    with open_warehouse(by_name if is_by_name else snowflake.uri) as warehouse:
+    with open_warehouse(snowflake.uri_by_name if is_by_name else snowflake.uri) as warehouse:
         snowflake.failure = failure
         with pytest.raises(error):
             rows(warehouse, "SELECT 2")

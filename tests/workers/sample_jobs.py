@@ -3,6 +3,7 @@
 import os
 import time
 
+from sqlassay_server.warehouses.watchdog import Watchdog
 from sqlassay_server.workers.protocol import FatalStep
 
 
@@ -30,3 +31,15 @@ def crash_unless_there(session, mark):
 def wait(session):
     session.step("wait", 600)
     time.sleep(600)
+
+
+def query(session, target, sql, without):
+    """`without` takes away safeguards, so that a test shows what the others do."""
+    if "connection check" in without:
+        from sqlassay_server.warehouses import postgres_orphans
+
+        # As on a server before 14.
+        postgres_orphans._CHECK = "a_setting_that_it_lacks"
+    if "watchdog" in without:
+        Watchdog.arm = lambda *_: None
+    return session.execute(target, sql)
