@@ -25,6 +25,10 @@ class Runaways:
     def last(self, seconds):
         self._cursor.executescript(f"UPDATE pace SET seconds = {seconds}")
 
+    def checks_connections(self):
+        self._cursor.execute("SELECT current_setting('client_connection_check_interval', true)")
+        return self._cursor.fetchall() != [(None,)]
+
     def active(self):
         """The pids of the queries that have been running for a moment."""
         self._cursor.execute(

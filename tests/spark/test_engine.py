@@ -14,6 +14,7 @@ from sqlassay_server.model.errors import DatabaseUnreachable, InvalidInput, Inva
 from sqlassay_server.model.table import Limits
 from sqlassay_server.warehouses import open_warehouse
 from tests.warehouses.results import rows
+from tests.workers.ending import end_amid_query
 
 ENDLESS = "SELECT max(xxhash64(id)) FROM range(100000000000)"
 
@@ -72,6 +73,14 @@ def test_a_job_dies_with_its_worker(spark, tmp_path):
             worker.kill()
     assert soon(is_idle)
     assert soon(lambda: killed_jobs() == before + 1)
+
+
+def test_a_worker_that_is_cancelled_kills_its_job(spark):
+    def is_running():
+        return any(job["numActiveTasks"] > 1 for job in spark_reports("jobs?status=running"))
+
+    end_amid_query("cancel", spark, ENDLESS, is_running, without=["watchdog"])
+    assert soon(is_idle)
 
 
 def test_only_queries_of_tables_run(warehouse, tmp_path):

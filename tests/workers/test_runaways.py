@@ -35,6 +35,8 @@ def runaways(make_database):
     ],
 )
 def test_a_query_ends_with_its_worker(runaways, how, route, sql, without):
+    if without == ["watchdog"] and not runaways.checks_connections():
+        pytest.skip("PostgreSQL before 14 does not notice a lost client")
     runaways.last(600)
     by_name = f"adbc://postgresql?dialect=postgres&uri={quote(runaways.uri, safe='')}"
     with pooled(runaways.uri, 1) if route == "pooler" else nullcontext(by_name) as uri:
