@@ -88,7 +88,10 @@ def _restore(home: Home, backup: Path) -> None:
     try:
         saved, has_tokens = replace_unopened(home.store, backup)
     except OSError as error:
-        raise StoreUnavailable(f"Cannot restore {backup}: {error}.") from None
+        raise StoreUnavailable(
+            f"Cannot restore {backup}: {error.strerror}. It needs as much room as it takes in "
+            f"{home.path}, where the present store is kept too."
+        ) from None
     with closing(Store(home.store)) as store:
         for run in store.runs.running():
             store.runs.pause_abandoned(run, ACTIVE_IN_BACKUP)

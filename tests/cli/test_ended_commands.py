@@ -66,6 +66,7 @@ def test_otherwise_it_says_that_the_run_goes_on(bench, paced_agent, tmp_path):
     ("options", "cause"),
     [
         (["--cancel-on-exit", "--detach"], "would cancel"),
+        (["--answers", "a.json", "--report", "./a.json"], "would overwrite"),
         (["--report", "summary"], "markdown=FILE"),
         (["--report", "missing/junit.xml"], "its folder is missing"),
     ],

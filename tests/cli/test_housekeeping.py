@@ -79,6 +79,10 @@ def test_a_full_disk_is_backed_up_and_pruned(sqlassay, shop, tmp_path):
             assert left == (tmp_path / "all.db").stat().st_size - done["freed_bytes"]
             assert done["freed_bytes"] > left
             bench.label(runs[2], "c0", "BAD")
+            client.backend.stop()
+            disk.fill(None)
+            sqlassay("products", "delete", bench.id, "--yes")
+            assert client.backend.home.store.stat().st_size < left / 4
         finally:
             client.backend.stop()
 

@@ -78,6 +78,14 @@ def test_the_baseline_and_active_runs_are_spared(bench, paced_agent):
     assert bench.wait(active).scores.good == 1
 
 
+def test_cancelled_runs_do_not_push_out_the_last_completed_one(bench, paced_agent):
+    older, last = bench.run(), bench.run()
+    paced_agent.held.add("0")
+    bench.cancel(bench.start())
+    done = prune(bench, keep=1)
+    assert (done.deleted, list(done.spared)) == ([older.number], [last.number])
+
+
 def test_a_run_stays_if_any_rule_keeps_it(bench, client, shop):
     other = Bench(client, shop, numbered(2))
     other.run(WRONG)

@@ -18,7 +18,8 @@ def overwrite(path, start):
 
 DAMAGE = {
     "emptied": lambda path: os.truncate(path, 0),
-    "cut in its header": lambda path: os.truncate(path, 50),
+    "cut to a byte": lambda path: os.truncate(path, 1),
+    "cut in its first page": lambda path: os.truncate(path, 500),
     "without its end": lambda path: os.truncate(path, path.stat().st_size - 8192),
     "overwritten at its start": lambda path: overwrite(path, 0),
     "overwritten at its end": lambda path: overwrite(path, path.stat().st_size - 8192),

@@ -950,7 +950,9 @@ class RunDeletion(_message.Message):
 
     @_builtins.property
     def spared(self) -> _containers.ScalarMap[_builtins.int, _builtins.str]:
-        """The runs that PruneRuns passed over, by number: "the pinned baseline" or "active"."""
+        """The runs that PruneRuns passed over, by number: "the pinned baseline", "active", or "the last
+        that completed" where all those to keep were cancelled or failed.
+        """
 
     def __init__(
         self,

@@ -21,6 +21,7 @@ from sqlassay_server.model.errors import (
 )
 from sqlassay_server.model.policy import check_overrides
 from sqlassay_server.model.product import BY_RESULT, BY_SQL, DEFAULT_DATABASE, Product
+from sqlassay_server.model.run import Run
 from sqlassay_server.store import Store
 from sqlassay_server.store.product_store import StoredProduct
 from sqlassay_server.workers.pool import WorkerPool
@@ -97,15 +98,24 @@ class ProductCatalog:
             return self._store.products.put(product), warnings
 
     def delete(self, name: str, *, force: bool) -> None:
-        with self._store.writing():
-            self._store.products.get(name)
-            self._store.runs.refuse_if_active(name)
-            if not force and (
-                self._store.lasting_labels.exist(name) or self._store.standings.any_label(name)
-            ):
-                raise WrongState(f"Deleting {name} also deletes its labels. Add --yes to do so.")
+        def every_run() -> list[Run]:
+            self._refuse_to_delete(name, force=force)
+            return [*self._store.runs.page(name, None, -1), *self._store.runs.follow_ups(name)]
+
+        # They are the bulk of it, and can go from a full disk.
+        self._store.removal.drop_runs(every_run)
+        with self._store.writing(last_resort=True):
+            self._refuse_to_delete(name, force=force)
             self._store.products.delete(name)
         self._store.removal.sweep()
+
+    def _refuse_to_delete(self, name: str, *, force: bool) -> None:
+        self._store.products.get(name)
+        self._store.runs.refuse_if_active(name)
+        if not force and (
+            self._store.lasting_labels.exist(name) or self._store.standings.any_label(name)
+        ):
+            raise WrongState(f"Deleting {name} also deletes its labels. Add --yes to do so.")
 
 
 def check_settings(product: Product) -> None:

@@ -11,7 +11,8 @@ from sqlassay_server.model.run import Run, RunStatus
 from sqlassay_server.runs.older_labels import recover_manners
 from sqlassay_server.store import Store
 
-_PINNED, _ACTIVE = "the pinned baseline", "active"
+_PINNED, _ACTIVE, _LAST_COMPLETED = "the pinned baseline", "active", "the last that completed"
+_FAILED = (RunStatus.CANCELLED, RunStatus.ERROR)
 _SECONDS_A_DAY = 86_400
 
 
@@ -68,16 +69,22 @@ def _choose_one(store: Store, run: Run) -> _Choice:
 
 def _choose_old(store: Store, product: str, retention: Retention) -> _Choice:
     now, least_age = datetime.now(UTC), retention.older_than_days * _SECONDS_A_DAY
+    runs = store.runs.page(product, None, -1)
     old = [
         run
-        for run in store.runs.page(product, None, -1)[retention.keep :]
+        for run in reversed(runs[retention.keep :])
         if not least_age or (now - run.created_at).total_seconds() >= least_age
         if run.number <= (retention.up_to_number or run.number)
     ]
-    return _sparing(store, product, old[::-1])
+    # A row of cancelled CI jobs must not push out every run that has a score.
+    has_only_failures = retention.keep and all(r.status in _FAILED for r in runs[: retention.keep])
+    completed = (run for run in runs if run.status is RunStatus.COMPLETED)
+    return _sparing(store, product, old, next(completed, None) if has_only_failures else None)
 
 
-def _sparing(store: Store, product: str, runs: Sequence[Run]) -> _Choice:
+def _sparing(
+    store: Store, product: str, runs: Sequence[Run], last_completed: Run | None = None
+) -> _Choice:
     pinned, choice = store.runs.pinned(product), _Choice([], [], {})
     follow_ups = defaultdict(list)
     for each in store.runs.follow_ups(product):
@@ -87,6 +94,8 @@ def _sparing(store: Store, product: str, runs: Sequence[Run]) -> _Choice:
             choice.spared[run.number] = _PINNED
         elif any(each.status is RunStatus.RUNNING for each in (run, *follow_ups[run.id])):
             choice.spared[run.number] = _ACTIVE
+        elif run is last_completed:
+            choice.spared[run.number] = _LAST_COMPLETED
         else:
             choice.runs.append(run)
             choice.follow_ups.extend(follow_ups[run.id])

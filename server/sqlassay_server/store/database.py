@@ -17,6 +17,7 @@ _DAMAGE = {sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB}
 _LACK_OF_ROOM = {sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN}
 # Any other error is a fault of ours, and no outage.
 _OUTAGES = {*_LACK_OF_ROOM, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_BUSY, sqlite3.SQLITE_PERM}
+_HEADER_BYTES = 100
 _WAIT_FOR_LOCK_SECONDS = 30
 _WAIT_FOR_READERS_MS = 1000
 
@@ -35,8 +36,8 @@ class Database:
         self._idle_readers: list[sqlite3.Connection] = []
         self._reserve = Reserve(path)
         # SQLite would take it for a new store. Only one that was in use has a reserve.
-        if self._reserve.exists() and path.exists() and not path.stat().st_size:
-            raise StoreDamaged(path, "the file is empty")
+        if self._reserve.exists() and path.exists() and path.stat().st_size < _HEADER_BYTES:
+            raise StoreDamaged(path, "next to nothing is left of it")
         try:
             self._open()
         except StoreUnwritable:

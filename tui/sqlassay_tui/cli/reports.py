@@ -37,11 +37,18 @@ def format_by_ending(file: Path) -> str:
     return _FORMATS_BY_ENDING.get(ending, ending)
 
 
-def reports_in(options: list[str] | None, *, detach: bool = False) -> list[Report]:
+def reports_in(
+    options: list[str] | None, *, detach: bool = False, inputs: Iterable[Path] = ()
+) -> list[Report]:
     """Checked before the run, so that a slip costs no answers."""
     if options and detach:
         fail("--report waits for the run, so it cannot go with --detach.")
-    return list(map(_report, options or ()))
+    reports, taken = list(map(_report, options or ())), {each.resolve() for each in inputs}
+    for each in reports:
+        if each.file.resolve() in taken:
+            fail(f"--report would overwrite {each.file}, which this command also uses.")
+        taken.add(each.file.resolve())
+    return reports
 
 
 def write_reports(client: Client, run: Run, reports: Iterable[Report]) -> None:

@@ -96,7 +96,8 @@ def run(
         fail("Give --agent or --answers, not both.")
     refuse_to_explain_detached(explain=explain, detach=detach)
     refuse_to_cancel_detached(cancel_on_exit=cancel_on_exit, detach=detach)
-    reports = reports_in(report, detach=detach)
+    inputs = [Path(each) for each in (answers, baseline) if each]
+    reports = reports_in(report, detach=detach, inputs=inputs)
     if seed >= 2**63 or (sample or 0) >= 2**31:
         fail("--sample or --seed is too large.")
     request = pb.CreateRunRequest(
