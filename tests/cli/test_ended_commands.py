@@ -19,6 +19,8 @@ def bench(client, shop, paced_agent):
 
 def ended(bench, folder, number, *options):
     """Starts a run, and sends the signal once the command follows it."""
+    # A test runner in the background ignores SIGINT, and the command would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     command = subprocess.Popen(
         [COMMAND, "run", bench.id, "--concurrency", "1", "--json", *options],
         cwd=folder,
@@ -26,8 +28,6 @@ def ended(bench, folder, number, *options):
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         text=True,
-        # A test runner in the background ignores it, which a child would inherit.
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
     run = wait_until(lambda: next(iter(bench.client.list_runs(bench.id)), None))
     wait_until(lambda: bench.get(run).scores.good)
