@@ -8,6 +8,7 @@ from sqlassay.client import Client
 from sqlassay.documents import plain_document
 from sqlassay.names import product_name
 from sqlassay.v1.products_pb2 import TryAgentRequest
+from sqlassay_tui.cli import completion
 from sqlassay_tui.cli import parameters as p
 from sqlassay_tui.cli.files import warn_if_unapplied
 from sqlassay_tui.cli.output import print_fields, print_json
@@ -21,7 +22,12 @@ app = p.command_group("A product's agents.")
 def try_agent(
     product: p.ProductName,
     question: Annotated[str, typer.Argument(metavar="QUESTION")],
-    agent: Annotated[str, typer.Option(metavar="NAME", help="Default: the product's.")] = "",
+    agent: Annotated[
+        str,
+        typer.Option(
+            metavar="NAME", help="Default: the product's.", autocompletion=completion.agents
+        ),
+    ] = "",
     database: p.Database = None,
     variables: p.Variables = None,
     transcript: Annotated[bool, typer.Option("--transcript", help="Show every turn.")] = False,

@@ -10,6 +10,7 @@ from sqlassay.client import Client
 from sqlassay.documents import plain_document
 from sqlassay.names import product_name
 from sqlassay.v1.audit_pb2 import AuditCasesRequest, CaseFindings
+from sqlassay_tui.cli import completion
 from sqlassay_tui.cli import parameters as p
 from sqlassay_tui.cli.diagnostics import Exit, fail, tell
 from sqlassay_tui.cli.output import print_json, print_table, say
@@ -18,7 +19,9 @@ from sqlassay_tui.cli.progress import progress
 
 def audit(
     product: p.ProductName,
-    case_ids: Annotated[list[str] | None, typer.Argument(metavar="[CASE]...")] = None,
+    case_ids: Annotated[
+        list[str] | None, typer.Argument(metavar="[CASE]...", autocompletion=completion.cases)
+    ] = None,
     accept_drift: Annotated[
         bool, typer.Option("--accept-drift", help="Take today's results as the right ones.")
     ] = False,

@@ -10,7 +10,7 @@ from sqlassay.client import Client
 from sqlassay.documents import plain_document
 from sqlassay.names import product_name
 from sqlassay.v1.cases_pb2 import ImportCasesRequest, ImportSummary
-from sqlassay_tui.cli import files
+from sqlassay_tui.cli import completion, files
 from sqlassay_tui.cli import parameters as p
 from sqlassay_tui.cli.diagnostics import Exit, fail, tell
 from sqlassay_tui.cli.output import print_json, say
@@ -25,7 +25,12 @@ def import_cases(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="It needs `question` and `sql`.")],
     databases: Annotated[
         list[str] | None,
-        typer.Option("--database", metavar="NAME", help="Only its rows. Repeat it for several."),
+        typer.Option(
+            "--database",
+            metavar="NAME",
+            help="Only its rows. Repeat it for several.",
+            autocompletion=completion.databases,
+        ),
     ] = None,
     replace_guidance: Annotated[
         bool,
@@ -78,7 +83,9 @@ def export_cases(
     file_format: Annotated[
         str | None,
         typer.Option(
-            "--format", help="yaml, csv, json, jsonl or xlsx. Default: the file's ending, or csv."
+            "--format",
+            help="yaml, csv, json, jsonl or xlsx. Default: the file's ending, or csv.",
+            autocompletion=completion.one_of("yaml csv json jsonl xlsx"),
         ),
     ] = None,
     output: files.Output = None,

@@ -10,6 +10,7 @@ from sqlassay.documents import case_document
 from sqlassay.names import case_name, product_name
 from sqlassay.v1 import cases_pb2 as pb
 from sqlassay.v1.common_pb2 import Policy
+from sqlassay_tui.cli import completion
 from sqlassay_tui.cli import parameters as p
 from sqlassay_tui.cli.audit import audit
 from sqlassay_tui.cli.case_files import export_cases, import_cases
@@ -30,12 +31,18 @@ Context = Annotated[str | None, typer.Option(help="Shown to the agent and the ju
 Rubric = Annotated[str | None, typer.Option(help="What the judge should look for.")]
 MustPass = Annotated[bool | None, typer.Option(help="Mark the case as essential.")]
 Follows = Annotated[
-    str | None, typer.Option(metavar="CASE", help="The turn before this one, or '' for none.")
+    str | None,
+    typer.Option(
+        metavar="CASE",
+        help="The turn before this one, or '' for none.",
+        autocompletion=completion.cases,
+    ),
 ]
 Expects = Annotated[
     str | None,
     typer.Option(
-        help="clarification or refusal, where the agent should hold back. '' for neither."
+        help="clarification or refusal, where the agent should hold back. '' for neither.",
+        autocompletion=completion.one_of("clarification refusal"),
     ),
 ]
 
@@ -55,7 +62,12 @@ def add(
     sql: Sql = None,
     case_id: Annotated[str, typer.Option("--id", help="Default: a short one.")] = "",
     phrasing_of: Annotated[
-        str, typer.Option(metavar="CASE", help="Share this case's SQL and settings.")
+        str,
+        typer.Option(
+            metavar="CASE",
+            help="Share this case's SQL and settings.",
+            autocompletion=completion.cases,
+        ),
     ] = "",
     database: p.Database = None,
     tags: Tags = None,

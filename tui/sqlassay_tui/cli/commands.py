@@ -1,9 +1,12 @@
 """The tree of commands. Only the one that is asked for is loaded."""
 
 from importlib import import_module
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from sqlassay import __version__
+
+if TYPE_CHECKING:
+    import typer
 
 # Each command's module and name there: a function, or a group of commands.
 COMMANDS = {
@@ -26,6 +29,7 @@ COMMANDS = {
     "judge": ("verdicts", "judge_app"),
     "tokens": ("tokens", "app"),
 }
+CONNECTION_OPTIONS = ("--server", "--token", "--tls-ca", "--tls-client-cert", "--tls-client-key")
 # Without the values, since one may be a token or hold a password.
 GIVEN_TWICE = "{} is given twice, with different values, and takes only one. Keep one."
 _HELP = """Tells whether a text-to-SQL agent is right.
@@ -40,33 +44,9 @@ _EPILOG = (
 
 
 def run_command(arguments: list[str]) -> None:
-    import typer
-
     from sqlassay_tui.cli.repeats import OneValueCommand
 
-    app = typer.Typer(
-        help=_HELP,
-        epilog=_EPILOG,
-        add_completion=False,
-        pretty_exceptions_enable=False,
-        context_settings={"help_option_names": ["-h", "--help"]},
-    )
-
-    @app.callback(invoke_without_command=True)
-    def options(
-        version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
-    ) -> None:
-        if version:
-            print(f"sqlassay {__version__}")
-
-    for name in [arguments[0]] if arguments[0] in COMMANDS else COMMANDS:
-        module, attribute = COMMANDS[name]
-        command = getattr(import_module(f"sqlassay_tui.cli.{module}"), attribute)
-        if isinstance(command, typer.Typer):
-            app.add_typer(command, name=name)
-        else:
-            # SQL may begin with a comment, which looks like an option.
-            app.command(name, context_settings={"ignore_unknown_options": name == "check"})(command)
+    app = command_tree(arguments[0], add_completion=arguments[0] not in COMMANDS)
     for group in (app, *(each.typer_instance for each in app.registered_groups)):
         for registered in group.registered_commands if group else ():
             registered.cls = OneValueCommand
@@ -77,3 +57,40 @@ def run_command(arguments: list[str]) -> None:
         if isinstance(ending.__context__, BrokenPipeError):
             raise ending.__context__ from None
         raise
+
+
+def answer_tab() -> None:
+    """Prints what the shell is to offer. Typer's scripts call the command for each Tab."""
+    from sqlassay_tui.cli.completion import CommandsAndProducts, words_before_tab
+
+    first_word = next(iter(words_before_tab()), "")
+    command_tree(first_word, cls=CommandsAndProducts)([], prog_name="sqlassay")
+
+
+def command_tree(first_word: str, **settings: Any) -> "typer.Typer":
+    import typer
+
+    app = typer.Typer(
+        help=_HELP,
+        epilog=_EPILOG,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+        **settings,
+    )
+
+    @app.callback(invoke_without_command=True)
+    def options(
+        version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+    ) -> None:
+        if version:
+            print(f"sqlassay {__version__}")
+
+    for name in [first_word] if first_word in COMMANDS else COMMANDS:
+        module, attribute = COMMANDS[name]
+        command = getattr(import_module(f"sqlassay_tui.cli.{module}"), attribute)
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name)
+        else:
+            # SQL may begin with a comment, which looks like an option.
+            app.command(name, context_settings={"ignore_unknown_options": name == "check"})(command)
+    return app

@@ -5,12 +5,13 @@ from collections.abc import Iterable
 from pathlib import Path
 from shutil import copyfileobj
 from tempfile import SpooledTemporaryFile
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from sqlassay.client import Client
 from sqlassay.v1.common_pb2 import File, ReadOptions
+from sqlassay_tui.cli import completion
 from sqlassay_tui.cli.diagnostics import Exit, fail, tell, warn
 from sqlassay_tui.cli.output import print_json
 from sqlassay_tui.product_files import unapplied_warnings
@@ -20,16 +21,21 @@ _LARGEST_FILE = 128 * 1024 * 1024
 _KEPT_IN_MEMORY = 8 * 1024 * 1024
 
 
-def _reading(*names: str, metavar: str, help: str) -> object:
+def _reading(*names: str, metavar: str, help: str, **more: Any) -> object:
     panel = "If the file is ambiguous"
     return typer.Option(
-        *names, metavar=metavar, help=help, rich_help_panel=panel, show_default=False
+        *names, metavar=metavar, help=help, rich_help_panel=panel, show_default=False, **more
     )
 
 
 Format = Annotated[
     str,
-    _reading("--format", metavar="NAME", help="csv, tsv, xlsx, json, jsonl, yaml, toml or lines."),
+    _reading(
+        "--format",
+        metavar="NAME",
+        help="csv, tsv, xlsx, json, jsonl, yaml, toml or lines.",
+        autocompletion=completion.one_of("csv tsv xlsx json jsonl yaml toml lines"),
+    ),
 ]
 Encoding = Annotated[str, _reading(metavar="NAME", help="Such as cp1251 or shift_jis.")]
 Sheet = Annotated[str, _reading(metavar="NAME", help="Of a workbook.")]

@@ -6,7 +6,6 @@ import os
 import sys
 
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000
-_CONNECTION_OPTIONS = ("--server", "--token", "--tls-ca", "--tls-client-cert", "--tls-client-key")
 
 
 def main() -> None:
@@ -46,7 +45,7 @@ def main() -> None:
 
 def _without_connection_options(arguments: list[str]) -> list[str]:
     """Moves them, wherever they stand, into the variables that every Client reads."""
-    from sqlassay_tui.cli.commands import GIVEN_TWICE
+    from sqlassay_tui.cli.commands import CONNECTION_OPTIONS, GIVEN_TWICE
     from sqlassay_tui.cli.diagnostics import fail
 
     rest, remaining, given = [], iter(arguments), dict[str, str]()
@@ -54,7 +53,7 @@ def _without_connection_options(arguments: list[str]) -> list[str]:
         name, equals, value = argument.partition("=")
         if argument == "--":
             rest += [argument, *remaining]
-        elif name not in _CONNECTION_OPTIONS:
+        elif name not in CONNECTION_OPTIONS:
             rest.append(argument)
         elif value := value if equals else next(remaining, ""):
             if given.setdefault(name, value) != value:
@@ -66,10 +65,12 @@ def _without_connection_options(arguments: list[str]) -> list[str]:
 
 
 def _dispatch(arguments: list[str]) -> None:
-    from sqlassay_tui.cli.commands import COMMANDS, run_command
+    from sqlassay_tui.cli.commands import COMMANDS, answer_tab, run_command
     from sqlassay_tui.cli.launch import open_ui
 
     match arguments:
+        case [] if os.environ.get("_SQLASSAY_COMPLETE"):
+            answer_tab()
         case []:
             open_ui(None)
         case [word] if not word.startswith("-") and word not in COMMANDS:

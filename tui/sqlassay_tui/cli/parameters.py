@@ -4,11 +4,24 @@ from typing import Annotated, Any, Literal
 
 import typer
 
+from sqlassay_tui.cli import completion
 from sqlassay_tui.cli.diagnostics import fail
 
-ProductName = Annotated[str, typer.Argument(metavar="PRODUCT", help="The product's name.")]
-RunId = Annotated[str, typer.Argument(metavar="RUN", help="The run's id or its number.")]
-CaseId = Annotated[str, typer.Argument(metavar="CASE", help="The case's id.")]
+ProductName = Annotated[
+    str,
+    typer.Argument(
+        metavar="PRODUCT", help="The product's name.", autocompletion=completion.products
+    ),
+]
+RunId = Annotated[
+    str,
+    typer.Argument(
+        metavar="RUN", help="The run's id or its number.", autocompletion=completion.runs
+    ),
+]
+CaseId = Annotated[
+    str, typer.Argument(metavar="CASE", help="The case's id.", autocompletion=completion.cases)
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 Detach = Annotated[bool, typer.Option("--detach", help="Return at once; the run goes on.")]
 CancelOnExit = Annotated[
@@ -35,7 +48,12 @@ TimeZone = Annotated[
     typer.Option(metavar="ZONE", help="Such as Europe/Paris. Default: the database session's own."),
 ]
 Database = Annotated[
-    str | None, typer.Option(metavar="NAME", help="Needed where the product has several.")
+    str | None,
+    typer.Option(
+        metavar="NAME",
+        help="Needed where the product has several.",
+        autocompletion=completion.databases,
+    ),
 ]
 
 

@@ -3,7 +3,7 @@
 import re
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -12,7 +12,7 @@ from sqlassay.names import product_name, run_name
 from sqlassay.v1 import runs_pb2 as pb
 from sqlassay.v1.results_pb2 import CHANGE_DATA_MOVED, CHANGE_EDITED, Change
 from sqlassay_tui.checkout import checked_out_commit
-from sqlassay_tui.cli import files
+from sqlassay_tui.cli import completion, files
 from sqlassay_tui.cli import parameters as p
 from sqlassay_tui.cli.diagnostics import fail, tell
 from sqlassay_tui.cli.explaining import refuse_to_explain_detached
@@ -24,24 +24,32 @@ _RUN = re.compile(r"#?[0-9]+|[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
 _FORGIVABLE = {"data-moved": CHANGE_DATA_MOVED, "edited": CHANGE_EDITED}
 
 
-def _which(*names: str, help: str, metavar: str | None = None, min: int | None = None) -> object:
-    return typer.Option(*names, help=help, metavar=metavar, min=min, rich_help_panel="Which cases")
+def _which(*names: str, help: str, **more: Any) -> object:
+    return typer.Option(*names, help=help, rich_help_panel="Which cases", **more)
 
 
-def _gate(help: str, metavar: str) -> object:
-    return typer.Option(help=help, metavar=metavar, rich_help_panel="The gate")
+def _gate(help: str, metavar: str, **more: Any) -> object:
+    return typer.Option(help=help, metavar=metavar, rich_help_panel="The gate", **more)
 
 
 def run(
     product: p.ProductName,
     agent: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Default: sql_query_agent, or the only one.")
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help="Default: sql_query_agent, or the only one.",
+            autocompletion=completion.agents,
+        ),
     ] = None,
     answers: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Grade a file of answers instead.")
     ] = None,
     cases: Annotated[
-        list[str] | None, _which("--case", metavar="CASE", help="Repeat it for several.")
+        list[str] | None,
+        _which(
+            "--case", metavar="CASE", help="Repeat it for several.", autocompletion=completion.cases
+        ),
     ] = None,
     tags: Annotated[
         list[str] | None, _which("--tag", metavar="TAG", help="Repeat it for any of several.")
@@ -60,14 +68,20 @@ def run(
     ] = None,
     forgive: Annotated[
         list[str] | None,
-        _gate("Let a case pass the baseline that misses for this cause.", "data-moved|edited"),
+        _gate(
+            "Let a case pass the baseline that misses for this cause.",
+            "data-moved|edited",
+            autocompletion=completion.one_of("data-moved edited"),
+        ),
     ] = None,
     as_of: p.AsOf = None,
     repeat: Annotated[int, typer.Option(min=1, max=100, help="Ask each case this often.")] = 1,
     history: Annotated[
         str,
         typer.Option(
-            metavar="agent|expected", help="Whose SQL a turn is told that earlier turns had."
+            metavar="agent|expected",
+            help="Whose SQL a turn is told that earlier turns had.",
+            autocompletion=completion.one_of("agent expected"),
         ),
     ] = "agent",
     concurrency: Annotated[int, typer.Option(min=1, max=256, help="Questions at once.")] = 4,

@@ -12,7 +12,7 @@ from sqlassay.names import product_name, result_name, run_name
 from sqlassay.v1 import runs_pb2 as pb
 from sqlassay.v1.results_pb2 import GetResultRequest, ListLabelsRequest
 from sqlassay_tui import wording
-from sqlassay_tui.cli import files, housekeeping
+from sqlassay_tui.cli import completion, files, housekeeping
 from sqlassay_tui.cli import parameters as p
 from sqlassay_tui.cli.comparison_view import print_comparison
 from sqlassay_tui.cli.diagnostics import tell, warn
@@ -34,7 +34,12 @@ def list_runs(
         int | None, typer.Option(min=1, max=10**9, help="Only the newest few.")
     ] = None,
     follow_ups_of: Annotated[
-        str, typer.Option(metavar="RUN", help="Those that took some of this run's cases up again.")
+        str,
+        typer.Option(
+            metavar="RUN",
+            help="Those that took some of this run's cases up again.",
+            autocompletion=completion.runs,
+        ),
     ] = "",
     as_json: p.AsJson = False,
 ) -> None:
@@ -62,7 +67,11 @@ def show(
     run: p.RunId,
     case_id: Annotated[
         str | None,
-        typer.Argument(metavar="[CASE]", help="Show this case's SQL, labels and transcript."),
+        typer.Argument(
+            metavar="[CASE]",
+            help="Show this case's SQL, labels and transcript.",
+            autocompletion=completion.cases,
+        ),
     ] = None,
     everything: Everything = False,
     attempt: p.Attempt = 1,
@@ -154,7 +163,12 @@ def regrade(
     run: p.RunId,
     case_ids: Annotated[
         list[str] | None,
-        typer.Option("--case", metavar="ID", help="Only this case, as a follow-up. Repeatable."),
+        typer.Option(
+            "--case",
+            metavar="ID",
+            help="Only this case, as a follow-up. Repeatable.",
+            autocompletion=completion.cases,
+        ),
     ] = None,
     strict: p.Strict = False,
     counter_examples: p.CounterExamples = False,
@@ -181,6 +195,7 @@ def export(
         typer.Option(
             "--format",
             help="csv, json, junit, markdown, html or xlsx. Default: the file's ending, or json.",
+            autocompletion=completion.one_of("csv json junit markdown html xlsx"),
         ),
     ] = None,
     output: files.Output = None,
@@ -200,8 +215,8 @@ def export(
 
 @app.command()
 def compare(
-    base: Annotated[str, typer.Argument(metavar="BASE_RUN")],
-    new: Annotated[str, typer.Argument(metavar="NEW_RUN")],
+    base: Annotated[str, typer.Argument(metavar="BASE_RUN", autocompletion=completion.runs)],
+    new: Annotated[str, typer.Argument(metavar="NEW_RUN", autocompletion=completion.runs)],
     sql: Annotated[bool, typer.Option("--sql", help="Show each change's old and new SQL.")] = False,
     as_json: p.AsJson = False,
 ) -> None:

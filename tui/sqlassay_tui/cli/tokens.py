@@ -8,6 +8,7 @@ import typer
 
 from sqlassay.client import Client
 from sqlassay.v1 import admin_pb2 as pb
+from sqlassay_tui.cli import completion
 from sqlassay_tui.cli.diagnostics import fail, tell
 from sqlassay_tui.cli.output import print_json, print_table
 from sqlassay_tui.cli.parameters import AsJson, command_group
@@ -22,7 +23,11 @@ def create(
     role: Annotated[Literal["viewer", "editor", "admin"], typer.Option()],
     products: Annotated[
         list[str] | None,
-        typer.Option("--product", help="Only for this product. Repeat it for several."),
+        typer.Option(
+            "--product",
+            help="Only for this product. Repeat it for several.",
+            autocompletion=completion.products,
+        ),
     ] = None,
     expires: Annotated[
         str | None, typer.Option(metavar="SPAN", help="Such as 90d or 12h. Default: never.")

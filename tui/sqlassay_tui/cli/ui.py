@@ -10,12 +10,17 @@ from sqlassay.client import Client, SqlassayError
 from sqlassay.names import product_id
 from sqlassay.v1.products_pb2 import CreateDemoRequest
 from sqlassay.v1.runs_pb2 import CreateRunRequest, Run
+from sqlassay_tui.cli import completion
 from sqlassay_tui.cli.following import follow
 from sqlassay_tui.cli.launch import has_terminal, open_ui
 from sqlassay_tui.cli.parameters import AsJson
 
 
-def ui(product: Annotated[str | None, typer.Argument(metavar="[PRODUCT]")] = None) -> None:
+def ui(
+    product: Annotated[
+        str | None, typer.Argument(metavar="[PRODUCT]", autocompletion=completion.products)
+    ] = None,
+) -> None:
     """Open the terminal UI, as `sqlassay [PRODUCT]` does."""
     open_ui(product)
 
@@ -23,7 +28,11 @@ def ui(product: Annotated[str | None, typer.Argument(metavar="[PRODUCT]")] = Non
 def demo(
     agent: Annotated[
         str,
-        typer.Option(metavar="NAME", help="With OPENAI_API_KEY set, try sql_query_agent."),
+        typer.Option(
+            metavar="NAME",
+            help="With OPENAI_API_KEY set, try sql_query_agent.",
+            autocompletion=completion.agents,
+        ),
     ] = "sample_answers",
     as_json: AsJson = False,
 ) -> None:

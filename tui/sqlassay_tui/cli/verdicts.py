@@ -11,6 +11,7 @@ from sqlassay.names import product_name, result_ids, result_name, run_name
 from sqlassay.v1 import results_pb2 as pb
 from sqlassay.v1.common_pb2 import VERDICT_BAD, VERDICT_GOOD, VERDICT_UNSPECIFIED, Policy
 from sqlassay_tui import wording
+from sqlassay_tui.cli import completion
 from sqlassay_tui.cli import parameters as p
 from sqlassay_tui.cli.diagnostics import Exit, tell, warn
 from sqlassay_tui.cli.output import print_fields, print_json, print_table, say
@@ -22,7 +23,12 @@ judge_app = p.command_group("The judge model.")
 def label(
     run: p.RunId,
     case_ids: Annotated[
-        list[str] | None, typer.Argument(metavar="[CASE]...", help="The cases' ids.")
+        list[str] | None,
+        typer.Argument(
+            metavar="[CASE]...",
+            help="The cases' ids.",
+            autocompletion=completion.cases_then_verdict,
+        ),
     ] = None,
     *,
     verdict: Annotated[
