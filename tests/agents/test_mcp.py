@@ -11,7 +11,7 @@ from sqlassay_server.model.errors import AgentMisconfigured
 from tests.agents.asking import EXAMPLES, QUESTION, ask, ask_all, context_with, said
 from tests.fakes.server import Response, dead_url, throttled
 
-mcpserver = pytest.importorskip("mcp.server.mcpserver", reason="MCP: install sqlassay[mcp]")
+mcpserver = pytest.importorskip("mcp.server.mcpserver", reason="MCP: pip install mcp")
 types = pytest.importorskip("mcp.types")
 exceptions = pytest.importorskip("mcp.shared.exceptions")
 

@@ -118,7 +118,7 @@ def test_opening_fails_before_any_question(settings, error, message):
 def test_a_missing_mcp_sdk_is_answered_with_its_install_line(monkeypatch):
     monkeypatch.setitem(sys.modules, "mcp", None)
     monkeypatch.delitem(sys.modules, "sqlassay_server.agents.mcp_tool", raising=False)
-    with pytest.raises(MissingDriver, match=re.escape("sqlassay[mcp]")):
+    with pytest.raises(MissingDriver, match=re.escape(" 'mcp>=")):
         open_agent({"kind": "mcp", "url": URL, "tool": "t"}, context_with())
 
 

@@ -100,10 +100,10 @@ def test_postgres_by_name_takes_anothers_lock_for_an_outage(shop_on):
 @pytest.mark.parametrize(
     ("uri", "module", "line"),
     [
-        ("snowflake://u:p@a/d", "adbc_driver_snowflake", "pip install adbc-driver-snowflake"),
-        ("bigquery://p/d", "google.api_core.exceptions", "pip install google-cloud-bigquery"),
-        ("databricks://token:t@h/p", "databricks", "pip install databricks-sql-connector"),
-        ("flightsql://h?dialect=duckdb", "adbc_driver_flightsql", "install adbc-driver-flightsql"),
+        ("snowflake://u:p@a/d", "adbc_driver_snowflake", " 'adbc-driver-snowflake>="),
+        ("bigquery://p/d", "google.api_core.exceptions", " 'google-cloud-bigquery>="),
+        ("databricks://token:t@h/p", "databricks", " 'databricks-sql-connector>="),
+        ("flightsql://h?dialect=duckdb", "adbc_driver_flightsql", " 'adbc-driver-flightsql>="),
     ],
 )
 def test_a_missing_extra_is_answered_with_its_line(monkeypatch, uri, module, line):

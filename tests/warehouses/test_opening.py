@@ -168,5 +168,5 @@ def test_a_failed_connection_is_one_line_without_the_password(password, error):
 def test_a_missing_driver_gets_its_install_line(monkeypatch, shop_on):
     monkeypatch.delitem(sys.modules, "sqlassay_server.warehouses.duckdb", raising=False)
     monkeypatch.setitem(sys.modules, "adbc_driver_duckdb", None)
-    with pytest.raises(MissingDriver, match="pip install duckdb"):
+    with pytest.raises(MissingDriver, match=" 'duckdb>="):
         open_warehouse(shop_on("duckdb"))

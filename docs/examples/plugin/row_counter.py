@@ -1,4 +1,4 @@
-"""A plug-in. `pip install` this folder beside sqlassay, and `kind: row_counter` exists."""
+"""A plug-in. After `pipx inject sqlassay THIS_FOLDER`, `kind: row_counter` exists."""
 
 import re
 

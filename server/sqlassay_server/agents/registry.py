@@ -14,6 +14,7 @@ from sqlassay_server.agents.secrets import is_secret_name
 from sqlassay_server.agents.settings import AnswersSettings, CallSettings
 from sqlassay_server.model.environment import Environment
 from sqlassay_server.model.errors import InvalidInput, MissingDriver
+from sqlassay_server.model.installing import install_advice
 from sqlassay_server.model.product import Settings
 
 DEFAULT_KIND = "openai"
@@ -114,4 +115,5 @@ def _open_plugin(kind: str, settings: Settings, context: AgentContext) -> Respon
     for entry_point in entry_points(group=PLUGIN_GROUP, name=kind):
         ready = expanded(checked(PluginSettings, settings, "agent"), context.environment)
         return Respondent(PluginAgent(entry_point, ready, context), ready, context.environment)
-    raise MissingDriver(f"No plug-in gives the kind `{kind}`. Install its package beside sqlassay.")
+    advice = install_advice("PACKAGE")
+    raise MissingDriver(f"No plug-in gives the kind `{kind}`. Install its package. {advice}")

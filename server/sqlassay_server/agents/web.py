@@ -28,6 +28,7 @@ from sqlassay_server.agents.streams import STREAM_TYPES, media_type
 from sqlassay_server.agents.templates import HEADER_VALUE
 from sqlassay_server.model.environment import Environment
 from sqlassay_server.model.errors import AgentMisconfigured
+from sqlassay_server.model.installing import install_advice
 
 # The try's own deadline covers the rest, and unlike a read timeout it also ends a slow drip.
 TIMEOUT = httpx2.Timeout(None, connect=10)
@@ -70,7 +71,10 @@ class Endpoint:
                 limits=httpx2.Limits(max_connections=None, max_keepalive_connections=32),
                 event_hooks={"response": [_bound]},
             )
-        except (OSError, ValueError, ImportError, httpx2.InvalidURL) as error:
+        except ImportError:
+            advice = install_advice("socksio")
+            raise AgentMisconfigured(f"A SOCKS proxy needs one more package. {advice}") from None
+        except (OSError, ValueError, httpx2.InvalidURL) as error:
             raise AgentMisconfigured(
                 f"The proxy or certificate variables cannot be used ({type(error).__name__}). "
                 "Check HTTPS_PROXY, HTTP_PROXY, ALL_PROXY and SSL_CERT_FILE."

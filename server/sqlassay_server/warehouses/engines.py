@@ -8,6 +8,7 @@ from typing import Literal
 from urllib.parse import unquote
 
 from sqlassay_server.model.errors import InvalidInput, MissingDriver
+from sqlassay_server.model.installing import install_advice
 from sqlassay_server.sql import DIALECTS
 from sqlassay_server.sql.dialects.generic import sqlglot_dialects
 from sqlassay_server.warehouses.address import parse_address
@@ -104,9 +105,8 @@ def open_warehouse(uri: str, time_zone: str = "") -> Warehouse:
         module, name = engine.opener.split(".")
         warehouse: Warehouse = resolve_name(f"{__package__}.{module}:{name}")(target, time_zone)
     except ImportError as error:
-        raise MissingDriver(
-            f"The driver for {scheme} is not installed. Run `pip install {engine.packages}`."
-        ) from error
+        advice = install_advice(*engine.packages.split())
+        raise MissingDriver(f"The driver for {scheme} is not installed. {advice}") from error
     return warehouse
 
 

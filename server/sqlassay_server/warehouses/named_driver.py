@@ -14,6 +14,7 @@ from adbc_driver_manager import AdbcDatabase, AdbcStatusCode, Error
 
 from sqlassay_server.model.clock import UTC_ZONE
 from sqlassay_server.model.errors import MissingDriver
+from sqlassay_server.model.installing import install_advice
 from sqlassay_server.model.schema import Schema
 from sqlassay_server.sql.dialects import dialect_named
 from sqlassay_server.warehouses import adbc
@@ -52,10 +53,10 @@ class NamedDriverWarehouse(AdbcWarehouse):
             return super()._load()
         except Error as error:
             if error.status_code == AdbcStatusCode.NOT_FOUND and "[Driver Manager]" in str(error):
+                advice = install_advice("dbc", then=f"dbc install {self._driver}")
                 raise MissingDriver(
-                    f"No ADBC driver named {self._driver} is installed. Run "
-                    f"`pip install dbc && dbc install {self._driver}`, "
-                    "or install its maker's wheel."
+                    f"No ADBC driver named {self._driver} is installed. {advice} "
+                    "Or install its maker's wheel in that way."
                 ) from None
             raise
 

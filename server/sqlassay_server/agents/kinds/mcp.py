@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 from sqlassay_server.agents.agent import Agent, AgentContext
 from sqlassay_server.agents.settings import Command, OwnAgentSettings, RequestTemplate, Text, Url
 from sqlassay_server.model.errors import MissingDriver
+from sqlassay_server.model.installing import install_advice
 
 
 class McpSettings(OwnAgentSettings):
@@ -32,8 +33,8 @@ class McpSettings(OwnAgentSettings):
         try:
             from sqlassay_server.agents.mcp_tool import McpAgent
         except ImportError as error:
-            if (error.name or "").partition(".")[0] != "mcp":
+            if (error.name or "").partition(".")[0] not in ("mcp", "anyio"):
                 raise
-            remedy = "Run `pip install 'sqlassay[mcp]'`."
+            remedy = install_advice("mcp")
             raise MissingDriver(f"MCP agents need the MCP SDK. {remedy}") from None
         return McpAgent(self, context)
