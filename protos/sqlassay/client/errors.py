@@ -47,3 +47,7 @@ class SqlassayError(Exception):
         if call.code() is grpc.StatusCode.UNIMPLEMENTED:
             return cls(_TOO_OLD, call.code(), call.code().name)
         return cls(call.details() or call.code().name, call.code(), call.code().name)
+
+
+def bad_input(message: str) -> SqlassayError:
+    return SqlassayError(message, grpc.StatusCode.INVALID_ARGUMENT, "INVALID_INPUT")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import grpc
 
-from sqlassay.client.errors import SqlassayError
+from sqlassay.client.errors import SqlassayError, bad_input
 
 _OPTIONS = [
     ("grpc.max_receive_message_length", -1),
@@ -40,23 +40,23 @@ class RemoteServer:
         scheme, _, target = self.address.removesuffix("/").rpartition("://")
         has_port = target.rpartition(":")[2].isdecimal() or target.startswith("unix:")
         if scheme not in ("", "grpc", "grpcs") or not has_port:
-            raise _bad_input(f"{self.address!r} is neither HOST:PORT nor grpcs://HOST:PORT.")
+            raise bad_input(f"{self.address!r} is neither HOST:PORT nor grpcs://HOST:PORT.")
         # gRPC would send even a tunnel's address, and with it the token, to `https_proxy`.
         options = [*_OPTIONS, ("grpc.enable_http_proxy", int(not _LOOPBACK.fullmatch(target)))]
         files = (self.tls_ca, self.tls_client_key, self.tls_client_cert)
         if scheme != "grpcs":
             if any(files):
-                raise _bad_input(f"{target} would be plain text. For TLS, write grpcs://{target}.")
+                raise bad_input(f"{target} would be plain text. For TLS, write grpcs://{target}.")
             return grpc.insecure_channel(target, options)
         if bool(self.tls_client_cert) != bool(self.tls_client_key):
-            raise _bad_input("A client certificate and its key go together.")
+            raise bad_input("A client certificate and its key go together.")
         try:
             contents = [Path(file).read_bytes() if file else None for file in files]
         except OSError as error:
-            raise _bad_input(f"Cannot read {error.filename}: {error.strerror}.") from None
+            raise bad_input(f"Cannot read {error.filename}: {error.strerror}.") from None
         for file, content in zip(files, contents, strict=True):
             if content is not None and b"-----BEGIN " not in content:
-                raise _bad_input(f"{file} holds no certificate or key in PEM form.")
+                raise bad_input(f"{file} holds no certificate or key in PEM form.")
         return grpc.secure_channel(target, grpc.ssl_channel_credentials(*contents), options)
 
     def unreachable(self, details: str) -> SqlassayError:
@@ -72,7 +72,3 @@ class RemoteServer:
                 "whether it wants a client certificate."
             )
         return SqlassayError(f"Cannot reach the server at {self.address}. {remedy}")
-
-
-def _bad_input(message: str) -> SqlassayError:
-    return SqlassayError(message, grpc.StatusCode.INVALID_ARGUMENT, "INVALID_INPUT")
