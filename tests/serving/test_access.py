@@ -15,7 +15,7 @@ from google.protobuf import message_factory
 from google.protobuf.field_mask_pb2 import FieldMask
 
 from sqlassay.client import Client
-from sqlassay.v1 import admin_pb2, products_pb2, runs_pb2
+from sqlassay.v1 import admin_pb2, chunks_pb2, products_pb2, runs_pb2
 from sqlassay.v1.common_pb2 import File
 from sqlassay_server.rpc.access import RULES
 from sqlassay_server.rpc.listeners import SERVICES
@@ -24,6 +24,7 @@ from tests.workbench import SHOP, Bench, numbered, refusal, wait_until
 # Written out apart from the server's own table, so that a new RPC needs a decision in both.
 VIEWER = [
     "GetBackend",
+    "CallInChunks",
     "GetProduct",
     "ListProducts",
     "GetSchema",
@@ -87,7 +88,17 @@ ADMIN = [
 ]
 ALLOWED = {"viewer": VIEWER, "editor": VIEWER + EDITOR, "admin": VIEWER + EDITOR + ADMIN}
 
-FILES = ("admin", "audit", "backend", "cases", "products", "results", "runs", "conformance")
+FILES = (
+    "admin",
+    "audit",
+    "backend",
+    "cases",
+    "products",
+    "results",
+    "runs",
+    "conformance",
+    "chunks",
+)
 METHODS = {
     method.name: method
     for file in FILES
@@ -138,6 +149,22 @@ def test_a_field_that_does_more_needs_more(server, shop, tmp_path):
         assert code is grpc.StatusCode.PERMISSION_DENIED
 
 
+def test_a_call_in_chunks_needs_what_it_needs_alone(server, shop):
+    mine, other = Bench(server.owner, shop), Bench(server.owner, shop)
+    secret = server.token("viewer", mine.id).secret
+
+    def code_in_chunks(request):
+        outer = chunks_pb2.CallInChunksRequest()
+        outer.request.Pack(request)
+        return code_of(server, secret, "CallInChunks", outer).name
+
+    assert code_in_chunks(products_pb2.GetProductRequest(name=mine.name)) == "OK"
+    assert code_in_chunks(products_pb2.GetProductRequest(name=other.name)) == "PERMISSION_DENIED"
+    assert code_in_chunks(products_pb2.DeleteProductRequest(name=mine.name)) == "PERMISSION_DENIED"
+    for no_call in (chunks_pb2.CallInChunksRequest(), admin_pb2.RestoreStoreRequest(), File()):
+        assert code_in_chunks(no_call) == "INVALID_ARGUMENT"
+
+
 def test_no_call_works_without_a_live_token(server):
     revoked = server.token("admin")
     server.owner.admin.RevokeToken(admin_pb2.RevokeTokenRequest(name=revoked.name))
@@ -161,7 +188,7 @@ def test_a_token_for_one_product_reaches_no_other(server, shop):
             request.file.content = f"name: {other.id}\ndatabase: {shop}".encode()
         if code_of(server, token.secret, name, request) is not grpc.StatusCode.PERMISSION_DENIED:
             reached.add(name)
-    assert reached == {"GetBackend", "ListProducts"}
+    assert reached == {"GetBackend", "ListProducts", "CallInChunks"}
     client = Client(server=server.address, token=token.secret)
     assert [product.name for product in client.list_products()] == [mine.name]
     mine.client = client

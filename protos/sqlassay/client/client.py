@@ -237,6 +237,8 @@ class Client(Connection):
         request = request_of(
             runs_pb2.CompareRunsRequest, base=run_name(base), new=run_name(new), **options
         )
+        # It has no limit on a message, and only `changes` need joining without this.
+        request.ClearField("page_size")
         changes: list[runs_pb2.CaseChange] = []
         while (page := self.runs.CompareRuns(request)).next_page_token:
             changes += page.changes

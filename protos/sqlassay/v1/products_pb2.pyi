@@ -623,10 +623,18 @@ class GetSchemaRequest(_message.Message):
     PRODUCT_FIELD_NUMBER: _builtins.int
     DATABASE_FIELD_NUMBER: _builtins.int
     ENVIRONMENT_FIELD_NUMBER: _builtins.int
+    PAGE_SIZE_FIELD_NUMBER: _builtins.int
+    PAGE_TOKEN_FIELD_NUMBER: _builtins.int
     product: _builtins.str
     """"products/{product}"."""
     database: _builtins.str
     """May be empty where the product has one database."""
+    page_size: _builtins.int
+    """Asks for pages that stay under gRPC's 4 MiB, with at most this many tables, and at most 1,000.
+    Only the first has the dialect. ABORTED (STALE_ETAG) if the schema changes meanwhile. Default:
+    all in one response.
+    """
+    page_token: _builtins.str
     @_builtins.property
     def environment(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]: ...
     def __init__(
@@ -635,10 +643,12 @@ class GetSchemaRequest(_message.Message):
         product: _builtins.str = ...,
         database: _builtins.str = ...,
         environment: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        page_size: _builtins.int = ...,
+        page_token: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["database", b"database", "environment", b"environment", "product", b"product"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["database", b"database", "environment", b"environment", "page_size", b"page_size", "page_token", b"page_token", "product", b"product"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -650,8 +660,11 @@ class Schema(_message.Message):
 
     DIALECT_FIELD_NUMBER: _builtins.int
     TABLES_FIELD_NUMBER: _builtins.int
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
     dialect: _builtins.str
     """sqlglot's name for it, such as "sqlite", "duckdb" or "postgres"."""
+    next_page_token: _builtins.str
+    """Only where pages were asked for, while there are more."""
     @_builtins.property
     def tables(self) -> _containers.RepeatedCompositeFieldContainer[Global___SchemaTable]: ...
     def __init__(
@@ -659,10 +672,11 @@ class Schema(_message.Message):
         *,
         dialect: _builtins.str = ...,
         tables: _abc.Iterable[Global___SchemaTable] | None = ...,
+        next_page_token: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["dialect", b"dialect", "tables", b"tables"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["dialect", b"dialect", "next_page_token", b"next_page_token", "tables", b"tables"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -140,6 +140,7 @@ class Result(_message.Message):
     STEPS_FIELD_NUMBER: _builtins.int
     KIND_FIELD_NUMBER: _builtins.int
     ROWS_ONLY_FIELD_NUMBER: _builtins.int
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """"runs/{run}/cases/{case}/attempts/{attempt}", where {case} is case_id, percent-encoded."""
     case_id: _builtins.str
@@ -213,6 +214,8 @@ class Result(_message.Message):
     """"clarification" or "refusal", where the agent itself said that it held back."""
     rows_only: _builtins.bool
     """The agent gave no SQL, and the table that it showed was graded."""
+    next_page_token: _builtins.str
+    """Only from a GetResult that asked for pages, while there are more."""
     @_builtins.property
     def expected_sql(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property
@@ -331,10 +334,11 @@ class Result(_message.Message):
         steps: _abc.Iterable[Global___Step] | None = ...,
         kind: _builtins.str = ...,
         rows_only: _builtins.bool = ...,
+        next_page_token: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_answer_seconds", b"_answer_seconds", "_execution_score", b"_execution_score", "_expected_index", b"_expected_index", "_judge_score", b"_judge_score", "_repair_search", b"_repair_search", "answer_seconds", b"answer_seconds", "baseline", b"baseline", "ended_label", b"ended_label", "execution_score", b"execution_score", "expected_index", b"expected_index", "judge_score", b"judge_score", "judgement", b"judgement", "label", b"label", "repair", b"repair", "repair_search", b"repair_search", "ruling", b"ruling", "suggested_label", b"suggested_label", "usage", b"usage"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_answer_seconds", b"_answer_seconds", "_execution_score", b"_execution_score", "_expected_index", b"_expected_index", "_judge_score", b"_judge_score", "_repair_search", b"_repair_search", "allowances", b"allowances", "answer_seconds", b"answer_seconds", "as_of", b"as_of", "attempt", b"attempt", "baseline", b"baseline", "case_hash", b"case_hash", "case_id", b"case_id", "case_to_fix", b"case_to_fix", "cause", b"cause", "cause_ids", b"cause_ids", "confirmation", b"confirmation", "conversation", b"conversation", "counted_cause", b"counted_cause", "counter_example_search", b"counter_example_search", "database", b"database", "doubts", b"doubts", "ended_label", b"ended_label", "execution_score", b"execution_score", "expected_fingerprint", b"expected_fingerprint", "expected_index", b"expected_index", "expected_sql", b"expected_sql", "expects", b"expects", "explainable", b"explainable", "explanation", b"explanation", "follows", b"follows", "generated_sql", b"generated_sql", "grade", b"grade", "group", b"group", "hint", b"hint", "judge_error", b"judge_error", "judge_score", b"judge_score", "judgement", b"judgement", "kind", b"kind", "label", b"label", "must_pass", b"must_pass", "name", b"name", "pairing", b"pairing", "position", b"position", "queries", b"queries", "question", b"question", "reason", b"reason", "repair", b"repair", "repair_search", b"repair_search", "reply", b"reply", "rows_only", b"rows_only", "ruling", b"ruling", "sql_fingerprint", b"sql_fingerprint", "steps", b"steps", "suggested_label", b"suggested_label", "tags", b"tags", "transcript", b"transcript", "tries", b"tries", "turn", b"turn", "unruled", b"unruled", "usage", b"usage", "variables", b"variables", "verdict", b"verdict"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_answer_seconds", b"_answer_seconds", "_execution_score", b"_execution_score", "_expected_index", b"_expected_index", "_judge_score", b"_judge_score", "_repair_search", b"_repair_search", "allowances", b"allowances", "answer_seconds", b"answer_seconds", "as_of", b"as_of", "attempt", b"attempt", "baseline", b"baseline", "case_hash", b"case_hash", "case_id", b"case_id", "case_to_fix", b"case_to_fix", "cause", b"cause", "cause_ids", b"cause_ids", "confirmation", b"confirmation", "conversation", b"conversation", "counted_cause", b"counted_cause", "counter_example_search", b"counter_example_search", "database", b"database", "doubts", b"doubts", "ended_label", b"ended_label", "execution_score", b"execution_score", "expected_fingerprint", b"expected_fingerprint", "expected_index", b"expected_index", "expected_sql", b"expected_sql", "expects", b"expects", "explainable", b"explainable", "explanation", b"explanation", "follows", b"follows", "generated_sql", b"generated_sql", "grade", b"grade", "group", b"group", "hint", b"hint", "judge_error", b"judge_error", "judge_score", b"judge_score", "judgement", b"judgement", "kind", b"kind", "label", b"label", "must_pass", b"must_pass", "name", b"name", "next_page_token", b"next_page_token", "pairing", b"pairing", "position", b"position", "queries", b"queries", "question", b"question", "reason", b"reason", "repair", b"repair", "repair_search", b"repair_search", "reply", b"reply", "rows_only", b"rows_only", "ruling", b"ruling", "sql_fingerprint", b"sql_fingerprint", "steps", b"steps", "suggested_label", b"suggested_label", "tags", b"tags", "transcript", b"transcript", "tries", b"tries", "turn", b"turn", "unruled", b"unruled", "usage", b"usage", "variables", b"variables", "verdict", b"verdict"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__answer_seconds: _TypeAlias = _typing.Literal["answer_seconds"]  # noqa: Y015
     _WhichOneofArgType__answer_seconds: _TypeAlias = _typing.Literal["_answer_seconds", b"_answer_seconds"]  # noqa: Y015
@@ -675,15 +679,25 @@ class GetResultRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     NAME_FIELD_NUMBER: _builtins.int
+    PAGE_SIZE_FIELD_NUMBER: _builtins.int
+    PAGE_TOKEN_FIELD_NUMBER: _builtins.int
     name: _builtins.str
+    page_size: _builtins.int
+    """Asks for pages that stay under gRPC's 4 MiB, with at most this many each of `expected_sql`,
+    `steps`, `queries` and `transcript`, and at most 1,000. Only the first has the other fields, so
+    merge them. ABORTED (STALE_ETAG) if those lists change meanwhile. Default: all in one response.
+    """
+    page_token: _builtins.str
     def __init__(
         self,
         *,
         name: _builtins.str = ...,
+        page_size: _builtins.int = ...,
+        page_token: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "page_size", b"page_size", "page_token", b"page_token"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -1272,15 +1272,25 @@ class GetRunBreakdownRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     NAME_FIELD_NUMBER: _builtins.int
+    PAGE_SIZE_FIELD_NUMBER: _builtins.int
+    PAGE_TOKEN_FIELD_NUMBER: _builtins.int
     name: _builtins.str
+    page_size: _builtins.int
+    """Asks for pages that stay under gRPC's 4 MiB, with at most this many entries of each list, and
+    at most 1,000. Only the first has the other fields, so merge them. ABORTED (STALE_ETAG) if the
+    lists change meanwhile, as those of an active run do. Default: all in one response.
+    """
+    page_token: _builtins.str
     def __init__(
         self,
         *,
         name: _builtins.str = ...,
+        page_size: _builtins.int = ...,
+        page_token: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "page_size", b"page_size", "page_token", b"page_token"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1302,8 +1312,11 @@ class RunBreakdown(_message.Message):
     DATABASES_FIELD_NUMBER: _builtins.int
     BROKEN_CONVERSATIONS_FIELD_NUMBER: _builtins.int
     DOUBTED_REPLIES_FIELD_NUMBER: _builtins.int
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
     explainable: _builtins.int
     """How many results are `explainable`."""
+    next_page_token: _builtins.str
+    """Only where pages were asked for, while there are more."""
     @_builtins.property
     def tags(self) -> _containers.RepeatedCompositeFieldContainer[Global___TagScores]:
         """Weakest first."""
@@ -1363,10 +1376,11 @@ class RunBreakdown(_message.Message):
         databases: _abc.Iterable[Global___DatabaseScores] | None = ...,
         broken_conversations: _abc.Iterable[Global___BrokenConversation] | None = ...,
         doubted_replies: _abc.Iterable[_builtins.str] | None = ...,
+        next_page_token: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["broken_conversations", b"broken_conversations", "cases_to_fix", b"cases_to_fix", "causes", b"causes", "databases", b"databases", "deciders", b"deciders", "doubted_replies", b"doubted_replies", "explainable", b"explainable", "flaky", b"flaky", "groups", b"groups", "reasons", b"reasons", "shared_causes", b"shared_causes", "tags", b"tags"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["broken_conversations", b"broken_conversations", "cases_to_fix", b"cases_to_fix", "causes", b"causes", "databases", b"databases", "deciders", b"deciders", "doubted_replies", b"doubted_replies", "explainable", b"explainable", "flaky", b"flaky", "groups", b"groups", "next_page_token", b"next_page_token", "reasons", b"reasons", "shared_causes", b"shared_causes", "tags", b"tags"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1551,6 +1565,7 @@ class CompareRunsRequest(_message.Message):
     UNCHANGED_PAGE_SIZE_FIELD_NUMBER: _builtins.int
     UNCHANGED_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    PAGE_SIZE_FIELD_NUMBER: _builtins.int
     base: _builtins.str
     """Both "runs/{run}"."""
     new: _builtins.str
@@ -1559,7 +1574,11 @@ class CompareRunsRequest(_message.Message):
     unchanged_page_token: _builtins.str
     """For more of the unchanged cases. With it, `changes` is left out."""
     page_token: _builtins.str
-    """For more of `changes`."""
+    """For more of `changes`, or with `page_size` of every list."""
+    page_size: _builtins.int
+    """Pages every list as GetRunBreakdown does, the causes too. Send it with each page. Without it,
+    each page repeats all but `changes` and `unchanged_cases`, and may so pass 4 MiB.
+    """
     def __init__(
         self,
         *,
@@ -1568,10 +1587,11 @@ class CompareRunsRequest(_message.Message):
         unchanged_page_size: _builtins.int = ...,
         unchanged_page_token: _builtins.str = ...,
         page_token: _builtins.str = ...,
+        page_size: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["base", b"base", "new", b"new", "page_token", b"page_token", "unchanged_page_size", b"unchanged_page_size", "unchanged_page_token", b"unchanged_page_token"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["base", b"base", "new", b"new", "page_size", b"page_size", "page_token", b"page_token", "unchanged_page_size", b"unchanged_page_size", "unchanged_page_token", b"unchanged_page_token"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -31,6 +31,8 @@ _ADMIN_OF_ALL = Rule(ADMIN, needs_all_products=True)
 
 RULES: dict[str, Rule] = {
     "GetBackend": _on(VIEWER),
+    # The call inside it then has to pass its own rule.
+    "CallInChunks": _on(VIEWER),
     "StopBackend": _on(OWNER),
     "CreateToken": _ADMIN_OF_ALL,
     "ListTokens": _ADMIN_OF_ALL,

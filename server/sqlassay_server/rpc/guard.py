@@ -13,10 +13,12 @@ from typing import Any
 import grpc
 from google.protobuf.message import DecodeError
 
+from sqlassay.v1.chunks_pb2 import CallInChunksRequest
 from sqlassay_server.model.access import Caller
 from sqlassay_server.model.errors import AssayError, InvalidInput, StoreUnavailable, Unauthenticated
 from sqlassay_server.rpc import access
 from sqlassay_server.rpc.call import CALL, Call, environment_of
+from sqlassay_server.rpc.chunk_service import call_inside
 from sqlassay_server.rpc.statuses import status_of
 from sqlassay_server.rpc.traffic import Traffic
 from sqlassay_server.store import Store
@@ -54,7 +56,8 @@ class Guard(grpc.ServerInterceptor):
     ) -> Iterator[Any]:
         method = details.method.rpartition("/")[2]
         started, outcome = time.monotonic(), "CANCELLED"
-        caller = request = None
+        caller = None
+        request: Any = None
         try:
             with ExitStack() as stack:
                 caller = self._identify(details)
@@ -66,8 +69,11 @@ class Guard(grpc.ServerInterceptor):
                     request = map(decode, requests)
                 else:
                     request = stack.enter_context(self._traffic.receiving(caller, requests, decode))
+                sent = request
+                if isinstance(request, CallInChunksRequest):
+                    method, request = call_inside(request)
                 access.permit_request(self._store, caller, method, request)
-                for response in _responses(handler, request, context):
+                for response in _responses(handler, sent, context):
                     if handler.response_streaming:
                         # A watch may outlast its token.
                         self._identify(details)

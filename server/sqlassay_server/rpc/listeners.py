@@ -3,9 +3,11 @@
 import ipaddress
 import socket
 import ssl
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import grpc
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
@@ -16,6 +18,7 @@ from sqlassay.v1 import (
     audit_pb2_grpc,
     backend_pb2_grpc,
     cases_pb2_grpc,
+    chunks_pb2_grpc,
     conformance_pb2_grpc,
     products_pb2_grpc,
     results_pb2_grpc,
@@ -27,6 +30,7 @@ from sqlassay_server.model.uploads import MOST_CALLS
 from sqlassay_server.rpc.admin_service import AdminService
 from sqlassay_server.rpc.audit_service import AuditService
 from sqlassay_server.rpc.case_service import CaseService
+from sqlassay_server.rpc.chunk_service import ChunkService
 from sqlassay_server.rpc.conformance_service import ConformanceService
 from sqlassay_server.rpc.guard import Guard
 from sqlassay_server.rpc.parts import Parts
@@ -36,7 +40,17 @@ from sqlassay_server.rpc.run_service import RunService
 
 SERVICES = [
     f"sqlassay.v1.{name}Service"
-    for name in ("Backend", "Admin", "Product", "Case", "Audit", "Run", "Result", "Conformance")
+    for name in (
+        "Backend",
+        "Admin",
+        "Product",
+        "Case",
+        "Audit",
+        "Run",
+        "Result",
+        "Conformance",
+        "Chunk",
+    )
 ]
 _OPTIONS = [
     ("grpc.max_receive_message_length", LARGEST_FILE + 8 * 1024 * 1024),
@@ -105,14 +119,19 @@ def new_server(
         options=_OPTIONS,
         maximum_concurrent_rpcs=MOST_CALLS,
     )
-    backend_pb2_grpc.add_BackendServiceServicer_to_server(backend, server)
-    admin_pb2_grpc.add_AdminServiceServicer_to_server(AdminService(parts), server)
-    products_pb2_grpc.add_ProductServiceServicer_to_server(ProductService(parts), server)
-    cases_pb2_grpc.add_CaseServiceServicer_to_server(CaseService(parts), server)
-    audit_pb2_grpc.add_AuditServiceServicer_to_server(AuditService(parts), server)
-    runs_pb2_grpc.add_RunServiceServicer_to_server(RunService(parts), server)
-    results_pb2_grpc.add_ResultServiceServicer_to_server(ResultService(parts), server)
-    conformance_pb2_grpc.add_ConformanceServiceServicer_to_server(ConformanceService(parts), server)
+    services: dict[Callable[[Any, grpc.Server], None], object] = {
+        backend_pb2_grpc.add_BackendServiceServicer_to_server: backend,
+        admin_pb2_grpc.add_AdminServiceServicer_to_server: AdminService(parts),
+        products_pb2_grpc.add_ProductServiceServicer_to_server: ProductService(parts),
+        cases_pb2_grpc.add_CaseServiceServicer_to_server: CaseService(parts),
+        audit_pb2_grpc.add_AuditServiceServicer_to_server: AuditService(parts),
+        runs_pb2_grpc.add_RunServiceServicer_to_server: RunService(parts),
+        results_pb2_grpc.add_ResultServiceServicer_to_server: ResultService(parts),
+        conformance_pb2_grpc.add_ConformanceServiceServicer_to_server: ConformanceService(parts),
+    }
+    for add, service in services.items():
+        add(service, server)
+    chunks_pb2_grpc.add_ChunkServiceServicer_to_server(ChunkService([*services.values()]), server)
     checks = health.HealthServicer()
     for name in SERVICES:
         checks.set(name, health_pb2.HealthCheckResponse.SERVING)

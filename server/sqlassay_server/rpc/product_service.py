@@ -23,6 +23,7 @@ from sqlassay_server.model.product import Product
 from sqlassay_server.rpc import masks, names, paging
 from sqlassay_server.rpc.access import permit_change
 from sqlassay_server.rpc.call import current_caller, environment_of
+from sqlassay_server.rpc.list_pages import page_of_lists
 from sqlassay_server.rpc.messages.conversion import message_of
 from sqlassay_server.rpc.messages.product_messages import (
     product_message,
@@ -118,7 +119,8 @@ class ProductService(Service, ProductServiceServicer):
     def GetSchema(self, request: pb.GetSchemaRequest, context: Context) -> pb.Schema:
         product = self._parts.product(request.product)
         with self._parts.databases(product, request.environment, context) as databases:
-            return schema_message(databases.describe(request.database).schema)
+            schema = schema_message(databases.describe(request.database).schema)
+        return page_of_lists(schema, request)
 
     def PreviewSql(self, request: pb.PreviewSqlRequest, context: Context) -> TablePage:
         if request.max_rows < 0:

@@ -16,6 +16,7 @@ from sqlassay_server.model.product import DEFAULT_DATABASE
 from sqlassay_server.model.run import Result, Run
 from sqlassay_server.rpc import names, paging
 from sqlassay_server.rpc.call import current_caller
+from sqlassay_server.rpc.list_pages import page_of_lists
 from sqlassay_server.rpc.messages.conversion import message_of, overrides_in, record_of
 from sqlassay_server.rpc.messages.product_messages import product_record
 from sqlassay_server.rpc.messages.result_messages import label_message, result_message
@@ -30,6 +31,7 @@ from sqlassay_server.runs.trial import check_pair
 _LABELS = {common_pb2.VERDICT_GOOD: Verdict.GOOD, common_pb2.VERDICT_BAD: Verdict.BAD}
 _ROWS_PER_PAGE = 100
 _MOST_LABELS = 100
+_LONG_LISTS = ("expected_sql", "steps", "queries", "transcript")
 _MOST_DISAGREEMENTS = 200
 
 
@@ -56,7 +58,7 @@ class ResultService(Service, ResultServiceServicer):
 
     def GetResult(self, request: pb.GetResultRequest, context: Context) -> pb.Result:
         run, result = self._graded(request.name)
-        return self._presenter.full_results_of(run)(result)
+        return page_of_lists(self._presenter.full_results_of(run)(result), request, _LONG_LISTS)
 
     def ListResults(
         self, request: pb.ListResultsRequest, context: Context

@@ -19,6 +19,7 @@ from sqlassay_server.rpc import names, paging
 from sqlassay_server.rpc.call import current_caller, environment_of
 from sqlassay_server.rpc.downloads import chunks_written_by
 from sqlassay_server.rpc.exporting import export_run
+from sqlassay_server.rpc.list_pages import page_of_lists
 from sqlassay_server.rpc.messages.case_messages import input_file_of
 from sqlassay_server.rpc.messages.conversion import message_of, record_of
 from sqlassay_server.rpc.messages.run_messages import breakdown_message, comparison_message
@@ -149,7 +150,8 @@ class RunService(Service, RunServiceServicer):
     ) -> pb.RunBreakdown:
         with self._store.reading():
             run = self._parts.run(request.name)
-            return breakdown_message(break_down(run, self._store.results.all(run)))
+            whole = breakdown_message(break_down(run, self._store.results.all(run)))
+        return page_of_lists(whole, request)
 
     def CompareRuns(self, request: pb.CompareRunsRequest, context: Context) -> pb.RunComparison:
         with self._store.reading():

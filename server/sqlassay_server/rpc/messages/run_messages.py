@@ -10,6 +10,7 @@ from sqlassay_server.model.gate import CaseOutcome, Change
 from sqlassay_server.model.grade import Verdict
 from sqlassay_server.model.run import Activity, Event, Result, Run
 from sqlassay_server.rpc import paging
+from sqlassay_server.rpc.list_pages import page_of_lists
 from sqlassay_server.rpc.messages.conversion import message_of
 from sqlassay_server.rpc.messages.result_messages import change_fields
 from sqlassay_server.runs.accounts import account_in
@@ -109,15 +110,16 @@ def comparison_message(
     unchanged = sorted(
         comparison.cases[Change.UNCHANGED], key=lambda each: after[each].verdict is Verdict.GOOD
     )
-    sent = paging.number_in(request.page_token)
+    sent = 0 if request.page_size else paging.number_in(request.page_token)
     start = paging.number_in(request.unchanged_page_token)
     size = paging.page_size(request.unchanged_page_size, 0)
     due = changed[sent:]
-    page = paging.fitting(map(case_change, [*due, *unchanged[start : start + size]]))
+    listed = map(case_change, [*due, *unchanged[start : start + size]])
+    page = list(listed) if request.page_size else paging.fitting(listed)
     changes, unchanged_page = page[: len(due)], page[len(due) :]
     more_changes, end = len(changes) < len(due), start + len(unchanged_page)
     more_unchanged = size and not more_changes and end < len(unchanged)
-    return message_of(
+    message = message_of(
         runs_pb2.RunComparison,
         comparison,
         base=run_message(base),
@@ -131,3 +133,4 @@ def comparison_message(
         fixed_causes=base_causes.shared(comparison.by_the_agent(Change.FIXED)),
         shared_causes=new_causes.shared(),
     )
+    return page_of_lists(message, request) if request.page_size else message

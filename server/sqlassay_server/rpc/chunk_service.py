@@ -1,0 +1,55 @@
+"""Any call's responses in chunks, for those that no page can bring under a client's limit."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+
+from google.protobuf import descriptor_pool, message_factory
+from google.protobuf.message import DecodeError, Message
+from grpc import ServicerContext as Context
+
+from sqlassay.v1 import chunks_pb2 as pb
+from sqlassay.v1.chunks_pb2_grpc import ChunkServiceServicer
+from sqlassay_server.model.errors import InvalidInput
+from sqlassay_server.rpc.access import RULES
+from sqlassay_server.rpc.paging import CHUNK_BYTES
+
+# One would hold itself, and the other takes a stream of requests.
+_NOT_IN_CHUNKS = ("CallInChunks", "RestoreStore")
+
+
+def call_inside(request: pb.CallInChunksRequest) -> tuple[str, Message]:
+    """The method and its request. The guard checks them as if they had come alone."""
+    name = request.request.TypeName()
+    method = name.removeprefix("sqlassay.v1.").removesuffix("Request")
+    if method not in RULES or method in _NOT_IN_CHUNKS or name != f"sqlassay.v1.{method}Request":
+        raise InvalidInput("`request` must hold another call's request, such as GetResultRequest.")
+    kind = message_factory.GetMessageClass(descriptor_pool.Default().FindMessageTypeByName(name))
+    try:
+        return method, kind.FromString(request.request.value)
+    except DecodeError:
+        raise InvalidInput(f"`request` is no {name}.") from None
+
+
+class ChunkService(ChunkServiceServicer):
+    def __init__(self, services: Sequence[object]) -> None:
+        self._services = services
+
+    def CallInChunks(
+        self, request: pb.CallInChunksRequest, context: Context
+    ) -> Iterator[pb.CallInChunksResponse]:
+        method, inside = call_inside(request)
+        service = next(each for each in self._services if hasattr(each, method))
+        outcome = getattr(service, method)(inside, context)
+        if isinstance(outcome, Message):
+            yield from _chunks(outcome)
+            return
+        with closing(outcome):
+            for response in outcome:
+                yield from _chunks(response)
+
+
+def _chunks(response: Message) -> Iterator[pb.CallInChunksResponse]:
+    whole = response.SerializeToString()
+    for start in range(0, len(whole) or 1, CHUNK_BYTES):
+        end = start + CHUNK_BYTES
+        yield pb.CallInChunksResponse(chunk=whole[start:end], last=end >= len(whole))
