@@ -20,6 +20,8 @@ def plain_surroundings(monkeypatch, tmp_path, request):
     monkeypatch.chdir(tmp_path)
     # A key that is pressed before a first load waits for it, however busy the machine is.
     monkeypatch.setattr("sqlassay_tui.state.background._PATIENCE_SECONDS", 40)
+    # Nor is a busy backend taken for a frozen one.
+    monkeypatch.setattr("sqlassay_tui.state.leaving._ANSWER_SECONDS", 40)
     # Or a slow test would see a hint give way to a repair. The tests of repairs shorten it.
     monkeypatch.setattr("sqlassay_tui.state.repairs._REST_SECONDS", 3600)
     yield

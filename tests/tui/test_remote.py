@@ -4,7 +4,7 @@ import pytest
 
 from sqlassay.v1.common_pb2 import VERDICT_BAD, VERDICT_GOOD
 from sqlassay.v1.results_pb2 import LabelResultRequest
-from sqlassay_tui.app import parting_words
+from sqlassay_tui.parting import parting_words
 from tests.team import TeamServer
 from tests.tui.driver import driving
 from tests.tui.shop import Shop, csv_text

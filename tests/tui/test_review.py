@@ -7,8 +7,8 @@ import pytest
 from textual import events
 
 from sqlassay.v1.common_pb2 import VERDICT_BAD, VERDICT_GOOD
-from sqlassay_tui.app import parting_words
 from sqlassay_tui.dialogs.dialog import Waiting
+from sqlassay_tui.parting import parting_words
 from tests.tui.driver import driving, held_back
 from tests.tui.shop import CASES, Shop
 

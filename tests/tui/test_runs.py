@@ -1,7 +1,7 @@
 import pytest
 
 from sqlassay.v1 import runs_pb2
-from sqlassay_tui.app import parting_words
+from sqlassay_tui.parting import parting_words
 from tests.tui.driver import driving
 from tests.tui.shop import CASES, Shop, csv_text
 

@@ -131,7 +131,7 @@ ACTIONS = [
         ("reconnect", "C", "reconnect", "Reconnect, and start the backend if it was stopped"),
         ("close", "escape", "close", "Close the dialog, or clear the zoom or filter"),
         ("back", "q", "back", "Back, or quit from the top"),
-        ("leave", "ctrl+c", "leave", "Leave at once; a run goes on"),
+        ("leave", "ctrl+c ctrl+q", "leave", "Leave at once; a run goes on"),
     ),
     *_group(
         MOVE,

@@ -1,25 +1,25 @@
 """The terminal UI. The App only decides which screen is open."""
 
+import asyncio
 import gc
-import shlex
 import sys
-from collections.abc import Iterator
-from contextlib import suppress
+from concurrent.futures import Future
 
 from sqlassay.client import Client, SqlassayError
 from sqlassay.names import product_id
-from sqlassay.v1.common_pb2 import REASON_UNSPECIFIED
 from sqlassay.v1.products_pb2 import Product
 from sqlassay.v1.runs_pb2 import Run
 from sqlassay_tui.flows import guide, new_product, unsaved, variables
+from sqlassay_tui.parting import parting_words
 from sqlassay_tui.screens.welcome import Welcome
 from sqlassay_tui.screens.workbench import Workbench
 from sqlassay_tui.shell import Shell, View
 from sqlassay_tui.state.background import in_thread
 from sqlassay_tui.state.workspace import Workspace
-from sqlassay_tui.wording import counted, printable, verdict_mark
+from sqlassay_tui.wording import printable
 
 _OBJECTS_BETWEEN_COLLECTIONS = 20_000
+_BLANK_SECONDS = 2
 
 
 class SqlassayApp(Shell, inherit_bindings=False):
@@ -27,8 +27,15 @@ class SqlassayApp(Shell, inherit_bindings=False):
     CSS_PATH = "app.tcss"
     VERTICAL_BREAKPOINTS = [(0, "short"), (40, "tall")]  # noqa: RUF012
 
-    def __init__(self, client: Client, product: str | None = None, run: Run | None = None) -> None:
+    def __init__(
+        self,
+        client: Client,
+        product: str | None = None,
+        run: Run | None = None,
+        checked: Future[None] | None = None,
+    ) -> None:
         super().__init__(client)
+        self._checked = checked
         self._asked_for = product_id(run.product) if run else product
         self._first_run = run
 
@@ -36,8 +43,23 @@ class SqlassayApp(Shell, inherit_bindings=False):
         if self.preferences.problem:
             self.complain(self.preferences.problem)
         # Keys that are typed meanwhile wait for the first screen.
-        await self._open_first(self._asked_for, self._first_run)
-        unsaved.announce(self)
+        notice = asyncio.get_running_loop().call_later(_BLANK_SECONDS, self._tell_of_the_wait)
+        try:
+            if self._checked:
+                await asyncio.wrap_future(self._checked)
+            await self._open_first(self._asked_for, self._first_run)
+            unsaved.announce(self)
+        except SqlassayError:
+            # run_ui raises it, once the terminal is back.
+            self.leaving.force()
+        finally:
+            notice.cancel()
+
+    def _tell_of_the_wait(self) -> None:
+        # Textual paints nothing until the app is mounted.
+        if not self.is_headless:
+            said = f"Waiting for the backend… {self.keymap.key('back')} quits."
+            print(said, end="\r", file=sys.__stderr__, flush=True)
 
     async def ask_for_variable(self, name: str) -> None:
         await variables.ask(self, name)
@@ -100,49 +122,23 @@ class SqlassayApp(Shell, inherit_bindings=False):
         await self.push_screen(screen)
 
 
-def run_ui(client: Client, product: str | None = None, *, run: Run | None = None) -> None:
-    """Opens on `run`'s live page if one is given, else on the product's cases."""
-    app = SqlassayApp(client, product, run)
+def run_ui(
+    client: Client, product: str | None = None, *, run: Run | None = None, checked: Future[None]
+) -> None:
+    """Opens on `run`'s live page if one is given, else on the product's cases.
+
+    If `checked` fails, the UI closes and its error is raised.
+    """
+    app = SqlassayApp(client, product, run, checked)
     # A collection that walks every loaded module would show as a stutter between two cases.
     gc.freeze()
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     app.run()
+    if checked.done():
+        checked.result()
     for message in parting_words(app):
         print(printable(message), file=sys.stderr)
-    # It ends a call that the user would not wait for, which would keep the process alive.
+    client.close()
     client.close()
     if app.return_code:
         raise SystemExit(3)
-
-
-def parting_words(app: Shell) -> Iterator[str]:
-    """Waits for the labels that are still on their way."""
-    if waiting := len(app.labels.unstored) - len(app.labels.failed):
-        yield f"Storing {counted(waiting, 'label')}… Ctrl+C stops waiting."
-    with suppress(KeyboardInterrupt):
-        app.labels.catch_up()
-    unstored = app.labels.unstored
-    for sent in unstored:
-        verdict = verdict_mark(sent.label.verdict, REASON_UNSPECIFIED)[1] if sent.label else "clear"
-        command = ["sqlassay", "label", str(sent.run_number), sent.result.case_id, verdict]
-        command += ["--attempt", str(sent.result.attempt)] * (sent.result.attempt > 1)
-        command += ["--note", sent.label.note] if sent.label and sent.label.note else []
-        why = sent.error or "the backend has not answered."
-        yield f"A label was NOT stored: {why}\nTo store it: {shlex.join(command)}"
-    if not all(sent.error for sent in unstored):
-        return
-    for run in _active_runs(app.client):
-        yield (
-            f"Run #{run.number} goes on. Come back with `sqlassay {product_id(run.product)}`, "
-            f"or follow it with `sqlassay runs watch {run.number}`."
-        )
-
-
-def _active_runs(client: Client) -> Iterator[Run]:
-    # A remote server may be gone by now, and may be running another team's product.
-    backend = None
-    with suppress(SqlassayError):
-        backend = client.server_status()
-    for run_id in backend.active_runs if backend else []:
-        with suppress(SqlassayError):
-            yield client.get_run(run_id)

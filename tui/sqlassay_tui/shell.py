@@ -9,6 +9,7 @@ from typing import TypeVar
 
 from textual import events, getters
 from textual.app import App
+from textual.message import Message
 from textual.screen import Screen
 from textual.theme import Theme
 from textual.widget import Widget
@@ -20,6 +21,7 @@ from sqlassay_tui.actions import CHANGES, Action, Keymap
 from sqlassay_tui.preferences import Preferences
 from sqlassay_tui.state.background import Load, in_thread
 from sqlassay_tui.state.labels import Labels
+from sqlassay_tui.state.leaving import Leaving
 from sqlassay_tui.state.unsaved_text import UnsavedText
 from sqlassay_tui.theme import DARK, LIGHT, Painter
 from sqlassay_tui.wording import printable
@@ -61,6 +63,7 @@ class Shell(App[None], inherit_bindings=False):
         self.preferences = Preferences(client.backend.home.path)
         self.keymap = Keymap(self.preferences.keys)
         self.labels = Labels(client)
+        self.leaving = Leaving(client, self.exit)
         address = client.remote.address if client.remote else ""
         self.unsaved = UnsavedText(client.backend.home.path, address, self.warn)
         self._asking_for_variable = asyncio.Lock()
@@ -93,12 +96,13 @@ class Shell(App[None], inherit_bindings=False):
     def warn(self, message: str) -> None:
         self.notify(printable(message), severity="warning", markup=False, timeout=12)
 
-    def attempt(self, work: Callable[[], Awaitable[object]]) -> None:
-        """Runs in the background, and shows what went wrong."""
+    def attempt(self, work: Callable[[], Awaitable[object]], change: str = "") -> None:
+        """Runs in the background, and shows what went wrong. `change` names what it stores."""
 
         async def guarded() -> None:
             try:
-                await self.with_variables(work)
+                with self.leaving.changing(change):
+                    await self.with_variables(work)
             except PROBLEMS as problem:
                 self.complain(problem)
 
@@ -159,7 +163,23 @@ class Shell(App[None], inherit_bindings=False):
     def do_leave(self) -> None:
         self.exit()
 
+    def is_key_to_quit(self, event: Message) -> bool:
+        names = ("leave", "back")
+        return isinstance(event, events.Key) and any(
+            event.key in self.keymap[n].keys for n in names
+        )
+
+    def post_message(self, message: Message) -> bool:
+        # Here a key is seen even while the app's queue stands still.
+        if isinstance(message, events.Key | events.Paste) and not message.is_forwarded:
+            self.leaving.key_arrived(message, quits=self.is_key_to_quit(message))
+        return super().post_message(message)
+
     async def on_event(self, event: events.Event) -> None:
+        async with self.leaving.handling_event():
+            await self._in_turn(event)
+
+    async def _in_turn(self, event: events.Event) -> None:
         # Textual's bindings run when a key has bubbled up, so keys that arrive together can
         # overtake each other: "j+" could label the case above. Here each waits for the last.
         if not isinstance(event, events.Key | events.Paste) or event.is_forwarded:
@@ -178,6 +198,8 @@ class Shell(App[None], inherit_bindings=False):
             event = self.typed_ahead.popleft()
             if isinstance(event, events.Paste) or not await self._take_key(event):
                 await super().on_event(event)
+            if not self._is_key_held:
+                self.leaving.key_taken(event)
 
     def _as_meant(self, event: events.Key | events.Paste) -> events.Key | events.Paste:
         """Until the UI has taken over the terminal, that turns Enter into a line feed."""
@@ -196,7 +218,8 @@ class Shell(App[None], inherit_bindings=False):
 
     @property
     def _keys_must_wait(self) -> bool:
-        return self._is_key_held or (isinstance(self.screen, View) and self.screen.holds_keys)
+        is_held = isinstance(self.screen, View) and self.screen.holds_keys
+        return is_held or self._is_key_held or self.leaving.is_forced
 
     @property
     def _is_key_held(self) -> bool:

@@ -55,19 +55,20 @@ class OnDemandChannel:
 
     def close(self) -> None:
         self.closed.set()
-        with self._lock:
-            self._disconnect()
+        # Without the lock, which a call holds for as long as a frozen backend keeps it connecting.
+        self._disconnect()
 
     def _connected(self) -> grpc.Channel:
         with self._lock:
-            if self.closed.is_set():
-                raise SqlassayError("The client is closed.", grpc.StatusCode.CANCELLED, "CANCELLED")
             # An idle backend leaves without notice.
             left = isinstance(self._backend, LocalBackend) and not self._backend.is_listening()
-            if self._channel is None or left:
+            if (self._channel is None or left) and not self.closed.is_set():
                 self._disconnect()
                 self._channel = self._backend.connect()
-            return self._channel
+            if (channel := self._channel) is None or self.closed.is_set():
+                self._disconnect()
+                raise SqlassayError("The client is closed.", grpc.StatusCode.CANCELLED, "CANCELLED")
+            return channel
 
     def _failed(self, channel: grpc.Channel, cause: grpc.RpcError) -> SqlassayError:
         error = SqlassayError.from_rpc(cause)
@@ -85,9 +86,9 @@ class OnDemandChannel:
         return error
 
     def _disconnect(self) -> None:
-        if self._channel is not None:
-            self._channel.close()
-            self._channel = None
+        channel, self._channel = self._channel, None
+        if channel is not None:
+            channel.close()
 
 
 class Stream(Iterator[Any]):

@@ -20,6 +20,8 @@ class Dialog(View, ModalScreen[None], inherit_bindings=False):
     def __init__(self, heading: str = "") -> None:
         super().__init__()
         self._heading = heading
+        # What the user is told was not confirmed, on leaving while its work must finish.
+        self._change = heading.strip().removesuffix("?")
         self._status = Static(markup=False, id="status")
         self._key_bar = KeyBar(self.hints, lambda: ["close"])
         self.busy = False
@@ -85,13 +87,14 @@ class Dialog(View, ModalScreen[None], inherit_bindings=False):
     async def _work(self, task: Work) -> None:
         shell, held_keys = self.shell, self.holds_keys
         try:
-            await shell.with_variables(task)
+            with shell.leaving.changing(self._change if held_keys else ""):
+                await shell.with_variables(task)
         except PROBLEMS as problem:
             self.report(str(problem), "muted" if is_refusal(problem) else "bad")
         finally:
             self.busy = self.holds_keys = False
             # The keys were meant for what follows a success.
-            if held_keys and self in shell.screen_stack:
+            if held_keys and shell.is_running and self in shell.screen_stack:
                 shell.typed_ahead.clear()
             shell.call_later(shell.take_typed_keys)
 
@@ -103,6 +106,7 @@ class Waiting(Dialog):
         super().__init__(heading)
         self._message = message
         self._load = load
+        self._change = ""
 
     def body(self) -> ComposeResult:
         yield self._status

@@ -101,11 +101,13 @@ def accept(
     async def set_queries(case: Case, queries: list[str]) -> Case:
         return await cases.update(shell.client, case, Case(expected_sql=queries), "expected_sql")
 
+    undoing = f"Take the accepted SQL out of {result.case_id}"
+
     async def confirmed() -> None:
         case = await _case_of(shell, product, result)
         queries = list(case.expected_sql)
         updated = await set_queries(case, list(dict.fromkeys([*queries, result.generated_sql])))
-        on_accepted(lambda: shell.attempt(lambda: set_queries(updated, queries)))
+        on_accepted(lambda: shell.attempt(lambda: set_queries(updated, queries), undoing))
 
     key = shell.keymap.key
     if not result.generated_sql:

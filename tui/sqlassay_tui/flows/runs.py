@@ -106,7 +106,7 @@ def pin_or_unpin(shell: Shell, workspace: Workspace, run: Run) -> None:
         became = "no longer the baseline" if request.unpin else "the baseline of later runs"
         shell.say(f"Run #{run.number} is {became}.")
 
-    shell.attempt(pin)
+    shell.attempt(pin, f"Pin or unpin run #{run.number}")
 
 
 async def choose_other(
@@ -155,4 +155,4 @@ def _steer(shell: Shell, workspace: Workspace, call: Callable[[Any], Run], reque
         await in_thread(call, request)
         workspace.reload_runs()
 
-    shell.attempt(steer)
+    shell.attempt(steer, "Pause, resume or cancel the run")

@@ -189,7 +189,7 @@ class CasesPage(Page):
             self.shell.say("No delete to undo.")
             return
         deleted = self._deleted.pop()
-        self.shell.attempt(lambda: cases.undelete(self.shell, deleted))
+        self.shell.attempt(lambda: cases.undelete(self.shell, deleted), "Undo the delete")
 
     def do_copy(self) -> None:
         if case := self._list.current:

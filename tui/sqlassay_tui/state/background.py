@@ -25,7 +25,11 @@ class Followed(Protocol[T_co]):
 
 
 async def in_thread(call: Callable[..., T], *arguments: Any) -> T:
-    """Unlike asyncio.to_thread, a slow call does not hold up quitting."""
+    return await asyncio.wrap_future(started(call, *arguments))
+
+
+def started(call: Callable[..., T], *arguments: Any) -> Future[T]:
+    """Makes the call in a thread. Unlike an executor's, a slow one does not hold up quitting."""
     outcome: Future[T] = Future()
     outcome.set_running_or_notify_cancel()
 
@@ -36,7 +40,7 @@ async def in_thread(call: Callable[..., T], *arguments: Any) -> T:
             outcome.set_exception(error)
 
     threading.Thread(target=work, daemon=True).start()
-    return await asyncio.wrap_future(outcome)
+    return outcome
 
 
 class Load(asyncio.Event):

@@ -1,7 +1,8 @@
 """Takes labels to the backend in the order given, and those that are waiting in one call."""
 
+import threading
 from collections import deque
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, wait
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -9,6 +10,7 @@ from sqlassay.client import Client, SqlassayError
 from sqlassay.client.errors import BACKEND_UNREACHABLE
 from sqlassay.names import result_ids, run_name
 from sqlassay.v1.results_pb2 import BatchLabelResultsRequest, LabelResultRequest, Result
+from sqlassay_tui.state.background import started
 
 _MOST_LABELS = 100
 # The results come back, and must stay well under gRPC's 4 MiB.
@@ -31,7 +33,9 @@ class _Waiting:
 class LabelSender:
     def __init__(self, client: Client) -> None:
         self._client = client
-        self._thread = ThreadPoolExecutor(max_workers=1)
+        self._lock = threading.Lock()
+        self._is_sending = False
+        self._last: list[Future[Result]] = []
         self._waiting: deque[_Waiting] = deque()
         # By answer, when the last label from here was stored. That one is no other reviewer's.
         self._own_times: dict[tuple[str, str], int] = {}
@@ -39,19 +43,30 @@ class LabelSender:
     def send(self, request: LabelResultRequest, result: Result) -> Future[Result]:
         size = result.ByteSize() + request.ByteSize()
         waiting = _Waiting(request, size, (result.case_id, result.sql_fingerprint))
-        self._waiting.append(waiting)
-        self._thread.submit(self._store_next)
+        with self._lock:
+            self._waiting.append(waiting)
+            self._last = [waiting.outcome]
+            if not self._is_sending:
+                self._is_sending = True
+                started(self._store_all)
         return waiting.outcome
 
-    def catch_up(self) -> None:
-        """Blocks until every label that was sent is stored or has failed."""
-        self._thread.submit(lambda: None).result()
+    def catch_up(self, seconds: float | None = None) -> bool:
+        """Waits until every label that was sent is stored or has failed. False if time ran out."""
+        return not wait(self._last, seconds).not_done
 
-    def _store_next(self) -> None:
-        batch = self._next_batch()
+    def _store_all(self) -> None:
+        while True:
+            with self._lock:
+                if not (batch := self._next_batch()):
+                    self._is_sending = False
+                    return
+            self._store_batch(batch)
+
+    def _store_batch(self, batch: list[_Waiting]) -> None:
         if len(batch) > 1:
             # A batch is refused whole. One by one, each label then meets only its own error.
-            with suppress(SqlassayError):
+            with suppress(Exception):
                 requests = [self._request(each) for each in batch]
                 request = BatchLabelResultsRequest(parent=batch[0].run, requests=requests)
                 results = self._client.results.BatchLabelResults(request).results

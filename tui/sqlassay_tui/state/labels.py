@@ -100,9 +100,9 @@ class Labels(Observable):
                     )
         self.announce()
 
-    def catch_up(self) -> None:
-        """Blocks until every label that was sent is stored or has failed."""
-        self._sender.catch_up()
+    def catch_up(self, seconds: float | None = None) -> bool:
+        """Waits until every label that was sent is stored or has failed. False if time ran out."""
+        return self._sender.catch_up(seconds)
 
     def _settle(self, sent: SentLabel) -> None:
         if not sent.error:
