@@ -51,7 +51,7 @@ def test_each_field_of_a_result_s_message_has_a_source():
         *("name", "case_id", "case_hash", "generated_sql", "answer_seconds", "judgement"),
         *("counter_example_search", "expected_fingerprint", "sql_fingerprint", "judge_error"),
         *("ended_label", "execution_score", "judge_score", "counted_cause", "baseline"),
-        *("cause_ids", "case_to_fix", "explainable", "unruled", "rows_only"),
+        *("cause_ids", "case_to_fix", "explainable", "unruled", "rows_only", "next_page_token"),
     }
     assert set(results_pb2.Result.DESCRIPTOR.fields_by_name) - records <= worked_out
 
