@@ -38,5 +38,5 @@ def test_the_line_fits_the_install(monkeypatch, tmp_path, folder, files, has_pip
 
 def test_nothing_sends_people_to_an_index_for_sqlassay():
     files = [ROOT / "README.md", *ROOT.glob("docs/**/*.md"), *ROOT.glob("server/**/*.py")]
-    from_an_index = re.compile(r"""install ['"]?sqlassay(?!(\[[\w,]+\])? @ | with)""")
+    from_an_index = re.compile(r"""(pipx?|tool) install ['"]?sqlassay(?!(\[[\w,]+\])? @ )""")
     assert [file for file in files if from_an_index.search(file.read_text())] == []
