@@ -56,6 +56,7 @@ async def test_a_key_that_waits_for_a_load_does_not_hold_up_leaving(shop, freeze
     shop.graded_run()
     async with driving(shop.client, shop.name) as ui:
         await ui.press("2")
+        await ui.until(ui.page.workspace.runs_loaded.is_set)
         freeze()
         ui.send("3", "ctrl+c")
         await ui.leaves()
