@@ -27,6 +27,7 @@ class Session:
     def __init__(self, announce: Callable[[Step], object]) -> None:
         self._announce = announce
         self._warehouses: dict[tuple[str, object], Warehouse] = {}
+        self._variables: object = None
         self.fatal_steps: Mapping[str, str] = {}
         self._scope = ""
         self._step: Step | None = None
@@ -50,9 +51,12 @@ class Session:
 
     def warehouse(self, target: Target) -> Warehouse:
         key = (target.uri, (target.variables, target.time_zone))
+        # Also for an open one, which may connect again or start its watchdog.
+        if target.variables != self._variables:
+            _set_driver_variables(target)
+            self._variables = target.variables
         if key not in self._warehouses:
             with self._connecting():
-                _set_driver_variables(target)
                 self._warehouses[key] = open_warehouse(target.uri, target.time_zone)
             self._warehouses[key].waiting = self._connecting
         return self._warehouses[key]
