@@ -161,8 +161,18 @@ def test_a_call_in_chunks_needs_what_it_needs_alone(server, shop):
     assert code_in_chunks(products_pb2.GetProductRequest(name=mine.name)) == "OK"
     assert code_in_chunks(products_pb2.GetProductRequest(name=other.name)) == "PERMISSION_DENIED"
     assert code_in_chunks(products_pb2.DeleteProductRequest(name=mine.name)) == "PERMISSION_DENIED"
+    # Refused before it is parsed, as it would be alone.
+    unread = chunks_pb2.CallInChunksRequest()
+    unread.request.Pack(products_pb2.DeleteProductRequest())
+    unread.request.value = b"\xff"
+    assert code_of(server, secret, "CallInChunks", unread).name == "PERMISSION_DENIED"
     for no_call in (chunks_pb2.CallInChunksRequest(), admin_pb2.RestoreStoreRequest(), File()):
         assert code_in_chunks(no_call) == "INVALID_ARGUMENT"
+
+
+def test_every_call_can_be_told_from_its_request():
+    for name, method in METHODS.items():
+        assert method.input_type.full_name == f"sqlassay.v1.{name}Request"
 
 
 def test_no_call_works_without_a_live_token(server):

@@ -17,15 +17,20 @@ from sqlassay_server.rpc.paging import CHUNK_BYTES
 _NOT_IN_CHUNKS = ("CallInChunks", "RestoreStore")
 
 
-def call_inside(request: pb.CallInChunksRequest) -> tuple[str, Message]:
-    """The method and its request. The guard checks them as if they had come alone."""
+def method_inside(request: pb.CallInChunksRequest) -> str:
+    """The guard checks it, and then its request, as if they had come alone."""
     name = request.request.TypeName()
     method = name.removeprefix("sqlassay.v1.").removesuffix("Request")
     if method not in RULES or method in _NOT_IN_CHUNKS or name != f"sqlassay.v1.{method}Request":
         raise InvalidInput("`request` must hold another call's request, such as GetResultRequest.")
+    return method
+
+
+def request_inside(request: pb.CallInChunksRequest) -> Message:
+    name = request.request.TypeName()
     kind = message_factory.GetMessageClass(descriptor_pool.Default().FindMessageTypeByName(name))
     try:
-        return method, kind.FromString(request.request.value)
+        return kind.FromString(request.request.value)
     except DecodeError:
         raise InvalidInput(f"`request` is no {name}.") from None
 
@@ -37,9 +42,9 @@ class ChunkService(ChunkServiceServicer):
     def CallInChunks(
         self, request: pb.CallInChunksRequest, context: Context
     ) -> Iterator[pb.CallInChunksResponse]:
-        method, inside = call_inside(request)
+        method = method_inside(request)
         service = next(each for each in self._services if hasattr(each, method))
-        outcome = getattr(service, method)(inside, context)
+        outcome = getattr(service, method)(request_inside(request), context)
         if isinstance(outcome, Message):
             yield from _chunks(outcome)
             return

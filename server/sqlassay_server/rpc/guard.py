@@ -18,7 +18,7 @@ from sqlassay_server.model.access import Caller
 from sqlassay_server.model.errors import AssayError, InvalidInput, StoreUnavailable, Unauthenticated
 from sqlassay_server.rpc import access
 from sqlassay_server.rpc.call import CALL, Call, environment_of
-from sqlassay_server.rpc.chunk_service import call_inside
+from sqlassay_server.rpc.chunk_service import method_inside, request_inside
 from sqlassay_server.rpc.statuses import status_of
 from sqlassay_server.rpc.traffic import Traffic
 from sqlassay_server.store import Store
@@ -71,7 +71,8 @@ class Guard(grpc.ServerInterceptor):
                     request = stack.enter_context(self._traffic.receiving(caller, requests, decode))
                 sent = request
                 if isinstance(request, CallInChunksRequest):
-                    method, request = call_inside(request)
+                    access.permit_call(caller, method := method_inside(request))
+                    request = request_inside(request)
                 access.permit_request(self._store, caller, method, request)
                 for response in _responses(handler, sent, context):
                     if handler.response_streaming:
