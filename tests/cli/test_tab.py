@@ -69,6 +69,7 @@ def test_names_are_offered(tab, known, client, monkeypatch, tmp_path, served, li
     [
         ("conf", "conformance"),
         ("runs sh", "show"),
+        ("--json runs sh", "show"),
         ("run shop --tls-ca", "--tls-ca"),
         ("--token t run shop --history e", "expected"),
         ("check --db sqlite : ///a --row-order ", "ignore require"),

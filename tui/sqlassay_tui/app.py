@@ -138,7 +138,7 @@ def run_ui(
         checked.result()
     for message in parting_words(app):
         print(printable(message), file=sys.stderr)
-    client.close()
+    # It ends the calls that the user would not wait for.
     client.close()
     if app.return_code:
         raise SystemExit(3)

@@ -99,6 +99,7 @@ class CommandsAndProducts(TyperGroup):
     def __init__(self, **settings: Any) -> None:
         super().__init__(**settings)
         _add_connection_options(self)
+        self.params.append(TyperOption(param_decls=["--json"], is_flag=True, hidden=True))
 
     def shell_complete(self, ctx: Any, incomplete: str) -> list[Any]:
         offers = super().shell_complete(ctx, incomplete)
