@@ -14,16 +14,18 @@ from sqlassay_tui.state.leaving import in_time
 from sqlassay_tui.wording import counted, verdict_mark
 
 _LABEL_SECONDS = 0.2
+# With labels at stake, a slow link must not pass for a frozen backend.
+_PATIENCE_SECONDS = 2.0
 
 
 def parting_words(app: Shell) -> Iterator[str]:
     """Waits for the labels that are still on their way, for as long as the backend answers."""
-    is_silent = app.leaving.is_forced
-    if not is_silent and (waiting := len(app.labels.unstored) - len(app.labels.failed)):
+    is_silent = False
+    if waiting := len(app.labels.unstored) - len(app.labels.failed):
         yield f"Storing {counted(waiting, 'label')}… Ctrl+C stops waiting."
         with suppress(KeyboardInterrupt):
             while not (is_silent or app.labels.catch_up(_LABEL_SECONDS)):
-                is_silent = not in_time(app.client.server_status)
+                is_silent = not in_time(app.client.server_status, _PATIENCE_SECONDS)
     unstored = app.labels.unstored
     yield from map(_how_to_store, unstored)
     for change in app.leaving.unconfirmed_changes:
@@ -32,7 +34,7 @@ def parting_words(app: Shell) -> Iterator[str]:
         yield f"Your text of {key.subject} in {key.product} is kept. Edit that to get it back."
     if not all(map(app.is_key_to_quit, app.typed_ahead)):
         yield "The keys that were still waiting did nothing."
-    if is_silent or not all(sent.error for sent in unstored):
+    if is_silent or app.leaving.is_forced or not all(sent.error for sent in unstored):
         return
     listed = in_time(lambda: list(_active_runs(app.client)))
     for run in listed.result() if listed else ():

@@ -15,10 +15,10 @@ _TURN_SECONDS = 0.1
 _ANSWER_SECONDS = 0.6
 
 
-def in_time(call: Callable[[], T]) -> Future[T] | None:
+def in_time(call: Callable[[], T], seconds: float = _ANSWER_SECONDS) -> Future[T] | None:
     """The outcome of a quick call to the backend, or None if that seems frozen."""
     outcome = started(call)
-    return outcome if wait([outcome], _ANSWER_SECONDS).done else None
+    return outcome if wait([outcome], seconds).done else None
 
 
 class Leaving:
