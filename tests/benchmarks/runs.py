@@ -7,9 +7,14 @@ import asyncio
 import json
 import re
 import sqlite3
+import subprocess
 import sys
 import threading
-from contextlib import closing
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
+from functools import partial
+from http.client import HTTPConnection
 from pathlib import Path
 from statistics import median
 
@@ -63,17 +68,54 @@ def agent():
     loop = asyncio.new_event_loop()
     server = loop.run_until_complete(asyncio.start_server(answer_slowly, "127.0.0.1", 0))
     threading.Thread(target=loop.run_forever, daemon=True).start()
-    url = f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}/ask"
-    with fresh_home():
-        make_product(512, agents={"slow": {"kind": "http", "url": url}})
+    keeping = f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}"
+    with plain_server() as port, fresh_home():
+        plain = f"http://127.0.0.1:{port}"
+        agents = {
+            "keeping": {"kind": "http", "url": f"{keeping}/ask"},
+            "plain": {"kind": "http", "url": f"{plain}/ask"},
+            "model": {"model": "slow", "base_url": f"{plain}/v1", "api_key_env": None},
+        }
+        make_product(512, agents=agents)
         sqlassay("cases", "import", "shop", "cases.csv")
-        seconds = median(
-            seconds_of(COMMAND, "run", "shop", "--concurrency", "32") for _ in range(3)
-        )
-        assert sqlassay("runs", "list", "shop")[0]["scores"]["good"] == 460
-    print_row(
-        "512 cases, an agent of 0.5 s, 32 at once", f"{seconds:.2f} s", "8 s", seconds / 8, 1.1
-    )
+        run = partial(seconds_of, COMMAND, "run", "shop", "--concurrency", "32", "--agent")
+        works = {
+            "512 cases, an agent of 0.5 s, 32 at once": partial(run, "keeping"),
+            "The same on `http.server`": partial(run, "plain"),
+            "The built-in agent on `http.server`": partial(run, "model"),
+            "32 bare threads on `http.server`": partial(seconds_of_bare_client, port),
+        }
+        rounds = [[work() for work in works.values()] for _ in range(5)]
+        assert {each["scores"]["good"] for each in sqlassay("runs", "list", "shop")} == {460}
+    for name, times in zip(works, zip(*rounds, strict=True), strict=True):
+        figure = f"{median(times):.2f} s ({min(times):.2f} to {max(times):.2f})"
+        print_row(name, figure, "8 s", median(times) / 8, 1.1)
+
+
+@contextmanager
+def plain_server():
+    command = [sys.executable, "-m", "tests.benchmarks.plain_server"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as server:
+        try:
+            yield int(server.stdout.readline())
+        finally:
+            server.terminate()
+
+
+def seconds_of_bare_client(port):
+    def ask(n):
+        with closing(HTTPConnection("127.0.0.1", port)) as connection:
+            try:
+                connection.request("POST", "/ask", b"number %d" % n)
+                connection.getresponse().read()
+            except ConnectionResetError:
+                # A full queue may also show as this.
+                ask(n)
+
+    started = time.perf_counter()
+    with ThreadPoolExecutor(32) as threads:
+        list(threads.map(ask, range(512)))
+    return time.perf_counter() - started
 
 
 def start():

@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Awaitable, Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from typing import TypeVar
 
@@ -16,6 +17,8 @@ from sqlassay_server.model.answer import Usage
 from sqlassay_server.model.errors import AgentMisconfigured
 
 Result = TypeVar("Result")
+# It is entered around each try, and so sees its outcome. By raising, it ends the asking.
+Watch = Callable[[], AbstractContextManager[None]]
 
 # A flaky endpoint deserves patience and a dead one does not. Other answers tell them apart.
 TRIES_WHILE_ANSWERING = 9
@@ -38,8 +41,11 @@ class Caller:
     def begin(self, on_progress: Callable[[str], None]) -> Exchange:
         return Exchange(lambda text: on_progress(self._scrubber.line(text)), self._limiter)
 
-    async def call(self, work: Callable[[], Awaitable[Result]], exchange: Exchange) -> Result:
+    async def call(
+        self, work: Callable[[], Awaitable[Result]], exchange: Exchange, watch: Watch
+    ) -> Result:
         """The result of the first try that has one. Raises the last Outage if none does."""
+        watch = watch if self._settings.stop_when_down else nullcontext
         retrying = AsyncRetrying(
             retry=retry_if_exception(_is_worth_retrying),
             stop=lambda state: state.attempt_number >= self._most_tries,
@@ -50,7 +56,7 @@ class Caller:
             reraise=True,
         )
         try:
-            result: Result = await retrying(self._try_once, work, exchange)
+            result: Result = await retrying(self._try_once, work, exchange, watch)
         except Outage as outage:
             if outage.retry:
                 self._is_answering = False
@@ -92,11 +98,14 @@ class Caller:
             return self._settings.retries + 1
         return TRIES_WHILE_ANSWERING if self._is_answering else TRIES_WHILE_SILENT
 
-    async def _try_once(self, work: Callable[[], Awaitable[Result]], exchange: Exchange) -> Result:
-        await exchange.wait_for_turn()
+    async def _try_once(
+        self, work: Callable[[], Awaitable[Result]], exchange: Exchange, watch: Watch
+    ) -> Result:
         try:
-            async with exchange.one_try(self._settings.timeout):
-                return await work()
+            with watch():
+                await exchange.wait_for_turn()
+                async with exchange.one_try(self._settings.timeout):
+                    return await work()
         except Outage as outage:
             exchange.record("error", f"Try {exchange.tries}: {outage}")
             raise

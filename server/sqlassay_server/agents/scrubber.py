@@ -16,20 +16,24 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class Scrubber:
-    """It redacts before it shortens: half of a secret would no longer be recognised."""
+    """It redacts before it shortens, since a small part of a secret would not be recognised.
 
-    def __init__(self, environment: Environment) -> None:
+    `public` is text that is stored as it is, so that what it holds need not leave a query.
+    """
+
+    def __init__(self, environment: Environment, public: str = "") -> None:
         self._environment = environment
+        self._public = public
 
     def sql(self, sql: str) -> str:
-        return valid_utf8(self._environment.redact_sql(sql))
+        return valid_utf8(self._environment.redact_sql(sql, self._public))
 
     def table(self, table: ShownTable) -> ShownTable:
         """As sparing as with SQL, since a blanked word would change the verdict here too."""
 
         def cell(quoted: re.Match[str]) -> str:
             if "\\" not in quoted[0]:
-                return self.sql(quoted[0])
+                return f'"{self.sql(quoted[0][1:-1])}"'
             return json.dumps(self.sql(json.loads(quoted[0])), ensure_ascii=False)
 
         return ShownTable(tuple(map(self.sql, table.columns)), _JSON_TEXT.sub(cell, table.rows))

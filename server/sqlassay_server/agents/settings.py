@@ -135,6 +135,8 @@ class CallSettings(Keys):
     timeout: float = Field(120, gt=0, le=86_400)
     # None adapts to whether the endpoint answers other questions.
     retries: int | None = Field(None, ge=0, le=100)
+    # False asks every case, however many have failed in a row.
+    stop_when_down: bool = True
     requests_per_minute: float | None = Field(None, gt=0)
     # Per million tokens, in the product's currency.
     input_price: float | None = Field(None, ge=0)

@@ -2,11 +2,12 @@
 
 import asyncio
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import replace
 from typing import Self
 
 from sqlassay_server.agents.agent import AgentContext
-from sqlassay_server.agents.caller import Caller
+from sqlassay_server.agents.caller import Caller, Watch
 from sqlassay_server.agents.checking import checked, expanded
 from sqlassay_server.agents.exchange import Exchange
 from sqlassay_server.agents.outage import CutOff, Outage
@@ -83,14 +84,16 @@ class Judge:
     async def prepare(self, judge_case: JudgeCase) -> JudgeRequest:
         return await asyncio.to_thread(self._prompter.request, judge_case)
 
-    async def ask(self, request: JudgeRequest, on_progress: Callable[[str], None]) -> JudgeReply:
+    async def ask(
+        self, request: JudgeRequest, on_progress: Callable[[str], None], watch: Watch = nullcontext
+    ) -> JudgeReply:
         """An outage is a reply with `unreachable` set. Raises AgentMisconfigured."""
         if not request.messages:
             return JudgeReply(error=_NOTHING_TO_SHOW)
         exchange = self._caller.begin(on_progress)
         exchange.turns += request.messages
         try:
-            reply = JudgeReply(await self._judge(request, exchange))
+            reply = JudgeReply(await self._judge(request, exchange, watch))
         except Outage as outage:
             error = self._caller.describe(outage, exchange)
             reply = JudgeReply(error=error, unreachable=not isinstance(outage, CutOff))
@@ -99,9 +102,9 @@ class Judge:
         transcript = self._scrubber.transcript(exchange.turns)
         return replace(reply, transcript=transcript, usage=self._caller.usage(exchange))
 
-    async def _judge(self, request: JudgeRequest, exchange: Exchange) -> Judgement:
+    async def _judge(self, request: JudgeRequest, exchange: Exchange, watch: Watch) -> Judgement:
         completion = await self._caller.call(
-            lambda: self._chat.complete(request.messages, exchange), exchange
+            lambda: self._chat.complete(request.messages, exchange), exchange, watch
         )
         if completion.refused:
             raise NoJudgement(f"The judge refused: {completion.text}")

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from types import MappingProxyType
 from urllib.parse import unquote
 
+from sqlassay_server.model.blanking import BLANK, Blanker
 from sqlassay_server.model.errors import MissingVariable
 
 VARIABLE = re.compile(r"\$\{([A-Za-z_][A-Za-z0-9_]*)\}")
@@ -20,8 +21,7 @@ _SECRET_IN_URI = re.compile(
     r"|\b(?:password|pwd)=([^;&\s]+)",
     re.IGNORECASE,
 )
-# Shorter values, such as a local server's key "none", are mostly ordinary words.
-_SHORTEST_SECRET = 6
+_LOGIN_IN_URI = re.compile(r"://([^/:@\s]*:[^/\s]+)@")
 # Blanking a word in SQL would change its verdict, so only what cannot be a name goes: SORT_KEY
 # may well hold a column's.
 _SHORTEST_SECRET_IN_SQL = 16
@@ -36,11 +36,13 @@ class Environment:
         # What a command agent gets without naming it. By default, everything.
         names = variables if inherited is None else inherited
         self.inherited = {name: variables[name] for name in names if name in variables}
-        self._secrets: tuple[str, ...] = ()
+        self._secrets: frozenset[str] = frozenset()
+        self._logins: frozenset[str] = frozenset()
+        self._blankers: dict[tuple[frozenset[str], frozenset[str], bool], Blanker] = {}
         for name, value in variables.items():
             if _SECRET_NAME.search(name):
                 self._remember(value)
-            self._remember(*_secrets_in(value))
+            self._remember_those_in(value)
 
     def __repr__(self) -> str:
         return "Environment(...)"
@@ -60,36 +62,56 @@ class Environment:
 
     def expand(self, text: str, *, secret: bool = False) -> str:
         lookup = self.secret if secret else self.value
-        expanded = VARIABLE.sub(lambda match: lookup(match[1]), text)
-        self._remember(*_secrets_in(expanded))
+
+        def filled(template: str) -> str:
+            return VARIABLE.sub(lambda match: lookup(match[1]), template)
+
+        expanded = filled(text)
+        self._remember_those_in(expanded)
+        # Once it is filled in, a password with a space or an `&` no longer shows where it ends.
+        self._remember(*map(filled, _written_secrets_in(text)))
+        self._logins |= {unquote(filled(login)) for login in _LOGIN_IN_URI.findall(text)}
         return expanded
 
     def redact(self, text: str) -> str:
-        return _blanked(text, (each for each in self._secrets if len(each) >= _SHORTEST_SECRET))
+        return self._blanker(self._secrets, in_part=True).blanked(text)
 
-    def redact_sql(self, sql: str) -> str:
-        long = (each for each in self._secrets if len(each) >= _SHORTEST_SECRET_IN_SQL)
-        return _blanked(sql, (each for each in long if not _LIKE_A_NAME.fullmatch(each)))
+    def redact_sql(self, sql: str, public: str = "") -> str:
+        """Spares all that a query may hold by right, as it may whatever stands in `public`."""
+        unmistakable = frozenset(
+            each
+            for each in self._secrets
+            if len(each) >= _SHORTEST_SECRET_IN_SQL
+            and not _LIKE_A_NAME.fullmatch(each)
+            and each not in public
+            and each.replace("'", "''") not in public
+        )
+        return self._blanker(unmistakable, in_part=False).blanked(sql)
+
+    def _blanker(self, secrets: frozenset[str], *, in_part: bool) -> Blanker:
+        key = secrets, self._logins, in_part
+        if key not in self._blankers:
+            self._blankers[key] = Blanker(secrets, self._logins, in_part=in_part)
+        return self._blankers[key]
 
     def _remember(self, *secrets: str) -> None:
-        # Longest first, or a secret inside another would leave the rest of that one showing.
-        self._secrets = tuple(sorted({*self._secrets, *secrets}, key=len, reverse=True))
+        self._secrets |= set(secrets)
+
+    def _remember_those_in(self, uri: str) -> None:
+        self._remember(*_secrets_in(uri))
+        self._logins |= set(map(unquote, _LOGIN_IN_URI.findall(uri)))
 
 
-def _blanked(text: str, secrets: Iterable[str]) -> str:
-    for secret in secrets:
-        text = text.replace(secret, "[secret]")
-    return text
+def _written_secrets_in(uri: str) -> Iterator[str]:
+    return (match[match.lastindex or 0] for match in _SECRET_IN_URI.finditer(uri))
 
 
 def _secrets_in(uri: str) -> Iterator[str]:
     """As written and as meant. One parameter may hold a whole URI, percent-encoded."""
-    for match in _SECRET_IN_URI.finditer(uri):
-        yield from (secret := match[match.lastindex or 0], unquote(secret))
+    for secret in _written_secrets_in(uri):
+        yield from (secret, unquote(secret))
     for nested in re.findall(r"[?&]uri=([^&]*%[^&]*)", uri):
-        yield from (
-            match[match.lastindex or 0] for match in _SECRET_IN_URI.finditer(unquote(nested))
-        )
+        yield from _written_secrets_in(unquote(nested))
 
 
 def has_written_password(uri: str) -> bool:
@@ -104,6 +126,6 @@ def without_secrets_of(uri: str, message: str) -> str:
     def blanked(match: re.Match[str]) -> str:
         start, end = (place - match.start() for place in match.span(match.lastindex or 0))
         is_secret = match[0][start:end].startswith(tuple(secrets))
-        return f"{match[0][:start]}[secret]{match[0][end:]}" if is_secret else match[0]
+        return f"{match[0][:start]}{BLANK}{match[0][end:]}" if is_secret else match[0]
 
     return _SECRET_IN_URI.sub(blanked, Environment({"URI": uri}).redact(message))

@@ -5,12 +5,13 @@ from collections import defaultdict
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 from sqlassay_server.assessment.submission import Evaluation
 from sqlassay_server.judge import Judge, JudgeCase
 from sqlassay_server.model.answer import Answer, Question, Turn
 from sqlassay_server.model.run import Activity, Judging, Result, Run
+from sqlassay_server.runs.breaker import Breaker
 from sqlassay_server.runs.conversations import Conversations
 from sqlassay_server.runs.evaluator import Evaluator
 from sqlassay_server.runs.labels import earlier_labels, labelled_answers
@@ -18,7 +19,10 @@ from sqlassay_server.runs.participants import Participants
 from sqlassay_server.runs.rebuilds import Rebuilds
 from sqlassay_server.runs.submitting import submission_of, with_query_to_grade
 from sqlassay_server.store import Store
+from sqlassay_server.store.result_store import Party
 
+# About what one question costs the event loop.
+_STAGGER_SECONDS = 0.004
 _REMEMBERED = (
     Turn("note", "The judge had been asked exactly this before, so its reply was reused."),
 )
@@ -41,7 +45,10 @@ class CaseWork:
         self.evaluator = Evaluator(participants, run.facts.concurrency)
         self._rebuilds = Rebuilds(participants)
         self._judge_places = asyncio.Semaphore(run.facts.concurrency)
-        self._agent_places = asyncio.Semaphore(run.facts.concurrency)
+        self._agent_places = asyncio.Semaphore(1)
+        self.breakers: dict[Party, Breaker] = {
+            party: Breaker(store.results.asked_in_vain(run, party)) for party in get_args(Party)
+        }
         # Set to keep the cases that are waiting for a place from taking one.
         self.is_stopping = False
         self._has_labels = store.lasting_labels.exist(run.product)
@@ -51,6 +58,16 @@ class CaseWork:
 
     def activities(self) -> list[Activity]:
         return list(self._activities.copy().values())
+
+    async def open_places(self) -> None:
+        """Lets the agent have its questions one after another, until it has as many as it may.
+
+        Questions that start together come back together, round after round, and each place then
+        stands idle until all the replies have been read.
+        """
+        for _ in range(self._run.facts.concurrency - 1):
+            await asyncio.sleep(_STAGGER_SECONDS)
+            self._agent_places.release()
 
     async def carry_out(self, result: Result) -> None:
         try:
@@ -95,7 +112,9 @@ class CaseWork:
                 if self.is_stopping:
                     raise asyncio.CancelledError
                 self._begin(result, "asking agent")
-                answer = await agent.ask(question, partial(self._note, result))
+                watch = partial(self.breakers["agent"].one_try, result)
+                public = "\n".join(result.case.expected_sql)
+                answer = await agent.ask(question, partial(self._note, result), watch, public)
             del self._activities[result.key]
         answer = with_query_to_grade(answer, result.case, self._participants.snapshot)
         # Before grading, so that no crash makes anyone pay for this answer again.
@@ -137,7 +156,8 @@ class CaseWork:
         async with self._judge_locks[request.key]:
             if remembered := self._store.judge_replies.find(self._run.product, request.key):
                 return remembered, _REMEMBERED
-            reply = await judge.ask(request, partial(self._note, result))
+            watch = partial(self.breakers["judge"].one_try, result)
+            reply = await judge.ask(request, partial(self._note, result), watch)
             judging = Judging(reply.judgement, reply.error, reply.unreachable, reply.usage)
             if not reply.unreachable:
                 self._store.judge_replies.put(self._run.product, request.key, _unpaid(judging))

@@ -4,11 +4,15 @@ import asyncio
 import logging
 import threading
 import time
+import traceback
+from collections.abc import Iterator
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
+from functools import partial
 
 from sqlassay_server.model.errors import AgentMisconfigured, AssayError, StoreUnavailable
-from sqlassay_server.model.run import Run, RunStatus
+from sqlassay_server.model.run import Result, Run, RunStatus
+from sqlassay_server.runs.breaker import Breaker, SetAside
 from sqlassay_server.runs.case_work import CaseWork
 from sqlassay_server.runs.conversations import Conversations, TurnQueue
 from sqlassay_server.runs.evaluator import LARGEST_BATCH
@@ -16,11 +20,15 @@ from sqlassay_server.runs.older_labels import recover_manners
 from sqlassay_server.runs.participants import Participants
 from sqlassay_server.runs.views import RunViews
 from sqlassay_server.store import Store
+from sqlassay_server.store.result_store import Party
 
 # Long enough for most answers under way, which are already being paid for.
 PAUSE_GRACE_SECONDS = 10.0
+# Up to this many at the end of a run may all be cases that always fail, so they are asked.
+_FEW_CASES = 10
 _POLL_SECONDS = 0.05
 _LANES_FOR_BATCHES = 4 * LARGEST_BATCH
+_NONE_ANSWERED = "No case was answered"
 
 log = logging.getLogger(__name__)
 
@@ -83,6 +91,7 @@ class RunLoop:
             for party in (self._participants.agent, self._participants.judge):
                 if party is not None:
                     await stack.enter_async_context(party)
+            stack.callback(asyncio.create_task(self._work.open_places()).cancel)
             await self._work_through_pending()
             while not self._bug and self._add_confirmations() and not self._stops:
                 await self._work_through_pending()
@@ -100,7 +109,48 @@ class RunLoop:
         return next(self._store.results.pending(self._run), None) is not None
 
     async def _work_through_pending(self) -> None:
-        pending = TurnQueue(self._store.results.pending(self._run), self._conversations)
+        breakers = self._work.breakers
+        while not self._stops:
+            for breaker in breakers.values():
+                breaker.begin_pass()
+            await self._work_through(self._pending_with_failures_last())
+            if not any(breaker.has_set_aside for breaker in breakers.values()):
+                return
+            for party, breaker in breakers.items():
+                if breaker.is_tripped and breaker.has_set_aside and not self._stops:
+                    await self._stop_if_down(party, breaker)
+
+    def _pending_with_failures_last(self) -> Iterator[Result]:
+        excused = set().union(*(breaker.excused for breaker in self._work.breakers.values()))
+        last = []
+        for result in self._store.results.pending(self._run):
+            if result.key in excused:
+                last.append(result)
+            else:
+                yield result
+        yield from last
+
+    async def _stop_if_down(self, party: Party, breaker: Breaker) -> None:
+        stored = partial(self._store.results.get, self._run)
+        probes = breaker.choose_probes()
+        await self._work_through(iter([stored(*probe) for probe in probes]))
+        failures = [_failure_of(party, stored(*probe)) for probe in probes]
+        if not breaker.is_tripped or (probes and not breaker.has_a_probe_failed):
+            return
+        was_up = any(
+            tally.answered if party == "agent" else tally.standing.judgement
+            for tally in self._store.standings.tallies(self._run)
+        )
+        cause = next(filter(None, failures), "")
+        if not cause or breaker.cases_left <= (_FEW_CASES if was_up else 0):
+            breaker.excuse_the_rest()
+        elif party == "agent" and not was_up:
+            self.stop(RunStatus.ERROR, f"{_NONE_ANSWERED}: {cause}")
+        else:
+            self.stop(RunStatus.PAUSED, f"The {party} is not answering: {cause}")
+
+    async def _work_through(self, results: Iterator[Result]) -> None:
+        pending = TurnQueue(results, self._conversations)
         self._work.evaluator.expect(self._store.standings.shared_queries(self._run))
         # With an agent, as many cases again may be graded while it answers the next.
         spare = self._run.facts.concurrency if self._participants.agent else _LANES_FOR_BATCHES
@@ -121,6 +171,9 @@ class RunLoop:
         while not self._stops and (result := pending.take()):
             try:
                 await self._work.carry_out(result)
+            except SetAside:
+                # It has waited for nothing, and the questions under way need their turn.
+                await asyncio.sleep(0)
             except Exception as error:
                 self._fail(error)
             pending.release_turns_after(result)
@@ -132,7 +185,9 @@ class RunLoop:
             self.stop(RunStatus.PAUSED, str(error), PAUSE_GRACE_SECONDS)
         else:
             # Our own fault. The case stays ungraded, and the others still get their turn.
-            log.error("Run #%d met a bug", self._run.number, exc_info=error)
+            redact = self._participants.databases.environment.redact
+            trace = redact("".join(traceback.format_exception(error)))
+            log.error("Run #%d met a bug\n%s", self._run.number, trace)
             self._bug = f"sqlassay failed ({type(error).__name__}). See the backend's log."
 
     def _past_deadline(self) -> bool:
@@ -148,5 +203,11 @@ class RunLoop:
             return RunStatus.ERROR, self._bug
         if not any(tally.answered for tally in self._store.standings.tallies(self._run)):
             answer = next(self._store.results.all(self._run)).answer
-            return RunStatus.ERROR, f"No case was answered: {answer and answer.failure}"
+            return RunStatus.ERROR, f"{_NONE_ANSWERED}: {answer and answer.failure}"
         return RunStatus.COMPLETED, ""
+
+
+def _failure_of(party: Party, result: Result) -> str | None:
+    if party == "agent":
+        return result.answer.failure if result.answer else None
+    return result.judging.error if result.judging else None

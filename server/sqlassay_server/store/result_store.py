@@ -77,6 +77,13 @@ class ResultStore(StorePart):
     def has_outages(self, run: Run) -> bool:
         return bool(self._page(run, _OUTAGE, 0, 1))
 
+    def asked_in_vain(self, run: Run, party: Party) -> list[int]:
+        """The keys of the pending results that were put to the party before, to no avail."""
+        query = """SELECT key FROM results JOIN transcripts ON result = key
+                   WHERE run = ? AND party = ? AND grade IS NULL
+                   AND (party = 'judge' OR NOT answered)"""
+        return [row[0] for row in self._database.rows(query, run.number, party)]
+
     def judged_and_labelled(self, product: str) -> list[Result]:
         """Most recently labelled first."""
         condition = """product = ? AND judgement IS NOT NULL AND label IS NOT NULL
