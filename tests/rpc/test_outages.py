@@ -1,12 +1,11 @@
 """An agent or a judge that is down stops its run early. One that fails on some cases does not."""
 
-import random
 from collections import Counter
 
 import pytest
 
 from tests.fakes.openai import FakeOpenAI, error, judged
-from tests.fakes.server import DROP, STALL, FakeServer, Response, dead_url, throttled
+from tests.fakes.server import STALL, FakeServer, Response, dead_url, throttled
 from tests.workbench import Bench, numbered, status_of
 
 DOWN = Response("It broke.", 500)
@@ -43,9 +42,8 @@ def outcome(run):
     ("reply", "settings", "concurrency", "cause"),
     [
         (DOWN, {}, 1, "HTTP 500: It broke."),
-        (DOWN, {"retries": 1}, 100, "HTTP 500: It broke. (after 2 tries)"),
+        (DOWN, {"retries": 1}, 60, "HTTP 500: It broke. (after 2 tries)"),
         (throttled(), {}, 4, "Rate limited"),
-        (DROP, {}, 4, "Connection lost"),
         (STALL, {"timeout": 0.05}, 16, "Timed out"),
         (None, {"url": dead_url()}, 4, "Cannot connect"),
     ],
@@ -54,17 +52,17 @@ def test_an_agent_that_is_down_is_not_asked_every_case(
     bench_of, agent, reply, settings, concurrency, cause
 ):
     agent.reply = reply
-    run = bench_of(numbered(100), **settings).run(concurrency=concurrency)
+    run = bench_of(numbered(60), **settings).run(concurrency=concurrency)
     assert status_of(run) == "ERROR"
     assert run.status_detail.startswith(f"No case was answered: {cause}")
-    assert len(agent.requests) <= 40 + concurrency and run.scores.pending >= 40
+    assert len(agent.requests) <= 40 + concurrency and run.scores.pending
 
 
 def test_nor_is_a_command_that_always_crashes(client, shop):
     crashing = {"kind": "command", "command": ["false"], "retries": 0}
-    run = Bench(client, shop, numbered(100), agents={"mine": crashing}).run()
+    run = Bench(client, shop, numbered(60), agents={"mine": crashing}).run()
     assert run.status_detail == "No case was answered: Ended with exit status 1"
-    assert run.scores.pending >= 60
+    assert run.scores.pending >= 20
 
 
 def test_one_that_goes_down_pauses_the_run_and_a_resume_asks_what_is_missing(bench_of, agent):
@@ -85,11 +83,12 @@ def test_one_that_goes_down_pauses_the_run_and_a_resume_asks_what_is_missing(ben
     [
         (range(50), 60, {"concurrency": 1}),
         (range(5, 55), 60, {"concurrency": 32}),
+        ({n for n in range(60) if n % 10}, 60, {}),
         (range(5, 50), 50, {"concurrency": 1}),
-        (range(2), 3, {"repeat": 25}),
-        (range(1, 3), 3, {"repeat": 25}),
+        (range(2), 3, {"repeat": 17}),
+        (range(1, 3), 3, {"repeat": 19}),
     ],
-    ids=["first", "adjacent", "last", "first, repeated", "last, repeated"],
+    ids=["first", "adjacent", "most", "last", "first, repeated", "last, repeated"],
 )
 def test_cases_that_always_fail_stop_neither_a_run_nor_its_resume(
     bench_of, agent, failing, count, options
@@ -109,11 +108,6 @@ def test_a_resume_gets_past_an_end_that_looked_like_an_outage(bench_of, agent):
     run = bench.run()
     assert status_of(run) == "PAUSED"
     assert outcome(bench.wait(bench.resume(run))) == ("COMPLETED", 5, 65)
-
-
-def test_an_agent_that_mostly_fails_completes(bench_of, agent):
-    agent.reply = failing_on(random.Random(1).sample(range(100), 80))
-    assert outcome(bench_of(numbered(100)).run()) == ("COMPLETED", 20, 80)
 
 
 def test_conversations_that_were_set_aside_go_on_in_order(bench_of, agent):

@@ -24,7 +24,7 @@ from sqlassay_server.agents.outage import (
     Unaskable,
     refuse_if_too_long,
 )
-from sqlassay_server.agents.redialling import CONNECT_SECONDS, Redialling
+from sqlassay_server.agents.redialling import Redialling
 from sqlassay_server.agents.streams import STREAM_TYPES, media_type
 from sqlassay_server.agents.templates import HEADER_VALUE
 from sqlassay_server.model.environment import Environment
@@ -32,7 +32,7 @@ from sqlassay_server.model.errors import AgentMisconfigured
 from sqlassay_server.model.installing import install_advice
 
 # The try's own deadline covers the rest, and unlike a read timeout it also ends a slow drip.
-TIMEOUT = httpx2.Timeout(None, connect=CONNECT_SECONDS)
+TIMEOUT = httpx2.Timeout(None, connect=10)
 _LOOPBACK = re.compile(r"localhost|127(\.\d+){3}|::1")
 _RANDOM = re.compile(r"[A-Za-z0-9]{20}|[0-9a-f]{8}-[0-9a-f]{4}-")
 _ADVICE = {
@@ -60,7 +60,7 @@ class Endpoint:
     def new_client(self) -> httpx2.AsyncClient:
         """It heeds the caller's variables, not those that the backend happened to start with."""
         variables = self._environment.variables
-        is_local = self.url.scheme == "http" and _LOOPBACK.fullmatch(self.url.host)
+        is_local = _LOOPBACK.fullmatch(self.url.host)
         try:
             transport = (Redialling if is_local else httpx2.AsyncHTTPTransport)(
                 verify=_trust(variables.get("SSL_CERT_FILE"), variables.get("SSL_CERT_DIR")),
