@@ -10,7 +10,8 @@ from urllib.parse import quote, quote_plus
 
 import pytest
 
-from sqlassay_server.model.environment import Environment
+from sqlassay_server.model.environment import Environment, without_secrets_of
+from tests.agents.asking import ask, context_with, http
 
 TOKEN = "Zq7\"w/K+9 é<&'\\n%41😀>?x~T3"
 ESCAPES = {
@@ -66,6 +67,11 @@ def test_a_login_in_base64_however_short_its_password(given, password):
     assert environment.redact(text) == environment.redact_sql(text) == "-- Basic [secret]"
 
 
+def test_a_databases_login_in_its_drivers_message():
+    said = f"401 for Basic {base64.b64encode(b'ana:p@ss').decode()}"
+    assert without_secrets_of("trino://ana:p%40ss@host/hive", said) == "401 for Basic [secret]"
+
+
 def test_what_a_length_limit_left_of_a_secret():
     redact = Environment({"MY_TOKEN": (token := "tk-9fQ2xLm7Rb4Zs8Wd1Yh6Nc3V")}).redact
     for size, indent in product(range(12, len(token)), range(5)):
@@ -88,6 +94,12 @@ def test_a_common_password_stays_in_a_query(password):
     encoded = base64.b64encode(password.encode()).decode()
     sql = f"SELECT '{password}', '{quote(password)}', '{encoded}'"
     assert environment.redact_sql(sql) == sql
+
+
+async def test_and_in_a_reply_that_is_only_that_query(service):
+    service.reply = sql = "SELECT 1 FROM orders LIMIT 5"
+    answer = await ask(http(service), context=context_with({"DB_PASSWORD": "orders"}))
+    assert (answer.sql, answer.prose) == (sql, "")
 
 
 def test_so_does_a_part_of_a_long_one():

@@ -62,7 +62,7 @@ def _fit_to_store(reply: Reply, scrubber: Scrubber) -> Answer:
         refuse_if_too_long(len(reply.table.rows))
     return Answer(
         sql=scrubber.sql(reply.sql),
-        reply=scrubber.text(reply.text),
+        reply=scrubber.reply(reply.text, reply.sql),
         queries=tuple(map(scrubber.sql, reply.queries)),
         table=reply.table and scrubber.table(reply.table),
         kind=reply.kind,

@@ -41,6 +41,12 @@ class Scrubber:
     def text(self, text: str, longest: int = LONGEST_TEXT) -> str:
         return shortened(valid_utf8(self._environment.redact(text)), longest)
 
+    def reply(self, text: str, sql: str) -> str:
+        """Its query stays as `sql` leaves it, or the query would be read as a claim in words."""
+        around = text.split(sql) if sql else [text]
+        blanked = self.sql(sql).join(map(self._environment.redact, around))
+        return shortened(valid_utf8(blanked), LONGEST_TEXT)
+
     def line(self, text: str) -> str:
         line = " ".join(self.text(text).split())
         return line if len(line) <= LONGEST_LINE else line[: LONGEST_LINE - 1] + "…"
