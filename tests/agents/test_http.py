@@ -14,16 +14,7 @@ from sqlassay_server.agents.web import retry_after
 from sqlassay_server.model.answer import Question, Usage
 from sqlassay_server.model.errors import AgentMisconfigured
 from tests.agents.asking import QUESTION, ask, ask_all, context_with, http, said, until
-from tests.fakes.server import (
-    DROP,
-    STALL,
-    TRUNCATE,
-    FakeServer,
-    Response,
-    dead_url,
-    in_turn,
-    throttled,
-)
+from tests.fakes.server import DROP, STALL, TRUNCATE, Response, dead_url, in_turn, throttled
 
 GOOD = {"sql": "SELECT 1"}
 
@@ -217,14 +208,3 @@ async def test_no_variable_of_a_request_and_no_key_in_a_path_is_kept(service):
     assert "${LOGIN}" in said(answer, "request") and "ss-word" not in str(answer)
     failed = await ask(http(service, url="${HOOK}", retries=0), context=context)
     assert "/hooks/…/ask" in failed.failure and key not in str(failed)
-
-
-async def test_a_server_whose_queue_is_full_gets_each_question_once(monkeypatch):
-    monkeypatch.setattr("tests.fakes.server._Server.request_queue_size", 5)
-    service, questions = FakeServer({"sql": "SELECT 1"}), [f"q{n:02}" for n in range(12)]
-    asking = asyncio.create_task(ask_all(http(service, retries=0), questions, concurrency=12))
-    # It listens already, and accepts nothing until it is entered.
-    await asyncio.sleep(0.2)
-    with service:
-        assert [answer.sql for answer in await asking] == ["SELECT 1"] * 12
-    assert sorted(request.json["question"] for request in service.requests) == questions

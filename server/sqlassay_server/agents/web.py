@@ -24,7 +24,6 @@ from sqlassay_server.agents.outage import (
     Unaskable,
     refuse_if_too_long,
 )
-from sqlassay_server.agents.redialling import Redialling
 from sqlassay_server.agents.streams import STREAM_TYPES, media_type
 from sqlassay_server.agents.templates import HEADER_VALUE
 from sqlassay_server.model.environment import Environment
@@ -60,21 +59,16 @@ class Endpoint:
     def new_client(self) -> httpx2.AsyncClient:
         """It heeds the caller's variables, not those that the backend happened to start with."""
         variables = self._environment.variables
-        is_local = _LOOPBACK.fullmatch(self.url.host)
         try:
-            transport = (Redialling if is_local else httpx2.AsyncHTTPTransport)(
-                verify=_trust(variables.get("SSL_CERT_FILE"), variables.get("SSL_CERT_DIR")),
-                proxy=_proxy_for(self.url, variables),
-                trust_env=False,
-                limits=httpx2.Limits(max_connections=None, max_keepalive_connections=32),
-            )
             return httpx2.AsyncClient(
                 headers={"Accept-Encoding": "identity", **self.headers},
                 # A session cookie would join the questions into one conversation.
                 cookies=CookieJar(DefaultCookiePolicy(allowed_domains=[])),
-                transport=transport,
+                verify=_trust(variables.get("SSL_CERT_FILE"), variables.get("SSL_CERT_DIR")),
+                proxy=_proxy_for(self.url, variables),
                 trust_env=False,
                 timeout=TIMEOUT,
+                limits=httpx2.Limits(max_connections=None, max_keepalive_connections=32),
                 event_hooks={"response": [_bound]},
             )
         except ImportError:

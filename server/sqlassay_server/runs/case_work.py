@@ -16,13 +16,12 @@ from sqlassay_server.runs.conversations import Conversations
 from sqlassay_server.runs.evaluator import Evaluator
 from sqlassay_server.runs.labels import earlier_labels, labelled_answers
 from sqlassay_server.runs.participants import Participants
+from sqlassay_server.runs.places import Places
 from sqlassay_server.runs.rebuilds import Rebuilds
 from sqlassay_server.runs.submitting import submission_of, with_query_to_grade
 from sqlassay_server.store import Store
 from sqlassay_server.store.result_store import Party
 
-# About what one question costs the event loop.
-_STAGGER_SECONDS = 0.004
 _REMEMBERED = (
     Turn("note", "The judge had been asked exactly this before, so its reply was reused."),
 )
@@ -45,7 +44,7 @@ class CaseWork:
         self.evaluator = Evaluator(participants, run.facts.concurrency)
         self._rebuilds = Rebuilds(participants)
         self._judge_places = asyncio.Semaphore(run.facts.concurrency)
-        self._agent_places = asyncio.Semaphore(1)
+        self._agent_places = Places(run.facts.concurrency)
         self.breakers: dict[Party, Breaker] = {
             party: Breaker(store.results.asked_in_vain(run, party)) for party in get_args(Party)
         }
@@ -58,16 +57,6 @@ class CaseWork:
 
     def activities(self) -> list[Activity]:
         return list(self._activities.copy().values())
-
-    async def open_places(self) -> None:
-        """Lets the agent have its questions one after another, until it has as many as it may.
-
-        Questions that start together come back together, round after round, and each place then
-        stands idle until all the replies have been read.
-        """
-        for _ in range(self._run.facts.concurrency - 1):
-            await asyncio.sleep(_STAGGER_SECONDS)
-            self._agent_places.release()
 
     async def carry_out(self, result: Result) -> None:
         try:
@@ -108,7 +97,7 @@ class CaseWork:
         assert agent is not None, "a run without an agent has every answer from the start"
         answer = Answer(failure=hindrance, tries=0)
         if not hindrance:
-            async with self._agent_places:
+            async with self._agent_places.take():
                 if self.is_stopping:
                     raise asyncio.CancelledError
                 self._begin(result, "asking agent")

@@ -91,7 +91,6 @@ class RunLoop:
             for party in (self._participants.agent, self._participants.judge):
                 if party is not None:
                     await stack.enter_async_context(party)
-            stack.callback(asyncio.create_task(self._work.open_places()).cancel)
             await self._work_through_pending()
             while not self._bug and self._add_confirmations() and not self._stops:
                 await self._work_through_pending()
