@@ -41,10 +41,10 @@ class CaseWork:
         self._store = store
         self._run = run
         self._participants = participants
-        self.evaluator = Evaluator(participants, run.facts.concurrency)
+        self._agent_places = places = Places(run.facts.concurrency)
+        self.evaluator = Evaluator(participants, run.facts.concurrency, places.has_long_queue)
         self._rebuilds = Rebuilds(participants)
         self._judge_places = asyncio.Semaphore(run.facts.concurrency)
-        self._agent_places = Places(run.facts.concurrency)
         self.breakers: dict[Party, Breaker] = {
             party: Breaker(store.results.asked_in_vain(run, party)) for party in get_args(Party)
         }

@@ -13,6 +13,8 @@ from sqlassay_server.runs.participants import QUERIES_AT_ONCE, Participants
 from sqlassay_server.workers.batches import step_of
 
 LARGEST_BATCH = 32
+# Grading answers one by one takes the time that the next questions need to get out.
+_GATHER_SECONDS = 0.25
 _MOST_KEPT_BYTES = 256 * 1024 * 1024
 
 
@@ -29,9 +31,13 @@ class _Request:
 
 
 class Evaluator:
-    """For one event loop."""
+    """For one event loop. While `has_time` holds, no question waits for a grade."""
 
-    def __init__(self, participants: Participants, concurrency: int) -> None:
+    def __init__(
+        self, participants: Participants, concurrency: int, has_time: Callable[[], bool]
+    ) -> None:
+        self._has_time = has_time
+        self._gathering: asyncio.TimerHandle | None = None
         self._participants = participants
         self._at_once = min(concurrency, QUERIES_AT_ONCE)
         self._waiting: list[_Request] = []
@@ -53,13 +59,20 @@ class Evaluator:
         self._waiting.append(
             request := _Request(database, submission, on_stage, loop.create_future())
         )
-        # Not at once, so that the requests of one turn of the loop can go together.
-        loop.call_soon(self._dispatch)
+        if not self._has_time():
+            # Not at once, so that the requests of one turn of the loop can go together.
+            loop.call_soon(self._dispatch)
+        elif self._gathering is None:
+            self._gathering = loop.call_later(_GATHER_SECONDS, self._end_gathering)
         return await request.future
 
     def abandon_waiting(self) -> None:
         for request in self._waiting:
             request.future.cancel()
+
+    def _end_gathering(self) -> None:
+        self._gathering = None
+        self._dispatch()
 
     def _dispatch(self) -> None:
         while len(self._tasks) < self._at_once and (requests := self._take()):
@@ -73,12 +86,13 @@ class Evaluator:
     def _finished(self, claimed: set[Query], task: asyncio.Task[None]) -> None:
         self._tasks.discard(task)
         self._executing -= claimed
-        if not task.cancelled():
+        if not (task.cancelled() or (self._gathering and self._has_time())):
             self._dispatch()
 
     def _take(self) -> list[_Request]:
         """Leaves those whose expected query another worker is executing."""
-        size = min(self._batch_size, -(-len(self._waiting) // (self._at_once - len(self._tasks))))
+        workers = 1 if self._has_time() else self._at_once - len(self._tasks)
+        size = min(self._batch_size, -(-len(self._waiting) // workers))
         taken: list[_Request] = []
         left: list[_Request] = []
         for request in self._waiting:

@@ -22,17 +22,28 @@ class Places:
         self._door = asyncio.Lock()
         self._gap = _WIDEST_GAP_SECONDS
         self._last_start = 0.0
+        self._takers = 0
+
+    def has_long_queue(self) -> bool:
+        """Whether so many wait for a place that the agent will not soon run out of questions."""
+        return self._takers - self._count > self._count // 2
 
     @asynccontextmanager
     async def take(self) -> AsyncIterator[None]:
-        async with self._free:
-            async with self._door:
-                if (wait := self._last_start + self._gap - time.monotonic()) > 0:
-                    await asyncio.sleep(wait)
-                started = self._last_start = time.monotonic()
-            try:
+        self._takers += 1
+        try:
+            async with self._free:
+                started = await self._start()
                 yield
-            finally:
                 # Half of what even spacing would give, so that no quick agent is held back.
                 held = time.monotonic() - started
                 self._gap = min(_WIDEST_GAP_SECONDS, held / self._count / 2)
+        finally:
+            self._takers -= 1
+
+    async def _start(self) -> float:
+        async with self._door:
+            if (wait := self._last_start + self._gap - time.monotonic()) > 0:
+                await asyncio.sleep(wait)
+            self._last_start = time.monotonic()
+            return self._last_start
