@@ -7,7 +7,6 @@ from typing import Any
 from urllib.parse import quote
 
 import httpx2
-import openai
 
 from sqlassay_server.agents import web
 from sqlassay_server.agents.documents import to_json
@@ -22,6 +21,7 @@ from sqlassay_server.model.errors import AgentMisconfigured
 
 DEFAULT_BASE_URL = "https://api.openai.com/v1"
 
+_USUAL_HEADERS = {"Accept": "application/json", "User-Agent": "sqlassay"}
 _WRONG_KEY_OR_MODEL = re.compile(
     r"model_not_found|(?:invalid|unknown|no such|not a valid)[ _]model|api[ _]key[ _]not[ _]valid"
     r"|model\b.{0,120}(?:not found|does not exist)|(?:invalid|incorrect)[ _]api[ _]key",
@@ -49,17 +49,6 @@ class Completion:
     refused: bool = False
 
 
-class _Client(openai.AsyncOpenAI):
-    @property
-    def default_headers(self) -> dict[str, str | openai.Omit]:
-        # The SDK's own include several from os.environ, which may be another client's.
-        return {
-            "Accept": "application/json",
-            "Content-Type": "application/json",
-            "User-Agent": f"sqlassay OpenAI/Python {openai.__version__}",
-        }
-
-
 class Chat:
     def __init__(
         self,
@@ -72,18 +61,12 @@ class Chat:
         headers = settings.headers if self._is_keyless else _headers(settings, environment)
         self._endpoint = web.Endpoint(base_url(settings, environment), headers, environment)
         version = {"api-version": settings.api_version} if settings.api_version else {}
-        self._client = _Client(
-            api_key="sent with each request",
-            admin_api_key="",
-            base_url=self._endpoint.url.copy_with(query=None),
-            default_query={**self._endpoint.url.params, **version},
-            http_client=self._endpoint.client,
-            timeout=web.TIMEOUT,
-            max_retries=0,
-        )
-        self._headers: dict[str, str | openai.Omit] = dict(headers)
-        if "authorization" not in map(str.lower, headers):
-            self._headers["Authorization"] = openai.omit
+        base = self._endpoint.url
+        path = f"{base.raw_path.decode().partition('?')[0].rstrip('/')}/chat/completions"
+        url = base.copy_with(path=path)
+        self._url = url.copy_merge_params(version) if version else url
+        self._headers = httpx2.Headers(_USUAL_HEADERS)
+        self._headers.update(headers)
         options = {
             "temperature": settings.temperature,
             "max_tokens": settings.max_tokens,
@@ -99,7 +82,8 @@ class Chat:
 
         `headers` are those of the settings, as one question filled them in.
         """
-        options, sent = self._options, {**self._headers, **(headers or {})}
+        options, sent = self._options, self._headers.copy()
+        sent.update(headers)
         while not (response := await self._post(messages, options, sent)).is_success:
             if response.status_code == 400 and _FILTERED.search(response.text):
                 exchange.record("assistant", web.error_text(response))
@@ -119,22 +103,16 @@ class Chat:
         await self._endpoint.close()
 
     async def _post(
-        self, messages: Sequence[Turn], options: Options, headers: Mapping[str, str | openai.Omit]
+        self, messages: Sequence[Turn], options: Options, headers: httpx2.Headers
     ) -> httpx2.Response:
-        sent: Any = [{"role": turn.role, "content": valid_utf8(turn.content)} for turn in messages]
+        sent = [{"role": turn.role, "content": valid_utf8(turn.content)} for turn in messages]
+        body = {"model": self._model, "messages": sent, **options}
         try:
-            # Raw, because the SDK's parser takes a web page or an error object for a completion.
-            raw = await self._client.chat.completions.with_raw_response.create(
-                model=self._model, messages=sent, extra_body=options, extra_headers=headers
-            )
-        except openai.APIStatusError as error:
-            return error.response
-        except openai.APIConnectionError as error:
-            cause = error.__cause__ or error
-            if isinstance(cause, Outage):
-                raise cause from None
-            raise web.connection_failure(cause, self._endpoint.url) from None
-        return raw.http_response
+            # OpenAI's SDK would add half a second to a backend's first run, and its parser takes
+            # a web page or an error object for a completion.
+            return await self._endpoint.client.post(self._url, json=body, headers=headers)
+        except httpx2.RequestError as error:
+            raise web.connection_failure(error, self._endpoint.url) from None
 
 
 def base_url(settings: ChatSettings, environment: Environment) -> str:

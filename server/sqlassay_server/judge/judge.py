@@ -40,7 +40,7 @@ def open_judge(settings: Settings, context: AgentContext) -> "Judge":
 
 class Judge:
     def __init__(self, settings: JudgeSettings, context: AgentContext) -> None:
-        # Imported here so that a product without a judge never loads the SDK.
+        # Imported here so that a product without a judge never loads the HTTP client.
         from sqlassay_server.agents.chat import Chat
         from sqlassay_server.judge.prompt import JudgePrompter
 

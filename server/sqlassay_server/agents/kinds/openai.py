@@ -37,7 +37,7 @@ class OpenAISettings(ChatSettings):
 
 class OpenAIAgent(Agent):
     def __init__(self, settings: OpenAISettings, context: AgentContext) -> None:
-        # Imported here so that checking a product's settings never loads the SDK.
+        # Imported here so that checking a product's settings never loads the HTTP client.
         from sqlassay_server.agents.chat import Chat
         from sqlassay_server.agents.prompt import Prompter
 
