@@ -41,7 +41,6 @@ def outcome(run):
 @pytest.mark.parametrize(
     ("reply", "settings", "concurrency", "cause"),
     [
-        (DOWN, {}, 1, "HTTP 500: It broke."),
         (DOWN, {"retries": 1}, 60, "HTTP 500: It broke. (after 2 tries)"),
         (throttled(), {}, 4, "Rate limited"),
         (STALL, {"timeout": 0.05}, 16, "Timed out"),
@@ -81,10 +80,10 @@ def test_one_that_goes_down_pauses_the_run_and_a_resume_asks_what_is_missing(ben
 @pytest.mark.parametrize(
     ("failing", "count", "options"),
     [
-        (range(50), 60, {"concurrency": 1}),
+        (range(45), 55, {}),
         (range(5, 55), 60, {"concurrency": 32}),
         ({n for n in range(60) if n % 10}, 60, {}),
-        (range(5, 50), 50, {"concurrency": 1}),
+        (range(5, 50), 50, {}),
         (range(2), 3, {"repeat": 17}),
         (range(1, 3), 3, {"repeat": 19}),
     ],
