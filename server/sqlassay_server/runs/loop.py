@@ -151,8 +151,8 @@ class RunLoop:
     async def _work_through(self, results: Iterator[Result]) -> None:
         pending = TurnQueue(results, self._conversations)
         self._work.evaluator.expect(self._store.standings.shared_queries(self._run))
-        # With an agent, as many cases again may be graded while it answers the next.
-        spare = self._run.facts.concurrency if self._participants.agent else _LANES_FOR_BATCHES
+        # With an agent, one round may wait for its grades while the next queues for a place.
+        spare = 2 * self._run.facts.concurrency if self._participants.agent else _LANES_FOR_BATCHES
         width = self._run.facts.concurrency + spare
         lanes = [asyncio.create_task(self._lane(pending)) for _ in range(width)]
         finished = asyncio.gather(*lanes, return_exceptions=True)

@@ -5,8 +5,8 @@ import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-# About what one question costs the event loop.
-_WIDEST_GAP_SECONDS = 0.004
+# A little more than one question costs the event loop.
+_WIDEST_GAP_SECONDS = 0.006
 
 
 class Places:

@@ -13,6 +13,7 @@ class Reserve:
     def __init__(self, store: Path) -> None:
         self._path = store.with_name("reserve")
         self._log = store.with_name(f"{store.name}-wal")
+        self._kept_bytes = 0
 
     def exists(self) -> bool:
         return self._path.exists()
@@ -28,8 +29,10 @@ class Reserve:
         It is larger than the write-ahead log, since the store's file may have to grow by that much
         before the log takes another write.
         """
-        lacking = min((_size(self._log) // _STEP + 2) * _STEP, _MOST) - _size(self._path)
-        if lacking <= 0:
+        wanted = min((_size(self._log) // _STEP + 2) * _STEP, _MOST)
+        if wanted > self._kept_bytes:
+            self._kept_bytes = _size(self._path)
+        if (lacking := wanted - self._kept_bytes) <= 0:
             return
         with suppress(OSError):
             self._path.touch(mode=0o600)
@@ -38,6 +41,7 @@ class Reserve:
                 file.write(os.urandom(min(lacking, self._free_bytes())))
 
     def spend(self) -> None:
+        self._kept_bytes = 0
         with suppress(OSError):
             self._path.unlink()
 
