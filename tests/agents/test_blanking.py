@@ -96,6 +96,21 @@ def test_a_common_password_stays_in_a_query(password):
     assert environment.redact_sql(sql) == sql
 
 
+@pytest.mark.parametrize("password", ["north america east", "%in stock%"])
+def test_also_one_that_only_its_escapes_make_long_or_odd(password):
+    environment = Environment({"URL": f"postgresql://ana:{quote(password)}@host/shop"})
+    sql = f"SELECT 1 WHERE region LIKE '{password}'"
+    assert environment.redact_sql(sql) == sql
+
+
+@pytest.mark.parametrize("written", [str, quote, quote_plus])
+def test_and_one_that_the_expected_query_holds_in_any_spelling(written):
+    value = "north-east & islands"
+    environment = Environment({"URL": f"postgresql://ana:{quote(value)}@host/shop"})
+    sql = f"SELECT 1 WHERE region = '{written(value)}'"
+    assert environment.redact_sql(sql, public=sql) == sql != environment.redact_sql(sql)
+
+
 async def test_and_in_a_reply_that_is_only_that_query(service):
     service.reply = sql = "SELECT 1 FROM orders LIMIT 5"
     answer = await ask(http(service), context=context_with({"DB_PASSWORD": "orders"}))

@@ -29,9 +29,7 @@ class Blanker:
     """`logins` are `user:password` pairs, which are sought only in base64."""
 
     def __init__(self, secrets: Iterable[str], logins: Iterable[str], *, in_part: bool) -> None:
-        # A secret that itself looks escaped loses that with the text's own escapes.
-        plain = {form for secret in secrets for form in readings(secret)}
-        plain = {form for form in plain if len(form) >= SHORTEST_SECRET}
+        plain = {secret for secret in secrets if len(secret) >= SHORTEST_SECRET}
         self._base64 = {form for each in (*plain, *logins) for form in _in_base64(each)}
         self._whole = plain | self._base64
         self._shortest = SHORTEST_SECRET if in_part else min(map(len, self._whole), default=0)

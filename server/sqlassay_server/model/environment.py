@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
 from types import MappingProxyType
 from urllib.parse import unquote
 
 from sqlassay_server.model.blanking import BLANK, Blanker
 from sqlassay_server.model.errors import MissingVariable
+from sqlassay_server.model.escapes import readings
 
 VARIABLE = re.compile(r"\$\{([A-Za-z_][A-Za-z0-9_]*)\}")
 _SECRET_NAME = re.compile(r"KEY|TOKEN|SECRET|PASSW|CREDENTIAL", re.IGNORECASE)
@@ -83,8 +85,8 @@ class Environment:
             for each in self._secrets
             if len(each) >= _SHORTEST_SECRET_IN_SQL
             and not _LIKE_A_NAME.fullmatch(each)
-            and each not in public
             and each.replace("'", "''") not in public
+            and not any(each in reading for reading in _readings_of(public))
         )
         return self._blanker(unmistakable, in_part=False).blanked(sql)
 
@@ -95,11 +97,19 @@ class Environment:
         return self._blankers[key]
 
     def _remember(self, *secrets: str) -> None:
-        self._secrets |= set(secrets)
+        # A secret that itself looks escaped loses that with a text's own escapes. Each reading
+        # is a secret of its own, since a query may hold one of them by right.
+        self._secrets |= {form for secret in secrets for form in readings(secret)}
 
     def _remember_those_in(self, uri: str) -> None:
         self._remember(*_secrets_in(uri))
         self._logins |= set(map(unquote, _LOGIN_IN_URI.findall(uri)))
+
+
+@lru_cache(maxsize=1)
+def _readings_of(public: str) -> tuple[str, ...]:
+    """Remembered, since every cell of a shown table asks for the same."""
+    return tuple(readings(public))
 
 
 def _written_secrets_in(uri: str) -> Iterator[str]:
