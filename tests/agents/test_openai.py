@@ -80,6 +80,20 @@ async def test_azure_takes_a_deployment_a_version_and_its_own_header(model, suff
     assert (request.headers["api-key"], request.headers["Authorization"]) == (KEY, None)
 
 
+@pytest.mark.parametrize(
+    ("suffix", "version", "path"),
+    [
+        ("/a%2Fb/v1/", {}, "/a%2Fb/v1"),
+        ("/", {"api_version": "2024-10-21"}, f"/openai/deployments/{MODEL}"),
+    ],
+)
+async def test_a_base_url_keeps_its_escapes_and_its_query(model, service, suffix, version, path):
+    service.reply = completion("SELECT 1")
+    await ask(model.settings(base_url=f"{service.url}{suffix}?team=a%2Fb", **version))
+    (request,) = service.requests
+    assert (request.path, request.query["team"]) == (f"{path}/chat/completions", "a/b")
+
+
 async def test_options_that_the_model_refuses_are_given_up_once(model):
     def reasoning_model(request):
         if "max_tokens" in request.json:

@@ -117,9 +117,10 @@ class Chat:
 
 def base_url(settings: ChatSettings, environment: Environment) -> str:
     url = settings.base_url or environment.variables.get("OPENAI_BASE_URL") or DEFAULT_BASE_URL
-    if settings.api_version and not re.search(r"/openai/\w", url):
-        resource = url.rstrip("/").removesuffix("/openai")
-        return f"{resource}/openai/deployments/{quote(settings.model, safe='')}"
+    address, mark, query = url.partition("?")
+    if settings.api_version and not re.search(r"/openai/\w", address):
+        resource = address.rstrip("/").removesuffix("/openai")
+        return f"{resource}/openai/deployments/{quote(settings.model, safe='')}{mark}{query}"
     return url
 
 
