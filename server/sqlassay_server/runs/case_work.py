@@ -97,6 +97,8 @@ class CaseWork:
         assert agent is not None, "a run without an agent has every answer from the start"
         answer = Answer(failure=hindrance, tries=0)
         if not hindrance:
+            # Before the queue too, where thousands would each wait for their turn to be set aside.
+            self.breakers["agent"].admit(result)
             async with self._agent_places.take():
                 if self.is_stopping:
                     raise asyncio.CancelledError
