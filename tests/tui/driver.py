@@ -105,10 +105,15 @@ class Driver:
 
 def held_back(monkeypatch, stub, name):
     """The call is only sent once the returned event is set."""
-    released, call = threading.Event(), getattr(stub, name)
-    monkeypatch.setattr(
-        stub, name, lambda request: released.wait(_PATIENCE_SECONDS) and call(request)
-    )
+    released = threading.Event()
+    # Labels that are given in quick succession may go together.
+    for each in [name, "BatchLabelResults"] if name == "LabelResult" else [name]:
+        call = getattr(stub, each)
+        monkeypatch.setattr(
+            stub,
+            each,
+            lambda request, call=call: released.wait(_PATIENCE_SECONDS) and call(request),
+        )
     return released
 
 
