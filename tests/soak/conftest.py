@@ -1,5 +1,14 @@
 import pytest
 
+from tests.soak.postgres import own_postgres
+
+
+# For every step, so that it starts before the databases on it and outlasts them.
+@pytest.fixture(scope="session", autouse=True)
+def postgres_url():
+    with own_postgres() as server:
+        yield server.url
+
 
 def pytest_collection_modifyitems(items):
     for item in items:

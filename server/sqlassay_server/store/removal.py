@@ -21,6 +21,7 @@ Step = Callable[[sqlite3.Connection, int], bool]
 
 # Each is tried when the disk has no room for the one before.
 _STEP_SIZES = (1000, 64, 8, 1)
+_REST_SECONDS = 0.001
 # A run's snapshot goes last, and so marks one whose rows are still there.
 _GONE = "SELECT run FROM snapshots WHERE run NOT IN (SELECT number FROM runs)"
 _LEFT_OVERS = (
@@ -76,7 +77,8 @@ class Removal(StorePart):
         for size in _STEP_SIZES:
             try:
                 while self._take(step, size):
-                    pass
+                    # Or this thread would take the lock again before a waiting label could.
+                    time.sleep(_REST_SECONDS)
                 return
             except StoreUnwritable:
                 if size == _STEP_SIZES[-1]:
