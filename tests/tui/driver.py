@@ -123,7 +123,12 @@ async def driving(client, product=None, *, run=None, size=(100, 29)):
     # On a loaded machine a message could come and go between two looks.
     notify = app.notify
     app.notify = lambda message, **options: notify(message, **options | {"timeout": 3600})
+    # What a timer or a thread's callback raises does not reach the app, and is only logged.
+    unhandled = []
+    asyncio.get_running_loop().set_exception_handler(lambda _, report: unhandled.append(report))
     async with app.run_test(size=size, notifications=True) as pilot:
         driver = Driver(pilot)
         await driver.until(lambda: len(app.screen_stack) > 1)
         yield driver
+    for report in unhandled:
+        raise AssertionError(report["message"]) from report.get("exception")

@@ -1,4 +1,6 @@
+import asyncio
 import io
+import threading
 from collections import Counter
 from datetime import date
 from decimal import Decimal
@@ -6,11 +8,13 @@ from pathlib import Path
 
 import pyarrow as pa
 import pytest
+from textual.message_pump import active_app
 
 import sqlassay_tui
 from sqlassay.v1.common_pb2 import TablePage
 from sqlassay_tui.actions import ACTIONS, Keymap
 from sqlassay_tui.preferences import Preferences
+from sqlassay_tui.state.background import to_loop
 from sqlassay_tui.text.cells import cell_text, decode, from_difference, off_by
 from sqlassay_tui.text.lines import fit
 from sqlassay_tui.text.sql import mark_changed_words, sql_text
@@ -106,3 +110,10 @@ async def test_without_colour_the_cursor_is_still_seen(shop, monkeypatch):
     colours = [colour for style in styles for colour in (style.color, style.bgcolor) if colour]
     assert all(colour.is_default for colour in colours)
     assert any(segment.style.reverse for segment in lines[3])
+
+
+async def test_what_a_thread_hands_back_still_finds_the_app():
+    found = asyncio.Queue()
+    active_app.set("the app")
+    threading.Thread(target=to_loop(lambda: found.put_nowait(active_app.get(None)))).start()
+    assert await found.get() == "the app"

@@ -1,8 +1,10 @@
+from contextvars import Context
+
 import pytest
 
 from sqlassay.v1 import runs_pb2
 from sqlassay_tui.parting import parting_words
-from tests.tui.driver import driving
+from tests.tui.driver import driving, held_back
 from tests.tui.shop import CASES, Shop, csv_text
 
 
@@ -27,6 +29,37 @@ async def test_a_live_run_is_reviewed_while_results_arrive(asked_shop, service):
         await ui.sees("5/5", "needs review")
         await ui.labels_settle()
     assert asked_shop.labels(run) == {"revenue": "-"}
+
+
+async def test_a_result_that_loads_ahead_of_its_scores_gets_its_time(
+    asked_shop, service, monkeypatch
+):
+    run, client = asked_shop.start(concurrency=1), asked_shop.client
+    unscored = asked_shop.reread(run)
+    service.allow(1)
+    next(update for update in client.watch_run(run) if update.run.scores.good)
+    monkeypatch.setattr(client.runs, "GetRun", lambda _: unscored)
+    watch_begins = held_back(monkeypatch, client.runs, "WatchRun")
+    async with driving(client, run=run) as ui:
+        await ui.sees("0/5", "+ good")
+        watch_begins.set()
+        await ui.sees("1/5")
+        assert "TIME" in ui.screen()
+    service.allow()
+
+
+async def test_a_product_that_was_left_is_not_redrawn(asked_shop, service, make_shop):
+    run, other = asked_shop.start(concurrency=1), make_shop()
+    async with driving(asked_shop.client, run=run) as ui:
+        await ui.sees("0/5")
+        workbench, feed = ui.app.screen, ui.page.feed
+        await ui.command("switch product")
+        await ui.type(other.name, "enter")
+        await ui.until(lambda: not workbench.is_attached)
+        # Outside the app's context, a screen that is gone fails as soon as it is redrawn.
+        Context().run(feed.announce)
+        await ui.sees(f"sqlassay {other.name}")
+    service.allow()
 
 
 @pytest.mark.parametrize(

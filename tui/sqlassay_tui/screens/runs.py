@@ -35,13 +35,14 @@ class RunsPage(Page):
         super().__init__(workspace)
         self.loaded = workspace.runs_loaded
         self._standard = Run()
+        self._has_gates = False
         columns: list[Column[Run]] = [
             Column("RUN", _number, width=8),
             Column("STARTED", lambda run: times.moment(run.create_time), width=16),
             Column("STATUS", runs.status_text, width=14),
             Column("AGENT", _agent_and_note, share=1),
             Column("ACCURACY", _accuracy, width=11, right=True),
-            Column("GATE", runs.gate_mark, width=11, needs=90, when=self._has_gates),
+            Column("GATE", runs.gate_mark, width=11, needs=90, when=lambda: self._has_gates),
             _share_column("BY GRADE", "execution_accuracy", needs=115),
             _share_column("SQL RAN", "execution_success", needs=130),
             Column("CASES", lambda run: f"{run.scores.case_count:,}", 7, right=True, needs=115),
@@ -74,6 +75,7 @@ class RunsPage(Page):
         self._standard = next(
             (run for run in every if not run.partial), every[0] if every else Run()
         )
+        self._has_gates = any(run.HasField("gate") for run in every)
         advice = f"No runs yet. Press {self.shell.keymap.key('start_run')} to start one."
         self._list.when_empty = advice if self.workspace.runs_loaded.is_set() else "Loading…"
         differing = any(not runs.comparable(run, self._standard) for run in every)
@@ -92,9 +94,6 @@ class RunsPage(Page):
 
     def do_prune_runs(self) -> None:
         deleting_runs.prune(self.shell, self.workspace)
-
-    def _has_gates(self) -> bool:
-        return any(run.HasField("gate") for run in self.workspace.runs)
 
     def _set(self, run: Run) -> Text:
         differs = not runs.comparable(run, self._standard)

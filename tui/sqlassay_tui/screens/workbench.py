@@ -85,6 +85,8 @@ class Workbench(View):
     def on_unmount(self) -> None:
         for source in (self.workspace, self.workspace.connection, self.shell.labels):
             source.unsubscribe(self._update)
+        if self._feed:
+            self._feed.unsubscribe(self._feed_changed)
 
     def on_descendant_focus(self) -> None:
         self._key_bar.refresh()
@@ -277,7 +279,7 @@ class Workbench(View):
         self._top_bar.refresh()
         self._key_bar.refresh()
         if self.shell.labels.failed:
-            # A dialog can only be made in the app's own context, which a thread's callback lacks.
+            # A screen that is closing gets no more turns, and so asks nothing.
             self.call_later(self._ask_about_conflicts)
 
     @property

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import suppress
+from contextvars import copy_context
 from typing import Any, Protocol, TypeVar
 
 from sqlassay.client import SqlassayError
@@ -70,11 +71,13 @@ class Load(asyncio.Event):
 def to_loop(callback: Callable[..., object]) -> Callable[..., None]:
     """A function that any thread can call to have `callback` run on the current event loop."""
     loop = asyncio.get_running_loop()
+    # Textual keeps the app in the context, and another thread's has none.
+    context = copy_context()
 
     def post(*arguments: object) -> None:
         # The loop is closed once the user has left.
         with suppress(RuntimeError):
-            loop.call_soon_threadsafe(callback, *arguments)
+            loop.call_soon_threadsafe(callback, *arguments, context=context)
 
     return post
 

@@ -25,7 +25,7 @@ class Column(Generic[Row]):
     right: bool = False
     # It is left out of a pane that is narrower than this.
     needs: int = 0
-    # It is left out while this does not hold.
+    # It is left out while this does not hold. It is asked for every line, so keep it cheap.
     when: Callable[[], object] = lambda: True
     # It takes its whole width, since the rows that are sampled may miss its longest cell.
     fixed: bool = False
@@ -48,7 +48,7 @@ class RowList(CursorPane, Generic[Row]):
         self.shows_cursor = True
         self._columns = columns
         self._key = key
-        self._layout_for: tuple[int, list[tuple[Column[Row], int]]] | None = None
+        self._layout_for: tuple[object, list[tuple[Column[Row], int]]] | None = None
 
     @property
     def current(self) -> Row | None:
@@ -101,8 +101,10 @@ class RowList(CursorPane, Generic[Row]):
         return Text.assemble(pointer, Text(_GAP).join(cells))
 
     def _widths(self) -> list[tuple[Column[Row], int]]:
-        if self._layout_for is None or self._layout_for[0] != self.outer_size.width:
-            self._layout_for = self.outer_size.width, self._lay_out()
+        # A column's condition can change while the rows stay the same.
+        situation = self.outer_size.width, [bool(column.when()) for column in self._columns]
+        if self._layout_for is None or self._layout_for[0] != situation:
+            self._layout_for = situation, self._lay_out()
         return self._layout_for[1]
 
     def _lay_out(self) -> list[tuple[Column[Row], int]]:
