@@ -54,6 +54,10 @@ SERVICES = [
 ]
 _OPTIONS = [
     ("grpc.max_receive_message_length", LARGEST_FILE + 8 * 1024 * 1024),
+    # Left to itself, gRPC widens every stream's window, and so buffers the uploads that wait for
+    # room. This one still carries about 40 MB a second over a round trip of 50 ms.
+    ("grpc.http2.bdp_probe", 0),
+    ("grpc.http2.lookahead_bytes", 2 * 1024 * 1024),
     # Or a second server would share the port without a word.
     ("grpc.so_reuseport", 0),
     # Both ends ping, so that a watch whose peer has vanished ends.
