@@ -19,6 +19,13 @@ async def test_a_command_may_log_around_a_whole_answer():
     assert (answer.sql, answer.queries) == ("", ("SELECT 1",))
 
 
+async def test_reasoning_is_in_the_transcript_and_is_no_reply(service):
+    service.reply = {"sql": "SELECT 1", "reply": "<think>Maybe 7.</think>\nIt is 1."}
+    answer = await ask(http(service))
+    assert answer.reply == "It is 1."
+    assert "Maybe 7." in answer.transcript[-1].content
+
+
 async def test_no_part_keeps_a_secret(service):
     secret = 's3cr3t"s3cr3t-s3cr3t-s3cr3t'
     rows = [[f"is {secret}"], ["\ud800"], ["sort_order"]]

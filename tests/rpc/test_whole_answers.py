@@ -7,6 +7,7 @@ import pytest
 
 from sqlassay.v1 import runs_pb2
 from sqlassay.v1.common_pb2 import File
+from sqlassay.v1.results_pb2 import CheckSqlRequest
 from tests.fakes.openai import KEY, FakeOpenAI, judged, prompt_in
 from tests.workbench import Bench
 
@@ -159,6 +160,26 @@ def test_a_follow_up_may_be_answered_with_a_figure_of_an_earlier_reply(bench):
         "acme": {"reply": "The total for acme is 40."},
     }
     assert verdicts(bench, run_of(bench, answers))["GOOD"] == ["acme"]
+
+
+def test_a_figure_that_was_only_considered_is_no_answer_and_no_claim(bench):
+    answers = {
+        "stated": {"reply": "<think>The total is 60.</think>"},
+        "misquoted": {"sql": TOTAL, "reply": "<think>The total is 600.</think>The total is 60."},
+    }
+    results = bench.results(run_of(bench, answers))
+    assert results["stated"]["verdict"] == "BAD"
+    assert (results["misquoted"]["verdict"], results["misquoted"]["doubts"]) == ("GOOD", [])
+
+
+def test_nor_is_it_in_a_single_check(client, shop):
+    request = CheckSqlRequest(
+        database_uri=shop,
+        expected_sql=[TOTAL],
+        generated_sql=TOTAL,
+        reply="<think>The total is 600.</think>The total is 60.",
+    )
+    assert not client.results.CheckSql(request).doubts
 
 
 @pytest.mark.parametrize("file_format", ["json", "csv"])

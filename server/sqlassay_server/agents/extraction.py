@@ -123,7 +123,9 @@ def shows_query(text: str) -> bool:
 
 
 def without_reasoning(reply: str) -> str:
-    return "\n".join(_outside_reasoning(reply))
+    """What a model said. A figure that it only considered is no claim, and no answer."""
+    said = "\n".join(_outside_reasoning(reply))
+    return reply if said == reply else said.strip()
 
 
 def _is_only_sql(text: str) -> bool:

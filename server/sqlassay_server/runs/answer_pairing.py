@@ -112,9 +112,9 @@ def pair_answers(
 
 def _as_read(given: Answer) -> Answer:
     """Files keep what a model wrote. Where that is more than SQL, it is also the reply."""
+    given = replace(given, reply=without_reasoning(given.reply))
     if not given.sql or (sql := declared_sql(given.sql)) == given.sql:
         return given
-    # A figure that it only considered is no claim, and no answer.
     said = shortened(without_reasoning(given.sql).strip(), LONGEST_TEXT)
     return replace(given, sql=sql, reply=given.reply or said)
 
