@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from ruamel.yaml import YAML
 
-from sqlassay_server.agents.extraction import declared_sql, extract_sql
+from sqlassay_server.agents.extraction import as_told, declared_sql, extract_sql
 
 REPLIES = YAML(typ="safe").load(Path(__file__).with_name("replies.yaml"))
 PIECES = ["SELECT ", "a", " FROM t", "```", "sql", "\n", "'", ";", "--", "/*", "It is.", ": "]
@@ -74,3 +74,42 @@ def test_the_sql_is_always_the_agents_own_text(reply):
 def test_a_model_that_repeats_itself_does_not_hang_the_reader(piece):
     assert extract_sql("Well" + piece * 100_000) == ""
     assert extract_sql("SELECT 1 " + piece * 100_000).startswith("SELECT 1")
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "For messages with a <think> tag, the total is 60.",
+        "For messages with a `<think>` tag, the total is 60.",
+        "The total is 60 for messages with a </think> tag.",
+        "I can't share what stands before `</think>`.",
+        "Between <think> and </think> there are 60 words.",
+        "The latest is `<think>Hm.</think>` and has 60 votes.",
+        "| tag | n |\n|---|---|\n| <thought> | 60 |\n| </thought> | 59 |",
+        "- <think>: 60\n- </think>: 59",
+        "For the [Think](brands/7) brand, the total is 60.",
+        "So:\n```sql\nSELECT a LIKE '%<think>%', b = '</think>'\n```\nIt is 60.",
+    ],
+)
+@pytest.mark.parametrize("reasoning", ["", "<think>Maybe 7.</think>", "Maybe 7.\n</think>\n\n"])
+def test_a_reply_may_tell_of_a_tag(reasoning, reply):
+    assert as_told(reasoning + reply) == reply
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "<think>Maybe 7.</think>{}",
+        "<think>...or 7? No `</think>` yet, so 8.</think>{}",
+        "[THINK]Maybe 7.[/THINK]{}",
+        "Maybe 7 </think>\n{}",
+        "Maybe 7 </think> {}",
+        "Maybe 7, by `n`</think>{}",
+        "<|channel|>analysis<|message|>Maybe 7.<|end|><|channel|>final<|message|>{}",
+        "{} <reasoning>Not 7.</reasoning>",
+        "{}\n<think>Or is it 7",
+    ],
+)
+@pytest.mark.parametrize("told", ["It is 60.", "'Acme' has 60.", "`Acme` has 60."])
+def test_only_the_reasoning_leaves_a_reply(reply, told):
+    assert as_told(reply.format(told)) == told

@@ -32,6 +32,16 @@ _REASONING = re.compile(
       | (?P<end>{_END}|<\|channel\|>final<\|message\|>) | {_QUOTATION}""",
     re.IGNORECASE | re.DOTALL | re.VERBOSE,
 )
+_OPENS, _CLOSES = rf"(?:<(?:{_TAGS})>|(?-i:\[THINK\]))", rf"(?:</(?:{_TAGS})>|(?-i:\[/THINK\]))"
+# A tag within a sentence, a table's row or a span of code is something that the reply tells of.
+_MENTION = rf"""(?:(?<=[\w,|]\ )|(?<=[('%`])(?<!```)){_OPENS}(?:[^\n<]{{0,300}}{_CLOSES})?
+    | {_OPENS}(?=[,:;)]|\.(?!\.)) | {_CLOSES}(?=[,.:;)%])
+    | (?<=[\w,|]\ ){_CLOSES}(?=\ (?-i:[a-z|(])|\Z) | (?<=`){_CLOSES}(?=`(?![\w`]))"""
+_REASONING_AMONG_WORDS = re.compile(
+    rf"""{_MENTION} | (?P<whole>{_OPENS}.*?(?:{_CLOSES}|\Z))
+      | (?P<end>{_CLOSES}|<\|channel\|>final<\|message\|>) | {_QUOTATION}""",
+    re.IGNORECASE | re.DOTALL | re.VERBOSE,
+)
 _FENCE = re.compile(
     _QUOTATION
     + r"""|(?P<mark>`{3,}+|~{3,}+)[\ \t]*+
@@ -123,8 +133,14 @@ def shows_query(text: str) -> bool:
 
 
 def without_reasoning(reply: str) -> str:
-    """What a model said. A figure that it only considered is no claim, and no answer."""
-    said = "\n".join(_outside_reasoning(reply))
+    return "\n".join(_outside_reasoning(reply))
+
+
+def as_told(reply: str) -> str:
+    """What a model told the user. A figure that it only considered is no claim, and no answer."""
+    if not _TAG.search(reply):
+        return reply
+    said = "\n".join(_outside_reasoning(reply, _REASONING_AMONG_WORDS))
     return reply if said == reply else said.strip()
 
 
@@ -143,11 +159,11 @@ def _has_reasoning(sql: str) -> bool:
     return any(found.lastgroup for found in _REASONING.finditer(code))
 
 
-def _outside_reasoning(reply: str) -> list[str]:
+def _outside_reasoning(reply: str, reasoning: re.Pattern[str] = _REASONING) -> list[str]:
     if is_statement(reply) and not _has_reasoning(reply):
         return [reply]
     passages, start = list[str](), 0
-    for found in _REASONING.finditer(reply):
+    for found in reasoning.finditer(reply):
         if found["whole"]:
             passages.append(reply[start : found.start()])
         # Some servers put the opening tag in the prompt, so that only the closing one comes back.

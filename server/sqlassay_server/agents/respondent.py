@@ -8,7 +8,7 @@ from typing import Self
 
 from sqlassay_server.agents.agent import Agent, Reply
 from sqlassay_server.agents.caller import Caller, Watch
-from sqlassay_server.agents.extraction import without_reasoning
+from sqlassay_server.agents.extraction import as_told
 from sqlassay_server.agents.outage import CutOff, Outage, refuse_if_too_long
 from sqlassay_server.agents.scrubber import Scrubber
 from sqlassay_server.agents.settings import CallSettings
@@ -63,7 +63,7 @@ def _fit_to_store(reply: Reply, scrubber: Scrubber) -> Answer:
         refuse_if_too_long(len(reply.table.rows))
     return Answer(
         sql=scrubber.sql(reply.sql),
-        reply=scrubber.reply(without_reasoning(reply.text), reply.sql),
+        reply=scrubber.reply(as_told(reply.text), reply.sql),
         queries=tuple(map(scrubber.sql, reply.queries)),
         table=reply.table and scrubber.table(reply.table),
         kind=reply.kind,

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from sqlassay_server.agents.extraction import declared_sql, without_reasoning
+from sqlassay_server.agents.extraction import as_told, declared_sql, without_reasoning
 from sqlassay_server.agents.scrubber import LONGEST_TEXT, shortened
 from sqlassay_server.catalog.case_rules import question_key
 from sqlassay_server.formats.answer_cells import squeezed
@@ -112,7 +112,7 @@ def pair_answers(
 
 def _as_read(given: Answer) -> Answer:
     """Files keep what a model wrote. Where that is more than SQL, it is also the reply."""
-    given = replace(given, reply=without_reasoning(given.reply))
+    given = replace(given, reply=as_told(given.reply))
     if not given.sql or (sql := declared_sql(given.sql)) == given.sql:
         return given
     said = shortened(without_reasoning(given.sql).strip(), LONGEST_TEXT)

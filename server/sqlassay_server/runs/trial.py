@@ -3,7 +3,7 @@
 import asyncio
 from dataclasses import replace
 
-from sqlassay_server.agents.extraction import without_reasoning
+from sqlassay_server.agents.extraction import as_told
 from sqlassay_server.agents.respondent import Respondent
 from sqlassay_server.agents.scrubber import LONGEST_TEXT
 from sqlassay_server.assessment.submission import Submission
@@ -53,7 +53,7 @@ def check_pair(
 ) -> Result:
     if len(reply) > LONGEST_TEXT:
         raise InvalidInput(f"A reply holds at most {LONGEST_TEXT:,} characters.")
-    reply = without_reasoning(reply)
+    reply = as_told(reply)
     case = Case("check", question, databases.split("", expected))
     policy = Policy().overridden(product.grading)
     submission = Submission(
