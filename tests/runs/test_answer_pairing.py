@@ -82,6 +82,12 @@ def test_reasoning_is_in_the_transcript_and_is_no_reply():
     assert (answer.sql, answer.prose, answer.transcript[-1].content) == ("SELECT 1", "", said)
 
 
+def test_a_sentence_that_tells_of_a_tag_stays_whole():
+    said = "There are 60 messages with a <think> tag in them."
+    rows = read_answers(InputFile(f"id,sql\na,{said}".encode(), "f.csv"))
+    assert pair_answers(rows, CASES, "f.csv").answer(CASES[0]).prose == said
+
+
 def test_of_two_spellings_the_chosen_one_is_graded_and_never_its_twin():
     content = b'{"id": "a", "SQL": "SELECT 1", "sql": "SELECT 2"}\n{"id": "b", "SQL": "SELECT 3"}'
 

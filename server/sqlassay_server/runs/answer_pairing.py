@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from sqlassay_server.agents.extraction import as_told, declared_sql, without_reasoning
+from sqlassay_server.agents.extraction import as_told, declared_sql
 from sqlassay_server.agents.scrubber import LONGEST_TEXT, shortened
 from sqlassay_server.catalog.case_rules import question_key
 from sqlassay_server.formats.answer_cells import squeezed
@@ -115,7 +115,7 @@ def _as_read(given: Answer) -> Answer:
     given = replace(given, reply=as_told(given.reply))
     if not given.sql or (sql := declared_sql(given.sql)) == given.sql:
         return given
-    said = shortened(without_reasoning(given.sql).strip(), LONGEST_TEXT)
+    said = shortened(as_told(given.sql).strip(), LONGEST_TEXT)
     return replace(given, sql=sql, reply=given.reply or said)
 
 
