@@ -1,14 +1,13 @@
 import json
 import shutil
 import threading
-import uuid
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from google.protobuf.struct_pb2 import Struct
 
 from sqlassay.client.channel import added_variables
-from tests.tui.shop import ANSWERS, SCRIPT, Shop
+from tests.tui.shop import ANSWERS, SCRIPT, Shop, unused_name
 
 _JUDGEMENT = {"reasoning": "It counts unpaid orders.", "verdict": "BAD", "cause": "wrong_filter"}
 
@@ -40,7 +39,7 @@ def shop_database(make_database):
 @pytest.fixture
 def make_shop(client, shop_database):
     return lambda database=shop_database, **settings: Shop(
-        client, f"shop-{uuid.uuid4().hex[:6]}", database, **settings
+        client, unused_name(), database, **settings
     )
 
 

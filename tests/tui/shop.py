@@ -2,6 +2,7 @@
 
 import csv
 import io
+import uuid
 
 from google.protobuf.field_mask_pb2 import FieldMask
 
@@ -115,6 +116,11 @@ def csv_text(header, rows):
 
 def csv_file(header, rows):
     return File(filename="answers.csv", content=csv_text(header, rows).encode())
+
+
+def unused_name():
+    """For a shared backend, where even a module's fixture can be set up more than once."""
+    return f"shop-{uuid.uuid4().hex[:6]}"
 
 
 class Shop:

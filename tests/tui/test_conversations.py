@@ -16,7 +16,7 @@ from sqlassay_tui.state.unsaved_text import Key
 from sqlassay_tui.text.conversation import turn_lines
 from sqlassay_tui.text.whole_answer import reply_text
 from tests.tui.driver import driving
-from tests.tui.shop import CASES, Shop
+from tests.tui.shop import CASES, Shop, unused_name
 
 COUNT, TOTAL = "SELECT count(*) FROM orders", "SELECT sum(amount) FROM orders"
 PAID = f"{COUNT} WHERE status = 'paid'"
@@ -53,7 +53,7 @@ def answered(shop, answers):
 
 @pytest.fixture(scope="module")
 def graded(client, shop_database):
-    shop = with_turns(Shop(client, "turns", shop_database, CASES[:1], grading={}))
+    shop = with_turns(Shop(client, unused_name(), shop_database, CASES[:1], grading={}))
     answered(shop, ANSWERS | {"paid": {"sql": PAID}})
     answered(shop, ANSWERS)
     return shop

@@ -16,14 +16,14 @@ from sqlassay.v1.runs_pb2 import (
 from sqlassay_tui.screens.page import Page
 from sqlassay_tui.state import background
 from tests.tui.driver import driving, held_back
-from tests.tui.shop import CASES, CHANGED_ANSWERS, Shop
+from tests.tui.shop import CASES, CHANGED_ANSWERS, Shop, unused_name
 
 DIFFERS_TWICE = "SELECT max(id) + 1 FROM orders WHERE id > 1"
 
 
 @pytest.fixture(scope="module")
 def twice_run(client, shop_database):
-    shop = Shop(client, "typing-ahead", shop_database)
+    shop = Shop(client, unused_name(), shop_database)
     shop.graded_run(note="the first")
     shop.graded_run(CHANGED_ANSWERS | {"count": DIFFERS_TWICE})
     return shop
