@@ -96,15 +96,9 @@ def test_past_a_limit(name, tmp_path, make_database):
         )
         assert said in str(outcome)
         assert getattr(outcome, "reason", "") not in ("FAILED", "BACKEND_UNREACHABLE")
-        # These vary from run to run. Far past them, `Scales` kills the server and the step fails.
-        targets = {
-            "the server's MB": (scales.server_mb, MOST_SERVER_MB),
-            "a worker's MB": (scales.worker_mb, MOST_WORKER_MB),
-            "seconds of CPU": (scales.cpu_seconds, MOST_CPU_SECONDS),
-            "seconds": (refusing.seconds, MOST_SECONDS),
-            "seconds for others": (waited, MOST_SECONDS_FOR_OTHERS),
-        }
-        for what, (measured, most) in targets.items():
-            if measured >= most:
-                print(f"  MISSED: {what}, {measured:,.1f} against {most:,}")
+        assert scales.server_mb < MOST_SERVER_MB
+        assert scales.worker_mb < MOST_WORKER_MB
+        assert scales.cpu_seconds < MOST_CPU_SECONDS
+        assert refusing.seconds < MOST_SECONDS
+        assert waited < MOST_SECONDS_FOR_OTHERS
         server.owner.products.PreviewSql(PreviewSqlRequest(product=it.bench.name, sql="SELECT 1"))
