@@ -10,7 +10,7 @@ from google.protobuf.timestamp_pb2 import Timestamp
 from sqlassay.changes import by_cause
 from sqlassay.figures import counted_as
 from sqlassay.names import product_id
-from sqlassay.v1.cases_pb2 import Case
+from sqlassay.v1.cases_pb2 import Case, Draft
 from sqlassay.v1.common_pb2 import Reason, Verdict
 from sqlassay.v1.products_pb2 import Product
 from sqlassay.v1.results_pb2 import (
@@ -39,6 +39,8 @@ Document = dict[str, Any]
 # The fields up to these numbers have their own place and spelling below, or are left out. Any later
 # one follows them under its own name.
 _ADDED_TO_CASE = [field.name for field in Case.DESCRIPTOR.fields if field.number > 16]
+_ADDED_TO_CASE.remove("draft")
+_OF_DRAFT = [field.name for field in Draft.DESCRIPTOR.fields if field.name != "rows"]
 _ADDED_TO_RESULT = [field.name for field in Result.DESCRIPTOR.fields if field.number > 40]
 
 
@@ -210,6 +212,7 @@ def case_document(case: Case) -> Document:
         "policy": {field.name: value for field, value in case.policy.ListFields()},
         "findings": [plain_document(finding) for finding in case.findings],
         **{name: _optional(case, name) for name in _ADDED_TO_CASE},
+        **{name: _optional(case.draft, name) for name in _OF_DRAFT if case.HasField("draft")},
     }
 
 
@@ -237,6 +240,7 @@ def product_document(product: Product) -> Document:
         "directory": product.directory,
         "file": product.file or None,
         "case_count": product.case_count,
+        "draft_count": product.draft_count,
     }
 
 

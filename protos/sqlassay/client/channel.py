@@ -36,11 +36,16 @@ class OnDemandChannel:
     def unary_stream(self, method: str, **codecs: Any) -> Callable[..., Any]:
         return partial(self._call, "unary_stream", method, codecs)
 
+    def stream_stream(self, method: str, **codecs: Any) -> Callable[..., Any]:
+        return partial(self._call, "stream_stream", method, codecs)
+
     def _call(self, kind: str, method: str, codecs: Any, request: Any, **options: Any) -> Any:
         if isinstance(self._backend, RemoteServer):
             options["metadata"] = (*options.get("metadata", ()), *self._backend.metadata)
         elif isinstance(request, Message):
             request = _with_environment(request)
+        else:
+            request = (each if n else _with_environment(each) for n, each in enumerate(request))
         channel = self._connected()
         try:
             response = getattr(channel, kind)(method, **codecs)(request, **options)
@@ -49,9 +54,8 @@ class OnDemandChannel:
         # Another thread found the channel dead, and closed it just now.
         except ValueError:
             raise SqlassayError(CONNECTION_LOST) from None
-        return (
-            Stream(response, partial(self._failed, channel)) if kind == "unary_stream" else response
-        )
+        is_stream = kind.endswith("_stream")
+        return Stream(response, partial(self._failed, channel)) if is_stream else response
 
     def close(self) -> None:
         self.closed.set()

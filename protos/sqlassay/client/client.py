@@ -16,7 +16,8 @@ from sqlassay.client.arguments import (
     run_name,
 )
 from sqlassay.client.channel import Stream
-from sqlassay.client.connection import Connection, OnLost
+from sqlassay.client.connection import OnLost
+from sqlassay.client.drafts import Drafts
 from sqlassay.client.errors import SqlassayError, bad_input
 from sqlassay.client.watch import Watch
 from sqlassay.names import product_id
@@ -29,7 +30,7 @@ if TYPE_CHECKING:
 OnProgress = Callable[[int, int], None]
 
 
-class Client(Connection):
+class Client(Drafts):
     """Connects at the first call. Every call raises SqlassayError, and threads may share one.
 
     It talks to `server`, else to SQLASSAY_SERVER unless `home` is given, else to the local backend
@@ -159,12 +160,14 @@ class Client(Connection):
         return _pages(self.products.ListProducts, products_pb2.ListProductsRequest(), "products")
 
     def list_cases(
-        self, product: AnyProduct, *, with_recent_verdicts: bool = False
+        self, product: AnyProduct, *, with_recent_verdicts: bool = False, drafts: bool = False
     ) -> Iterator[cases_pb2.Case]:
+        """With `drafts`, those that wait for a decision, best first, and no others."""
         request = request_of(
             cases_pb2.ListCasesRequest,
             parent=product_name(product),
             with_recent_verdicts=with_recent_verdicts,
+            drafts=drafts,
         )
         return _pages(self.cases.ListCases, request, "cases")
 

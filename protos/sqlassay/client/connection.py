@@ -20,6 +20,7 @@ from sqlassay.v1.backend_pb2 import Backend, GetBackendRequest
 from sqlassay.v1.backend_pb2_grpc import BackendServiceStub
 from sqlassay.v1.cases_pb2_grpc import CaseServiceStub
 from sqlassay.v1.conformance_pb2_grpc import ConformanceServiceStub
+from sqlassay.v1.drafts_pb2_grpc import DraftServiceStub
 from sqlassay.v1.products_pb2_grpc import ProductServiceStub
 from sqlassay.v1.results_pb2_grpc import ResultServiceStub
 from sqlassay.v1.runs_pb2_grpc import RunServiceStub
@@ -58,6 +59,7 @@ class Connection:
         self.conformance = ConformanceServiceStub(channel)
         self.products = ProductServiceStub(channel)
         self.cases = CaseServiceStub(channel)
+        self.drafts = DraftServiceStub(channel)
         self.runs = RunServiceStub(channel)
         self.results = ResultServiceStub(channel)
 

@@ -64,6 +64,7 @@ class Case(_message.Message):
     FOLLOWS_FIELD_NUMBER: _builtins.int
     EXPECTS_FIELD_NUMBER: _builtins.int
     VARIABLES_FIELD_NUMBER: _builtins.int
+    DRAFT_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """"products/{product}/cases/{case}", where {case} is case_id, percent-encoded."""
     case_id: _builtins.str
@@ -115,6 +116,10 @@ class Case(_message.Message):
     def variables(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """For {{NAME}} in an agent's request, headers or arguments."""
 
+    @_builtins.property
+    def draft(self) -> Global___Draft:
+        """Output only. Set while this is a draft, whose question may then be empty. See DraftService."""
+
     def __init__(
         self,
         *,
@@ -137,14 +142,87 @@ class Case(_message.Message):
         follows: _builtins.str = ...,
         expects: _builtins.str = ...,
         variables: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        draft: Global___Draft | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["policy", b"policy", "update_time", b"update_time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["draft", b"draft", "policy", b"policy", "update_time", b"update_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["as_of", b"as_of", "case_id", b"case_id", "context", b"context", "database", b"database", "etag", b"etag", "expected_sql", b"expected_sql", "expects", b"expects", "findings", b"findings", "follows", b"follows", "group", b"group", "must_pass", b"must_pass", "name", b"name", "policy", b"policy", "question", b"question", "recent_verdicts", b"recent_verdicts", "rubric", b"rubric", "tags", b"tags", "update_time", b"update_time", "variables", b"variables"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["as_of", b"as_of", "case_id", b"case_id", "context", b"context", "database", b"database", "draft", b"draft", "etag", b"etag", "expected_sql", b"expected_sql", "expects", b"expects", "findings", b"findings", "follows", b"follows", "group", b"group", "must_pass", b"must_pass", "name", b"name", "policy", b"policy", "question", b"question", "recent_verdicts", b"recent_verdicts", "rubric", b"rubric", "tags", b"tags", "update_time", b"update_time", "variables", b"variables"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Case: _TypeAlias = Case  # noqa: Y015
+
+@_typing.final
+class Draft(_message.Message):
+    """What is known of a draft's use."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEEN_FIELD_NUMBER: _builtins.int
+    SOURCE_FIELD_NUMBER: _builtins.int
+    WORDINGS_FIELD_NUMBER: _builtins.int
+    DISLIKED_FIELD_NUMBER: _builtins.int
+    WRONG_SQL_FIELD_NUMBER: _builtins.int
+    REPLY_FIELD_NUMBER: _builtins.int
+    COMMENT_FIELD_NUMBER: _builtins.int
+    MODEL_WRITTEN_FIELD_NUMBER: _builtins.int
+    NEW_TABLES_FIELD_NUMBER: _builtins.int
+    NEEDS_FIELD_NUMBER: _builtins.int
+    ROWS_FIELD_NUMBER: _builtins.int
+    PHRASING_OF_FIELD_NUMBER: _builtins.int
+    seen: _builtins.int
+    """How often its sources had the query, with whatever literals, aliases and layout."""
+    source: _builtins.str
+    """Such as "chat.jsonl, line 12"."""
+    disliked: _builtins.bool
+    """A user disliked the answer. Its query is then wrong_sql, and expected_sql starts empty."""
+    wrong_sql: _builtins.str
+    reply: _builtins.str
+    """Of a disliked answer: what the agent said, and what the user said of that."""
+    comment: _builtins.str
+    model_written: _builtins.bool
+    """A model wrote the question. The case has the tag "model-written"."""
+    needs: _builtins.str
+    """What a person has yet to write: "question", "sql" or nothing."""
+    phrasing_of: _builtins.str
+    """The case that it rephrases, if it does."""
+    @_builtins.property
+    def wordings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Its users' other questions, the commonest first. Some may ask for other values."""
+
+    @_builtins.property
+    def new_tables(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The tables that it reads, and that no case or better draft did when it was drafted."""
+
+    @_builtins.property
+    def rows(self) -> _common_pb2.TablePage:
+        """Only from GetCase and UpdateCase. The first rows of the first expected query, or else of
+        wrong_sql. Unset once they have expired (`keep_tables_days`): PreviewSql gets them again.
+        """
+
+    def __init__(
+        self,
+        *,
+        seen: _builtins.int = ...,
+        source: _builtins.str = ...,
+        wordings: _abc.Iterable[_builtins.str] | None = ...,
+        disliked: _builtins.bool = ...,
+        wrong_sql: _builtins.str = ...,
+        reply: _builtins.str = ...,
+        comment: _builtins.str = ...,
+        model_written: _builtins.bool = ...,
+        new_tables: _abc.Iterable[_builtins.str] | None = ...,
+        needs: _builtins.str = ...,
+        rows: _common_pb2.TablePage | None = ...,
+        phrasing_of: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["rows", b"rows"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["comment", b"comment", "disliked", b"disliked", "model_written", b"model_written", "needs", b"needs", "new_tables", b"new_tables", "phrasing_of", b"phrasing_of", "reply", b"reply", "rows", b"rows", "seen", b"seen", "source", b"source", "wordings", b"wordings", "wrong_sql", b"wrong_sql"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Draft: _TypeAlias = Draft  # noqa: Y015
 
 @_typing.final
 class RecentVerdict(_message.Message):
@@ -198,12 +276,15 @@ class ListCasesRequest(_message.Message):
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
     WITH_RECENT_VERDICTS_FIELD_NUMBER: _builtins.int
+    DRAFTS_FIELD_NUMBER: _builtins.int
     parent: _builtins.str
     """"products/{product}"."""
     page_size: _builtins.int
     """Default and most: 1,000. A page may be shorter, to stay under gRPC's 4 MiB."""
     page_token: _builtins.str
     with_recent_verdicts: _builtins.bool
+    drafts: _builtins.bool
+    """The waiting drafts in place of the cases: the disliked ones, then the others as they were ranked."""
     def __init__(
         self,
         *,
@@ -211,10 +292,11 @@ class ListCasesRequest(_message.Message):
         page_size: _builtins.int = ...,
         page_token: _builtins.str = ...,
         with_recent_verdicts: _builtins.bool = ...,
+        drafts: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["page_size", b"page_size", "page_token", b"page_token", "parent", b"parent", "with_recent_verdicts", b"with_recent_verdicts"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["drafts", b"drafts", "page_size", b"page_size", "page_token", b"page_token", "parent", b"parent", "with_recent_verdicts", b"with_recent_verdicts"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -47,8 +47,8 @@ class ChunkServiceServicer:
     """
 
     def CallInChunks(self, request, context):
-        """Makes any other call but RestoreStore, once, and sends its response in chunks of at most 1 MiB.
-        It needs what that call needs, and fails as that call does.
+        """Makes any call that takes a single request, once, and sends its response in chunks of at most
+        1 MiB. It needs what that call needs, and fails as that call does.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -34,8 +34,8 @@ class ChunkServiceStub:
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> ChunkServiceAsyncStub: ...
     CallInChunks: _grpc.UnaryStreamMultiCallable[_chunks_pb2.CallInChunksRequest, _chunks_pb2.CallInChunksResponse]
-    """Makes any other call but RestoreStore, once, and sends its response in chunks of at most 1 MiB.
-    It needs what that call needs, and fails as that call does.
+    """Makes any call that takes a single request, once, and sends its response in chunks of at most
+    1 MiB. It needs what that call needs, and fails as that call does.
     """
 
 @_typing.type_check_only
@@ -44,8 +44,8 @@ class ChunkServiceAsyncStub(ChunkServiceStub):
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     CallInChunks: _aio.UnaryStreamMultiCallable[_chunks_pb2.CallInChunksRequest, _chunks_pb2.CallInChunksResponse]  # type: ignore[assignment]
-    """Makes any other call but RestoreStore, once, and sends its response in chunks of at most 1 MiB.
-    It needs what that call needs, and fails as that call does.
+    """Makes any call that takes a single request, once, and sends its response in chunks of at most
+    1 MiB. It needs what that call needs, and fails as that call does.
     """
 
 class ChunkServiceServicer(metaclass=_abc_1.ABCMeta):
@@ -57,8 +57,8 @@ class ChunkServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _chunks_pb2.CallInChunksRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_chunks_pb2.CallInChunksResponse], _abc.AsyncIterator[_chunks_pb2.CallInChunksResponse]]:
-        """Makes any other call but RestoreStore, once, and sends its response in chunks of at most 1 MiB.
-        It needs what that call needs, and fails as that call does.
+        """Makes any call that takes a single request, once, and sends its response in chunks of at most
+        1 MiB. It needs what that call needs, and fails as that call does.
         """
 
 def add_ChunkServiceServicer_to_server(servicer: ChunkServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from sqlassay_server.model.case import Case
 from sqlassay_server.model.errors import InvalidSql
 from sqlassay_server.model.finding import Finding
+from sqlassay_server.model.packed import FirstRows
 from sqlassay_server.model.policy import Policy
 from sqlassay_server.model.table import Table
 from sqlassay_server.workers.protocol import Target
@@ -20,6 +21,8 @@ class CaseAudit:
     # Of the result of each query that ran.
     fingerprints: Mapping[str, str]
     tables: frozenset[str]
+    # Of the first query, where they were asked for.
+    rows: FirstRows | None = None
 
 
 def validate(session: Session, target: Target, queries: Sequence[str]) -> list[str]:
@@ -30,7 +33,7 @@ def validate(session: Session, target: Target, queries: Sequence[str]) -> list[s
 
 
 def audit(
-    session: Session, target: Target, case: Case, policy: Policy, must_run: bool
+    session: Session, target: Target, case: Case, policy: Policy, must_run: bool, shown_rows: int
 ) -> CaseAudit:
     from sqlassay_server.assessment.audit.coverage import tables_used
     from sqlassay_server.assessment.audit.query_checks import audit_query
@@ -39,7 +42,7 @@ def audit(
 
     inspector = inspector_of(session, target)
     findings: list[Finding] = []
-    fingerprints, tables = {}, set[str]()
+    fingerprints, tables, rows = {}, set[str](), None
     for index, sql in enumerate(case.expected_sql):
         tables.update(inspector.attempt(f"tables {index}", tables_used, sql, inspector.probe) or ())
         try:
@@ -50,12 +53,14 @@ def audit(
             findings.append(Finding("fails", " ".join(str(error).split())))
             continue
         fingerprints[sql] = result_fingerprint(table)
+        if shown_rows and not index:
+            rows = FirstRows.of(table, shown_rows)
         # A later turn's words are only a part of what it asks.
         subject = "" if case.follows else case.question, sql, table, policy, inspector.probe
         which = f"Query {index + 1}: " if len(case.expected_sql) > 1 else ""
         for finding in inspector.attempt(f"audit {index}", audit_query, *subject) or ():
             findings.append(replace(finding, detail=which + finding.detail))
-    return CaseAudit(tuple(findings), fingerprints, frozenset(tables))
+    return CaseAudit(tuple(findings), fingerprints, frozenset(tables), rows)
 
 
 def duplicates(session: Session, cases: Sequence[Case], dialect: str) -> dict[str, Finding]:

@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
-from typing import Self, TypeVar
+from typing import Self, TypeVar, TypeVarTuple
 
 from sqlassay_server.assessment.submission import Evaluation, Submission
 from sqlassay_server.jobs import audit_case
@@ -24,6 +24,7 @@ from sqlassay_server.workers.pool import WorkerPool
 from sqlassay_server.workers.protocol import Target
 from sqlassay_server.workers.session import Session, refuse_if_too_long
 
+Arguments = TypeVarTuple("Arguments")
 Item = TypeVar("Item")
 Value = TypeVar("Value")
 
@@ -80,17 +81,28 @@ class Databases:
         target = self.target(database)
         return self._pool.run(audit_case.validate, target, queries, cancelled=self._cancelled)
 
-    def audit(self, case: Case, *, must_run: bool = False) -> audit_case.CaseAudit:
+    def audit(
+        self, case: Case, *, must_run: bool = False, shown_rows: int = 0
+    ) -> audit_case.CaseAudit:
         if not case.expected_sql:
             return audit_case.CaseAudit((), {}, frozenset())
         policy = Policy().overridden(self._product.grading).overridden(case.policy)
         target = self.target(case.database)
         arguments = replace(target, as_of=case.as_of or target.as_of), case, policy, must_run
-        return self._pool.run(audit_case.audit, *arguments, cancelled=self._cancelled)
+        return self._pool.run(audit_case.audit, *arguments, shown_rows, cancelled=self._cancelled)
 
     def duplicates(self, cases: Sequence[Case]) -> dict[str, Finding]:
         dialect = self.target(cases[0].database).dialect
         return self._pool.run(audit_case.duplicates, cases, dialect, cancelled=self._cancelled)
+
+    def run(
+        self,
+        job: Callable[[Session, *Arguments], Value],
+        *arguments: *Arguments,
+        on_step: Callable[[str], None] | None = None,
+    ) -> Value:
+        """Any job, in a worker. It stops when the queries here do."""
+        return self._pool.run(job, *arguments, cancelled=self._cancelled, on_step=on_step)
 
     def map(
         self, work: Callable[[Item], Value], items: Iterable[Item]

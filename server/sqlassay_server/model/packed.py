@@ -5,12 +5,14 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from sqlassay_server.model.comparison import Comparison, ComparisonSummary
+from sqlassay_server.model.comparison import Comparison, ComparisonSummary, Side
+from sqlassay_server.model.table import Table
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
 _COMPRESS_FROM_BYTES = 16_384
+_FIRST_ROWS_BYTES = 100_000
 
 
 def to_ipc(table: pa.Table, *, compress: bool = False) -> bytes:
@@ -42,3 +44,21 @@ class PackedComparison:
 
     def unpack(self) -> Comparison:
         return Comparison(self.summary, from_ipc(self.ipc))
+
+
+@dataclass(frozen=True, slots=True)
+class FirstRows:
+    """As much of a result as a glance needs."""
+
+    side: Side
+    ipc: bytes
+
+    @classmethod
+    def of(cls, table: Table, most: int) -> FirstRows:
+        import pyarrow as pa
+
+        rows = table.data.slice(0, most)
+        while rows.nbytes > _FIRST_ROWS_BYTES and rows.num_rows:
+            rows = rows.slice(0, rows.num_rows // 2)
+        shown = pa.table(list(map(table.to_show, rows.columns)), rows.column_names)
+        return cls(Side(table.columns, table.row_count, table.is_cut, table.seconds), to_ipc(shown))

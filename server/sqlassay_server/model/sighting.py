@@ -17,6 +17,17 @@ class Why(StrEnum):
     PLACEHOLDERS = "has placeholders in place of values"
     NO_SQL = "has no SQL"
     UNREADABLE = "unreadable"
+    TOO_LONG = "too long"
+    OTHER_TABLES = "reads no table of this product"
+    FAILS_HERE = "fails on this database"
+    RARE = "too rare to be ranked"
+    LIMIT = "ranked below the limit"
+    KNOWN = "already a case or a draft"
+    REJECTED = "already rejected or corrected"
+    ASKED = "another answer to a question that is already there"
+    DISLIKED = "a query that a user disliked"
+    AFTER_LEFT_OUT = "follows a turn that is left out"
+    NOT_FOLLOWED = "a question asked back, before no draft"
 
 
 class LeftOut(NamedTuple):

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator
+from functools import partial
 from typing import IO
 
 from grpc import ServicerContext as Context
@@ -11,6 +12,7 @@ from sqlassay.v1.cases_pb2_grpc import CaseServiceServicer
 from sqlassay.v1.common_pb2 import RejectedRow
 from sqlassay_server.catalog.case_import import CaseImport
 from sqlassay_server.catalog.cases import CaseCatalog
+from sqlassay_server.drafts.inbox import Inbox
 from sqlassay_server.formats.case_export import Entry, entry_of, write_cases
 from sqlassay_server.formats.case_file import CaseFile
 from sqlassay_server.model.case import Case
@@ -20,6 +22,7 @@ from sqlassay_server.rpc import masks, names, paging
 from sqlassay_server.rpc.downloads import chunks_written_by
 from sqlassay_server.rpc.messages.case_messages import (
     case_record,
+    draft_message,
     input_file_of,
     stored_case_message,
 )
@@ -39,14 +42,21 @@ class CaseService(Service, CaseServiceServicer):
         self._catalog = CaseCatalog(parts.store)
 
     def GetCase(self, request: pb.GetCaseRequest, context: Context) -> pb.Case:
-        product, case_id = names.case_ids(request.name)
-        self._store.products.get(product)
-        return stored_case_message(product, self._store.cases.get(product, case_id))
+        name, case_id = names.case_ids(request.name)
+        if stored := Inbox(self._store, self._store.products.get(name).product).waiting(case_id):
+            return draft_message(name, stored, self._store.drafts.rows(name, case_id))
+        return stored_case_message(name, self._store.cases.get(name, case_id))
 
     def ListCases(self, request: pb.ListCasesRequest, context: Context) -> pb.ListCasesResponse:
         product = self._parts.product(request.parent).name
         size = paging.page_size(request.page_size)
-        found = self._store.cases.page(product, paging.number_in(request.page_token), size + 1)
+        after = paging.number_in(request.page_token)
+        if request.drafts:
+            drafts = self._store.drafts.waiting(product, after, size + 1)
+            convert = partial(draft_message, product)
+            page, token = paging.page_of(drafts, size, convert, lambda each: each.place)
+            return pb.ListCasesResponse(cases=page, next_page_token=token)
+        found = self._store.cases.page(product, after, size + 1)
         recent = {}
         if request.with_recent_verdicts:
             recent = self._store.standings.recent(product, [each.case.id for each in found])
@@ -73,6 +83,9 @@ class CaseService(Service, CaseServiceServicer):
         name, case_id = names.case_ids(request.case.name)
         product = self._store.products.get(name).product
         databases = self._parts.databases(product, request.environment, context)
+        if (inbox := Inbox(self._store, product)).waiting(case_id):
+            draft = inbox.update(case_id, request.case.etag, change, databases)
+            return draft_message(name, draft, self._store.drafts.rows(name, case_id))
         before = self._store.cases.get(name, case_id).case
         # Its phrasings may get its new SQL.
         affected = self._store.cases.in_group(name, before.group) or [before]

@@ -13,8 +13,8 @@ from sqlassay_server.model.errors import InvalidInput
 from sqlassay_server.rpc.access import RULES
 from sqlassay_server.rpc.paging import CHUNK_BYTES
 
-# One would hold itself, and the other takes a stream of requests.
-_NOT_IN_CHUNKS = ("CallInChunks", "RestoreStore")
+# One would hold itself, and the others take a stream of requests.
+_NOT_IN_CHUNKS = ("CallInChunks", "RestoreStore", "DraftCases")
 
 
 def method_inside(request: pb.CallInChunksRequest) -> str:

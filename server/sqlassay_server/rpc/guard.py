@@ -7,7 +7,7 @@ import traceback
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 import grpc
@@ -65,11 +65,10 @@ class Guard(grpc.ServerInterceptor):
                 stack.enter_context(self._traffic.serving(caller))
                 access.permit_call(caller, method)
                 decode = partial(_decoded, handler)
-                if handler.request_streaming:
-                    request = map(decode, requests)
-                else:
-                    request = stack.enter_context(self._traffic.receiving(caller, requests, decode))
-                sent = request
+                request = stack.enter_context(self._traffic.receiving(caller, requests, decode))
+                # A stream's first message says what the call is about.
+                is_stream = handler.request_streaming
+                sent = chain([request], map(decode, requests)) if is_stream else request
                 if isinstance(request, CallInChunksRequest):
                     access.permit_call(caller, method := method_inside(request))
                     request = request_inside(request)

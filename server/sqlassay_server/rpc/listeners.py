@@ -20,6 +20,7 @@ from sqlassay.v1 import (
     cases_pb2_grpc,
     chunks_pb2_grpc,
     conformance_pb2_grpc,
+    drafts_pb2_grpc,
     products_pb2_grpc,
     results_pb2_grpc,
     runs_pb2_grpc,
@@ -32,6 +33,7 @@ from sqlassay_server.rpc.audit_service import AuditService
 from sqlassay_server.rpc.case_service import CaseService
 from sqlassay_server.rpc.chunk_service import ChunkService
 from sqlassay_server.rpc.conformance_service import ConformanceService
+from sqlassay_server.rpc.draft_service import DraftService
 from sqlassay_server.rpc.guard import Guard
 from sqlassay_server.rpc.parts import Parts
 from sqlassay_server.rpc.product_service import ProductService
@@ -45,6 +47,7 @@ SERVICES = [
         "Admin",
         "Product",
         "Case",
+        "Draft",
         "Audit",
         "Run",
         "Result",
@@ -128,6 +131,7 @@ def new_server(
         admin_pb2_grpc.add_AdminServiceServicer_to_server: AdminService(parts),
         products_pb2_grpc.add_ProductServiceServicer_to_server: ProductService(parts),
         cases_pb2_grpc.add_CaseServiceServicer_to_server: CaseService(parts),
+        drafts_pb2_grpc.add_DraftServiceServicer_to_server: DraftService(parts),
         audit_pb2_grpc.add_AuditServiceServicer_to_server: AuditService(parts),
         runs_pb2_grpc.add_RunServiceServicer_to_server: RunService(parts),
         results_pb2_grpc.add_ResultServiceServicer_to_server: ResultService(parts),

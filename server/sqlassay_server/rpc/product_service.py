@@ -169,4 +169,5 @@ class ProductService(Service, ProductServiceServicer):
     def _message(self, stored: StoredProduct, warnings: Sequence[str] = ()) -> pb.Product:
         count = self._store.cases.count(stored.product.name)
         stamps = {"etag": stored.etag, "update_time": stored.updated_at}
-        return product_message(stored.product, warnings=warnings, case_count=count, **stamps)
+        counts = {"case_count": count, "draft_count": self._store.drafts.count(stored.product.name)}
+        return product_message(stored.product, warnings=warnings, **counts, **stamps)

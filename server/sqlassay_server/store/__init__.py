@@ -7,6 +7,7 @@ from sqlassay_server.store.backups import Backups
 from sqlassay_server.store.case_store import CaseStore
 from sqlassay_server.store.comparisons import ComparisonStore
 from sqlassay_server.store.database import Database
+from sqlassay_server.store.draft_store import DraftStore
 from sqlassay_server.store.import_orders import ImportOrderStore
 from sqlassay_server.store.judge_replies import JudgeReplyStore
 from sqlassay_server.store.lasting_labels import LastingLabelStore
@@ -28,6 +29,7 @@ class Store:
         self.changes = database.changes
         self.products = ProductStore(database)
         self.cases = CaseStore(database)
+        self.drafts = DraftStore(database)
         self.import_orders = ImportOrderStore(database)
         self.runs = RunStore(database)
         self.results = ResultStore(database)

@@ -110,6 +110,14 @@ class CaseStore(StorePart):
             query = "UPDATE cases SET deleted = 1 WHERE product = ? AND id = ?"
             db.executemany(query, ((product, case_id) for case_id in case_ids))
 
+    def take_out(self, product: str, case_id: str) -> StoredCase | None:
+        """Removes a case, deleted or not, for good. The caller keeps it elsewhere."""
+        with self._database.writing(("cases", product)) as db:
+            found = self._select("product = ? AND id = ?", product, case_id)
+            for table in ("cases", "findings"):
+                db.execute(f"DELETE FROM {table} WHERE product = ? AND id = ?", (product, case_id))
+        return next(iter(found), None)
+
     def _select(self, condition: str, *parameters: object) -> list[StoredCase]:
         query = f"SELECT * FROM cases LEFT JOIN findings USING (product, id) WHERE {condition}"
         return list(map(_stored, self._database.rows(query, *parameters)))

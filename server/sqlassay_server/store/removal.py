@@ -15,6 +15,7 @@ from sqlassay_server.model.errors import StoreUnwritable
 from sqlassay_server.model.run import Run
 from sqlassay_server.store.comparisons import EXPIRED
 from sqlassay_server.store.database import Database, StorePart
+from sqlassay_server.store.draft_store import ROWS_EXPIRED
 
 # Does at most so many rows or pages, and says whether it did any.
 Step = Callable[[sqlite3.Connection, int], bool]
@@ -69,7 +70,8 @@ class Removal(StorePart):
         if self._database.value(_GONE):
             for statement in _LEFT_OVERS:
                 self._in_steps(partial(_delete_some, statement))
-        self._in_steps(_delete_expired_tables)
+        for table, is_expired in (("comparisons", EXPIRED), ("draft_rows", ROWS_EXPIRED)):
+            self._in_steps(partial(_delete_expired, table, is_expired))
         self._in_steps(_give_back_pages)
         self._database.cut_log()
 
@@ -93,9 +95,9 @@ def _delete_some(statement: str, db: sqlite3.Connection, size: int) -> bool:
     return db.execute(statement, (size,)).rowcount > 0
 
 
-def _delete_expired_tables(db: sqlite3.Connection, size: int) -> bool:
-    some = f"SELECT rowid FROM comparisons WHERE {EXPIRED} LIMIT ?"
-    statement = f"DELETE FROM comparisons WHERE rowid IN ({some})"
+def _delete_expired(table: str, is_expired: str, db: sqlite3.Connection, size: int) -> bool:
+    some = f"SELECT rowid FROM {table} WHERE {is_expired} LIMIT ?"
+    statement = f"DELETE FROM {table} WHERE rowid IN ({some})"
     return db.execute(statement, (time.time(), size)).rowcount > 0
 
 

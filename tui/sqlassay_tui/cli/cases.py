@@ -10,7 +10,7 @@ from sqlassay.documents import case_document
 from sqlassay.names import case_name, product_name
 from sqlassay.v1 import cases_pb2 as pb
 from sqlassay.v1.common_pb2 import Policy
-from sqlassay_tui.cli import completion
+from sqlassay_tui.cli import completion, drafts
 from sqlassay_tui.cli import parameters as p
 from sqlassay_tui.cli.audit import audit
 from sqlassay_tui.cli.case_files import export_cases, import_cases
@@ -127,7 +127,7 @@ def edit(
     rulings: p.Rulings = None,
     as_json: p.AsJson = False,
 ) -> None:
-    """Change what the options name. Phrasings that shared the old SQL get the new."""
+    """Change a case or a draft. Phrasings that shared the old SQL get the new."""
     case, given = _case_from_options(locals())
     if not given:
         fail("Say what to change, as with --question or --sql.")
@@ -154,6 +154,8 @@ def restore(product: p.ProductName, case_id: p.CaseId, as_json: p.AsJson = False
 
 
 app.command()(audit)
+for command in (drafts.draft, drafts.approve, drafts.reject, drafts.reopen, drafts.rephrase):
+    app.command()(command)
 
 
 def _case_from_options(options: dict[str, Any]) -> tuple[pb.Case, list[str]]:

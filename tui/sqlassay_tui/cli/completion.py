@@ -39,6 +39,10 @@ def cases(ctx: typer.Context) -> list[Offer]:
     return _found(ctx, lambda names: names.cases(_product(ctx, names)))
 
 
+def drafts(ctx: typer.Context) -> list[Offer]:
+    return _found(ctx, lambda names: names.drafts(_product(ctx, names)))
+
+
 def cases_then_verdict(ctx: typer.Context) -> list[Offer]:
     """Typer takes every word after the run for one more case."""
     return ["good", "bad", "clear", *cases(ctx)]

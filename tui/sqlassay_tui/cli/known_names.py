@@ -32,6 +32,10 @@ class StoredNames:
         query = "SELECT id FROM cases WHERE product = ? AND NOT deleted ORDER BY position"
         return self._column(query, product)
 
+    def drafts(self, product: str) -> Iterator[str]:
+        query = "SELECT id FROM drafts WHERE product = ? AND state = 'waiting' ORDER BY position"
+        return self._column(query, product)
+
     def runs(self, product: str) -> Iterator[str]:
         query = """SELECT number FROM runs WHERE product = ?
                    AND coalesce(json_extract(facts_json, '$.follow_up_of'), '') = ''
@@ -60,6 +64,9 @@ class ServedNames:
 
     def cases(self, product: str) -> Iterator[str]:
         return (case.case_id for case in self._client.list_cases(product))
+
+    def drafts(self, product: str) -> Iterator[str]:
+        return (case.case_id for case in self._client.list_cases(product, drafts=True))
 
     def runs(self, product: str) -> Iterator[str]:
         newest = self._client.list_runs(product, page_size=_RUNS_PER_PRODUCT)

@@ -4,12 +4,14 @@ from collections.abc import Iterable
 
 from sqlassay.names import case_name
 from sqlassay.v1 import cases_pb2 as pb
-from sqlassay.v1.common_pb2 import File
+from sqlassay.v1.common_pb2 import File, TablePage
 from sqlassay_server.formats.input_file import InputFile, ReadOptions
 from sqlassay_server.model.case import Case
+from sqlassay_server.model.packed import FirstRows
 from sqlassay_server.model.run import Standing
 from sqlassay_server.rpc.messages.conversion import message_of, record_of
 from sqlassay_server.store.case_store import StoredCase
+from sqlassay_server.store.draft_store import StoredDraft
 
 
 def stored_case_message(
@@ -24,6 +26,20 @@ def stored_case_message(
         case_id=stored.case.id,
         update_time=stored.updated_at,
         recent_verdicts=verdicts,
+    )
+
+
+def draft_message(product: str, stored: StoredDraft, rows: FirstRows | None = None) -> pb.Case:
+    draft, page = stored.draft, rows and message_of(TablePage, rows.side, arrow_ipc=rows.ipc)
+    return message_of(
+        pb.Case,
+        stored,
+        draft.case,
+        name=case_name(product, draft.case.id),
+        case_id=draft.case.id,
+        update_time=stored.updated_at,
+        findings=(*draft.warnings, *draft.findings),
+        draft=message_of(pb.Draft, draft, rows=page),
     )
 
 

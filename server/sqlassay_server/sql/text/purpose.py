@@ -63,6 +63,18 @@ def purpose_of(statement: str, schema: Schema) -> Purpose:
     return Purpose.DATA
 
 
+def purpose_at_a_glance(text: str) -> Purpose | None:
+    """Where the text is one statement, and its first word says that it reads no data."""
+    first = _FIRST_WORD.match(text)
+    purpose = _BY_FIRST_WORD.get(first[1].upper()) if first else None
+    return purpose if purpose and ";" not in text.rstrip("; \r\n") else None
+
+
+def tables_named(query: str, dialect: str) -> set[tuple[str, ...]]:
+    """The names that it reads from, in lower case, its CTEs' too. Raises InvalidSql."""
+    return set(_sources(tree_of(query, dialect), dialect))
+
+
 def _sources(nodes: Nodes, dialect: str) -> Iterator[tuple[str, ...]]:
     """The names that each FROM lists or joins."""
     # FROM also stands in EXTRACT and its like, where no query begins.

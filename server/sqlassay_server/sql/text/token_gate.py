@@ -9,6 +9,7 @@ from sqlassay_server.model.errors import InvalidSql
 from sqlassay_server.sql.dialects import dialect_named
 from sqlassay_server.sql.text.tokens import Token, TokenKind
 
+_ONLY_QUERIES = "Only a read-only query may run"
 _UNICODE_ESCAPE = re.compile(r"\\([0-9a-fA-F]{4})|\\\+(00[0-9a-fA-F]{4})")
 _PLAIN_SYMBOL = re.compile(r"[-+*/%<>=!~^&|:.,?()\[\]{}]+")
 # These change where a string ends, as in E'\'' and q'[']'.
@@ -16,7 +17,11 @@ _QUOTE_PREFIX = re.compile(r"E|N?Q|B?RB?")
 
 
 def refusal(why: str) -> InvalidSql:
-    return InvalidSql(f"Only a read-only query may run, and {why}.")
+    return InvalidSql(f"{_ONLY_QUERIES}, and {why}.")
+
+
+def is_refusal(message: str) -> bool:
+    return message.startswith(_ONLY_QUERIES)
 
 
 def query_openers(dialect: str) -> tuple[str, ...]:

@@ -1,0 +1,102 @@
+"""Joins the uses that differ only in literals, aliases or layout. Each group is one draft."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from sqlassay_server.drafts.screening import Screen
+from sqlassay_server.drafts.uses import Known, Use, plain
+from sqlassay_server.sql.text.fingerprint.sql_fingerprint import sql_fingerprint
+
+
+@dataclass(eq=False)
+class Group:
+    before: Group | None
+    # Its uses are the very queries that users disliked, whether or not these users did.
+    is_disliked: bool
+    # A user disliked this query with other literals.
+    is_suspect: bool
+    uses: list[Use] = field(default_factory=list)
+
+    @cached_property
+    def seen(self) -> int:
+        return sum(use.seen for use in self.uses)
+
+    @cached_property
+    def known(self) -> list[Known]:
+        return [known for use in self.uses for known in use.known]
+
+    @cached_property
+    def best(self) -> Use:
+        """The one to draft. One that follows the best turn before needs no turn of its own."""
+
+        def merit(use: Use) -> tuple[int, ...]:
+            is_in_line = self.before is None or use.before is self.before.best
+            is_there = any(not known.is_gone for known in use.known)
+            is_asked = bool(use.questions)
+            return bool(use.dislike), is_there, is_in_line, is_asked, use.likes, use.is_followed
+
+        return max(self.uses, key=lambda use: (*merit(use), use.seen))
+
+
+def groups_of(uses: Sequence[Use], screen: Screen) -> dict[Use, Group]:
+    """`uses` has each turn after the one that it follows."""
+    dislikes = _Dislikes(uses, screen)
+    openers = {
+        (_shape(use), plain(question))
+        for use in uses
+        if use.before is None
+        for question in (*use.questions, *(known.question for known in use.known))
+    }
+    by_key: dict[tuple[Group | None, tuple[str, str], bool], Group] = {}
+    first_asked: dict[tuple[tuple[str, str], bool], Group] = {}
+    groups: dict[Use, Group] = {}
+    # A history also holds the queries that the agent ran, without their questions.
+    for use in sorted(uses, key=lambda use: not (use.questions or use.known or use.is_answer)):
+        shape, is_disliked = _shape(use), dislikes.hold_for(use)
+        # Others began a conversation with these words, so they need no turn before.
+        if not use.known and any((shape, plain(each)) in openers for each in use.questions):
+            use.before, use.lost_turn = None, ""
+        before = groups[use.before] if use.before else None
+        key = before, shape, is_disliked
+        group = by_key.get(key)
+        if not (group or use.questions or use.known or use.is_answer):
+            group = first_asked.get((shape, is_disliked))
+        if group is None:
+            group = by_key[key] = Group(before, is_disliked, shape in dislikes.shapes)
+            first_asked.setdefault((shape, is_disliked), group)
+        group.uses.append(use)
+        groups[use] = group
+    return groups
+
+
+def _shape(use: Use) -> tuple[str, str]:
+    """What has no query to go by is told by its question."""
+    if use.screened.shape:
+        return use.screened.database, use.screened.shape
+    return "", plain(next(iter(use.questions), "") or next((k.question for k in use.known), ""))
+
+
+class _Dislikes:
+    """A query that one user disliked is expected nowhere, however often others let it pass."""
+
+    def __init__(self, uses: Sequence[Use], screen: Screen) -> None:
+        self._screen = screen
+        disliked = [use for use in uses if _is_disliked(use) and use.screened.shape]
+        self.shapes = set(map(_shape, disliked))
+        self._queries = set(map(self._exactly, disliked))
+
+    def hold_for(self, use: Use) -> bool:
+        is_alike = _shape(use) in self.shapes
+        return _is_disliked(use) or (is_alike and self._exactly(use) in self._queries)
+
+    def _exactly(self, use: Use) -> tuple[str, str]:
+        index = self._screen.indexes[use.screened.database]
+        sql = self._screen.resolve(use.sql)
+        return use.screened.database, sql_fingerprint(sql, index.dialect, lambda: index)
+
+
+def _is_disliked(use: Use) -> bool:
+    return bool(use.dislike) or any(known.disliked for known in use.known)

@@ -1,0 +1,101 @@
+"""Adding and editing single drafts."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+
+from sqlassay_server.catalog.case_rules import tidied
+from sqlassay_server.drafts.checking import checked
+from sqlassay_server.jobs.databases import Databases
+from sqlassay_server.model.case import Case
+from sqlassay_server.model.digest import digest
+from sqlassay_server.model.draft import Draft, DraftState
+from sqlassay_server.model.errors import AssayError, NotFound, StaleEtag
+from sqlassay_server.model.packed import FirstRows
+from sqlassay_server.model.product import Product
+from sqlassay_server.store import Store
+from sqlassay_server.store.draft_store import StoredDraft
+
+
+def tidied_draft(draft: Draft, product: Product) -> Draft:
+    """As a case is stored, but that it may still lack its question. Raises InvalidInput."""
+    question = draft.case.question.strip()
+    case = tidied(replace(draft.case, question=question or "?"), product)
+    logged_sql = draft.logged_sql.replace("\r\n", "\n").replace("\r", "\n").strip()
+    case = case if question else replace(case, question="")
+    return replace(draft, case=case, logged_sql=logged_sql)
+
+
+class Inbox:
+    def __init__(self, store: Store, product: Product) -> None:
+        self._store = store
+        self._product = product
+
+    def waiting(self, case_id: str) -> StoredDraft | None:
+        """Unless a case has this id, which then is the one meant."""
+        if self._store.cases.find(self._product.name, case_id):
+            return None
+        stored = self._store.drafts.find(self._product.name, case_id)
+        return stored if stored and stored.state is DraftState.WAITING else None
+
+    def add(self, draft: Draft, rows: FirstRows | None) -> tuple[str, bool]:
+        """Its id, and whether it was stored: another drafting may have been quicker.
+
+        One that has an id replaces that draft, if it still waits with the same query.
+        """
+        name, case = self._product.name, draft.case
+        if case.id:
+            stored = self.waiting(case.id)
+            if not stored or stored.draft.case.expected_sql != (stored.draft.logged_sql,):
+                return case.id, False
+            case = replace(stored.draft.case, expected_sql=(), question=case.question, tags=())
+        seed = digest(_origin(draft))
+        while not case.id:
+            case_id = f"d{(seed := digest(seed))[:7]}"
+            if (stored := self._store.drafts.find(name, case_id)) is not None:
+                if _origin(stored.draft) == _origin(draft):
+                    return case_id, False
+            elif not any(self._store.cases.find(name, case_id, deleted=x) for x in (False, True)):
+                case = replace(case, id=case_id)
+        self._store.drafts.put(name, replace(draft, case=case))
+        self._store.drafts.put_rows(name, case.id, rows)
+        return case.id, True
+
+    def update(
+        self, case_id: str, etag: str, change: Callable[[Case], Case], databases: Databases
+    ) -> StoredDraft:
+        stored, name = self._current(case_id, etag), self._product.name
+        before = stored.draft.case
+        edited = replace(stored.draft, case=replace(change(before), id=case_id))
+        draft, rows = tidied_draft(edited, self._product), self._store.drafts.rows(name, case_id)
+        case = draft.case
+        with databases:
+            if (case.expected_sql, case.database) != (before.expected_sql, before.database):
+                case = replace(case, expected_sql=databases.split(case.database, case.expected_sql))
+                draft, rows = checked(replace(draft, case=case, warnings=()), databases)
+            elif (case.as_of, case.policy) != (before.as_of, before.policy):
+                # The SQL is as it was, so neither an outage nor its failing may refuse this edit.
+                with suppress(AssayError):
+                    draft, rows = checked(draft, databases)
+            elif case.question != before.question:
+                # The one finding that is about the question is not worth a query.
+                findings = tuple(each for each in draft.findings if each.kind != "incoherent")
+                draft = replace(draft, findings=findings)
+        with self._store.writing():
+            # Again, since checking the SQL took a while.
+            self._current(case_id, stored.etag)
+            self._store.drafts.put(name, draft)
+            if draft.fingerprints is not stored.draft.fingerprints:
+                self._store.drafts.put_rows(name, case_id, rows)
+            return self._current(case_id, "")
+
+    def _current(self, case_id: str, etag: str) -> StoredDraft:
+        if not (stored := self.waiting(case_id)):
+            raise NotFound(f"The draft `{case_id}` was approved or rejected in the meantime.")
+        if etag and etag != stored.etag:
+            raise StaleEtag(f"Someone else changed `{case_id}`. Load it again, then edit it.")
+        return stored
+
+
+def _origin(draft: Draft) -> list[str]:
+    return [draft.logged_sql, draft.logged_question, draft.case.follows, draft.case.database]

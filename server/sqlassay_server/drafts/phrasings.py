@@ -1,0 +1,81 @@
+"""Other ways to ask a case's question, as drafts of its group."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from sqlassay_server.catalog.case_rules import tidied
+from sqlassay_server.drafts.author import Author, model_settings
+from sqlassay_server.drafts.drafting import Drafted, Report
+from sqlassay_server.drafts.gathering import Progress
+from sqlassay_server.drafts.inbox import Inbox
+from sqlassay_server.drafts.skipped import Skipped
+from sqlassay_server.drafts.uses import plain
+from sqlassay_server.jobs.databases import Databases
+from sqlassay_server.model.case import Case
+from sqlassay_server.model.draft import MODEL_WRITTEN, Draft
+from sqlassay_server.model.errors import InvalidInput, WrongState
+from sqlassay_server.model.product import Product
+from sqlassay_server.store import Store
+
+_MOST_PHRASINGS = 4
+_MOST_CASES = 250
+
+
+def draft_phrasings(
+    store: Store, product: Product, case_ids: Sequence[str], databases: Databases, report: Report
+) -> Drafted:
+    if not 0 < len(case_ids) <= _MOST_CASES:
+        raise InvalidInput(f"Name 1 to {_MOST_CASES} cases to rephrase.")
+    cases = [store.cases.get(product.name, each).case for each in dict.fromkeys(case_ids)]
+    drafts = {case_id: each.draft for case_id, each in store.drafts.all(product.name).items()}
+    logged = [_wordings(case, drafts.get(case.id)) for case in cases]
+    if not (any(logged) or model_settings(product)):
+        raise WrongState(
+            f"{product.name} has no model to write phrasings. Give it a `judge`, or an agent of "
+            "the kind `openai`."
+        )
+    names = {product.database_named(case.database) for case in cases}
+    author = Author(product, {name: databases.describe(name).schema for name in names}, databases)
+    written = author.phrasings(
+        cases, lambda done: report(Progress("Writing phrasings", done, len(cases)))
+    )
+    inbox, added, skipped = Inbox(store, product), list[str](), []
+    with store.writing():
+        others = [each.draft.case for each in store.drafts.all(product.name).values()]
+        asked = {_asking(each) for each in (*store.cases.all(product.name), *others)}
+        for case, own, by_model in zip(cases, logged, written, strict=True):
+            offered = [(each, False) for each in own] + [(each, True) for each in by_model]
+            new: list[str] = []
+            for question, is_written in offered:
+                draft = _phrasing(case, question, is_written, product)
+                if _asking(draft.case) not in asked and len(new) < _MOST_PHRASINGS:
+                    asked.add(_asking(draft.case))
+                    new.append(inbox.add(draft, store.drafts.rows(product.name, case.id))[0])
+            added += new
+            if not new:
+                skipped.append(Skipped(case.id, "got no new phrasing", 1, ""))
+    notes = [f"The model failed. {author.problem}"] * bool(author.problem)
+    return Drafted(added, skipped, notes, author.usage if model_settings(product) else None)
+
+
+def _wordings(case: Case, draft: Draft | None) -> Sequence[str]:
+    """What users asked, as long as the case still expects the query that they got."""
+    is_as_logged = draft and not draft.disliked and case.expected_sql == (draft.logged_sql,)
+    return draft.true_wordings if draft and is_as_logged else ()
+
+
+def _phrasing(case: Case, question: str, is_written: bool, product: Product) -> Draft:
+    tags = (*(tag for tag in case.tags if tag != MODEL_WRITTEN), *[MODEL_WRITTEN] * is_written)
+    phrasing = replace(case, id="", question=question, tags=tags, group=case.group or case.id)
+    return Draft(
+        tidied(phrasing, product),
+        logged_sql=next(iter(case.expected_sql), ""),
+        logged_question=question,
+        seen=int(not is_written),
+        source=f"a phrasing of {case.id}",
+        phrasing_of=case.id,
+    )
+
+
+def _asking(case: Case) -> tuple[object, ...]:
+    return case.database, case.follows, plain(case.question), frozenset(case.variables.items())

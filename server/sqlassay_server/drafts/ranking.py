@@ -1,0 +1,208 @@
+"""Chooses the groups that are worth a draft, best first."""
+
+import heapq
+import math
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from sqlassay_server.drafts.groups import Group
+from sqlassay_server.drafts.skipped import SkippedCounts
+from sqlassay_server.drafts.uses import Use, plain
+from sqlassay_server.model.answer import CLARIFICATION
+from sqlassay_server.model.case import Case
+from sqlassay_server.model.draft import Draft
+from sqlassay_server.model.finding import Finding
+from sqlassay_server.model.sighting import LeftOut, Why
+
+_NEW_TABLE, _NEW_COLUMN = 2.0, 1.25
+_MOST_WORDINGS = 10
+_LONGEST_QUOTE = 2000
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    """A draft whose query has not run yet. Its case has an id only where it replaces a draft."""
+
+    draft: Draft
+    # The place among the candidates of the turn before, unless `follows` names a stored one.
+    after: int | None
+    source: str
+    place: str
+
+    def left_out(self, why: str, detail: str = "") -> LeftOut:
+        place = f"{self.place}: {detail}" if detail else self.place
+        return LeftOut(self.source, place, why, self.draft.seen)
+
+
+class Ranking:
+    def __init__(self, groups: Mapping[Use, Group], skipped: SkippedCounts) -> None:
+        self._groups = groups
+        self._skipped = skipped
+        self._candidates: list[Candidate] = []
+        self._places: dict[Use, int] = {}
+        self._taken: set[Group] = set()
+        self._covered: set[tuple[str, object]] = set()
+        self._asked: set[tuple[Group | None, str]] = set()
+        # The cases that expect the very query that a user disliked.
+        self.disputed: list[str] = []
+
+    def best(self, most: int) -> list[Candidate]:
+        """A turn comes after those before it. All other groups are counted as skipped."""
+        groups = list(dict.fromkeys(self._groups.values()))
+        for use, group in self._groups.items():
+            for known in use.known:
+                self._asked.add((group.before, plain(known.question)))
+                if not known.is_gone:
+                    self._covered |= _reach(use)
+        new = [group for group in groups if group.seen and self._is_new(group)]
+        for group in self._by_worth(new):
+            if len(self._candidates) >= most:
+                break
+            if group not in self._taken and (why := self._take(group.best)):
+                self._skip(group, why)
+        for group in new:
+            if group not in self._taken:
+                self._skip(group, Why.NOT_FOLLOWED if group.best.asks_back else Why.LIMIT)
+        return self._candidates
+
+    def _is_new(self, group: Group) -> bool:
+        is_disliked_here = any(use.dislike for use in group.uses)
+        if not group.known:
+            if group.is_disliked and not is_disliked_here:
+                self._skip(group, Why.DISLIKED)
+            return group not in self._taken
+        if is_disliked_here and not any(known.disliked for known in group.known):
+            self.disputed += [k.id for k in group.known if k.is_case and not k.is_gone]
+            if _to_replace(group):
+                return True
+        is_gone = all(known.is_gone for known in group.known)
+        self._skip(group, Why.REJECTED if is_gone else Why.KNOWN)
+        return False
+
+    def _by_worth(self, groups: list[Group]) -> Iterator[Group]:
+        """A group's worth only falls as others are taken, so it is worked out again at the top."""
+        asked = (group for group in groups if not group.best.asks_back)
+        heap = [(self._rank(group), place, group) for place, group in enumerate(asked)]
+        heapq.heapify(heap)
+        while heap:
+            rank, place, group = heapq.heappop(heap)
+            if (now := self._rank(group)) == rank:
+                yield group
+            else:
+                heapq.heappush(heap, (now, place, group))
+
+    def _rank(self, group: Group) -> tuple[bool, float, bool]:
+        """Lower is better. By the logarithm, a dashboard's refreshes do not drown all else."""
+        new = {part for _, part in _reach(group.best) - self._covered}
+        factor = _NEW_TABLE if new & group.best.screened.tables else _NEW_COLUMN if new else 1
+        return (
+            not group.is_disliked,
+            -(1 + math.log2(group.seen)) * factor,
+            not group.best.questions,
+        )
+
+    def _take(self, use: Use) -> str:
+        """Adds the use, after any turn before it that is not there yet. Else says why not."""
+        group = self._groups[use]
+        is_second_answer = use.is_answer and (group.before, plain(_question(use))) in self._asked
+        if is_second_answer and not group.is_disliked:
+            return Why.ASKED
+        missing = [use]
+        while (before := missing[-1].before) and before not in self._places and not before.known:
+            missing.append(before)
+        if before and before.known and before not in self._places and not _stored_as(before):
+            return Why.AFTER_LEFT_OUT
+        if any(self._groups[each].is_disliked and not each.dislike for each in missing):
+            return Why.AFTER_LEFT_OUT
+        for each in reversed(missing):
+            self._add(each)
+        return ""
+
+    def _add(self, use: Use) -> None:
+        group = self._groups[use]
+        # A second one of its group is there only to open another conversation.
+        is_first = group not in self._taken
+        question, after = _question(use), self._places.get(use.before) if use.before else None
+        wordings = (
+            sum((each.questions for each in group.uses), Counter[str]()) if is_first else None
+        )
+        case = Case(
+            _to_replace(group) if is_first else "",
+            question,
+            (use.sql,) if use.sql and not group.is_disliked else (),
+            use.screened.database,
+            follows=_stored_as(use.before) if use.before and after is None else "",
+            expects=CLARIFICATION * use.asks_back,
+        )
+        new_tables = use.screened.tables & {part for _, part in _reach(use) - self._covered}
+        draft = Draft(
+            case,
+            logged_sql=use.sql,
+            logged_question=question,
+            seen=group.seen if is_first else use.seen,
+            source=", ".join(filter(None, (use.source, use.place))),
+            wordings=_others(wordings or use.questions, question),
+            true_wordings=_others(use.questions, question),
+            disliked=group.is_disliked,
+            reply=use.dislike.reply[:_LONGEST_QUOTE] if use.dislike else "",
+            comment=use.dislike.comment[:_LONGEST_QUOTE] if use.dislike else "",
+            new_tables=tuple(sorted(new_tables)),
+            warnings=tuple(_warnings(use, group)),
+        )
+        self._places[use] = len(self._candidates)
+        self._candidates.append(Candidate(draft, after, use.source, use.place))
+        self._taken.add(group)
+        if not group.is_disliked:
+            self._covered |= _reach(use)
+            self._asked.add((group.before, plain(question)))
+        self._asked.discard((group.before, ""))
+
+    def _skip(self, group: Group, why: str) -> None:
+        self._taken.add(group)
+        for use in group.uses:
+            if use.seen:
+                self._skipped.add(LeftOut(use.source, use.place, why, use.seen))
+
+
+def _reach(use: Use) -> set[tuple[str, object]]:
+    screened = use.screened
+    return {(screened.database, part) for part in (*screened.tables, *screened.columns)}
+
+
+def _question(use: Use) -> str:
+    if use.dislike:
+        return use.dislike.question.strip()
+    return use.questions.most_common(1)[0][0] if use.questions else ""
+
+
+def _others(questions: Counter[str], question: str) -> tuple[str, ...]:
+    distinct = {plain(question): question}
+    for each, _ in questions.most_common():
+        distinct.setdefault(plain(each), each)
+    return tuple(distinct.values())[1 : _MOST_WORDINGS + 1]
+
+
+def _stored_as(use: Use) -> str:
+    return next((known.id for known in use.known if not known.is_gone), "")
+
+
+def _to_replace(group: Group) -> str:
+    """The waiting draft that expects a query which has since turned out to be disliked."""
+    waiting = (known.id for known in group.known if not (known.is_case or known.is_gone))
+    return next(waiting, "") if group.is_disliked else ""
+
+
+def _warnings(use: Use, group: Group) -> Iterator[Finding]:
+    if group.is_disliked:
+        if likes := sum(each.likes for each in group.uses):
+            yield Finding("liked", f"Other users liked this very query ({likes:,} in all).")
+    elif use.sql:
+        if group.is_suspect:
+            yield Finding("suspect", "A user disliked this query with other values. Check it.")
+        if use.among > 1:
+            detail = f"It is the last of {use.among} queries that the agent ran for the question."
+            yield Finding("one_of_several", f"{detail} Check that it is the one that answers.")
+    if use.lost_turn:
+        detail = f"It was asked after “{use.lost_turn[:200]}”, which is no draft."
+        yield Finding("lost_turn", f"{detail} Check that the question stands without that.")

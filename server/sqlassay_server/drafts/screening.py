@@ -1,0 +1,142 @@
+"""What a logged statement is, by its tokens and the product's schemas. Nothing is executed."""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from operator import eq
+
+from sqlassay_server.model.errors import InvalidSql
+from sqlassay_server.model.schema import Schema, SchemaTable
+from sqlassay_server.model.sighting import LoggedQuery, Why
+from sqlassay_server.sql.schema_index import SchemaIndex
+from sqlassay_server.sql.text.brackets import statement_tokens
+from sqlassay_server.sql.text.names import names_in
+from sqlassay_server.sql.text.purpose import Purpose, purpose_of, tables_named
+from sqlassay_server.sql.text.shape import RoughShapes, has_placeholders, shape_of
+from sqlassay_server.sql.text.statements import split_queries
+
+LONGEST_SQL = 100_000
+_MOST_REMEMBERED = 50_000
+WHY_OF_PURPOSE = {
+    Purpose.WRITE: Why.WRITE,
+    Purpose.SETUP: Why.WRITE,
+    Purpose.SCHEMA: Why.CATALOGUE,
+    Purpose.CONSTANT: Why.NO_TABLE,
+    Purpose.UNKNOWN: Why.WRITE,
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Screened:
+    # Why it can be no draft, or else empty.
+    why: str = ""
+    purpose: Purpose = Purpose.DATA
+    # The key in the product's `databases`.
+    database: str = ""
+    shape: str = ""
+    tables: frozenset[str] = frozenset()
+    # Each after its table. They are told by name alone, which is enough for a ranking.
+    columns: frozenset[tuple[str, str]] = frozenset()
+
+
+@dataclass(frozen=True, slots=True)
+class Answering:
+    """The one of several statements that gave the answer."""
+
+    sql: str
+    screened: Screened
+    # How many of them read data.
+    among: int = 1
+
+
+class Screen:
+    def __init__(self, schemas: Mapping[str, Schema], resolve: Callable[[str], str]) -> None:
+        """`resolve` fills in dbt's names, and may raise InvalidSql."""
+        self._schemas = schemas
+        self.resolve = resolve
+        self.indexes = {name: SchemaIndex(schema) for name, schema in schemas.items()}
+        self.dialect = next(iter(schemas.values())).dialect
+        tables = [table for schema in schemas.values() for table in schema.tables]
+        names = {column.name for table in tables for column in table.columns}
+        names.update(part for table in tables for part in _path(table))
+        self.rough_shapes = RoughShapes(self.dialect, frozenset(map(str.upper, names)))
+        self._tables_by_name = {name: _by_last_name(each) for name, each in schemas.items()}
+        self._known: dict[tuple[int, str], Screened] = {}
+
+    def answering(self, queries: Sequence[LoggedQuery]) -> Answering:
+        """The last that reads data, as a run would grade it. An earlier one only looked around."""
+        found = [
+            (sql, query.failed, self.screened(sql))
+            for query in queries
+            for sql in self._statements(query.sql)
+        ]
+        if not found:
+            return Answering("", Screened(Why.NO_SQL, Purpose.UNKNOWN))
+        writes = [each for each in found if each[2].purpose is Purpose.WRITE]
+        reads = [each for each in found if each[2].purpose is Purpose.DATA]
+        sql, failed, screened = (writes or reads or found)[-1]
+        succeeded = {each[0] for each in reads if not each[1]}
+        if failed and not screened.why:
+            screened = Screened(Why.FAILED)
+        return Answering(sql, screened, len(succeeded))
+
+    def screened(self, sql: str, database: str = "") -> Screened:
+        """Without `database`, it is the one that has most of the query's tables."""
+        if len(sql) > LONGEST_SQL:
+            return Screened(Why.TOO_LONG)
+        try:
+            sql = self.resolve(sql)
+        except InvalidSql:
+            return Screened(Why.PLACEHOLDERS)
+        key = self.rough_shapes.of(sql), database
+        if key not in self._known:
+            if len(self._known) == _MOST_REMEMBERED:
+                self._known.clear()
+            databases = [database] if database in self._schemas else self._schemas
+            each = [self._read(sql, name) for name in databases]
+            self._known[key] = max(each, key=lambda found: len(found.tables))
+        return self._known[key]
+
+    def _statements(self, text: str) -> list[str]:
+        sql = text.strip()
+        is_one = ";" not in sql or len(sql) > LONGEST_SQL
+        return [sql] * bool(sql) if is_one else split_queries(sql, self.dialect)
+
+    def _tables(self, path: tuple[str, ...], database: str) -> list[SchemaTable]:
+        """A query may qualify a name more than the schema does, or less."""
+        alike = self._tables_by_name[database].get(path[-1], []) if path else []
+        return [table for full, table in alike if all(map(eq, full[::-1], path[::-1]))]
+
+    def _read(self, sql: str, database: str) -> Screened:
+        schema, index = self._schemas[database], self.indexes[database]
+        purpose = purpose_of(sql, schema)
+        if purpose is not Purpose.DATA:
+            return Screened(WHY_OF_PURPOSE[purpose], purpose)
+        try:
+            if has_placeholders(sql, schema.dialect):
+                return Screened(Why.PLACEHOLDERS)
+            tables = [
+                table
+                for path in tables_named(sql, schema.dialect)
+                for table in self._tables(path, database)
+            ]
+            names = names_in(statement_tokens(sql, schema.dialect), schema.dialect)
+            shape = shape_of(sql, index)
+        except InvalidSql:
+            return Screened(Why.UNREADABLE)
+        if not tables:
+            return Screened(Why.OTHER_TABLES)
+        columns = {(t.name, name) for t in tables for name in names & index.columns(t).keys()}
+        read = frozenset(table.name for table in tables)
+        return Screened("", purpose, database, shape, read, frozenset(columns))
+
+
+def _path(table: SchemaTable) -> tuple[str, ...]:
+    return tuple(part.strip('"`[]') for part in table.name.lower().split("."))
+
+
+def _by_last_name(schema: Schema) -> dict[str, list[tuple[tuple[str, ...], SchemaTable]]]:
+    found = defaultdict(list)
+    for table in schema.tables:
+        found[_path(table)[-1]].append((_path(table), table))
+    return found

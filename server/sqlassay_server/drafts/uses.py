@@ -1,0 +1,151 @@
+"""Each distinct query of the sources and of the store, after the very turn that came before it."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+
+from sqlassay.conversations import places_of
+from sqlassay_server.assessment.stance import Stance, stance_of
+from sqlassay_server.catalog.case_links import MOST_TURNS
+from sqlassay_server.drafts.screening import Answering, Screen, Screened
+from sqlassay_server.drafts.skipped import SkippedCounts
+from sqlassay_server.model.sighting import (
+    LeftOut,
+    LoggedConversation,
+    LoggedQuery,
+    LoggedTurn,
+    Rating,
+    Sighting,
+    Why,
+)
+from sqlassay_server.sql.text.purpose import Purpose
+
+_LONGEST_QUESTION = 10_000
+
+
+@dataclass(frozen=True, slots=True)
+class Known:
+    """A stored case or draft, as far as drafting needs it."""
+
+    id: str
+    follows: str
+    database: str
+    question: str
+    sql: str
+    is_case: bool
+    # No new turn can follow it: it was rejected, or its case deleted or given other SQL.
+    is_gone: bool = False
+    disliked: bool = False
+
+
+@dataclass(eq=False, slots=True)
+class Use:
+    """Its turn before is exact, since "and by region?" needs the same year as that had."""
+
+    before: Use | None
+    # Empty where the agent asked back, or gave a disliked answer without SQL.
+    sql: str
+    screened: Screened
+    source: str = ""
+    place: str = ""
+    seen: int = 0
+    likes: int = 0
+    questions: Counter[str] = field(default_factory=Counter)
+    # The first turn in which a user disliked it.
+    dislike: LoggedTurn | None = None
+    asks_back: bool = False
+    # From a conversation, so an agent wrote it.
+    is_answer: bool = False
+    is_followed: bool = False
+    # The queries that the agent ran for it, and a turn before it that is left out.
+    among: int = 1
+    lost_turn: str = ""
+    known: list[Known] = field(default_factory=list)
+
+
+def plain(question: str) -> str:
+    return " ".join(question.casefold().split()).rstrip("?.! ")
+
+
+class Uses:
+    def __init__(self, screen: Screen, skipped: SkippedCounts) -> None:
+        self._screen = screen
+        self._skipped = skipped
+        self._uses: dict[tuple[Use | None, str, str], Use] = {}
+
+    def all(self) -> list[Use]:
+        """Each comes after the one that it follows."""
+        return list(self._uses.values())
+
+    def add_known(self, stored: Mapping[str, Iterable[Known]]) -> None:
+        """By id, what a case or draft has stood for. Later turns follow the first of those."""
+        follows = {id: next(iter(forms)).follows for id, forms in stored.items()}
+        places = places_of({id: each if each in follows else "" for id, each in follows.items()})
+        latest: dict[str, Use] = {}
+        for case_id in places:
+            for known in stored[case_id]:
+                screened = self._screen.screened(known.sql, known.database)
+                answering = Answering(known.sql, screened)
+                use = self._use(latest.get(known.follows), answering, known.question)
+                use.known.append(known)
+                latest.setdefault(case_id, use)
+
+    def add_sighting(self, sighting: Sighting) -> None:
+        source, place, sql, question, times = sighting
+        answering = self._screen.answering([LoggedQuery(sql)])
+        if why := answering.screened.why:
+            self._skipped.add(LeftOut(source, place, why, times))
+        else:
+            self._count(self._use(None, answering, question), source, place, question, times)
+
+    def add_conversation(self, conversation: LoggedConversation) -> None:
+        source, place = conversation.source, conversation.place
+        before, lost_turn, length = None, "", 0
+        for number, turn in enumerate(conversation.turns, 1):
+            answering = self._screen.answering(turn.queries)
+            is_disliked = turn.rating is Rating.DISLIKED and bool(turn.question.strip())
+            asks_back = (
+                not is_disliked
+                and number < len(conversation.turns)
+                and answering.screened.purpose not in (Purpose.DATA, Purpose.WRITE)
+                and stance_of(turn.reply, turn.question) is Stance.CLARIFIES
+            )
+            why = "" if is_disliked or asks_back else answering.screened.why
+            if turn.rating is Rating.DISLIKED and not is_disliked:
+                why = Why.DISLIKED
+            if len(turn.question) > _LONGEST_QUESTION or length == MOST_TURNS:
+                why = Why.TOO_LONG
+            if why:
+                self._skipped.add(LeftOut(source, place, why))
+                # Small talk is no part of what a later turn asks.
+                lost_turn = turn.question if turn.queries else lost_turn
+                continue
+            if asks_back:
+                answering = Answering("", Screened())
+            use = self._use(before, answering, turn.question)
+            if not use.seen or not lost_turn:
+                use.lost_turn = lost_turn
+            self._count(use, source, place, turn.question, 1)
+            use.is_answer, use.asks_back = True, asks_back
+            use.likes += turn.rating is Rating.LIKED
+            if is_disliked and not use.dislike:
+                use.dislike, use.source, use.place = turn, source, place
+            if before:
+                before.is_followed = True
+            before, lost_turn, length = use, "", length + 1
+
+    def _use(self, before: Use | None, answering: Answering, question: str) -> Use:
+        sql, screened = answering.sql, answering.screened
+        key = before, screened.database, " ".join(sql.split()) or plain(question)
+        if key not in self._uses:
+            self._uses[key] = Use(before, sql, screened, among=answering.among)
+        return self._uses[key]
+
+    def _count(self, use: Use, source: str, place: str, question: str, times: int) -> None:
+        if not use.seen or (question and not use.questions):
+            use.source, use.place = source, place
+        use.seen += times
+        if question := question.strip():
+            use.questions[question] += times

@@ -1,0 +1,62 @@
+"""A case that waits for a person's approval, with what is known of its use."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from sqlassay_server.model.case import Case
+from sqlassay_server.model.finding import Finding
+
+# The tag of a case whose question a model wrote. As a tag, it outlasts approval and export.
+MODEL_WRITTEN = "model-written"
+
+
+class DraftState(StrEnum):
+    WAITING = "waiting"
+    APPROVED = "approved"
+    REJECTED = "rejected"
+
+
+@dataclass(frozen=True, slots=True)
+class Draft:
+    case: Case
+    # The query and the question as the source had them. Edits leave them, so that a later
+    # drafting still knows the draft.
+    logged_sql: str = ""
+    logged_question: str = ""
+    seen: int = 0
+    # Such as "chat.jsonl, line 12".
+    source: str = ""
+    # Its users' other questions, the commonest first. Some may ask for other values.
+    wordings: tuple[str, ...] = ()
+    # Those that got this very query, and so may be phrasings of the case.
+    true_wordings: tuple[str, ...] = ()
+    disliked: bool = False
+    # Of a disliked answer: what the agent said, and what the user said of that.
+    reply: str = ""
+    comment: str = ""
+    # Those that it reads, and that no case or better draft did when it was drafted.
+    new_tables: tuple[str, ...] = ()
+    # The case that it rephrases, if it does.
+    phrasing_of: str = ""
+    # What the source shows against its query. They go when a person changes the query.
+    warnings: tuple[Finding, ...] = ()
+    # The audit's, and the fingerprint of each query's result.
+    findings: tuple[Finding, ...] = ()
+    fingerprints: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def wrong_sql(self) -> str:
+        return self.logged_sql if self.disliked else ""
+
+    @property
+    def model_written(self) -> bool:
+        return MODEL_WRITTEN in self.case.tags
+
+    @property
+    def needs(self) -> str:
+        """What a person has to write before it can be approved."""
+        case = self.case
+        if not case.question:
+            return "question"
+        return "" if case.expected_sql or case.expects or case.rubric else "sql"
