@@ -1,18 +1,16 @@
 """What a logged statement is, by its tokens and the product's schemas. Nothing is executed."""
 
-from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from operator import eq
 
 from sqlassay_server.model.errors import InvalidSql
-from sqlassay_server.model.schema import Schema, SchemaTable
+from sqlassay_server.model.schema import Schema
 from sqlassay_server.model.sighting import LoggedQuery, Why
 from sqlassay_server.sql.schema_index import SchemaIndex
 from sqlassay_server.sql.text.brackets import statement_tokens
 from sqlassay_server.sql.text.names import names_in
 from sqlassay_server.sql.text.purpose import Purpose, purpose_of, tables_named
-from sqlassay_server.sql.text.shape import RoughShapes, has_placeholders, shape_of
+from sqlassay_server.sql.text.shape import RoughShapes, Shapes, has_placeholders
 from sqlassay_server.sql.text.statements import split_queries
 
 LONGEST_SQL = 100_000
@@ -56,11 +54,8 @@ class Screen:
         self.resolve = resolve
         self.indexes = {name: SchemaIndex(schema) for name, schema in schemas.items()}
         self.dialect = next(iter(schemas.values())).dialect
-        tables = [table for schema in schemas.values() for table in schema.tables]
-        names = {column.name for table in tables for column in table.columns}
-        names.update(part for table in tables for part in _path(table))
-        self.rough_shapes = RoughShapes(self.dialect, frozenset(map(str.upper, names)))
-        self._tables_by_name = {name: _by_last_name(each) for name, each in schemas.items()}
+        self.rough_shapes = RoughShapes(list(schemas.values()))
+        self._shapes = {name: Shapes(schema) for name, schema in schemas.items()}
         self._known: dict[tuple[int, str], Screened] = {}
 
     def answering(self, queries: Sequence[LoggedQuery]) -> Answering:
@@ -102,26 +97,22 @@ class Screen:
         is_one = ";" not in sql or len(sql) > LONGEST_SQL
         return [sql] * bool(sql) if is_one else split_queries(sql, self.dialect)
 
-    def _tables(self, path: tuple[str, ...], database: str) -> list[SchemaTable]:
-        """A query may qualify a name more than the schema does, or less."""
-        alike = self._tables_by_name[database].get(path[-1], []) if path else []
-        return [table for full, table in alike if all(map(eq, full[::-1], path[::-1]))]
-
     def _read(self, sql: str, database: str) -> Screened:
-        schema, index = self._schemas[database], self.indexes[database]
+        schema, index, shapes = (
+            self._schemas[database],
+            self.indexes[database],
+            self._shapes[database],
+        )
         purpose = purpose_of(sql, schema)
         if purpose is not Purpose.DATA:
             return Screened(WHY_OF_PURPOSE[purpose], purpose)
         try:
             if has_placeholders(sql, schema.dialect):
                 return Screened(Why.PLACEHOLDERS)
-            tables = [
-                table
-                for path in tables_named(sql, schema.dialect)
-                for table in self._tables(path, database)
-            ]
+            paths = tables_named(sql, schema.dialect)
+            tables = [table for path in paths for table in shapes.tables_meant(path)]
             names = names_in(statement_tokens(sql, schema.dialect), schema.dialect)
-            shape = shape_of(sql, index)
+            shape = shapes.of(sql)
         except InvalidSql:
             return Screened(Why.UNREADABLE)
         if not tables:
@@ -129,14 +120,3 @@ class Screen:
         columns = {(t.name, name) for t in tables for name in names & index.columns(t).keys()}
         read = frozenset(table.name for table in tables)
         return Screened("", purpose, database, shape, read, frozenset(columns))
-
-
-def _path(table: SchemaTable) -> tuple[str, ...]:
-    return tuple(part.strip('"`[]') for part in table.name.lower().split("."))
-
-
-def _by_last_name(schema: Schema) -> dict[str, list[tuple[tuple[str, ...], SchemaTable]]]:
-    found = defaultdict(list)
-    for table in schema.tables:
-        found[_path(table)[-1]].append((_path(table), table))
-    return found

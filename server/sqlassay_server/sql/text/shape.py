@@ -1,15 +1,22 @@
 """Keys that are equal for queries that differ only in literals, aliases or layout."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cache
+from operator import eq
 
+from sqlassay_server.model.schema import Schema, SchemaTable
 from sqlassay_server.sql.dialects.lexicon import ESCAPE_STRING, PLAIN_STRING
 from sqlassay_server.sql.schema_index import SchemaIndex
 from sqlassay_server.sql.text.brackets import key_at, statement_tokens
 from sqlassay_server.sql.text.fingerprint.sql_fingerprint import sql_fingerprint
+from sqlassay_server.sql.text.names import dotted_name, quoted, unquoted
 from sqlassay_server.sql.text.tokens import Token, TokenKind, backslash_escapes
 
+# Its fingerprint sees through the most aliases, and no quoting or case tells two names apart.
+_READ_AS = "duckdb"
 _COMPARISONS = frozenset({"=", "<>", "!=", "<", ">", "<=", ">="})
 _BEFORE_A_VALUE = _COMPARISONS | {"(", ",", "AND", "BETWEEN", "LIKE", "ILIKE", "LIMIT", "THEN"}
 _PLACEHOLDER = re.compile(r"\?|\$\d+|[:@%]\w+|%\(|\{\{")
@@ -19,14 +26,35 @@ _NUMBERED_NAME = re.compile(r"\b[A-Z_]+\d\w*\b(?!\s*\()")
 _DIGIT = re.compile(r"\d")
 
 
-def shape_of(sql: str, schema_index: SchemaIndex) -> str:
-    """Raises InvalidSql if the text cannot be tokenised."""
-    dialect = schema_index.dialect
-    parts, end = [], 0
-    for start, stop in _values(statement_tokens(sql, dialect)):
-        parts += [sql[end:start], " '' "]
-        end = stop
-    return sql_fingerprint("".join(parts) + sql[end:], dialect, lambda: schema_index)
+class Shapes:
+    """Bolder than a fingerprint, since two queries that it confuses only cost a draft."""
+
+    def __init__(self, schema: Schema) -> None:
+        self._dialect = schema.dialect
+        self._tables: dict[str, list[tuple[tuple[str, ...], SchemaTable]]] = defaultdict(list)
+        for table in schema.tables:
+            path = _path(table.name.split("."))
+            self._tables[path[-1]].append((path, table))
+        renamed = (replace(table, name=_one_name(table)) for table in schema.tables)
+        self._index = SchemaIndex(Schema(_READ_AS, tuple(renamed)))
+
+    def tables_meant(self, path: Sequence[str]) -> list[SchemaTable]:
+        """A query may qualify a name more than the schema does, or less."""
+        alike = self._tables.get(path[-1], []) if path else []
+        return [table for full, table in alike if all(map(eq, full[::-1], path[::-1]))]
+
+    def of(self, sql: str) -> str:
+        """Raises InvalidSql if the text cannot be tokenised."""
+        tokens = statement_tokens(sql, self._dialect)
+        words = [_spelled(token) for token in tokens]
+        for start, end in _values(tokens):
+            words[start:end] = ["''", *[""] * (end - start - 1)]
+        for place, token in enumerate(tokens):
+            parts = dotted_name(tokens, place + 1) if token.key in ("FROM", "JOIN") else []
+            if len(tables := self.tables_meant(_path(part.text for part in parts))) == 1:
+                length = 2 * len(parts) - 1
+                words[place + 1 : place + 1 + length] = [_one_name(tables[0]), *[""] * (length - 1)]
+        return sql_fingerprint(" ".join(words), _READ_AS, lambda: self._index)
 
 
 def has_placeholders(sql: str, dialect: str) -> bool:
@@ -44,10 +72,11 @@ class RoughShapes:
     Queries with one rough shape have one shape. The reverse need not hold.
     """
 
-    def __init__(self, dialect: str, own_names: frozenset[str]) -> None:
-        """`own_names` are the schema's, in upper case."""
-        self._varying = _varying(backslash_escapes(dialect))
-        self._own_names = own_names
+    def __init__(self, schemas: Sequence[Schema]) -> None:
+        self._varying = _varying(backslash_escapes(schemas[0].dialect))
+        tables = [table for schema in schemas for table in schema.tables]
+        names = (each.name for table in tables for each in (table, *table.columns))
+        self._own_names = frozenset(_NUMBERED_NAME.findall(" ".join(names).upper()))
 
     def of(self, sql: str) -> int:
         rest = "?".join(filter(None, self._varying.split(sql.upper())))
@@ -70,8 +99,25 @@ def _varying(has_escapes: bool) -> re.Pattern[str]:
     return re.compile(rf"""(?=['"`/B\d-])(?:{parts})""", re.DOTALL)
 
 
+def _path(parts: Iterable[str]) -> tuple[str, ...]:
+    """BigQuery quotes a whole path as one name."""
+    return tuple(each for part in parts for each in part.strip('"`[]').lower().split("."))
+
+
+def _one_name(table: SchemaTable) -> str:
+    return ".".join(map(_name, _path(table.name.split("."))))
+
+
+def _spelled(token: Token) -> str:
+    return _name(unquoted(token.text)) if token.kind is TokenKind.QUOTED_NAME else token.text
+
+
+def _name(text: str) -> str:
+    return text if text.isidentifier() else quoted(text)
+
+
 def _values(tokens: Sequence[Token]) -> Iterator[tuple[int, int]]:
-    """The span of each literal with its sign, and of each whole list of them after IN."""
+    """The places of each literal with its sign, and of each whole list of them after IN."""
     place, may_be_position = 0, False
     while place < len(tokens):
         token, before = tokens[place], key_at(tokens, place - 1)
@@ -86,7 +132,7 @@ def _values(tokens: Sequence[Token]) -> Iterator[tuple[int, int]]:
             ):
                 end = more
         if end > place:
-            yield token.start, tokens[end - 1].end
+            yield place, end
         place = max(end, place + 1)
 
 

@@ -1,0 +1,105 @@
+"""Which queries are one draft."""
+
+import pytest
+
+from sqlassay_server.model.schema import Schema, SchemaColumn, SchemaTable
+from sqlassay_server.sql.text.shape import RoughShapes, Shapes, has_placeholders
+
+TABLES = {"orders": "id buyer amount status paid", "sales_2023": "id", "sales_2024": "id"}
+DIALECTS = ["duckdb", "postgres", "sqlite", "snowflake", "bigquery", "databricks"]
+
+ALIKE = [
+    (
+        "SELECT sum(amount) FROM orders WHERE status = 'paid' AND id > 5",
+        "select SUM( amount )\n  from orders -- it's new\n where status='it''s' and id>-7.5;",
+    ),
+    ("SELECT id FROM orders WHERE id IN (1)", "SELECT id FROM orders WHERE id IN (4, -5, 6)"),
+    ("SELECT id FROM orders WHERE paid = true", "SELECT id FROM orders WHERE paid = FALSE"),
+    ("SELECT id FROM orders ORDER BY 1 LIMIT 5", "SELECT id FROM orders ORDER BY 1 LIMIT 50"),
+    (
+        "SELECT o.buyer, sum(o.amount) AS total FROM orders o GROUP BY 1 ORDER BY total DESC",
+        "SELECT x.buyer, sum(x.amount) spent FROM orders AS x GROUP BY 1 ORDER BY spent DESC",
+    ),
+    ("SELECT o.id FROM orders o WHERE o.amount > 1", "SELECT id FROM orders WHERE amount > 2"),
+    ('SELECT "ID" FROM "DW"."PUBLIC"."ORDERS" AS "t0"', "SELECT orders.id FROM orders"),
+    (
+        "SELECT o.status FROM orders o JOIN sales_2023 s ON s.id = o.id",
+        "SELECT orders.status FROM orders JOIN sales_2023 ON sales_2023.id = orders.id",
+    ),
+    (
+        "SELECT t.n FROM (SELECT count(*) AS n FROM orders) t",
+        "SELECT sub.total FROM (SELECT count(*) AS total FROM orders AS o) AS sub",
+    ),
+    ("SELECT count(*) AS n FROM orders", "SELECT count(*) FROM orders"),
+    (
+        "WITH a AS (SELECT buyer, sum(amount) AS s FROM orders GROUP BY buyer) "
+        "SELECT buyer, rank() OVER (ORDER BY s DESC) AS r FROM a WHERE s > 10",
+        "WITH b AS (SELECT buyer, sum(amount) AS t FROM orders GROUP BY buyer) "
+        "SELECT buyer, rank() OVER (ORDER BY t DESC) AS place FROM b WHERE t > 99",
+    ),
+]
+APART = [
+    ("SELECT id, amount FROM orders ORDER BY 1", "SELECT id, amount FROM orders ORDER BY 2"),
+    (
+        "SELECT id, amount, buyer FROM orders ORDER BY 1 DESC, 2",
+        "SELECT id, amount, buyer FROM orders ORDER BY 1 DESC, 3",
+    ),
+    ("SELECT id FROM sales_2023", "SELECT id FROM sales_2024"),
+    ("SELECT id FROM orders WHERE amount > 1", "SELECT id FROM orders WHERE amount >= 1"),
+    ("SELECT amount - 1 FROM orders", "SELECT amount + 1 FROM orders"),
+    ("SELECT log10(amount) FROM orders", "SELECT log2(amount) FROM orders"),
+    (
+        "SELECT t1.amount FROM orders t1 JOIN orders t2 ON t1.id = t2.buyer",
+        "SELECT t2.amount FROM orders t1 JOIN orders t2 ON t1.id = t2.buyer",
+    ),
+    (
+        "SELECT id /* it's */ FROM orders WHERE status = 'a'",
+        "SELECT id /* it's */ FROM sales_2023 WHERE status = 'a'",
+    ),
+]
+
+
+def schema_in(dialect):
+    tables = [
+        SchemaTable(name, tuple(SchemaColumn(each, "") for each in columns.split()))
+        for name, columns in TABLES.items()
+    ]
+    return Schema(dialect, tuple(tables))
+
+
+def shapes(queries, dialect):
+    return set(map(Shapes(schema_in(dialect)).of, queries))
+
+
+def rough_shapes(queries, dialect="duckdb"):
+    return set(map(RoughShapes([schema_in(dialect)]).of, queries))
+
+
+@pytest.mark.parametrize("dialect", DIALECTS)
+@pytest.mark.parametrize("pair", ALIKE)
+def test_literals_aliases_and_layout_do_not_count(pair, dialect):
+    if dialect in ("bigquery", "databricks"):
+        pair = [sql.replace("''", r"\'").replace('"', "`") for sql in pair]
+    assert len(shapes(pair, dialect)) == 1
+
+
+@pytest.mark.parametrize("dialect", DIALECTS)
+@pytest.mark.parametrize("pair", APART)
+def test_all_else_counts_also_at_a_rough_look(pair, dialect):
+    assert len(shapes(pair, dialect)) == len(rough_shapes(pair, dialect)) == 2
+
+
+def test_a_tool_s_numbered_aliases_do_not_fill_the_tally():
+    queries = [
+        f"/* job {n} */ SELECT t{n}.id AS col_{n} FROM orders t{n} WHERE t{n}.status = 's{n}'"
+        for n in range(20)
+    ]
+    assert len(rough_shapes(queries)) == 1
+
+
+@pytest.mark.parametrize("value", ["$1", "?", ":low", "%s", "%(low)s", "@low", "{{ low }}"])
+def test_a_placeholder_is_told_from_a_value(value):
+    assert has_placeholders(f"SELECT id FROM orders WHERE amount > {value}", "postgres")
+    assert not has_placeholders(
+        f"SELECT id::text, id % 2, j ? 'a' FROM t WHERE s = '{value}'", "postgres"
+    )
