@@ -20,7 +20,7 @@ from sqlassay_server.formats.rows import (
 )
 from sqlassay_server.formats.stray_quotes import LINE, Record, StrayQuotes
 
-_DELIMITERS = ",;\t|"
+DELIMITERS = ",;\t|"
 _HEADER_WITHIN_CHARACTERS = 100_000
 _MOST_CELLS = 1_000_000
 # A spreadsheet may save all its rows, filled or not.
@@ -34,7 +34,7 @@ csv.field_size_limit(LARGEST_FILE)
 def read_delimited(source: InputFile, columns: Columns) -> Iterator[Row]:
     """The header is the first row with the needed columns, which also settles the delimiter."""
     top = source.text[:_HEADER_WITHIN_CHARACTERS]
-    for delimiter in "\t" if source.format == "tsv" else _DELIMITERS:
+    for delimiter in "\t" if source.format == "tsv" else DELIMITERS:
         if number := header_number(enumerate(_reader(_lines(top), delimiter), start=1), columns):
             advice = f"Put double quotes around a cell that holds {delimiter!r}."
             grid = partial(_grid, source, delimiter, number, columns)

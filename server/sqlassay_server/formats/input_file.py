@@ -20,17 +20,17 @@ _BY_ENDING = {
     ".yml": "yaml",
     ".toml": "toml",
 }
-_OPENINGS = {
+OPENINGS = {
     "json": re.compile(r'\[\s*[{\]]|\{\s*"'),
     "yaml": re.compile(r"- \w+:\s"),
     "toml": re.compile(r'(?:\[\[?[\w.]+\]\]?\s+)?\w+ = ["\[]'),
 }
-_ZIP = b"PK\x03\x04"
-_OLD_EXCEL = b"\xd0\xcf\x11\xe0"
+ZIP = b"PK\x03\x04"
+OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 # Tried in order, after a byte-order mark. A statistical guesser misreads short files.
 _ENCODINGS = ["utf-8", "windows-1252"]
 # A byte-order mark, an accented letter or a typographic mark, none of which is text otherwise.
-_SURELY_UTF_8 = re.compile(rb"\A\xef\xbb\xbf|\xc3[\x80-\x90\x96-\xbf]|\xe2\x80")
+SURELY_UTF_8 = re.compile(rb"\A\xef\xbb\xbf|\xc3[\x80-\x90\x96-\xbf]|\xe2\x80")
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +52,7 @@ class InputFile:
         _refuse_if_too_large(self.content, self.name)
         if self.options.format not in ("", *_FORMATS):
             raise InvalidInput(f"The file's format must be one of {', '.join(_FORMATS)}.")
-        if self.content.startswith(_OLD_EXCEL):
+        if self.content.startswith(OLD_EXCEL):
             raise InvalidInput(
                 f"{self.name} is an old or password-protected workbook. Save it as .xlsx or CSV."
             )
@@ -65,13 +65,13 @@ class InputFile:
     def format(self) -> str:
         if self.options.format:
             return self.options.format
-        if self.content.startswith(_ZIP):
+        if self.content.startswith(ZIP):
             return "xlsx"
         ending = PurePath(self.name).suffix.lower()
         if ending in _BY_ENDING:
             return _BY_ENDING[ending]
         start = self.text[:100].lstrip()
-        return next((name for name, opens in _OPENINGS.items() if opens.match(start)), "csv")
+        return next((name for name, opens in OPENINGS.items() if opens.match(start)), "csv")
 
     def forget_text(self) -> None:
         vars(self).pop("text", None)
@@ -102,7 +102,7 @@ def decode(content: bytes, filename: str, encoding: str = "") -> str:
             f"{filename} is not a text file in UTF-8, Windows-1252, or UTF-16 with a byte-order "
             "mark. Save it as UTF-8 or, for cases and answers, give --encoding."
         )
-    if decoded.original_encoding == "windows-1252" and _SURELY_UTF_8.search(content):
+    if decoded.original_encoding == "windows-1252" and SURELY_UTF_8.search(content):
         line = content.decode(errors="replace").partition("\ufffd")[0].count("\n") + 1
         raise InvalidInput(
             f"{filename} is UTF-8, but line {line} is not. Retype it, or give --encoding."

@@ -11,7 +11,7 @@ from sqlassay_server.formats.rows import Damaged
 LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")
 _LINE_END = re.compile(r"\r\n?|\n|\Z")
 # No query holds this, whereas SELECT may well follow a semicolon or a tab.
-_LATER_ROW = re.compile(r"\n.+,(?:SELECT|WITH) ")
+LATER_ROW = re.compile(r"\n.+,(?:SELECT|WITH) ")
 _QUESTION = re.compile(r"\A[A-Z][a-z]+ |[?\uff1f]\Z")
 _MOST_PIECES = 1000
 _REMEDY = 'Put double quotes around the whole cell, and write each " in it as "".'
@@ -93,7 +93,7 @@ class StrayQuotes:
         if any(self._rest_of_a_row.match(x) and not looks_like_sql(x) for x in ahead):
             return True
         sql = filter(looks_like_sql, (cells[at] for at in self._sql_at if 0 < at < len(cells)))
-        return self._delimiter == "," and any(_LATER_ROW.search(without_quotations(x)) for x in sql)
+        return self._delimiter == "," and any(LATER_ROW.search(without_quotations(x)) for x in sql)
 
     def _end_of_damage(self, start: int) -> tuple[int, int]:
         """Where its quotes pair up or another row plainly starts, and how many lines that is."""

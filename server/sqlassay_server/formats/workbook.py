@@ -35,7 +35,9 @@ def read_workbook(source: InputFile, columns: Columns) -> Iterator[Row]:
         sheet, number = _sheet_with_header(source, columns)
         with sheet._get_source() as xml:
             merges = merges_in(xml)
-        yield from joined(rows_of_grid(lambda: filled_down(_grid(sheet), merges), columns, number))
+        yield from joined(
+            rows_of_grid(lambda: filled_down(grid_of(sheet), merges), columns, number)
+        )
     except InvalidInput:
         raise
     # The library lets through whatever its zip and XML readers raise.
@@ -83,7 +85,7 @@ def _sheet_with_header(source: InputFile, columns: Columns) -> tuple[Any, int]:
         sheets = [each for each in book.worksheets if each.title.casefold() == wanted.casefold()]
         if not sheets:
             raise source.error(f"has no sheet `{wanted}`. It has: {', '.join(book.sheetnames)}.")
-    found = [(sheet, n) for sheet in sheets if (n := header_number(_grid(sheet), columns))]
+    found = [(sheet, n) for sheet in sheets if (n := header_number(grid_of(sheet), columns))]
     if not found:
         raise columns.missing("No sheet has such a header near its top.")
     if len(found) > 1:
@@ -94,7 +96,7 @@ def _sheet_with_header(source: InputFile, columns: Columns) -> tuple[Any, int]:
     return found[0]
 
 
-def _grid(sheet: Any) -> Grid:
+def grid_of(sheet: Any) -> Grid:
     # Some programs write a wrong size, which would hide rows.
     sheet.reset_dimensions()
     for number, values in enumerate(islice(sheet.values, _SHEET_ROWS), start=1):
