@@ -15,6 +15,8 @@ from sqlassay_server.formats.sources.record import (
     damaged,
 )
 
+NOT_AN_OBJECT = "not a whole JSON object"
+
 # Where APIs and tools put their list. It must be an object's first, or a chat's `results` would do.
 _WRAPPERS = frozenset(
     ("res", "jobs", "data", "results", "records", "rows", "items", "cards", "queries", "history")
@@ -52,7 +54,7 @@ def json_lines(lines: Iterable[str]) -> Iterator[Record]:
             if not line:
                 yield damaged(f"line {number}", TOO_LONG)
             elif not line.isspace():
-                yield Record(f"line {number}", None)
+                yield damaged(f"line {number}", NOT_AN_OBJECT)
         elif _WRAPPERS.isdisjoint(entry) or not (wrapped := _wrapped(entry)):
             yield Record(f"line {number}", entry)
         else:
@@ -67,7 +69,7 @@ def json_entries(text: IO[str]) -> Iterator[Record]:
 
 
 def _record(place: str, entry: object) -> Record:
-    return Record(place, entry if isinstance(entry, dict) else None)
+    return Record(place, entry) if isinstance(entry, dict) else damaged(place, NOT_AN_OBJECT)
 
 
 def _wrapped(entry: dict[str, Any]) -> list[object]:

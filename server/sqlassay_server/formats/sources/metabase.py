@@ -22,7 +22,7 @@ _LONGEST_YAML = 1_000_000
 _IS_YAML = re.compile(r"^dataset_query:", re.MULTILINE)
 # A comment may end an optional clause, as in `[[ {{day}} --]] current_date`.
 _PART = re.compile(
-    r"""\[\[ | \]\] | \{\{\s*(?P<tag>[^{}]*+)\}\}
+    r"""\[\[ | \]\] | \{\{(?P<tag>[^{}]*+)\}\}
       | '[^']*' | --(?:(?!\]\])[^\n])* | /\*.*?(?:\*/|\Z) | [^\[\]{'/-]+ | .""",
     re.DOTALL | re.VERBOSE,
 )

@@ -33,7 +33,7 @@ _CSV_ROW = re.compile(
 # A verbose log has the SQLSTATE before the message.
 _LABEL = re.compile(rf"({_LEVELS}|{'|'.join(_PARTS)}): +(?:[0-9A-Z]{{5}}: )?")
 _TELLING_LINE = re.compile(
-    r"^(?!\s*--)[^\n]{0,500}?LOG: +(?:00000: )?"
+    r"^(?![ \t]*--)[^\n]{0,500}?LOG: +(?:00000: )?"
     r"(?:statement:|duration:|execute |starting P|database system|checkpoint|connection )",
     re.MULTILINE,
 )

@@ -33,6 +33,7 @@ _WRAPPED = re.compile(
 )
 # In characters, of the statements that wait to be known as failed.
 _MOST_HELD = 5_000_000
+_LONGEST_REMEMBERED = 4000
 
 
 class PostgresLog(Reader):
@@ -139,7 +140,7 @@ def _with_values(sql: str, detail: str) -> tuple[str, str]:
     if not _MARK.search(sql):
         return sql, ""
     values = dict(_VALUE.findall(detail)) if detail[:11].lower() == "parameters:" else {}
-    pieces = list(_around_marks(sql))
+    pieces = list((_remembered if len(sql) < _LONGEST_REMEMBERED else _around_marks)(sql))
     filled = [values.get(mark, "") for mark in pieces[1::2]]
     if not all(filled):
         return sql, Why.PLACEHOLDERS
@@ -151,7 +152,6 @@ def _with_values(sql: str, detail: str) -> tuple[str, str]:
     return "".join(pieces), ""
 
 
-@lru_cache(maxsize=512)
 def _around_marks(sql: str) -> tuple[str, ...]:
     """Text and marks such as `$1` in turn."""
     try:
@@ -160,3 +160,7 @@ def _around_marks(sql: str) -> tuple[str, ...]:
         return (sql,)
     edges = [0, *(edge for mark in marks for edge in (mark.start, mark.end)), len(sql)]
     return tuple(sql[start:end] for start, end in pairwise(edges))
+
+
+# An application sends the same few statements again and again.
+_remembered = lru_cache(maxsize=4096)(_around_marks)

@@ -55,7 +55,11 @@ _BY_KIND = {
 _NOTHING = frozenset(("", "null", "none", "nan", "na", "n", "0", "00", "false"))
 _HIDDEN = frozenset(("<redacted>", "<insufficient privilege>"))
 _QUESTIONS = {plain(name) for tier in QUESTION_HEADERS for name in tier.split()}
-_COUNT = re.compile(r"(\d{1,3}(?:[,. '\xa0\u202f]\d{3}){1,4})|(\d{1,15})(?:[.,]0*)?")
+_MAY_HOLD_SQL = re.compile(r"sql|(query|statement|expected|answer)$")
+_MOST_TIMES = 10**12
+_COUNT = re.compile(
+    r"(\d{1,3}(?:[,. '\xa0\u202f]\d{3}){1,4})|(\d{1,15}(?:[.,]\d*)?(?:[eE]\+?0?\d)?)"
+)
 
 
 class _Columns(NamedTuple):
@@ -74,7 +78,7 @@ class QueryHistory(Reader):
 
     def knows(self, file: SourceFile) -> bool:
         # A line of a saved query may look like a header.
-        if is_statement(file.opening):
+        if is_statement(file.opening) and not file.is_json_lines:
             return False
         rows = list(map(_unnested, file.first_records))
         return not has_questions(file) and any(map(_is_of_a_history, rows))
@@ -113,7 +117,7 @@ def has_questions(file: SourceFile) -> bool:
         if any(re.fullmatch(_ONLY_IN_A_HISTORY, name) for name in texts) and "sql" not in texts:
             return False
         asked = [text for name, text in texts.items() if name in _QUESTIONS and text]
-        has_sql = any(map(is_statement, texts.values()))
+        has_sql = any(is_statement(x) for name, x in texts.items() if _MAY_HOLD_SQL.search(name))
         return has_sql and any("question" in texts or not is_statement(text) for text in asked)
 
     return any(map(is_case, file.first_records))
@@ -133,7 +137,7 @@ def _is_needed(name: str) -> bool:
     return name in ("configuration", "statistics") or any(_columns((name,)))
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=512)
 def _columns(names: tuple[str, ...]) -> _Columns:
     """By row, since JSON leaves out what is NULL."""
     plain_names = {name: plain(name) for name in names}
@@ -187,4 +191,7 @@ def _says_something(value: object, depth: int = 3) -> bool:
 
 def _times(count: object) -> int:
     found = _COUNT.fullmatch(str(count).strip())
-    return max(int(found[2] or re.sub(r"\D", "", found[1])), 1) if found else 1
+    if not found:
+        return 1
+    number = float(found[2].replace(",", ".") if found[2] else re.sub(r"\D", "", found[1]))
+    return min(max(round(number), 1), _MOST_TIMES)

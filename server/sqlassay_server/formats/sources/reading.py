@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from sqlassay_server.agents.sql_or_prose import is_statement
+from sqlassay_server.formats.input_file import OPENINGS
 from sqlassay_server.formats.sources.metabase import MetabaseCards
 from sqlassay_server.formats.sources.postgres_log import PostgresLog
 from sqlassay_server.formats.sources.query_history import QueryHistory, has_questions
@@ -87,6 +88,9 @@ def _why_unknown(file: SourceFile) -> str:
         return CASES
     if file.fault:
         return unreadable(file.fault)
+    first, _, rest = file.opening.lstrip().partition("\n")
+    if OPENINGS["json"].match(rest) and not first.startswith(("{", "[")):
+        return unreadable("a line of other text stands above its JSON")
     if not rows and not file.opening.strip():
         return EMPTY
     is_table = len(rows) > 1 and all(

@@ -63,7 +63,7 @@ class SourceFile:
             self.fault = "an old or password-protected workbook. Save it as .xlsx or CSV"
             return ""
         text = self._head.decode(*self._codec)
-        if "\0" in text[:1000]:
+        if text.count("\0", 0, 1000) > 2:
             self.fault = "not text in UTF-8, Windows-1252, or UTF-16 with a byte-order mark"
             return ""
         return text
@@ -108,7 +108,7 @@ class SourceFile:
         elif self._head.startswith(ZIP):
             with self._bytes() as content:
                 yield from workbook_records(content)
-        elif self._is_json_lines:
+        elif self.is_json_lines:
             yield from json_lines(self.lines())
         elif OPENINGS["json"].match(self.opening.lstrip()):
             with self.text() as text:
@@ -117,7 +117,7 @@ class SourceFile:
             yield from csv_records(self.opening, self.lines())
 
     @cached_property
-    def _is_json_lines(self) -> bool:
+    def is_json_lines(self) -> bool:
         is_list = self.opening.lstrip().startswith("[") and "\n{" not in self.opening
         return "{" in self.opening and not is_list and are_json_lines(self.lines())
 

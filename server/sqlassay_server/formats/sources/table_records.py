@@ -43,7 +43,8 @@ def csv_records(opening: str, lines: Iterator[str]) -> Iterator[Record]:
 
     def faults(escape: str | None) -> int:
         sample = islice(io.StringIO(opening, newline=None), ends_at, 500)
-        return sum(not each.fields for each in CsvRows(sample, header, delimiter, escape))
+        rows = (each.fields for each in CsvRows(sample, header, delimiter, escape))
+        return sum(not row or any(cell.endswith("\\") for cell in row.values()) for row in rows)
 
     # Spark, and Snowflake's COPY INTO, escape with a backslash unless they are told otherwise.
     escape = min((None, "\\"), key=faults) if "\\" in opening else None
