@@ -83,7 +83,7 @@ def card(sql, **tags):
         json.dumps({"name": "Board", "dashcards": [{"card": {}}, {"card": card(A)}]}),
         json.dumps(card(A) | {"dataset_query": {"stages": [{"native": A}]}}),
         json.dumps(card(A) | {"dataset_query": json.dumps(card(A)["dataset_query"])}),
-        f"id: 7\nname: Sales\narchived: false\ndataset_query:\n  native:\n    query: |-\n      {A}\n",
+        f"id: 7\nname: Sales\ndataset_query:\n  native:\n    query: |-\n      {A}\n",
     ],
 )
 def test_a_cards_name_is_its_question(content):

@@ -22,6 +22,7 @@ _WRAPPERS = frozenset(
     ("res", "jobs", "data", "results", "records", "rows", "items", "cards", "queries", "history")
 )
 _PIECE = 256 * 1024
+_MOST_CONTAINERS = 1_000_000
 _GAP = re.compile(r"[\s,:\ufeff]*")
 _DAMAGED = "its JSON is cut short or damaged, so the rest is lost"
 # People leave line breaks inside their SQL.
@@ -30,6 +31,8 @@ _JSON = json.JSONDecoder(strict=False)
 
 def json_object(text: str) -> dict[str, Any] | None:
     """None if the text is anything else."""
+    if len(text) > _MOST_CONTAINERS and _has_too_many_containers(text):
+        return None
     try:
         # Files that were joined keep their byte-order marks.
         value = _JSON.decode(text.lstrip("\ufeff"))
@@ -66,6 +69,11 @@ def json_entries(text: IO[str]) -> Iterator[Record]:
     """Of a list, a wrapper around one, or several such documents in a row."""
     for number, entry in enumerate(_Documents(text).entries(), 1):
         yield _record(f"entry {number}", entry)
+
+
+def _has_too_many_containers(text: str) -> bool:
+    """Each takes some thirty times the memory of its text."""
+    return text.count("{") + text.count("[") > _MOST_CONTAINERS
 
 
 def _record(place: str, entry: object) -> Record:
@@ -139,6 +147,8 @@ class _Documents:
                     raise BrokenFile(f"its JSON is damaged, or has {TOO_LONG}") from None
                 if not self._read_more():
                     raise BrokenFile(_DAMAGED) from None
+                if _has_too_many_containers(self._held):
+                    raise BrokenFile("its JSON is damaged, or has too much in one entry") from None
                 continue
             # A number may go on in the next piece.
             if end + 2 < len(self._held) or not self._read_more():

@@ -31,6 +31,8 @@ _SURELY_A_HEADER = re.compile(r"(query|statement|sql)(text)?")
 _STRAY_QUOTE = "a quote is not closed properly"
 _MISFIT = "its cells do not match the header"
 _PARQUET_BATCH = 500
+# What a cell or a line takes in memory beyond its text.
+_CELL_COST = 50
 
 
 def csv_records(opening: str, lines: Iterator[str]) -> Iterator[Record]:
@@ -122,7 +124,9 @@ class CsvRows:
     def _feed(self) -> Iterator[str]:
         again, taken, size = self._again, self._taken, 0
         for line in chain(iter(lambda: again.popleft() if again else None, None), self._lines):
-            size = size + len(line) + 50 if taken else len(line)
+            size = size + len(line) + _CELL_COST if taken else len(line)
+            if len(line) > 1000:
+                size += _CELL_COST * line.count(self._delimiter)
             taken.append(line)
             if not line or size > LONGEST_RECORD:
                 raise csv.Error
