@@ -56,6 +56,11 @@ def test_every_way_of_saving_gives_the_same_queries(form, saved):
     assert told(SAVED[saved](TEXTS[form])) == QUERIES
 
 
+@pytest.mark.parametrize("indent", [None, 2])
+def test_a_record_that_holds_a_list_is_no_wrapper(indent):
+    assert told(json.dumps({"id": 1, "results": [{"a": 1}], "query": A}, indent=indent)) == [A]
+
+
 def test_a_workbook():
     rows = [["Query history"], *ROWS, [3, f"{A} {'x' * 40_000}"]]
     *queries, why = told(workbook(rows))

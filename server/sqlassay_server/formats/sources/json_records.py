@@ -17,10 +17,11 @@ from sqlassay_server.formats.sources.record import (
 
 NOT_AN_OBJECT = "not a whole JSON object"
 
-# Where APIs and tools put their list. It must be an object's first, or a chat's `results` would do.
+# Where APIs and tools put their list. It must be the first list of an object that is no record.
 _WRAPPERS = frozenset(
     ("res", "jobs", "data", "results", "records", "rows", "items", "cards", "queries", "history")
 )
+_OF_A_RECORD = frozenset(("id", "role", "question"))
 _PIECE = 256 * 1024
 _MOST_CONTAINERS = 1_000_000
 _GAP = re.compile(r"[\s,:\ufeff]*")
@@ -82,7 +83,7 @@ def _record(place: str, entry: object) -> Record:
 
 def _wrapped(entry: dict[str, Any]) -> list[object]:
     key = next((key for key, value in entry.items() if isinstance(value, list)), "")
-    return entry[key] if key in _WRAPPERS else []
+    return entry[key] if key in _WRAPPERS and _OF_A_RECORD.isdisjoint(entry) else []
 
 
 class _Documents:
@@ -117,7 +118,7 @@ class _Documents:
             key = str(self._value())
             size += self._last_size
             is_list = self._next_mark() == "["
-            if is_list and key in _WRAPPERS and not has_list:
+            if is_list and key in _WRAPPERS and not has_list and _OF_A_RECORD.isdisjoint(entry):
                 is_wrapper = True
                 yield from self._list()
             else:
