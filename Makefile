@@ -6,7 +6,7 @@ PROTOS := $(wildcard protos/sqlassay/v1/*.proto)
 PROTOC = PATH="$(CURDIR)/$(BIN):$$PATH" python -m grpc_tools.protoc -Iprotos $(PROTOS) \
 	--python_out=$(1) --grpc_python_out=$(1) --mypy_out=quiet:$(1) --mypy_grpc_out=quiet:$(1)
 
-.PHONY: install demo test lint protos lock bench screenshot soak spark vendors real-model
+.PHONY: install demo test lint protos lock bench screenshot soak spark vendors real-model traces
 
 install: $(READY)
 
@@ -79,3 +79,6 @@ vendors: $(READY)
 
 real-model: $(READY)
 	tests/real_model/run.sh
+
+traces: $(READY)
+	tests/formats/conversations/making/run.sh

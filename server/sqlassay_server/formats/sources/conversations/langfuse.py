@@ -1,0 +1,111 @@
+"""Langfuse's traces, observations and scores, from its blob storage, its tables and its API."""
+
+from collections.abc import Iterator
+
+from sqlassay_server.formats.sources.conversations import values
+from sqlassay_server.formats.sources.conversations.messages import ASSISTANT, Message, call_in
+from sqlassay_server.formats.sources.conversations.open_telemetry import KINDS
+from sqlassay_server.formats.sources.conversations.scores import Score, named_score, scores_in
+from sqlassay_server.formats.sources.conversations.spans import Kind, Remark, Span, Traced
+from sqlassay_server.formats.sources.conversations.values import (
+    Fields,
+    decoded,
+    first,
+    mapping,
+    mappings,
+    moment,
+    name,
+    snake_cased,
+    text,
+)
+
+_OF_TRACES = frozenset(
+    {"project_id", "bookmarked", "html_path", "release", "environment", "observations", "tags"}
+)
+_NO_SCORES = frozenset(
+    {"input", "output", "tags", "metadata", "comments", "scores", "observations"}
+)
+
+
+def is_langfuse(record: Fields) -> bool:
+    fields = snake_cased(record)
+    is_download = isinstance(fields.get("trace"), dict) and "observations" in fields
+    return is_download or _is_observation(fields) or _is_score(fields) or _is_trace(fields)
+
+
+def _is_observation(fields: Fields) -> bool:
+    is_placed = "start_time" in fields or "parent_observation_id" in fields
+    return (
+        "trace_id" in fields
+        and is_placed
+        and ("type" in fields or "input" in fields)
+        and "messages" not in fields
+    )
+
+
+def _is_score(fields: Fields) -> bool:
+    rates = not {"trace_id", "session_id", "subject"}.isdisjoint(fields)
+    is_typed = "data_type" in fields or "trace_id" in fields
+    return (
+        rates and is_typed and "name" in fields and ("value" in fields or "string_value" in fields)
+    )
+
+
+def _is_trace(fields: Fields) -> bool:
+    marks = len(_OF_TRACES.intersection(fields)) + ("session_id" in fields and "name" in fields)
+    return {"id", "timestamp", "input", "output"} <= fields.keys() and marks > 0
+
+
+def traced_in(record: Fields) -> Iterator[Traced]:
+    fields = snake_cased(record)
+    if _is_observation(fields):
+        yield _span(record, fields, name(fields["trace_id"]))
+    elif _is_score(fields):
+        subject = snake_cased(mapping(fields.get("subject")))
+        fields |= subject | {f"{text(subject.get('kind'))}_id": subject.get("id")}
+        ids = (name(fields.get("observation_id")), name(fields.get("trace_id")))
+        yield Remark.of(ids, name(fields.get("session_id")), named_score(record))
+    elif "id" in fields:
+        yield _span(record, fields, name(fields["id"]))
+    for key in ("trace", "observations", "scores"):
+        for inner in mappings(fields.get(key)):
+            # A score of the API comes with a few fields of its trace.
+            if key != "trace" or not _is_score(fields):
+                yield from traced_in(inner) if is_langfuse(inner) or key == "trace" else ()
+
+
+def _span(record: Fields, fields: Fields, trace: str) -> Span:
+    counts = mapping(first(fields, "usage_details", "usage"))
+    span = Span(
+        trace,
+        name(fields.get("id")),
+        name(fields.get("parent_observation_id")),
+        KINDS.get(text(fields.get("type")).lower(), Kind.OTHER),
+        moment(first(fields, "start_time", "timestamp")),
+        moment(fields.get("end_time")),
+        name(fields.get("session_id")),
+        failed=fields.get("level") == "ERROR",
+        usage=values.usage(
+            first(counts, "input", "prompt_tokens", "promptTokens"),
+            first(counts, "output", "completion_tokens", "completionTokens"),
+            first(fields, "total_cost", "calculated_total_cost")
+            or mapping(fields.get("cost_details")).get("total"),
+        ),
+        scores=list(_scores(record)),
+    )
+    span.take(fields.get("input"), fields.get("output"))
+    calls = tuple(map(call_in, mappings(fields.get("tool_calls"))))
+    if calls and not any(message.calls for message in span.got):
+        span.got = (Message(ASSISTANT, calls=calls),)
+    return span
+
+
+def _scores(record: Fields) -> Iterator[Score]:
+    """A table that is exported from the UI has a column of lists for each score's name."""
+    yield from scores_in({"metadata": record.get("metadata")})
+    if isinstance(scores := decoded(record.get("scores")), dict):
+        record = record | mapping(scores)
+    for key, cell in record.items():
+        if key not in _NO_SCORES and "tool" not in key.lower() and "tags" not in key.lower():
+            for value in given if isinstance(given := decoded(cell), list) else ():
+                yield from named_score({"name": key, "value": value})

@@ -1,0 +1,217 @@
+"""Reads logs of conversations, in any mix of formats, since one may rate what another holds."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from itertools import chain
+
+from sqlassay_server.formats.sources.conversations import chat_lines, langfuse, open_telemetry
+from sqlassay_server.formats.sources.conversations.chat_lines import Line
+from sqlassay_server.formats.sources.conversations.messages import USER, Message
+from sqlassay_server.formats.sources.conversations.ratings import Given, Scales
+from sqlassay_server.formats.sources.conversations.scores import line_scores
+from sqlassay_server.formats.sources.conversations.spans import Event, Remark, Span, Traced
+from sqlassay_server.formats.sources.conversations.threads import (
+    Glimpse,
+    Origin,
+    Thread,
+    threads_of,
+)
+from sqlassay_server.formats.sources.conversations.traces import Trace
+from sqlassay_server.formats.sources.conversations.turns import Turn
+from sqlassay_server.formats.sources.conversations.values import Fields, mapping, name, snake_cased
+from sqlassay_server.formats.sources.reader import Reader
+from sqlassay_server.formats.sources.source_file import SourceFile
+from sqlassay_server.model.sighting import (
+    Found,
+    LeftOut,
+    LoggedConversation,
+    LoggedTurn,
+    Rating,
+    Why,
+)
+
+NO_QUESTION = "has no question: the log may not record the messages' content"
+NOTHING_RATED = "dislikes an answer that is in none of these files"
+_WRAPPERS = (
+    "data",
+    "items",
+    "results",
+    "conversations",
+    "traces",
+    "spans",
+    "observations",
+    "scores",
+)
+
+
+class LogReader(Reader):
+    title = "a log of conversations"
+
+    def __init__(self) -> None:
+        self._lines: list[Line] = []
+        self._traces: dict[str, Trace] = {}
+        self._remarks: list[tuple[Origin, Remark]] = []
+        # One copy of each, since every request repeats the conversation so far.
+        self._messages: dict[Message, Message] = {}
+
+    def knows(self, file: SourceFile) -> bool:
+        with suppress(RecursionError):
+            return any(
+                _is_logged(each) for record in file.first_records for each in _entries(record)
+            )
+        return False
+
+    def read(self, file: SourceFile) -> Iterator[Found]:
+        for place, fields in file.records():
+            entries = list(_entries(fields or {}))
+            for number, entry in enumerate(entries, 1):
+                origin = Origin(file.name, f"{place}.{number}" if len(entries) > 1 else place)
+                try:
+                    is_read = self._take(entry, origin)
+                except RecursionError:
+                    is_read = False
+                if not is_read:
+                    yield LeftOut(file.name, origin.place, Why.UNREADABLE)
+
+    def finish(self) -> Iterator[Found]:
+        glimpses: list[Glimpse] = []
+        while self._traces:
+            _, trace = self._traces.popitem()
+            glimpses += (found := list(trace.glimpses()))
+            if not found:
+                why = NO_QUESTION if trace.calls_a_model else Why.NO_SQL
+                yield LeftOut(trace.origin.source, trace.origin.place, why)
+        glimpses.reverse()
+        for line in self._lines:
+            if not (line.is_one_message or line.previous or _asks(line)):
+                yield LeftOut(line.origin.source, line.origin.place, NO_QUESTION)
+        threads = threads_of(chain(glimpses, chat_lines.glimpses_of(self._lines)))
+        scales = Scales(
+            chain(
+                (given for thread in threads for turn in thread.turns for given in turn.scores),
+                (Given(at.source, x) for at, remark in self._remarks for x in remark.scores),
+            )
+        )
+        of_sessions: dict[str, list[Given]] = defaultdict(list)
+        yield from self._hand_out_remarks(threads, scales, of_sessions)
+        for thread in threads:
+            yield _conversation(thread, of_sessions[thread.origin.session], scales)
+
+    def _take(self, record: Fields, origin: Origin) -> bool:
+        """Whether it is anything that a log holds."""
+        found: list[Traced]
+        if open_telemetry.is_open_telemetry(record):
+            found = list(open_telemetry.traced_in(record))
+        elif langfuse.is_langfuse(record):
+            found = list(langfuse.traced_in(record))
+        elif line := chat_lines.line_in(record, origin.source, origin.place):
+            self._lines.append(replace(line, messages=self._shared(line.messages)))
+            return True
+        elif remark := _remark_in(record):
+            found = [remark]
+        else:
+            return False
+        for each in found:
+            self._keep(each, origin)
+        return True
+
+    def _keep(self, found: Traced, origin: Origin) -> None:
+        if isinstance(found, Remark):
+            self._remarks += [(origin, found)] if found.scores else []
+            return
+        trace = self._traces.setdefault(found.trace, Trace(found.trace, origin))
+        sent, got = self._shared(found.sent), self._shared(found.got)
+        if isinstance(found, Span):
+            known = trace.spans.get(found.id)
+            scores = found.scores + (known.scores if known else [])
+            trace.spans[found.id] = replace(found, sent=sent, got=got, scores=scores)
+        else:
+            trace.events[Event(*found[:3], sent, got)] = None
+
+    def _shared(self, messages: tuple[Message, ...]) -> tuple[Message, ...]:
+        # Rating.LIKED equals 1.0, so a message with scores could be swapped for one that differs.
+        return tuple(x if x.scores else self._messages.setdefault(x, x) for x in messages)
+
+    def _hand_out_remarks(
+        self, threads: list[Thread], scales: Scales, of_sessions: dict[str, list[Given]]
+    ) -> Iterator[LeftOut]:
+        wanted = {id for _, remark in self._remarks for id in remark.ids}
+        named: dict[str, list[Turn]] = defaultdict(list)
+        for turn in (turn for thread in threads for turn in thread.turns):
+            for id in wanted.intersection(turn.ids):
+                named[id].append(turn)
+        sessions = {thread.origin.session for thread in threads} - {""}
+        for origin, remark in self._remarks:
+            scores = [Given(origin.source, score) for score in remark.scores]
+            if turns := next((named[id] for id in remark.ids if id in named), None):
+                for turn in turns:
+                    turn.scores += scores
+            elif remark.session in sessions:
+                of_sessions[remark.session] += scores
+            elif scales.verdict(scores)[0] is Rating.DISLIKED:
+                yield LeftOut(origin.source, origin.place, NOTHING_RATED)
+
+
+def _conversation(thread: Thread, of_session: list[Given], scales: Scales) -> LoggedConversation:
+    of_whole = [x for turn in thread.turns for x in turn.scores if x.score.is_of_conversation]
+    overall = scales.verdict(of_session + of_whole)
+    turns: list[LoggedTurn] = []
+    for turn in thread.turns:
+        rating, comment = scales.verdict(turn.scores)
+        # Nobody can tell which answer spoilt a conversation, so it is any that was not liked.
+        if not rating and (overall[0] is Rating.DISLIKED or turn is thread.turns[-1]):
+            rating, comment = overall[0], comment or overall[1]
+        queries = turn.queries()
+        turns.append(
+            LoggedTurn(
+                turn.question, queries, turn.reply, rating, comment, turn.seconds, turn.usage
+            )
+        )
+    last = turns[-1]
+    answered = [at for at, turn in enumerate(turns) if turn.queries]
+    # A conversation may end in "that is wrong" and an apology, and be rated only then.
+    if last.rating is Rating.DISLIKED and answered and not turns[answered[-1]].rating:
+        turns[answered[-1]] = replace(turns[answered[-1]], rating=last.rating, comment=last.comment)
+    return LoggedConversation(thread.origin.source, thread.origin.place, tuple(turns))
+
+
+def _entries(record: Fields) -> Iterator[Fields]:
+    """An API's page holds its records in a list."""
+    inner = next((record[key] for key in _WRAPPERS if isinstance(record.get(key), list)), None)
+    is_record = not {"id", "messages", "trace", "role"}.isdisjoint(record)
+    if inner is None or is_record or (inner and "from" in mapping(inner[0])):
+        yield record
+    else:
+        yield from map(mapping, inner)
+
+
+def _is_logged(record: Fields) -> bool:
+    if open_telemetry.is_open_telemetry(record) or langfuse.is_langfuse(record):
+        return True
+    fields = snake_cased(record)
+    if "question" in fields and "sql" in fields:
+        return chat_lines.is_rated_row(fields)
+    if line := chat_lines.line_in(record, "", ""):
+        return _asks(line)
+    # A file of ratings alone. A query history may name a session too, but has no ratings.
+    return bool(
+        (remark := _remark_in(record))
+        and "question" not in fields
+        and remark.scores
+        and "sql" not in fields
+    )
+
+
+def _asks(line: Line) -> bool:
+    return any(message.role == USER and message.text for message in line.messages)
+
+
+def _remark_in(record: Fields) -> Remark | None:
+    """A line that only rates another."""
+    fields = snake_cased(record)
+    ids = [name(fields.get(key)) for key in chat_lines.ID_KEYS]
+    session = chat_lines.session_in(fields)
+    scores = line_scores(record)
+    return Remark.of(ids, session, scores) if scores and (session or any(ids)) else None
