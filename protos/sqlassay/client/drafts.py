@@ -93,24 +93,29 @@ class _Upload:
 
     def requests(self, first: pb.DraftCasesRequest) -> Iterator[pb.DraftCasesRequest]:
         yield first
-        progress = pb.DraftProgress(stage="Sending")
         try:
-            progress.total = sum(path.stat().st_size for path in self._files)
-            if progress.total > _MOST_BYTES:
-                raise bad_input(f"The sources hold over {_MOST_BYTES >> 30} GB. Take a part.")
-            for path, name in self._files.items():
-                yield pb.DraftCasesRequest(filename=name, encoding=self._encoding)
-                with path.open("rb") as file:
-                    while chunk := file.read(_CHUNK_BYTES):
-                        yield pb.DraftCasesRequest(chunk=chunk)
-                        progress.done += len(chunk)
-                        self._on_progress(progress)
-        except OSError as error:
-            self.failure = bad_input(f"Cannot read {error.filename}: {error.strerror}.")
-            raise
+            for request, progress in self._read():
+                yield request
+                self._on_progress(progress)
         except Exception as error:
             self.failure = error
             raise
+
+    def _read(self) -> Iterator[tuple[pb.DraftCasesRequest, pb.DraftProgress]]:
+        try:
+            done, total = 0, sum(path.stat().st_size for path in self._files)
+            if total > _MOST_BYTES:
+                raise bad_input(f"The sources hold over {_MOST_BYTES >> 30} GB. Take a part.")
+            for path, name in self._files.items():
+                with path.open("rb") as file:
+                    start: dict[str, Any] = {"filename": name, "encoding": self._encoding}
+                    while (chunk := file.read(_CHUNK_BYTES)) or start:
+                        done += len(chunk)
+                        progress = pb.DraftProgress(stage="Sending", done=done, total=total)
+                        yield pb.DraftCasesRequest(chunk=chunk, **start), progress
+                        start = {}
+        except OSError as error:
+            raise bad_input(f"Cannot read {error.filename}: {error.strerror}.") from None
 
 
 def _files_in(sources: Iterable[Path]) -> dict[Path, str]:

@@ -57,7 +57,11 @@ def groups_of(uses: Sequence[Use], screen: Screen) -> dict[Use, Group]:
     for use in sorted(uses, key=lambda use: not (use.questions or use.known or use.is_answer)):
         shape, is_disliked = _shape(use), dislikes.hold_for(use)
         # Others began a conversation with these words, so they need no turn before.
-        if not use.known and any((shape, plain(each)) in openers for each in use.questions):
+        if (
+            use.before
+            and not use.known
+            and any((shape, plain(each)) in openers for each in use.questions)
+        ):
             use.before, use.lost_turn = None, ""
         before = groups[use.before] if use.before else None
         key = before, shape, is_disliked

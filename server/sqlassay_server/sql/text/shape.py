@@ -75,7 +75,8 @@ class RoughShapes:
     def __init__(self, schemas: Sequence[Schema]) -> None:
         self._varying = _varying(backslash_escapes(schemas[0].dialect))
         tables = [table for schema in schemas for table in schema.tables]
-        names = (each.name for table in tables for each in (table, *table.columns))
+        names = [table.name for table in tables]
+        names += [column.name for table in tables for column in table.columns]
         self._own_names = frozenset(_NUMBERED_NAME.findall(" ".join(names).upper()))
 
     def of(self, sql: str) -> int:

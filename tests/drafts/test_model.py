@@ -1,0 +1,96 @@
+"""The product's model writes questions and phrasings."""
+
+import pytest
+
+from sqlassay_server.drafts.author import _questions_in
+from tests.drafts.words import COUNT, REFUNDS, revenue
+from tests.fakes.openai import FakeOpenAI, error, prompt_in
+from tests.workbench import refusal
+
+FOUR = "Here are four:\n1. Order count?\n2. how many ORDERS\n3. Count them.\n4. Orders, in all?"
+
+
+@pytest.fixture
+def model(desk):
+    with FakeOpenAI("How much was refunded?", key=None) as model:
+        desk.apply(description="A shop.", judge=model.settings(retries=0, input_price=10_000))
+        yield model
+
+
+def test_only_sql_without_a_question_is_sent_and_no_rows(desk, model):
+    summary = desk.draft(
+        desk.history(REFUNDS, "SELECT c FROM orders"), desk.chats([("A b?", COUNT)])
+    )
+    written = next(each for each in desk.drafts() if each["expected_sql"] == [REFUNDS])
+    assert (written["question"], written["model_written"]) == ("How much was refunded?", True)
+    assert summary.usage.cost == 1
+    (request,) = model.requests
+    assert request.json["messages"][1]["content"] == (
+        "# About the data\nA shop.\n\n"
+        "# Tables\nCREATE TABLE refunds (\n  id INTEGER PRIMARY KEY,\n  amount INTEGER\n);\n\n"
+        f"# Query\n```sql\n{REFUNDS}\n```"
+    )
+    desk.decide("approve")
+    assert [list(each.tags) for each in desk.cases().values()].count(["model-written"]) == 1
+
+
+def test_a_built_in_agent_s_model_serves_where_there_is_no_judge(desk, model):
+    agents = {"own": {"kind": "command", "command": "false"}, "gpt": desk.settings.pop("judge")}
+    desk.apply(agents=agents)
+    desk.draft(desk.history(REFUNDS))
+    desk.draft(desk.history(COUNT), without_model=True)
+    assert [each["needs"] for each in desk.drafts()] == ["", "question"]
+    assert len(model.requests) == 1
+
+
+@pytest.mark.parametrize(
+    ("reply", "why"),
+    [(error(500, "Down."), "500"), (error(401, "No."), "401"), ("SELECT 1 AS a", "held none")],
+)
+def test_a_model_that_fails_costs_only_the_questions(desk, model, reply, why):
+    model.reply = reply
+    (note,) = desk.draft(desk.history(REFUNDS, COUNT)).notes
+    assert note.startswith("The model wrote no question for 2 of them.")
+    assert why in note
+    assert [each["needs"] for each in desk.drafts()] == ["question"] * 2
+
+
+def test_phrasings_are_drafts_that_join_the_case_s_group(desk, model):
+    desk.import_cases([{"id": "a", "question": "How many orders?", "sql": COUNT, "tags": "x"}])
+    model.reply = FOUR
+    desk.client.draft_phrasings(desk.id, "a")
+    assert "How many orders?" in prompt_in(model.requests[0])
+    assert [(each["question"], each["tags"]) for each in desk.drafts()] == [
+        (question, ["x", "model-written"])
+        for question in ("Order count?", "Count them.", "Orders, in all?")
+    ]
+    assert not desk.cases()["a"].group
+    desk.edit("a", expected_sql=[corrected := "SELECT count(id) FROM orders"])
+    desk.decide("approve")
+    cases = desk.cases().values()
+    assert [(each.group, each.expected_sql) for each in cases] == [("a", [corrected])] * 4
+    assert not desk.client.draft_phrasings(desk.id, "a").case_ids
+
+
+def test_users_own_wordings_of_the_very_query_need_no_model(desk):
+    asked = [("Revenue in 2024?", 2024), ("2024 sales", 2024), ("Revenue in 2023?", 2023)]
+    chats = desk.chats(*([(question, revenue(year))] for question, year in asked), [("N?", COUNT)])
+    sales, count = desk.draft(chats).case_ids
+    desk.decide("approve")
+    desk.client.draft_phrasings(desk.id, sales)
+    assert [(each["question"], each["tags"]) for each in desk.drafts()] == [("2024 sales", [])]
+    assert "has no model" in str(refusal(desk.client.draft_phrasings, desk.id, count))
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        '"How many orders?"',
+        "**Question:** How many orders?",
+        "Sure, here it is:\n\n- How many orders?",
+        '```json\n{"question": "How many orders?"}\n```',
+        "# Question\nHow many orders?\n```sql\nselect count(*) from orders\n```",
+    ],
+)
+def test_a_question_is_found_however_the_model_wraps_it(reply):
+    assert list(_questions_in(reply)) == ["How many orders?"]
