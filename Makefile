@@ -52,6 +52,7 @@ bench: $(READY)
 	-$(BIN)/python -m tests.benchmarks.matching
 	-$(BIN)/python -m tests.benchmarks.large_results
 	-$(BIN)/python -m tests.benchmarks.runs
+	-$(BIN)/python -m tests.benchmarks.drafting
 	-$(BIN)/python -m tests.benchmarks.ui_paint
 	-$(BIN)/python -m tests.benchmarks.misses tests/benchmarks/pairs/* $(PAIRS) $(SPIDER)
 	-$(BIN)/python -m tests.benchmarks.sql_marks tests/benchmarks/pairs/* $(PAIRS) $(SPIDER)

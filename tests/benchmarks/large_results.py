@@ -93,27 +93,33 @@ def usage(backend):
     return resident / 1e6, cpu
 
 
+def cost_of(work, client):
+    """What `work` gives, and what it cost the backend and its workers."""
+    backend = psutil.Process(client.backend.status().pid)
+    peak, cpu = usage(backend)
+    done = threading.Event()
+
+    def watch():
+        nonlocal peak
+        while not done.wait(0.02):
+            peak = max(peak, usage(backend)[0])
+
+    threading.Thread(target=watch, daemon=True).start()
+    started = time.perf_counter()
+    outcome = work()
+    seconds = time.perf_counter() - started
+    done.set()
+    return outcome, Cost(seconds, usage(backend)[1] - cpu, peak)
+
+
 def measured(uri, answer, reason):
     with tempfile.TemporaryDirectory() as home, Client(Path(home)) as client:
         try:
             # This starts the backend, and has its worker load Polars and the driver.
             check(client, uri, f"{EXPECTED} LIMIT 1000", "SELECT * FROM sales LIMIT 1000")
-            backend = psutil.Process(client.backend.status().pid)
-            peak, cpu = usage(backend)
-            done = threading.Event()
-
-            def watch():
-                nonlocal peak
-                while not done.wait(0.02):
-                    peak = max(peak, usage(backend)[0])
-
-            threading.Thread(target=watch, daemon=True).start()
-            started = time.perf_counter()
-            result = check(client, uri, EXPECTED, answer)
-            seconds = time.perf_counter() - started
-            done.set()
+            result, cost = cost_of(lambda: check(client, uri, EXPECTED, answer), client)
             assert result["reason"] == reason, result
-            return Cost(seconds, usage(backend)[1] - cpu, peak)
+            return cost
         finally:
             client.backend.stop()
 

@@ -97,38 +97,24 @@ class Drafting:
     def _those_that_run(
         self, candidates: Sequence[Candidate], limit: int, database: str
     ) -> dict[int, Checked]:
-        """By their places. No query runs unless there is room for it, and its turn before ran."""
+        """By their places. One at a time, so that none runs unless there is room for it."""
         kept: dict[int, Checked] = {}
-        waiting = dict(enumerate(candidates))
-
-        def check(place: int) -> Checked | InvalidInput:
-            draft, after = candidates[place].draft, candidates[place].after
-            # Until it has an id, any mark tells the audit that this is a later turn.
-            follows = draft.case.follows or "?" * (after is not None)
-            on = draft.case.database or database
+        for place, candidate in enumerate(candidates):
+            draft, after = candidate.draft, candidate.after
+            if len(kept) == limit or (after is not None and after not in kept):
+                why = Why.LIMIT if len(kept) == limit else Why.AFTER_LEFT_OUT
+                self._skipped.add(candidate.left_out(why))
+                continue
+            self._report(Progress("Running", len(kept), min(limit, len(candidates))))
+            # Until the turn before has an id, any mark tells the audit that there is one.
+            follows = draft.case.follows if after is None else "?"
+            case = replace(draft.case, database=draft.case.database or database, follows=follows)
             try:
-                case = replace(draft.case, database=on, follows=follows)
-                return checked(tidied_draft(replace(draft, case=case), self._product), databases)
+                draft = tidied_draft(replace(draft, case=case), self._product)
+                kept[place] = checked(draft, self._databases)
             except InvalidInput as error:
-                return error
-
-        databases = self._databases
-        while waiting and len(kept) < limit:
-            first = list(waiting)[: limit - len(kept)]
-            ready = [place for place in first if waiting[place].after not in waiting]
-            for place in ready:
-                if waiting[place].after not in (None, *kept):
-                    self._skipped.add(waiting.pop(place).left_out(Why.AFTER_LEFT_OUT))
-            for place, outcome in databases.map(check, [each for each in ready if each in waiting]):
-                candidate = waiting.pop(place)
-                if isinstance(outcome, InvalidInput):
-                    self._skipped.add(self._failure(candidate, outcome))
-                else:
-                    kept[place] = outcome
-                self._report(Progress("Running", len(kept), min(limit, len(kept) + len(waiting))))
-        for candidate in waiting.values():
-            self._skipped.add(candidate.left_out(Why.LIMIT))
-        return dict(sorted(kept.items()))
+                self._skipped.add(self._failure(candidate, error))
+        return kept
 
     def _failure(self, candidate: Candidate, error: InvalidInput) -> LeftOut:
         why = Why.FAILS_HERE if isinstance(error, InvalidSql) else Why.UNREADABLE

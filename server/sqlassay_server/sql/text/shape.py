@@ -22,8 +22,8 @@ _BEFORE_A_VALUE = _COMPARISONS | {"(", ",", "AND", "BETWEEN", "LIKE", "ILIKE", "
 _PLACEHOLDER = re.compile(r"\?|\$\d+|[:@%]\w+|%\(|\{\{")
 # The parts of a list in GROUP BY or ORDER BY that may stand before a column's position.
 _IN_POSITIONS = frozenset({",", "ASC", "DESC"})
-_NUMBERED_NAME = re.compile(r"\b[A-Z_]+\d\w*\b(?!\s*\()")
-_DIGIT = re.compile(r"\d")
+_NUMBERED_NAME = re.compile(r"\b[A-Z_]++\d\w*+(?!\s*\()")
+_MOST_KNOWN = 200_000
 
 
 class Shapes:
@@ -78,16 +78,20 @@ class RoughShapes:
         names = [table.name for table in tables]
         names += [column.name for table in tables for column in table.columns]
         self._own_names = frozenset(_NUMBERED_NAME.findall(" ".join(names).upper()))
+        self._known: dict[int, int] = {}
 
     def of(self, sql: str) -> int:
         rest = "?".join(filter(None, self._varying.split(sql.upper())))
-        if _DIGIT.search(rest):
+        if (key := hash(rest)) not in self._known:
+            if len(self._known) == _MOST_KNOWN:
+                self._known.clear()
             # A tool may number its aliases anew for each query.
-            names = dict.fromkeys(_NUMBERED_NAME.findall(rest))
-            if made_up := [name for name in names if name not in self._own_names]:
-                marks = {name: f"#{place}" for place, name in enumerate(made_up)}
-                rest = _NUMBERED_NAME.sub(lambda name: marks.get(name[0], name[0]), rest)
-        return hash("".join(rest.split()))
+            marks = {name: name for name in _NUMBERED_NAME.findall(rest)}
+            if made_up := [name for name in marks if name not in self._own_names]:
+                marks |= {name: f"#{place}" for place, name in enumerate(made_up)}
+                rest = _NUMBERED_NAME.sub(lambda name: marks[name[0]], rest)
+            self._known[key] = hash("".join(rest.split()))
+        return self._known[key]
 
 
 @cache
