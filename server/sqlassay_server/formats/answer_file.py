@@ -29,6 +29,8 @@ class AnswerRow:
     database: str = ""
     # From 0, where the file has only its order to go by.
     place: int | None = None
+    # Such as "line 3, turn 2", where it is from a log and has no number.
+    logged_at: str = ""
 
     @property
     def sql(self) -> str:

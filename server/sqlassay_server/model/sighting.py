@@ -74,6 +74,8 @@ class LoggedTurn:
     comment: str = ""
     seconds: float | None = None
     usage: Usage | None = None
+    # When it was answered, in seconds since 1970. 0 where the log does not say.
+    time: float = 0
 
 
 @dataclass(frozen=True, slots=True)

@@ -26,11 +26,13 @@ class PairedAnswers:
     filename: str
     rows: Mapping[str, AnswerRow]
     warnings: tuple[str, ...]
+    is_log: bool = False
 
     def answer(self, case: Case) -> Answer:
         if (row := self.rows.get(case.id)) is None:
-            return Answer(failure=f"{self.filename} has no row for this case")
-        source = Turn("source", f"{self.filename}, row {row.number}")
+            lack = "answer to this question" if self.is_log else "row for this case"
+            return Answer(failure=f"{self.filename} has no {lack}")
+        source = Turn("source", f"{self.filename}, {row.logged_at or f'row {row.number}'}")
         said = (Turn("assistant", part) for part in _parts_as_text(row.given))
         return replace(_as_read(row.given), transcript=(source, Turn("user", case.question), *said))
 
@@ -136,6 +138,11 @@ def _parts_as_text(given: Answer) -> list[str]:
     return [part for part in parts if part] or [""]
 
 
+def are_copies(copied: Sequence[bool]) -> bool:
+    """Whether so many answers are the expected text that no agent can have written them."""
+    return sum(copied) >= max(_FEWEST_COPIES, _COPIED_SHARE * len(copied))
+
+
 def _about_copies(
     paired: Mapping[str, AnswerRow], expected: Mapping[str, tuple[int, ...]], filename: str
 ) -> list[str]:
@@ -146,7 +153,7 @@ def _about_copies(
         for case_id, row in paired.items()
         if case_id in expected
     ]
-    if sum(copied) < max(_FEWEST_COPIES, _COPIED_SHARE * len(copied)):
+    if not are_copies(copied):
         return []
     return [
         f"{sum(copied):,} of {len(copied):,} answers in {filename} are the very text of the "

@@ -10,7 +10,6 @@ from pathlib import Path
 from sqlassay.conversations import Place
 from sqlassay_server.agents.leaks import leaked_cases
 from sqlassay_server.agents.registry import ANSWERS_KIND, identity_of, model_of, variables_needed
-from sqlassay_server.formats.answer_file import read_answers
 from sqlassay_server.formats.input_file import LARGEST_FILE, InputFile
 from sqlassay_server.jobs.databases import Databases
 from sqlassay_server.judge import judge_identity
@@ -23,8 +22,8 @@ from sqlassay_server.model.phrases import naming, some_of
 from sqlassay_server.model.product import Product, Settings
 from sqlassay_server.model.run import Hashes, History, Result, Run, RunFacts, Snapshot
 from sqlassay_server.runs import hashes
-from sqlassay_server.runs.answer_pairing import pair_answers
 from sqlassay_server.runs.conversations import in_conversation_order
+from sqlassay_server.runs.log_pairing import pair_file
 from sqlassay_server.runs.options import RunOptions
 from sqlassay_server.runs.participants import Participants
 from sqlassay_server.runs.submitting import with_query_to_grade
@@ -205,7 +204,7 @@ class Planner:
 
     def _file_origin(self, name: str, file: InputFile) -> _Origin:
         last_import = partial(self._store.import_orders.find, self._product.name)
-        paired = pair_answers(read_answers(file), self._all_cases, file.name, last_import)
+        paired = pair_file(file, self._all_cases, self._product.currency, last_import)
         config_hash = hashes.answers_hash(self._all_cases, paired.given)
         return _Origin(
             name,

@@ -43,7 +43,7 @@ def run(
         ),
     ] = None,
     answers: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Grade a file of answers instead.")
+        Path | None, typer.Option(metavar="FILE", help="Grade a file of answers, or a log.")
     ] = None,
     cases: Annotated[
         list[str] | None,

@@ -19,6 +19,7 @@ from sqlassay_server.formats.sources.conversations.values import (
     text,
 )
 
+_TYPES = frozenset({*KINDS, "span", "event", "agent", "chain"})
 _OF_TRACES = frozenset(
     {"project_id", "bookmarked", "html_path", "release", "environment", "observations", "tags"}
 )
@@ -34,13 +35,8 @@ def is_langfuse(record: Fields) -> bool:
 
 
 def _is_observation(fields: Fields) -> bool:
-    is_placed = "start_time" in fields or "parent_observation_id" in fields
-    return (
-        "trace_id" in fields
-        and is_placed
-        and ("type" in fields or "input" in fields)
-        and "messages" not in fields
-    )
+    is_typed = text(fields.get("type")).lower() in _TYPES and "start_time" in fields
+    return "trace_id" in fields and (is_typed or "parent_observation_id" in fields)
 
 
 def _is_score(fields: Fields) -> bool:

@@ -10,7 +10,7 @@ from sqlassay_server.formats.sources.conversations import chat_lines, langfuse, 
 from sqlassay_server.formats.sources.conversations.chat_lines import Line
 from sqlassay_server.formats.sources.conversations.messages import USER, Message
 from sqlassay_server.formats.sources.conversations.ratings import Given, Scales
-from sqlassay_server.formats.sources.conversations.scores import line_scores
+from sqlassay_server.formats.sources.conversations.scores import is_new_question, line_scores
 from sqlassay_server.formats.sources.conversations.spans import Event, Remark, Span, Traced
 from sqlassay_server.formats.sources.conversations.threads import (
     Glimpse,
@@ -163,16 +163,13 @@ def _conversation(thread: Thread, of_session: list[Given], scales: Scales) -> Lo
         # Nobody can tell which answer spoilt a conversation, so it is any that was not liked.
         if not rating and (overall[0] is Rating.DISLIKED or turn is thread.turns[-1]):
             rating, comment = overall[0], comment or overall[1]
-        queries = turn.queries()
-        turns.append(
-            LoggedTurn(
-                turn.question, queries, turn.reply, rating, comment, turn.seconds, turn.usage
-            )
-        )
+        told = LoggedTurn(turn.question, turn.queries(), turn.reply, rating, comment)
+        turns.append(replace(told, seconds=turn.seconds, usage=turn.usage, time=turn.time))
     last = turns[-1]
     answered = [at for at, turn in enumerate(turns) if turn.queries]
     # A conversation may end in "that is wrong" and an apology, and be rated only then.
-    if last.rating is Rating.DISLIKED and answered and not turns[answered[-1]].rating:
+    is_passed_back = last.rating is Rating.DISLIKED and not is_new_question(last.question)
+    if is_passed_back and answered and not turns[answered[-1]].rating:
         turns[answered[-1]] = replace(turns[answered[-1]], rating=last.rating, comment=last.comment)
     return LoggedConversation(thread.origin.source, thread.origin.place, tuple(turns))
 

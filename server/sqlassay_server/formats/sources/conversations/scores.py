@@ -142,6 +142,11 @@ def named_score(record: Fields) -> Iterator[Score]:
         yield from (score._replace(comment=comment or score.comment) for score in found[:1])
 
 
+def is_new_question(said: str) -> bool:
+    """Unlike a remark on the answer before."""
+    return "?" in said and not _BLAME.search(_spoken(said))
+
+
 def _rated(title: str, value: object) -> Iterator[Score]:
     if isinstance(value := decoded(value), list):
         for each in value:
@@ -153,7 +158,9 @@ def _rated(title: str, value: object) -> Iterator[Score]:
     elif first(fields := mapping(value), "name", "key") and not fields.keys().isdisjoint(
         ("result", *_VALUES)
     ):
-        yield from named_score(fields)
+        # Under `feedback`, any name will do.
+        own_name = f"{title if 'feedback' in title else ''} {text(first(fields, 'name', 'key'))}"
+        yield from named_score(fields | {"name": own_name})
     else:
         top = number(first(fields, "max", "scale", "out_of", "max_score", "max_rating"))
         for key, each in fields.items():

@@ -40,7 +40,10 @@ class Glimpse:
 
     def turns(self) -> list[Turn]:
         self.last.is_hearsay = False
-        return [*turns_in(self.history, self.origin.source), self.last]
+        turns = [*turns_in(self.history, self.origin.source), self.last]
+        for turn in turns:
+            turn.time = self.origin.time
+        return turns
 
 
 @dataclass(slots=True)

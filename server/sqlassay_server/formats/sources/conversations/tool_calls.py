@@ -22,7 +22,9 @@ _ASIDES = frozenset(
 )
 _SQL_KEYS = frozenset({("sql",), ("sql", "query"), ("sql", "statement"), ("sql", "text")})
 # No phrase for a search tool has these.
-_SURELY_SQL = re.compile(r"[\s(]*[A-Z]{3,}\b|.*(?:[*=<>]|\w[(_]|\w\.\w|\bas\s*\()", re.DOTALL)
+_SURELY_SQL = re.compile(
+    r"[\s(]*[A-Z]{3,}\b(?! (?:of|the|in|for) )|.*(?:[*=<>]|\w[(_]|\w\.\w|\bas\s*\()", re.DOTALL
+)
 _NAME = r"""(?!(?:the|my|your|our|this)\s)(?:\w+|"[^"]+"|'[^']*'|`[^`]+`|\[[^\]]+\])"""
 _ENTRY = rf"{_NAME}(?:\s*[-+/|]+\s*{_NAME})*(?:\s+as\s+{_NAME})?"
 _PLAIN_SQL = re.compile(
@@ -30,6 +32,7 @@ _PLAIN_SQL = re.compile(
           | delete\s+from | (?:drop|truncate)\s+(?:table|view) | insert\s+into)
         \s+(?:\(|{_NAME}(?:\s+(?:as\s+)?\w{{1,3}})?\s*(?:[;,(]|\Z|(?:where|group|order|limit|join
           |left|right|inner|full|cross|natural|union|except|intersect|having|values|select)\b))
+      | select\s+\w+\s+\w+\s+from\s+{_NAME}\s+(?:where|limit|(?:group|order)\s+by)\s
       | select\s+(?:\d+|case\s+when\s.*\send\b.*)\s*;?\Z
       | from\s+{_NAME}\s+(?:select|where|limit|(?:group|order)\s+by)\s
       | (?:show\s+(?:all\s+)?(?:tables|databases|schemas))\s*;?\Z""",
@@ -41,7 +44,7 @@ _IN_CODE = re.compile(
     re.IGNORECASE,
 )
 _ERROR = re.compile(
-    r"""[\W_]{0,10}(?:
+    r"""(?!\[\()[\W_]{0,10}(?:\d+\ \(\w+\):\ )?(?:
         (?:[\w.]+\ ){0,3}[\w.]*(?:error|exception)(?:\ \d+)?(?:\ \(\w+\))?\s*[:)(\]>]
       | error\ (?:while|when|in|at|during|\w+ing)\b | an\ (?:\w+\ )?error\ (?:has\ )?occurred
       | traceback\ \( | (?:\w+\ ){0,2}failed(?::|\.|\ to\b|\ with\b|\Z) | error\Z
@@ -86,7 +89,7 @@ def _statements(value: object, key: tuple[str, ...]) -> Iterator[str]:
 
 def is_sql(said: str) -> bool:
     """Stricter than for a reply, since most tools take words: "select a plan from the list"."""
-    if not is_statement(said) and not said[:5].lower() == "show ":
+    if not is_statement(said) and said[:5].lower() != "show ":
         return False
     code = without_comments(said[:5000]).strip()
     return bool((is_statement(said) and _SURELY_SQL.match(code)) or _PLAIN_SQL.match(code))
@@ -102,11 +105,13 @@ def is_failure(result: object) -> bool:
     if not isinstance(result, dict):
         return isinstance(result, str) and bool(_ERROR.match(result[:_GLANCE].strip()))
     error = first(result, "error", "errors", "error_message", "errorMessage", "exception")
+    status = text(first(result, "status", "state")).lower()
+    is_row = "error" not in status and any(type(x) in (int, float) for x in result.values())
     return (
         isinstance(error, str | dict | list)
         or any(result.get(key) is True for key in ("error", "is_error", "isError"))
         or any(result.get(key) is False for key in ("success", "ok"))
-        or text(first(result, "status", "state")).lower() in ("error", "failed", "failure")
+        or (status in ("error", "failed", "failure") and not is_row)
         or text(result.get("type")).startswith("error")
         or is_failure(first(result, "content", "result", "output", "message", "data"))
     )

@@ -27,6 +27,7 @@ class Turn:
     ids: list[str] = field(default_factory=list)
     seconds: float | None = None
     usage: Usage | None = None
+    time: float = 0
     # Whether it is known only from the history that a later request repeats.
     is_hearsay: bool = True
 
@@ -58,6 +59,8 @@ class Turn:
                 self.calls[at] = call if call.failed else self.calls[at]
         if not (self.reply and other.reply and not self.is_hearsay):
             self.spend(other.seconds, other.usage)
+        if not self.reply:
+            self.time = other.time
         self.reply, self.shown = self.reply or other.reply, other.shown or self.shown
         self.scores += (each for each in other.scores if each not in self.scores)
         self.ids += (each for each in other.ids if each not in self.ids)
