@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import accumulate, chain
 
-from sqlassay_server.formats.input_file import InputFile
+from sqlassay_server.formats.input_file import ZIP, InputFile
+from sqlassay_server.formats.sources.record import BrokenFile
 from sqlassay_server.model.answer import Answer
 from sqlassay_server.model.answer_parts import LONGEST_SQL, MOST_QUERIES
-from sqlassay_server.model.errors import InvalidInput
 from sqlassay_server.model.sighting import Found, LeftOut, LoggedConversation, LoggedTurn, Why
 
 
@@ -23,7 +23,7 @@ class AnswerLog:
     """A file that is given as answers, seen as a log, which it may not be."""
 
     def __init__(self, source: InputFile) -> None:
-        # Only now, since most runs ask an agent and the readers are slow to load.
+        # Only now, since the readers are slow to load.
         from sqlassay_server.formats.sources.conversations.log_reader import LogReader
         from sqlassay_server.formats.sources.source_file import SourceFile
 
@@ -35,11 +35,11 @@ class AnswerLog:
     def is_log(self) -> bool:
         options = self._source.options
         is_told_otherwise = options.columns or options.format not in ("", "csv", "json", "jsonl")
-        if is_told_otherwise or self._source.content.startswith(b"PK"):
+        if is_told_otherwise or self._source.content.startswith(ZIP):
             return False
         try:
             return self._reader.knows(self._file)
-        except (InvalidInput, LookupError, ValueError):
+        except BrokenFile:
             # The reading of ordinary files says what is wrong with it.
             return False
 
@@ -73,7 +73,7 @@ class AnswerLog:
     def _records(self) -> Iterator[Found]:
         try:
             yield from self._reader.read(self._file)
-        except InvalidInput as error:
+        except BrokenFile as error:
             yield LeftOut(self._file.name, f"its end ({error})", Why.UNREADABLE)
 
 

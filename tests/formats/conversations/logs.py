@@ -13,7 +13,8 @@ A, B, C = (f"SELECT count(*) FROM {table}" for table in "abc")
 def as_bytes(lines):
     if isinstance(lines, str):
         return (MADE / lines).read_bytes()
-    return "".join(f"{x if isinstance(x, str) else json.dumps(x)}\n" for x in lines).encode()
+    text = "".join(f"{x if isinstance(x, str) else json.dumps(x)}\n" for x in lines)
+    return text.encode(errors="replace")
 
 
 def source(lines, name="log"):

@@ -108,6 +108,26 @@ def test_a_pipeline_is_one_turn_and_its_prompts_and_judges_are_none():
     assert turns(rows)[0][0].reply == "Four."
 
 
+def test_a_function_tells_that_the_models_call_failed_even_without_its_prompt():
+    call = json.dumps({"id": "c", "arguments": json.dumps({"sql": A})})
+    rows = [
+        observation("o1", "SPAN", "How many?", "Sorry."),
+        observation("o2", "GENERATION", "", "", "o1", tool_calls=[call]),
+        observation("o3", "SPAN", {"query": A}, "", "o1", level="ERROR"),
+    ]
+    assert turns(rows)[0][0].queries == (LoggedQuery(A, failed=True),)
+    assert outline(rows[:2]) == [[("How many?", A)]]
+
+
+def test_a_rating_may_be_a_trace_of_its_own():
+    def span(id, **more):
+        return {"name": "x", "context": {"trace_id": id, "span_id": id}, **more}
+
+    asked = span("0xa1", attributes={"input.value": "How many?", "output.value": A})
+    rated = span("0xb2", attributes={"user.feedback": "down"}, links=[asked])
+    assert ratings([asked, rated]) == [[-1]]
+
+
 def test_a_trace_may_hold_several_questions():
     rows = [
         observation("o1", "GENERATION", [user("First?")], A),

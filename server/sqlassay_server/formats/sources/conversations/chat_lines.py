@@ -81,6 +81,7 @@ def line_in(record: Fields, source: str, place: str) -> Line | None:
         got = []
     about = snake_cased(mapping(request.get("metadata")) | mapping(fields.get("metadata")))
     about = snake_cased(request) | about | fields
+    parts = [record, *(part for part in (request, response) if part and part is not fields)]
     counts = mapping(first(response, "usage") or fields.get("usage"))
     milliseconds = amount(first(about, "latency_ms", "duration_ms", "elapsed_ms"))
     return Line(
@@ -94,7 +95,7 @@ def line_in(record: Fields, source: str, place: str) -> Line | None:
         (*sent, *got),
         is_request=bool(answer),
         is_one_message=is_one,
-        scores=line_scores(record) + (() if request is fields else line_scores(request)),
+        scores=tuple(x for part in parts for x in line_scores(part)),
         ids=tuple(filter(None, map(name, [response.get("id"), *map(about.get, ("id", *ID_KEYS))]))),
         previous=name(request.get("previous_response_id")),
         sql="".join(sql_in(first(fields, *_SQL))[-1:]),

@@ -98,7 +98,7 @@ def _span(record: Fields, fields: Fields, trace: str) -> Span:
 
 def _scores(record: Fields) -> Iterator[Score]:
     """A table that is exported from the UI has a column of lists for each score's name."""
-    yield from scores_in({"metadata": record.get("metadata")})
+    yield from scores_in({key: each for key, each in record.items() if key != "scores"})
     if isinstance(scores := decoded(record.get("scores")), dict):
         record = record | mapping(scores)
     for key, cell in record.items():

@@ -22,6 +22,7 @@ from sqlassay_server.formats.sources.conversations.traces import Trace
 from sqlassay_server.formats.sources.conversations.turns import Turn
 from sqlassay_server.formats.sources.conversations.values import Fields, mapping, name, snake_cased
 from sqlassay_server.formats.sources.reader import Reader
+from sqlassay_server.formats.sources.record import unreadable
 from sqlassay_server.formats.sources.source_file import SourceFile
 from sqlassay_server.model.sighting import (
     Found,
@@ -33,6 +34,7 @@ from sqlassay_server.model.sighting import (
 )
 
 NO_QUESTION = "has no question: the log may not record the messages' content"
+NOT_LOGGED = unreadable("it holds no messages, span or rating")
 NOTHING_RATED = "dislikes an answer that is in none of these files"
 _WRAPPERS = (
     "data",
@@ -64,8 +66,12 @@ class LogReader(Reader):
         return False
 
     def read(self, file: SourceFile) -> Iterator[Found]:
-        for place, fields in file.records():
-            entries = list(_entries(fields or {}))
+        for record in file.records():
+            place, fields = record
+            if fields is None:
+                yield LeftOut(file.name, place, record.why)
+                continue
+            entries = list(_entries(fields))
             for number, entry in enumerate(entries, 1):
                 origin = Origin(file.name, f"{place}.{number}" if len(entries) > 1 else place)
                 try:
@@ -73,14 +79,16 @@ class LogReader(Reader):
                 except RecursionError:
                     is_read = False
                 if not is_read:
-                    yield LeftOut(file.name, origin.place, Why.UNREADABLE)
+                    yield LeftOut(file.name, origin.place, NOT_LOGGED)
 
     def finish(self) -> Iterator[Found]:
         glimpses: list[Glimpse] = []
         while self._traces:
             _, trace = self._traces.popitem()
             glimpses += (found := list(trace.glimpses()))
-            if not found:
+            if not found and (remarks := trace.remarks()):
+                self._remarks += ((trace.origin, remark) for remark in remarks)
+            elif not found:
                 why = NO_QUESTION if trace.calls_a_model else Why.NO_SQL
                 yield LeftOut(trace.origin.source, trace.origin.place, why)
         glimpses.reverse()

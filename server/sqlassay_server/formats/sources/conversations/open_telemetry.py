@@ -145,6 +145,11 @@ def _span(fields: Fields, attributes: Fields, trace: str, span_id: str) -> Span:
             first(attributes, "llm.cost.total", "gen_ai.usage.cost"),
         ),
         other_id=name(first(attributes, "gen_ai.tool.call.id", "gen_ai.response.id")),
+        links=tuple(
+            _id(_ids_of(snake_cased(link)).get(key))
+            for link in mappings(fields.get("links"))
+            for key in ("span_id", "trace_id")
+        ),
         scores=[*line_scores(_without_evaluation(attributes)), *_evaluation(attributes)],
     )
     if span.kind in (Kind.MODEL, Kind.OTHER):

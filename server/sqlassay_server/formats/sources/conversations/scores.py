@@ -30,7 +30,7 @@ _RATES = _set(
     "annotations evaluation evaluations"
 )
 _WHOLE = _set("conversation session thread chat")
-_REMARKS = _set("comment comments text reason explanation note notes message")
+_REMARKS = _set("comment comments text reason explanation note notes message correction")
 _BESIDE = _WHOLE | _set(
     "user customer human end is was answer response turn value type label up down positive "
     "negative quality accuracy overall final app metadata meta gen ai result langfuse trace "

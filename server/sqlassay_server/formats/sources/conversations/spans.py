@@ -61,6 +61,8 @@ class Span:
     usage: Usage | None = None
     # A call's or a response's, by which a score may name it too.
     other_id: str = ""
+    # The ids of the spans and traces that it refers to.
+    links: tuple[str, ...] = ()
     scores: list[Score] = field(default_factory=list)
 
     def take(self, given: object, returned: object) -> None:
@@ -118,4 +120,5 @@ def _said(value: object, keys: tuple[str, ...]) -> str:
     if isinstance(value, list):
         # Among positional arguments, an id has no spaces.
         return next((said for each in listed(value) if " " in (said := _said(each, keys))), "")
-    return text(value)
+    # JSON that a limit on the length of attributes has cut short is nobody's words.
+    return "" if (said := text(value)).startswith(('{"', "[{")) else said

@@ -3,12 +3,13 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import dropwhile
 
 from sqlassay_server.agents.extraction import extract_sql
 from sqlassay_server.formats.sources.conversations.chat_lines import split_at_last_turn
 from sqlassay_server.formats.sources.conversations.messages import USER, Message
 from sqlassay_server.formats.sources.conversations.ratings import Given
-from sqlassay_server.formats.sources.conversations.spans import Event, Kind, Span
+from sqlassay_server.formats.sources.conversations.spans import Event, Kind, Remark, Span
 from sqlassay_server.formats.sources.conversations.threads import Glimpse, Origin
 from sqlassay_server.formats.sources.conversations.tool_calls import Call
 from sqlassay_server.formats.sources.conversations.turns import Turn, turns_in
@@ -40,6 +41,11 @@ class Trace:
     @property
     def calls_a_model(self) -> bool:
         return any(span.kind is Kind.MODEL for span in self.spans.values())
+
+    def remarks(self) -> list[Remark]:
+        """For a trace without a turn, whose scores can only be of another's."""
+        rated = (span for span in self.spans.values() if span.scores)
+        return [Remark.of((*x.links, x.other_id), x.session, x.scores) for x in rated]
 
     def glimpses(self) -> Iterator[Glimpse]:
         self._join_events()
@@ -79,6 +85,10 @@ class Trace:
         is_whole = any(message.role == USER for message in span.got)
         history, own = split_at_last_turn(span.got if is_whole else span.sent + span.got)
         turn = next(iter(turns_in(own, self.origin.source)), None)
+        if turn is None and span.kind is Kind.MODEL:
+            # The question is within its system prompt, or was not recorded.
+            turn = turns_in((Message(USER, "?"), *own), self.origin.source)[0]
+            turn.question = ""
         return _Told(span, above, history, turn)
 
 
@@ -111,7 +121,12 @@ def _groups(members: list[_Told], has_head: bool) -> list[list[_Told]]:
     current: Turn | None = None
     for each in members:
         is_in_tool = any(span.kind is Kind.TOOL for span in each.above)
-        if (turn := each.turn) and each.span.kind is Kind.MODEL and not is_in_tool:
+        if (
+            (turn := each.turn)
+            and turn.question
+            and each.span.kind is Kind.MODEL
+            and not is_in_tool
+        ):
             if current and current.reply:
                 is_same = current.question in turn.question or turn.question in current.question
                 is_follow_up = each.follows(current.question)
@@ -128,6 +143,7 @@ def _turn(group: list[_Told], head: _Told | None) -> list[tuple[Span, tuple[Mess
     models = [(x, x.turn) for x in group if x.turn and x.span.kind is Kind.MODEL]
     outer = [(x, own) for x, own in models if all(y.kind is not Kind.TOOL for y in x.above)]
     speakers = [(head, head.turn), *outer] if head and head.turn else outer
+    speakers = list(dropwhile(lambda speaker: not speaker[1].question, speakers))
     if not speakers:
         return []
     opening, asking = speakers[0]
@@ -162,7 +178,7 @@ def _calls(members: list[_Told], head: _Told | None) -> list[Call]:
                 time, known = calls.get(key, (each.span.end or each.span.start, call))
                 calls[key] = time, call if call.failed else known
     unmatched = dict(calls)
-    for each in _runs(members, head, has_calls=any(call.sql for _, call in calls.values())):
+    for each in _runs(members, head, {call.sql for _, call in calls.values() if call.sql}):
         span = each.span
         alike = [key for key, (_, call) in unmatched.items() if span.sql and call.sql == span.sql]
         named = [
@@ -176,14 +192,16 @@ def _calls(members: list[_Told], head: _Told | None) -> list[Call]:
     return [call for _, call in sorted(calls.values(), key=lambda timed: timed[0])]
 
 
-def _runs(members: list[_Told], head: _Told | None, has_calls: bool) -> list[_Told]:
+def _runs(members: list[_Told], head: _Told | None, called: set[tuple[str, ...]]) -> list[_Told]:
     """The spans that ran something: the tools', or else the innermost functions that took SQL."""
     tools = [x for x in members if x.span.kind is Kind.TOOL]
-    if has_calls or any(x.span.sql for x in tools):
+    if any(x.span.sql for x in tools):
         wrappers = {y.id for x in tools for y in x.above if y.sql and y.sql == x.span.sql}
         return [x for x in tools if x.span.id not in wrappers]
     parents = {y.id for x in members if x.span.sql or x.span.kind is Kind.MODEL for y in x.above}
     taking = [x for x in members if x.span.sql and x.span.id not in parents and x is not head]
+    if called:
+        return tools + [x for x in taking if x.span.sql in called]
     # A chain hands its query from step to step, so it counts once, and failed if any step did.
     return list({x.span.sql: x for x in sorted(taking, key=lambda x: x.span.failed)}.values())
 

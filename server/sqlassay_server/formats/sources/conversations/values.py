@@ -14,6 +14,7 @@ from sqlassay_server.model.answer import Usage
 
 Fields = dict[str, Any]
 
+_NOTHING: tuple[object, ...] = (None, "", [], {})
 _WORD_GAP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|[\W_]+")
 _AS_PYTHON_PRINTS = re.compile(r"[\[(]{0,2}\{'")
 _LONGEST_PRINTED = 1_000_000
@@ -58,7 +59,10 @@ def mappings(value: object) -> list[Fields]:
 
 def first(fields: Fields, *keys: str) -> Any:
     """The value of the first of these keys that has one."""
-    return next((fields[key] for key in keys if fields.get(key) not in (None, "", [], {})), None)
+    for key in keys:
+        if key in fields and fields[key] not in _NOTHING:
+            return fields[key]
+    return None
 
 
 def text(value: object) -> str:
