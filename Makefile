@@ -6,7 +6,7 @@ PROTOS := $(wildcard protos/sqlassay/v1/*.proto)
 PROTOC = PATH="$(CURDIR)/$(BIN):$$PATH" python -m grpc_tools.protoc -Iprotos $(PROTOS) \
 	--python_out=$(1) --grpc_python_out=$(1) --mypy_out=quiet:$(1) --mypy_grpc_out=quiet:$(1)
 
-.PHONY: install demo test lint protos lock bench screenshot soak spark vendors real-model traces
+.PHONY: install demo test lint protos lock bench screenshot soak spark dbt vendors real-model traces
 
 install: $(READY)
 
@@ -73,6 +73,9 @@ soak: $(READY)
 
 spark: $(READY)
 	tests/spark/run.sh
+
+dbt: $(READY)
+	tests/dbt/run.sh
 
 vendors: $(READY)
 	$(UV) pip install --quiet --python $(BIN)/python -e '.[bigquery,databricks,snowflake]'

@@ -221,6 +221,7 @@ def product_document(product: Product) -> Document:
         "name": product_id(product.name),
         "description": product.description,
         "databases": dict(sorted(product.databases.items())),
+        "dbt": product.dbt or None,
         "instructions": product.instructions,
         "examples": [plain_document(example) for example in product.examples],
         "query_timeout": product.query_timeout,

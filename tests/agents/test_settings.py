@@ -17,6 +17,7 @@ from sqlassay_server.model.errors import (
     MissingVariable,
 )
 from sqlassay_server.model.product import Example
+from sqlassay_server.model.run import Snapshot
 from tests.agents.asking import EXAMPLES, context_with
 
 URL = "http://127.0.0.1:9/v1"
@@ -153,4 +154,7 @@ def test_an_example_leaks_a_case_by_its_question_or_its_sql():
         Case("other value", "Shouted?", (example.sql.replace("paid", "PAID"),)),
         Case("no sql", "Anything?"),
     ]
-    assert leaked_cases(context.product, cases, context.schemas) == ["question", "sql"]
+    assert leaked_cases(Snapshot(context.product, context.schemas, None), cases) == [
+        "question",
+        "sql",
+    ]

@@ -96,11 +96,16 @@ class SqlassayApp(Shell, inherit_bindings=False):
             return
         products = {product_id(product.name): product for product in listed}
         last = products.get(self.preferences.product) or next(iter(listed), None)
-        if product := products.get(name) if name else last:
+        # Someone who has only tried the demo came here for their own project.
+        dbt = new_product.local_dbt_project(self) if products.keys() <= {"demo"} else None
+        if product := products.get(name) if name else None if dbt else last:
             await self._open(product, run)
         else:
             problem = f"There is no product named {name}." if name else ""
-            await self._replace_screens(Welcome(has_products=bool(products), problem=problem))
+            welcome = Welcome(
+                has_products=bool(products), problem=problem, dbt=dbt.name if dbt else ""
+            )
+            await self._replace_screens(welcome)
 
     def _open_soon(self, product: Product, run: Run | None = None) -> None:
         self.call_later(self._open, product, run)

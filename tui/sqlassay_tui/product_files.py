@@ -19,6 +19,8 @@ from sqlassay.v1.products_pb2 import (
     SettingChange,
 )
 
+# Of a new product's built-in agent.
+DEFAULT_MODEL = "gpt-4.1-mini"
 # The server takes no larger one.
 _LARGEST_FILE = 2 * 1024 * 1024
 _ENDINGS = (".yaml", ".yml")

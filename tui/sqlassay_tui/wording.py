@@ -149,3 +149,7 @@ def repeats_itself(result: Result) -> bool:
     """Whether its hint says only what its ruling or its repair does."""
     told = result.ruling.detail, result.repair.edit
     return any(result.hint.removeprefix("the answer ") in text for text in told)
+
+
+def models_covered(total: int, uncovered: int) -> str:
+    return f"The cases cover {total - uncovered:,} of {counted(total, 'dbt model')}"

@@ -81,8 +81,13 @@ class AuditCasesResponse(_message.Message):
     TOTAL_CASES_FIELD_NUMBER: _builtins.int
     CASES_FIELD_NUMBER: _builtins.int
     UNCOVERED_TABLES_FIELD_NUMBER: _builtins.int
+    TOTAL_MODELS_FIELD_NUMBER: _builtins.int
+    UNCOVERED_MODELS_FIELD_NUMBER: _builtins.int
+    UNCOVERED_OTHER_TABLES_FIELD_NUMBER: _builtins.int
     checked_cases: _builtins.int
     total_cases: _builtins.int
+    total_models: _builtins.int
+    """These three come with it, where the product has `dbt`. Ephemeral models are not counted."""
     @_builtins.property
     def cases(self) -> _containers.RepeatedCompositeFieldContainer[Global___CaseFindings]:
         """The cases with findings since the message before."""
@@ -91,6 +96,12 @@ class AuditCasesResponse(_message.Message):
     def uncovered_tables(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """In the last message of an audit of every case. "database: table" where there are several."""
 
+    @_builtins.property
+    def uncovered_models(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def uncovered_other_tables(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Those of `uncovered_tables` that are no model, such as sources and seeds."""
+
     def __init__(
         self,
         *,
@@ -98,10 +109,13 @@ class AuditCasesResponse(_message.Message):
         total_cases: _builtins.int = ...,
         cases: _abc.Iterable[Global___CaseFindings] | None = ...,
         uncovered_tables: _abc.Iterable[_builtins.str] | None = ...,
+        total_models: _builtins.int = ...,
+        uncovered_models: _abc.Iterable[_builtins.str] | None = ...,
+        uncovered_other_tables: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cases", b"cases", "checked_cases", b"checked_cases", "total_cases", b"total_cases", "uncovered_tables", b"uncovered_tables"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cases", b"cases", "checked_cases", b"checked_cases", "total_cases", b"total_cases", "total_models", b"total_models", "uncovered_models", b"uncovered_models", "uncovered_other_tables", b"uncovered_other_tables", "uncovered_tables", b"uncovered_tables"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

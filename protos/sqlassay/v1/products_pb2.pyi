@@ -91,6 +91,7 @@ class Product(_message.Message):
     CHANGES_FIELD_NUMBER: _builtins.int
     CARRY_LABELS_FIELD_NUMBER: _builtins.int
     CURRENCY_FIELD_NUMBER: _builtins.int
+    DBT_FIELD_NUMBER: _builtins.int
     DRAFT_COUNT_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """"products/{product}"."""
@@ -130,6 +131,11 @@ class Product(_message.Message):
     """
     currency: _builtins.str
     """What prices and costs are in: three capitals, such as "EUR". Default "USD"."""
+    dbt: _builtins.str
+    """The path on the server of a dbt manifest, or of its project's folder, from `directory`. With
+    it, expected SQL, examples and PreviewSql may use ref() and source(), and the schema's comments
+    hold dbt's descriptions. Only an admin may set it.
+    """
     draft_count: _builtins.int
     """Output only. Of the drafts that wait for a decision."""
     @_builtins.property
@@ -191,11 +197,12 @@ class Product(_message.Message):
         changes: _abc.Iterable[Global___SettingChange] | None = ...,
         carry_labels: _builtins.str = ...,
         currency: _builtins.str = ...,
+        dbt: _builtins.str = ...,
         draft_count: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_keep_tables_days", b"_keep_tables_days", "_max_bytes", b"_max_bytes", "_max_rows", b"_max_rows", "_query_timeout", b"_query_timeout", "grading", b"grading", "judge", b"judge", "keep_tables_days", b"keep_tables_days", "max_bytes", b"max_bytes", "max_rows", b"max_rows", "query_timeout", b"query_timeout", "update_time", b"update_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_keep_tables_days", b"_keep_tables_days", "_max_bytes", b"_max_bytes", "_max_rows", b"_max_rows", "_query_timeout", b"_query_timeout", "agents", b"agents", "as_of", b"as_of", "carry_labels", b"carry_labels", "case_count", b"case_count", "changes", b"changes", "currency", b"currency", "databases", b"databases", "default_agent", b"default_agent", "description", b"description", "directory", b"directory", "draft_count", b"draft_count", "etag", b"etag", "examples", b"examples", "file", b"file", "grading", b"grading", "instructions", b"instructions", "judge", b"judge", "keep_tables_days", b"keep_tables_days", "max_bytes", b"max_bytes", "max_rows", b"max_rows", "name", b"name", "query_timeout", b"query_timeout", "time_zone", b"time_zone", "update_time", b"update_time", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_keep_tables_days", b"_keep_tables_days", "_max_bytes", b"_max_bytes", "_max_rows", b"_max_rows", "_query_timeout", b"_query_timeout", "agents", b"agents", "as_of", b"as_of", "carry_labels", b"carry_labels", "case_count", b"case_count", "changes", b"changes", "currency", b"currency", "databases", b"databases", "dbt", b"dbt", "default_agent", b"default_agent", "description", b"description", "directory", b"directory", "draft_count", b"draft_count", "etag", b"etag", "examples", b"examples", "file", b"file", "grading", b"grading", "instructions", b"instructions", "judge", b"judge", "keep_tables_days", b"keep_tables_days", "max_bytes", b"max_bytes", "max_rows", b"max_rows", "name", b"name", "query_timeout", b"query_timeout", "time_zone", b"time_zone", "update_time", b"update_time", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__keep_tables_days: _TypeAlias = _typing.Literal["keep_tables_days"]  # noqa: Y015
     _WhichOneofArgType__keep_tables_days: _TypeAlias = _typing.Literal["_keep_tables_days", b"_keep_tables_days"]  # noqa: Y015

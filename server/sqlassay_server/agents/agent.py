@@ -2,12 +2,13 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from sqlassay_server.agents.exchange import Exchange
 from sqlassay_server.model.answer import Question, ShownTable
 from sqlassay_server.model.environment import Environment
 from sqlassay_server.model.product import Product
+from sqlassay_server.model.resolution import Resolution
 from sqlassay_server.model.schema import Schema
 from sqlassay_server.model.table import Table
 
@@ -20,6 +21,8 @@ class AgentContext:
     environment: Environment
     # (database name, SQL, most rows). Read-only; raises InvalidSql or DatabaseUnreachable.
     query: Callable[[str, str, int], Awaitable[Table]]
+    # By database name. It holds expected SQL too, so only the examples are to be looked up.
+    resolutions: Mapping[str, Resolution] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,6 +12,7 @@ from sqlassay_server.agents.schema_text import Samples, SchemaText
 from sqlassay_server.agents.templates import fill, present_of, with_context
 from sqlassay_server.model.answer import Question
 from sqlassay_server.model.errors import InvalidSql
+from sqlassay_server.model.resolution import NOTHING_RESOLVED
 from sqlassay_server.model.schema import SchemaTable
 from sqlassay_server.model.table import Kind
 from sqlassay_server.sql.dialects import dialect_named
@@ -63,12 +64,13 @@ class Prompter:
         return schema.write(topic, await self._sampler.samples(database, schema.tables_for(topic)))
 
     def _examples(self, question: Question) -> str:
-        examples = list(self._context.product.examples)
+        resolution = self._context.resolutions.get(question.database, NOTHING_RESOLVED)
+        examples = [x for x in self._context.product.examples if x.sql not in resolution.refused]
         if len(examples) > self._settings.max_examples:
             asked = words(" ".join([*(past.question for past in question.history), question.text]))
             examples.sort(key=lambda example: -len(asked & words(example.question)))
         return "\n\n".join(
-            f"{example.question}\n```sql\n{example.sql.strip()}\n```"
+            f"{example.question}\n```sql\n{resolution.of(example.sql).strip()}\n```"
             for example in examples[: self._settings.max_examples]
         )
 

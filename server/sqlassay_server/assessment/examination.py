@@ -92,7 +92,10 @@ class Examination:
 
     def execute_expected(self) -> Expected:
         for index, sql in enumerate(self.queries):
-            outcome = self.outcome_of(sql, f"expected {index}", self.target)
+            why = self.submission.refused.get(sql)
+            outcome = (
+                Failure(why) if why else self.outcome_of(sql, f"expected {index}", self.target)
+            )
             self._known[sql] = Executed(outcome, time.time(), self.target.as_of)
         return tuple(self._known[sql].outcome for sql in self.queries)
 

@@ -41,6 +41,8 @@ class Submission:
     background: str = ""
     # It may repeat these too, but a figure in one can also be the answer to this turn.
     earlier_replies: str = ""
+    # The expected queries that are known not to run, each with why.
+    refused: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def is_bare(self) -> bool:

@@ -55,13 +55,28 @@ class Audit:
 
     def uncovered_tables(self) -> list[str]:
         """Those that none of the cases audited so far reads."""
-        several = len(self._product.databases) > 1
         return [
-            f"{database}: {table.name}" if several else table.name
+            self._title(database, table.name)
             for database in self._product.databases
             for table in self._databases.describe(database).schema.tables
             if table.name not in self._used_tables[database]
         ]
+
+    def models(self) -> tuple[dict[str, bool], set[str]]:
+        """Whether a case reads each dbt model, in any database, and the tables that are models."""
+        is_read, tables = dict[str, bool](), set[str]()
+        for database in self._product.databases:
+            if relations := self._databases.relations(database):
+                for model in relations.manifest.models:
+                    title = relations.manifest.title_of(model)
+                    is_read.setdefault(title, False)
+                    if table := relations.tables.get(model):
+                        is_read[title] |= table.name in self._used_tables[database]
+                        tables.add(self._title(database, table.name))
+        return is_read, tables
+
+    def _title(self, database: str, table: str) -> str:
+        return f"{database}: {table}" if len(self._product.databases) > 1 else table
 
 
 def duplicates_among(cases: Sequence[Case], databases: Databases) -> dict[str, Finding]:

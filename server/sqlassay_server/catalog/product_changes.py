@@ -32,7 +32,7 @@ def changes(before: Product, after: Product, environment: Environment) -> list[S
     def shown(setting: str, value: object) -> str:
         text = _QUERY_STRING.sub(r"\1", _text(value))
         text = environment.redact(without_secrets_of(text, text))
-        is_place = setting.startswith(("database", "directory"))
+        is_place = setting.startswith(("database", "directory", "dbt"))
         return text if is_place or len(text) <= _LONGEST_SHOWN else f"{text[:_LONGEST_SHOWN]}…"
 
     old, new = _settings(before, environment), _settings(after, environment)

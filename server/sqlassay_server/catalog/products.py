@@ -4,9 +4,11 @@ import math
 import re
 from collections import Counter
 from collections.abc import Callable
+from operator import attrgetter
 from pathlib import Path
 
 from sqlassay_server.agents.registry import check_agent
+from sqlassay_server.dbt.manifest_file import manifest_at
 from sqlassay_server.jobs.databases import Databases
 from sqlassay_server.judge import check_judge
 from sqlassay_server.model.clock import check_time_zone
@@ -19,6 +21,7 @@ from sqlassay_server.model.errors import (
     WrittenPassword,
     WrongState,
 )
+from sqlassay_server.model.phrases import some_of
 from sqlassay_server.model.policy import check_overrides
 from sqlassay_server.model.product import BY_RESULT, BY_SQL, DEFAULT_DATABASE, Product
 from sqlassay_server.model.run import Run
@@ -27,6 +30,7 @@ from sqlassay_server.store.product_store import StoredProduct
 from sqlassay_server.workers.pool import WorkerPool
 
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,62}")
+_PLACES = attrgetter("databases", "directory", "dbt")
 _LONGEST_TIMEOUT = 86_400
 _LARGEST_LIMIT = 2**53
 
@@ -39,6 +43,11 @@ class ProductCatalog:
     def check(self, product: Product, environment: Environment) -> list[str]:
         """Checks the settings, then connects to each database. Returns their warnings."""
         check_settings(product)
+        if product.dbt:
+            try:
+                manifest_at(product.dbt, product.directory)
+            except WrongState as error:
+                raise InvalidInput(str(error)) from None
         warnings: list[str] = []
         with Databases(self._pool, product, environment) as databases:
             for name in product.databases:
@@ -48,6 +57,7 @@ class ProductCatalog:
                 # Here the address is the input, so a database that is not there is a wrong one.
                 except (DatabaseUnreachable, InvalidInput) as error:
                     raise InvalidInput(f"{which}{error}") from None
+            warnings += _on_missing_models(product, databases)
         return warnings
 
     def losses(self, before: Product, after: Product) -> list[str]:
@@ -87,10 +97,7 @@ class ProductCatalog:
         before = self._store.products.get(name)
         product = change(before.product)
         check_settings(product)
-        reconnect = (product.databases, product.directory) != (
-            before.product.databases,
-            before.product.directory,
-        )
+        reconnect = _PLACES(product) != _PLACES(before.product)
         warnings = self.check(product, environment) if reconnect else []
         with self._store.writing():
             if etag not in ("", before.etag) or self._store.products.get(name).etag != before.etag:
@@ -116,6 +123,20 @@ class ProductCatalog:
             self._store.lasting_labels.exist(name) or self._store.standings.any_label(name)
         ):
             raise WrongState(f"Deleting {name} also deletes its labels. Add --yes to do so.")
+
+
+def _on_missing_models(product: Product, databases: Databases) -> list[str]:
+    """Most often, the manifest is of one dbt target and the database of another."""
+    if not (every := list(filter(None, map(databases.relations, product.databases)))):
+        return []
+    models = every[0].manifest.models
+    missing = [x.relation for x in models if not any(x in each.tables for each in every)]
+    if not missing:
+        return []
+    return [
+        f"The database does not list {len(missing):,} of the {len(models):,} dbt models: "
+        f"{some_of(missing, 3)}. Run `dbt build`, or use the manifest of this database's target."
+    ]
 
 
 def check_settings(product: Product) -> None:

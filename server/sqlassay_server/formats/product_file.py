@@ -47,6 +47,7 @@ class _ProductFile(_Section):
     description: str = ""
     database: str | None = None
     databases: dict[str, str] = {}
+    dbt: str = ""
     instructions: str = ""
     examples: list[_Example] = []
     query_timeout: float = _LIMITS.seconds

@@ -8,6 +8,7 @@ from sqlassay_server.model.errors import InvalidSql
 from sqlassay_server.model.finding import Finding
 from sqlassay_server.model.packed import FirstRows
 from sqlassay_server.model.policy import Policy
+from sqlassay_server.model.resolution import Resolution
 from sqlassay_server.model.table import Table
 from sqlassay_server.workers.protocol import Target
 from sqlassay_server.workers.session import Session
@@ -25,15 +26,23 @@ class CaseAudit:
     rows: FirstRows | None = None
 
 
-def validate(session: Session, target: Target, queries: Sequence[str]) -> list[str]:
+def validate(
+    session: Session, target: Target, queries: Sequence[str], resolution: Resolution
+) -> list[str]:
     from sqlassay_server.assessment.result_fingerprint import result_fingerprint
 
-    places = range(len(queries))
-    return [result_fingerprint(_execute(session, target, queries, index)) for index in places]
+    tables = (_execute(session, target, queries, at, resolution) for at in range(len(queries)))
+    return list(map(result_fingerprint, tables))
 
 
 def audit(
-    session: Session, target: Target, case: Case, policy: Policy, must_run: bool, shown_rows: int
+    session: Session,
+    target: Target,
+    case: Case,
+    policy: Policy,
+    must_run: bool,
+    resolution: Resolution,
+    shown_rows: int,
 ) -> CaseAudit:
     from sqlassay_server.assessment.audit.coverage import tables_used
     from sqlassay_server.assessment.audit.query_checks import audit_query
@@ -43,16 +52,17 @@ def audit(
     inspector = inspector_of(session, target)
     findings: list[Finding] = []
     fingerprints, tables, rows = {}, set[str](), None
-    for index, sql in enumerate(case.expected_sql):
+    for index, written in enumerate(case.expected_sql):
+        sql = resolution.of(written)
         tables.update(inspector.attempt(f"tables {index}", tables_used, sql, inspector.probe) or ())
         try:
-            table = _execute(session, target, case.expected_sql, index)
+            table = _execute(session, target, case.expected_sql, index, resolution)
         except InvalidSql as error:
             if must_run:
                 raise
             findings.append(Finding("fails", " ".join(str(error).split())))
             continue
-        fingerprints[sql] = result_fingerprint(table)
+        fingerprints[written] = result_fingerprint(table)
         if shown_rows and not index:
             rows = FirstRows.of(table, shown_rows)
         # A later turn's words are only a part of what it asks.
@@ -70,10 +80,14 @@ def duplicates(session: Session, cases: Sequence[Case], dialect: str) -> dict[st
     return duplicate_questions(cases, dialect)
 
 
-def _execute(session: Session, target: Target, queries: Sequence[str], index: int) -> Table:
+def _execute(
+    session: Session, target: Target, queries: Sequence[str], index: int, resolution: Resolution
+) -> Table:
     """Reads the result to its end, since a query can fail on its last row."""
     try:
-        return session.execute(target, queries[index], f"expected {index}")
+        if why := resolution.refused.get(queries[index]):
+            raise InvalidSql(why)
+        return session.execute(target, resolution.of(queries[index]), f"expected {index}")
     except InvalidSql as error:
         which = f"Expected query {index + 1}" if len(queries) > 1 else "The expected SQL"
         raise InvalidSql(f"{which} failed: {error}", expected_index=str(index)) from None

@@ -9,14 +9,20 @@ from dataclasses import replace
 from typing import Self, TypeVar, TypeVarTuple
 
 from sqlassay_server.assessment.submission import Evaluation, Submission
+from sqlassay_server.dbt.jinja_tags import may_hold_jinja, split_around_tags, tags_in, uses_dbt
+from sqlassay_server.dbt.manifest_file import manifest_at
+from sqlassay_server.dbt.relations import Relations
+from sqlassay_server.dbt.resolving import resolve
 from sqlassay_server.jobs import audit_case
 from sqlassay_server.jobs.assess_answers import Batch, Progress, assess_answers
 from sqlassay_server.jobs.describe_database import Description, connect, describe
 from sqlassay_server.model.case import Case
 from sqlassay_server.model.environment import Environment
+from sqlassay_server.model.errors import InvalidSql
 from sqlassay_server.model.finding import Finding
 from sqlassay_server.model.policy import Policy
 from sqlassay_server.model.product import Product
+from sqlassay_server.model.resolution import Resolution
 from sqlassay_server.model.table import Table
 from sqlassay_server.sql import split_queries
 from sqlassay_server.warehouses import dialect_of, is_driver_variable, place_of, resolve_uri
@@ -43,6 +49,8 @@ class Databases:
         self._product = product
         self.environment = environment
         self._targets: dict[str, Target] = {}
+        self._relations: dict[str, Relations] = {}
+        self._relating = threading.RLock()
         self._cancelled = threading.Event()
         self._visit = uuid.uuid4().hex
 
@@ -63,23 +71,82 @@ class Databases:
     def connect(self, database: str) -> None:
         self._pool.run(connect, self.target(database), cancelled=self._cancelled)
 
-    def describe(self, database: str) -> Description:
+    def listing(self, database: str) -> Description:
+        """What the database alone says of itself."""
         return self._pool.run(describe, self.target(database), cancelled=self._cancelled)
+
+    def describe(self, database: str) -> Description:
+        """With dbt's descriptions, where the product has a manifest."""
+        if not self._product.dbt:
+            return self.listing(database)
+        manifest = manifest_at(self._product.dbt, self._product.directory)
+        found = self.listing(database)
+        relations = Relations(manifest, found.schema)
+        self._relations[self._product.database_named(database)] = relations
+        return replace(found, schema=relations.described())
+
+    def relations(self, database: str) -> Relations | None:
+        """dbt's, as they were when the database was last described. None without a manifest."""
+        if not self._product.dbt:
+            return None
+        name = self._product.database_named(database)
+        with self._relating:
+            if name not in self._relations:
+                self.describe(name)
+        return self._relations[name]
+
+    def resolved(self, sql: str, database: str = "") -> str:
+        """One query, with tables in place of dbt's ref() and source(). Never for an answer.
+
+        Raises InvalidSql, or WrongState for want of the manifest. Without dbt it changes nothing.
+        """
+        if not (self._product.dbt and may_hold_jinja(sql)):
+            return sql
+        refuse_if_too_long(sql)
+        tags = tags_in(sql, self.target(database).dialect)
+        relations = self.relations(database) if tags else None
+        return resolve(sql, tags, relations) if relations else sql
+
+    def runnable(self, sql: str, database: str) -> str:
+        """As `resolved`, but it also refuses a ref() where the product has no manifest."""
+        if not self._product.dbt and uses_dbt(sql, self.target(database).dialect):
+            raise InvalidSql(
+                "ref() and source() need a dbt manifest. Give the product one, as in "
+                "`dbt: target/manifest.json`."
+            )
+        return self.resolved(sql, database)
+
+    def resolution(self, database: str, queries: Iterable[str]) -> Resolution:
+        """Of many queries, of which one that stands for nothing holds up no other."""
+        resolved, refused = {}, {}
+        for sql in queries:
+            try:
+                if sql not in resolved and (plain := self.runnable(sql, database)) != sql:
+                    resolved[sql] = plain
+            except InvalidSql as error:
+                refused[sql] = str(error)
+        return Resolution(resolved, refused)
+
+    def as_run(self, case: Case) -> Case:
+        """With its expected SQL resolved, as far as it can be. Not for storing."""
+        resolution = self.resolution(case.database, case.expected_sql)
+        return replace(case, expected_sql=tuple(map(resolution.of, case.expected_sql)))
 
     def split(self, database: str, texts: Sequence[str]) -> tuple[str, ...]:
         """The distinct queries in texts that may each hold several."""
         queries: list[str] = []
         for text in texts:
             refuse_if_too_long(text)
-            queries += split_queries(text, self.target(database).dialect)
+            dialect = self.target(database).dialect
+            queries += (split_around_tags if self._product.dbt else split_queries)(text, dialect)
         return tuple(dict.fromkeys(queries))
 
     def validate(self, database: str, queries: Sequence[str]) -> list[str]:
         """The fingerprint of each query's result. Raises InvalidSql."""
         if not queries:
             return []
-        target = self.target(database)
-        return self._pool.run(audit_case.validate, target, queries, cancelled=self._cancelled)
+        arguments = self.target(database), queries, self.resolution(database, queries)
+        return self._pool.run(audit_case.validate, *arguments, cancelled=self._cancelled)
 
     def audit(
         self, case: Case, *, must_run: bool = False, shown_rows: int = 0
@@ -88,11 +155,14 @@ class Databases:
             return audit_case.CaseAudit((), {}, frozenset())
         policy = Policy().overridden(self._product.grading).overridden(case.policy)
         target = self.target(case.database)
-        arguments = replace(target, as_of=case.as_of or target.as_of), case, policy, must_run
-        return self._pool.run(audit_case.audit, *arguments, shown_rows, cancelled=self._cancelled)
+        target = replace(target, as_of=case.as_of or target.as_of)
+        resolution = self.resolution(case.database, case.expected_sql)
+        arguments = target, case, policy, must_run, resolution, shown_rows
+        return self._pool.run(audit_case.audit, *arguments, cancelled=self._cancelled)
 
     def duplicates(self, cases: Sequence[Case]) -> dict[str, Finding]:
         dialect = self.target(cases[0].database).dialect
+        cases = [self.as_run(case) for case in cases] if self._product.dbt else cases
         return self._pool.run(audit_case.duplicates, cases, dialect, cancelled=self._cancelled)
 
     def run(

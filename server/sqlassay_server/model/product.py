@@ -50,6 +50,8 @@ class Product:
     file: str = ""
     # Of that file's settings, which tells an edit of the file from an edit of the product.
     file_digest: str = ""
+    # The path of a dbt manifest, or of its project's folder. Empty without one.
+    dbt: str = ""
 
     @property
     def default_agent(self) -> str | None:

@@ -24,6 +24,7 @@ from sqlassay_server.model.grade import (
 )
 from sqlassay_server.model.policy import Policy, PolicyOverrides
 from sqlassay_server.model.product import Product, Settings
+from sqlassay_server.model.resolution import NOTHING_RESOLVED, Resolution
 from sqlassay_server.model.schema import Schema
 
 
@@ -63,6 +64,15 @@ class Snapshot:
     gate: Gate = field(default_factory=Gate)
     # The run's own, which wins over the product's but not over a case's.
     as_of: str = ""
+    # By database name, as the schemas are.
+    resolutions: Mapping[str, Resolution] = field(default_factory=dict)
+
+    def resolution_for(self, database: str) -> Resolution:
+        return self.resolutions.get(self.product.database_named(database), NOTHING_RESOLVED)
+
+    def expected_for(self, case: Case) -> tuple[str, ...]:
+        """Its expected SQL as it runs. Whatever reads it as SQL takes it from here."""
+        return tuple(map(self.resolution_for(case.database).of, case.expected_sql))
 
     def as_of_for(self, case: Case) -> str:
         return case.as_of or self.as_of or self.product.as_of

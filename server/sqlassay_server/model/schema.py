@@ -1,6 +1,6 @@
 """What a database holds, as agents, the judge and the schema browser see it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,6 +21,8 @@ class SchemaTable:
     name: str
     columns: tuple[SchemaColumn, ...]
     comment: str = ""
+    # Its catalog, schema and own name, unquoted. A part is empty where the engine has none.
+    path: tuple[str, str, str] = field(default=("", "", ""), compare=False)
 
 
 @dataclass(frozen=True, slots=True)

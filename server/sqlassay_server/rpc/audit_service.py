@@ -36,4 +36,13 @@ class AuditService(Service, AuditServiceServicer):
                     sent_at = time.monotonic()
             if not request.case_ids:
                 update.uncovered_tables.extend(audit.uncovered_tables())
+                if product.dbt:
+                    _tell_by_model(update, audit)
         yield update
+
+
+def _tell_by_model(update: pb.AuditCasesResponse, audit: Audit) -> None:
+    is_read, tables = audit.models()
+    update.total_models = len(is_read)
+    update.uncovered_models.extend(sorted(model for model in is_read if not is_read[model]))
+    update.uncovered_other_tables.extend(x for x in update.uncovered_tables if x not in tables)

@@ -129,7 +129,8 @@ class ProductService(Service, ProductServiceServicer):
         product = self._parts.product(request.product)
         product = replace(product, as_of=tidied_as_of(request.as_of) or product.as_of)
         with self._parts.databases(product, request.environment, context) as databases:
-            return preview_page(databases.preview(request.database, request.sql, rows))
+            sql = databases.runnable(request.sql, request.database)
+            return preview_page(databases.preview(request.database, sql, rows))
 
     def TryAgent(self, request: pb.TryAgentRequest, context: Context) -> pb.TryAgentResponse:
         if request.HasField("draft"):

@@ -104,7 +104,7 @@ class CaseWork:
                     raise asyncio.CancelledError
                 self._begin(result, "asking agent")
                 watch = partial(self.breakers["agent"].one_try, result)
-                public = "\n".join(result.case.expected_sql)
+                public = "\n".join(self._participants.snapshot.expected_for(result.case))
                 answer = await agent.ask(question, partial(self._note, result), watch, public)
             del self._activities[result.key]
         answer = with_query_to_grade(answer, result.case, self._participants.snapshot)
@@ -134,7 +134,8 @@ class CaseWork:
                 raise asyncio.CancelledError
             self._begin(result, "asking judge")
             comparisons = tuple(packed.unpack() for packed in evaluation.comparisons)
-            case, grade = result.case, evaluation.grade
+            expected = self._participants.snapshot.expected_for(result.case)
+            case, grade = replace(result.case, expected_sql=expected), evaluation.grade
             question = JudgeCase(
                 case, asked.database, answer, grade, comparisons, asked.now, asked.history
             )

@@ -104,8 +104,10 @@ class Conversations:
             return PastTurn(case.question, "" if case.expects else answer.sql, answer.prose)
         # A turn may only reword an earlier one, whose SQL would then give it away.
         dialect = self._snapshot.schema_for(asked).dialect
-        leaks = any(same_sql(x, y, dialect) for x in case.expected_sql for y in asked.expected_sql)
-        return PastTurn(case.question, "" if leaks else case.expected_sql[0])
+        told, wanted = map(self._snapshot.expected_for, (case, asked))
+        leaks = any(same_sql(x, y, dialect) for x in told for y in wanted)
+        refused = self._snapshot.resolution_for(case.database).refused
+        return PastTurn(case.question, "" if leaks or told[0] in refused else told[0])
 
 
 class TurnQueue:

@@ -50,7 +50,10 @@ class Evaluator:
         self._kept_bytes = 0
 
     def expect(self, sharers: Mapping[Query, int]) -> None:
-        self._sharers, self._kept, self._kept_bytes = Counter(sharers), {}, 0
+        self._sharers, self._kept, self._kept_bytes = Counter(), {}, 0
+        resolution_for = self._participants.snapshot.resolution_for
+        for (database, sql), count in sharers.items():
+            self._sharers[database, resolution_for(database).of(sql)] += count
 
     async def evaluate(
         self, database: str, submission: Submission, on_stage: Callable[[str], None]

@@ -21,6 +21,8 @@ _DEFAULT_POLICY = asdict(Policy(rulings=False))
 
 def data_product_hash(snapshot: Snapshot) -> str:
     product = snapshot.product
+    # Its descriptions are among the schemas' comments. Where the manifest lies has no bearing.
+    dbt = {name: each.digest for name, each in snapshot.resolutions.items() if each.digest}
     return digest(
         {
             "description": product.description,
@@ -28,6 +30,7 @@ def data_product_hash(snapshot: Snapshot) -> str:
             "examples": sorted([example.question, example.sql] for example in product.examples),
             "schemas": {name: _tables(schema) for name, schema in snapshot.schemas.items()},
         }
+        | ({"dbt": dbt} if dbt else {})
     )
 
 

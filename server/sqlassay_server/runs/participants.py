@@ -29,7 +29,9 @@ class Participants:
         self.databases = databases
         self._threads = ThreadPoolExecutor(QUERIES_AT_ONCE)
         product = snapshot.product
-        context = AgentContext(product, snapshot.schemas, databases.environment, self._query)
+        context = AgentContext(
+            product, snapshot.schemas, databases.environment, self._query, snapshot.resolutions
+        )
         self.agent = None if snapshot.agent is None else open_agent(snapshot.agent, context)
         self.judge = None if product.judge is None else open_judge(product.judge, context)
 

@@ -26,6 +26,7 @@ from sqlassay_server.runs.conversations import in_conversation_order
 from sqlassay_server.runs.log_pairing import pair_file
 from sqlassay_server.runs.options import RunOptions
 from sqlassay_server.runs.participants import Participants
+from sqlassay_server.runs.resolutions import on_refusals, with_resolutions
 from sqlassay_server.runs.submitting import with_query_to_grade
 from sqlassay_server.sql.text.clock import refuse_unless_pinnable
 from sqlassay_server.store import Store
@@ -146,12 +147,13 @@ class Planner:
         snapshot = Snapshot(
             product, schemas, origin.settings, options.policy, options.gate, options.as_of
         )
+        snapshot = with_resolutions(snapshot, cases, self._databases)
         for name in {self._database_of(case) for case in cases if snapshot.as_of_for(case)}:
             refuse_unless_pinnable(schemas[name].dialect)
         participants = Participants(snapshot, self._databases)
         if options.history is History.EXPECTED and origin.kind == ANSWERS_KIND:
             raise InvalidInput("--history is about what an agent is told, and a file is not asked.")
-        leaks = leaked_cases(product, cases, schemas) if origin.settings is not None else []
+        leaks = leaked_cases(snapshot, cases) if origin.settings is not None else []
         judge = product.judge and judge_identity(product.judge, self._environment)
         # It changes nothing where no turn follows another, so such runs stay comparable.
         history = options.history if any(case.follows for case in cases) else History.AGENT
@@ -181,7 +183,11 @@ class Planner:
             follow_up_of=options.follow_up_of,
             history=history,
             partial=len(cases) < len(self._all_cases),
-            warnings=origin.warnings + naming("An example leaks the answer to these cases", leaks),
+            warnings=(
+                *origin.warnings,
+                *naming("An example leaks the answer to these cases", leaks),
+                *on_refusals(snapshot, cases),
+            ),
         )
         return Plan(facts, participants, self._results(cases, origin, snapshot, options.repeat))
 

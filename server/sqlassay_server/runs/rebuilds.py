@@ -70,7 +70,7 @@ class Rebuilds:
     async def _refuse_if_gone(self, tables: set[str], case: Case) -> None:
         if not tables:
             return
-        describe = partial(self._participants.databases.describe, case.database)
+        describe = partial(self._participants.databases.listing, case.database)
         listed = (await self._participants.on_database(describe)).schema.tables
         if gone := tables - {table.name for table in listed}:
             raise DatabaseUnreachable(

@@ -40,7 +40,9 @@ class Review:
 
     def sql_lines(self, run: Run, result: Result, other_sql: str) -> list[SqlLine]:
         refuse_if_too_long(other_sql)
-        schema = self._snapshot(run).schema_for(result.case)
+        snapshot = self._snapshot(run)
+        schema = snapshot.schema_for(result.case)
+        other_sql = snapshot.resolution_for(result.case.database).of(other_sql)
         generated = result.answer.sql if result.answer else ""
         grade = result.grade
         repaired = grade.repair.sql if grade and grade.repair else ""

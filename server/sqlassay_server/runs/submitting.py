@@ -25,7 +25,7 @@ def with_query_to_grade(answer: Answer, case: Case, snapshot: Snapshot) -> Answe
     if answer.sql or answer.kind:
         return answer
     # A question about the schema is answered by a look at the schema.
-    wanted = {Purpose.DATA, *(purpose_of(sql, schema) for sql in case.expected_sql)}
+    wanted = {Purpose.DATA, *(purpose_of(sql, schema) for sql in snapshot.expected_for(case))}
     last_resorts = () if answer.table else (Purpose.CONSTANT, Purpose.WRITE, Purpose.UNKNOWN)
     for purposes in (wanted, last_resorts):
         for sql in reversed(queries):
@@ -41,8 +41,9 @@ def submission_of(
     case, answer = result.case, result.answer or Answer()
     as_of, prose = snapshot.as_of_for(case), answer.prose
     told = [case.context, as_of, *case.variables.values(), *(turn.question for turn in history)]
+    refused = snapshot.resolution_for(case.database).refused
     return Submission(
-        case.expected_sql,
+        snapshot.expected_for(case),
         answer.sql,
         snapshot.policy_for(case).overridden(policy),
         answer.failure,
@@ -55,4 +56,5 @@ def submission_of(
         expects=case.expects,
         background="\n".join(filter(None, told)) if prose else "",
         earlier_replies="\n".join(turn.reply for turn in reversed(history)) if prose else "",
+        refused={sql: refused[sql] for sql in case.expected_sql if sql in refused},
     )

@@ -16,6 +16,7 @@ from sqlassay_server.model.product import Product
 from sqlassay_server.model.run import Result, Snapshot
 from sqlassay_server.runs.participants import Participants
 from sqlassay_server.runs.planning import agent_named
+from sqlassay_server.runs.resolutions import with_resolutions
 from sqlassay_server.runs.submitting import with_query_to_grade
 from sqlassay_server.workers.process import Cancelled
 
@@ -29,6 +30,7 @@ def try_agent(product: Product, agent: str, question: Question, databases: Datab
     database = product.database_named(question.database)
     schemas = {database: databases.describe(database).schema}
     snapshot = Snapshot(replace(product, judge=None), schemas, settings)
+    snapshot = with_resolutions(snapshot, (), databases)
     participants = Participants(snapshot, databases)
     assert participants.agent is not None
     try:

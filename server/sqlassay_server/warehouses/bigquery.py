@@ -113,9 +113,8 @@ class BigQueryWarehouse(RemoteWarehouse):
                 table = client.get_table(listed, **_PATIENCE)
                 path = [project] * (project != client.project) + [table.dataset_id, table.table_id]
                 name = written_path(path[-1:] if self._dataset else path, self.dialect)
-                rows += [
-                    ListedColumn(name, table.description or "", _column(f)) for f in table.schema
-                ]
+                about, whole = table.description or "", (project, table.dataset_id, table.table_id)
+                rows += [ListedColumn(name, about, _column(f), whole) for f in table.schema]
         return build_schema(self.dialect, rows)
 
     def _fault(self, error: Exception) -> Fault:

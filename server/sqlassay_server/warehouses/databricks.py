@@ -115,7 +115,8 @@ class DatabricksWarehouse(RemoteWarehouse):
                     nullable=row["NULLABLE"] != 0,
                     comment=row["REMARKS"] or "",
                 )
-                rows.append(ListedColumn(written_path(path, self.dialect), "", column))
+                whole = catalog, schema, row["TABLE_NAME"]
+                rows.append(ListedColumn(written_path(path, self.dialect), "", column, whole))
         return build_schema(self.dialect, rows)
 
     def _fault(self, error: Exception) -> Fault:

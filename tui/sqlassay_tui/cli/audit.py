@@ -2,6 +2,7 @@
 
 import sys
 from collections import Counter
+from collections.abc import Iterator
 from typing import Annotated
 
 import typer
@@ -9,12 +10,13 @@ import typer
 from sqlassay.client import Client
 from sqlassay.documents import plain_document
 from sqlassay.names import product_name
-from sqlassay.v1.audit_pb2 import AuditCasesRequest, CaseFindings
+from sqlassay.v1.audit_pb2 import AuditCasesRequest, AuditCasesResponse, CaseFindings
 from sqlassay_tui.cli import completion
 from sqlassay_tui.cli import parameters as p
 from sqlassay_tui.cli.diagnostics import Exit, fail, tell
 from sqlassay_tui.cli.output import print_json, print_table, say
 from sqlassay_tui.cli.progress import progress
+from sqlassay_tui.wording import models_covered
 
 
 def audit(
@@ -27,7 +29,10 @@ def audit(
     ] = False,
     coverage: Annotated[
         bool,
-        typer.Option("--coverage", help="With --json, also give the tables that no case reads."),
+        typer.Option(
+            "--coverage",
+            help="With --json, also give the tables and dbt models that no case reads.",
+        ),
     ] = False,
     as_json: p.AsJson = False,
 ) -> None:
@@ -46,7 +51,8 @@ def audit(
     kinds = Counter(kind for _, kind, _ in rows)
     documents, uncovered = [_document(case) for case in cases], list(update.uncovered_tables)
     if as_json:
-        print_json({"cases": documents, "uncovered_tables": uncovered} if coverage else documents)
+        covering = {"uncovered_tables": uncovered, **_models_document(update)}
+        print_json({"cases": documents, **covering} if coverage else documents)
     else:
         if rows:
             print_table(["CASE", "FINDING", "DETAIL"], rows)
@@ -54,9 +60,25 @@ def audit(
         counts = ", ".join(f"{kind} {count:,}" for kind, count in kinds.most_common())
         share = f"{len(cases):,} of {update.total_cases:,} cases have findings"
         say(f"{share}: {counts}." if counts else f"{share}.")
-    if uncovered:
-        (tell if as_json else say)(f"No case reads: {', '.join(uncovered)}.")
+    for sentence in _on_coverage(update):
+        (tell if as_json else say)(sentence)
     sys.exit(Exit.CHECK_SAID_NO if kinds["fails"] else Exit.DONE)
+
+
+def _on_coverage(last: AuditCasesResponse) -> Iterator[str]:
+    unread = last.uncovered_models if last.total_models else last.uncovered_tables
+    if last.total_models:
+        yield f"{models_covered(last.total_models, len(unread))}."
+    if unread:
+        yield f"No case reads: {', '.join(unread)}."
+    if last.total_models and last.uncovered_other_tables:
+        yield f"Other tables that no case reads: {', '.join(last.uncovered_other_tables)}."
+
+
+def _models_document(last: AuditCasesResponse) -> dict[str, object]:
+    total, unread = last.total_models, list(last.uncovered_models)
+    counts = {"total_models": total, "covered_models": total - len(unread)}
+    return {**counts, "uncovered_models": unread} if total else {}
 
 
 def _document(case: CaseFindings) -> dict[str, object]:

@@ -16,12 +16,14 @@ from sqlassay.v1.products_pb2 import ApplyProductFileRequest
 from sqlassay_tui.cli.diagnostics import fail, tell, warn
 from sqlassay_tui.cli.output import print_json
 from sqlassay_tui.cli.parameters import AsJson
+from sqlassay_tui.dbt_project import NOT_PARSED, dbt_project_here
+from sqlassay_tui.product_files import DEFAULT_MODEL
 
 _TEMPLATE = """\
 # After a change, run: sqlassay products apply {filename}
 name: {name}
 database: {database}
-
+{dbt}
 # The built-in agent reads these three, and the database's schema.
 description: ""
 instructions: ""
@@ -43,22 +45,47 @@ agents:
 
 
 def init(
-    name: Annotated[str, typer.Argument(metavar="NAME", help="The new product's name.")],
+    name: Annotated[
+        str,
+        typer.Argument(
+            metavar="NAME",
+            help="The new product's name. Default: the dbt project's.",
+            show_default=False,
+        ),
+    ] = "",
     db: Annotated[
         str,
         typer.Option(
             metavar="URI",
             help="A SQLite or DuckDB file, a folder of CSV or Parquet files, a URI such as "
-            "postgresql://..., or '${VARIABLE}' for one that holds a password.",
+            "postgresql://..., or '${VARIABLE}' for one that holds a password. "
+            "Default: the dbt project's DuckDB file.",
+            show_default=False,
         ),
-    ],
-    model: Annotated[str, typer.Option(help="The built-in agent's model.")] = "gpt-4.1-mini",
+    ] = "",
+    dbt: Annotated[
+        str | None,
+        typer.Option(
+            metavar="PATH",
+            help="A dbt manifest or project, or '' for none. "
+            "Default: the project that this folder is in.",
+        ),
+    ] = None,
+    model: Annotated[str, typer.Option(help="The built-in agent's model.")] = DEFAULT_MODEL,
     base_url: Annotated[
         str | None, typer.Option(metavar="URL", help="An OpenAI-compatible endpoint for it.")
     ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Write the product file NAME.yaml here, and apply it."""
+    project = dbt_project_here() if dbt is None else None
+    if project:
+        name, db, dbt = name or project.name, db or project.database, project.manifest
+        if not dbt:
+            warn(f"{NOT_PARSED} The product gets no `dbt` without it.")
+    if not (name and db):
+        lacking = "the database" if name else "a name and the database"
+        fail(f"Give {lacking}, as in: sqlassay init {name or 'shop'} --db URI")
     client, path = Client(), Path(f"{name}.yaml")
     if path.exists():
         fail(f"{path} is already here. Edit it, then run `sqlassay products apply {path}`.")
@@ -68,6 +95,7 @@ def init(
         filename=_quoted(path.name),
         name=_quoted(name),
         database=_quoted(_variable_holding(db) or db),
+        dbt=f"dbt: {_quoted(dbt)}  # for ref(), source() and descriptions\n" if dbt else "",
         model=_quoted(model),
         base_url=f"base_url: {_quoted(base_url)}"
         if base_url
@@ -92,6 +120,8 @@ def init(
     product = client.products.ApplyProductFile(request)
     for warning in product.warnings:
         warn(warning)
+    if project and dbt:
+        tell(f"It uses the dbt manifest {dbt}" + f", and {db}" * (db == project.database) + ".")
     tell(f"Wrote and applied {path}. Next, add cases: sqlassay cases import {name} cases.csv")
     if as_json:
         print_json(product_document(product) | {"file": str(path.absolute())})

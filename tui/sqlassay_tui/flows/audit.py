@@ -15,7 +15,7 @@ from sqlassay_tui.shell import Shell
 from sqlassay_tui.state.background import in_thread, to_loop
 from sqlassay_tui.state.workspace import Workspace
 from sqlassay_tui.text.lines import block, joined, labelled, line, progress_text
-from sqlassay_tui.wording import counted
+from sqlassay_tui.wording import counted, models_covered
 
 _NAMED = 3
 
@@ -75,10 +75,15 @@ def _report(found: AuditCasesResponse, filter_key: str, *, is_whole: bool) -> li
     if kinds:
         advice = f"The filters ({filter_key}) is:flagged and finding:{kinds[0]} list them."
         paragraphs.append(line(advice, "muted"))
-    if tables := found.uncovered_tables:
-        title = line(f"{counted(len(tables), 'table')} that no case reads", "heading")
+    tables, what = found.uncovered_tables, "table"
+    if found.total_models:
+        tables, what, models = found.uncovered_other_tables, "other table", found.uncovered_models
+        paragraphs += [Text(), line(models_covered(found.total_models, len(models)), "heading")]
+        paragraphs += [block(f"  No case reads: {', '.join(models)}")] * bool(models)
+    if tables:
+        title = line(f"{counted(len(tables), what)} that no case reads", "heading")
         paragraphs += [Text(), title, block(f"  {', '.join(tables)}")]
-    elif is_whole and found.total_cases:
+    elif is_whole and found.total_cases and not found.total_models:
         paragraphs += [Text(), line("Every table is read by some case.", "muted")]
     for kind, heading in zip(kinds, headings, strict=True):
         paragraphs += [Text(), heading]

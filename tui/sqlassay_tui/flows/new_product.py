@@ -15,11 +15,12 @@ from sqlassay.v1.products_pb2 import (
     Product,
 )
 from sqlassay.v1.runs_pb2 import CreateRunRequest, Run
+from sqlassay_tui.dbt_project import NOT_PARSED, DbtProject, dbt_project_here
 from sqlassay_tui.dialogs.dialog import Waiting
-from sqlassay_tui.dialogs.form import Field, Form, Submit, Values
+from sqlassay_tui.dialogs.form import BUTTON, Field, Form, Submit, Values
 from sqlassay_tui.dialogs.picker import Option, Picker
 from sqlassay_tui.flows import agents, files
-from sqlassay_tui.product_files import change_text, folder_of
+from sqlassay_tui.product_files import DEFAULT_MODEL, change_text, folder_of
 from sqlassay_tui.shell import InputError, Shell, missing_variable
 from sqlassay_tui.state.background import in_thread
 from sqlassay_tui.wording import counted
@@ -56,20 +57,55 @@ def connect(shell: Shell, on_product: OnProduct) -> None:
                 raise
             raise InputError(f"The database answers, but the agent failed: {error}") from None
 
+    project = local_dbt_project(shell) or DbtProject("")
+    agent = Struct()
+    agent.update({"model": DEFAULT_MODEL} if project.manifest else {})
     fields = [
-        Field("name", "Name", example="shop", advice='Letters, digits, "_", "." and "-".'),
+        Field(
+            "name",
+            "Name",
+            project.name,
+            example="shop",
+            advice='Letters, digits, "_", "." and "-".',
+        ),
         Field(
             "database",
             "Database",
+            project.database,
             example="shop.sqlite or postgresql://me@host/db",
             advice=DATABASE_ADVICE,
         ),
+        *[dbt_field(project.manifest)] * bool(project.name),
         Field("description", "Description", advice="What the data is about. The agent reads it."),
-        *agents.agent_fields(Struct(), optional=True),
+        *agents.agent_fields(agent, optional=True),
     ]
     testing = Submit("Test", test, "Testing the database and the agent…", must_finish=False)
     saving = Submit("Save", save, "Connecting…")
-    shell.push_screen(Form("Connect a database", fields, saving, testing, enter_submits=False))
+    start_on = BUTTON if project.database else "database" if project.name else None
+    message = NOT_PARSED if project.name and not project.manifest else ""
+    form = Form(
+        "Connect a database",
+        fields,
+        saving,
+        testing,
+        message=message,
+        enter_submits=False,
+        start_on=start_on,
+    )
+    shell.push_screen(form)
+
+
+def local_dbt_project(shell: Shell) -> DbtProject | None:
+    """A folder of this machine means nothing to a remote server."""
+    return None if shell.client.remote else dbt_project_here()
+
+
+def dbt_field(value: str) -> Field:
+    advice = (
+        "A dbt manifest, or its project's folder. Expected SQL may then use ref() and source(), "
+        "and the agent and the judge read the descriptions."
+    )
+    return Field("dbt", "dbt", value, "target/manifest.json", advice)
 
 
 def apply_file(shell: Shell, on_product: OnProduct) -> None:
@@ -131,6 +167,7 @@ def _draft(shell: Shell, values: Values) -> Product:
     return Product(
         description=values["description"],
         databases={"default": values["database"]},
+        dbt=values.get("dbt", ""),
         agents={_FIRST_AGENT: agents.agent_from(values, Struct())} if has_agent else {},
         # A folder of this machine means nothing to a remote server.
         directory="" if shell.client.remote else str(Path.cwd()),

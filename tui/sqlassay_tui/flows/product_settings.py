@@ -10,7 +10,7 @@ from sqlassay.v1.products_pb2 import DeleteProductRequest, Example, Product, Upd
 from sqlassay_tui.dialogs.form import Field, Form, Submit, Values
 from sqlassay_tui.dialogs.picker import Option, Picker
 from sqlassay_tui.flows import agents
-from sqlassay_tui.flows.new_product import DATABASE_ADVICE
+from sqlassay_tui.flows.new_product import DATABASE_ADVICE, dbt_field
 from sqlassay_tui.flows.policy import policy_fields, policy_from
 from sqlassay_tui.shell import InputError, Shell
 from sqlassay_tui.state.background import in_thread
@@ -44,6 +44,7 @@ def edit(shell: Shell, workspace: Workspace) -> None:
         Field("description", "Description", product.description, several_lines=True),
         Field("instructions", "Instructions", product.instructions, several_lines=True),
         *databases,
+        dbt_field(product.dbt),
         *(
             Field(name, label, getattr(product, name), advice=advice)
             for name, (label, advice) in _CLOCK.items()
@@ -58,6 +59,7 @@ def edit(shell: Shell, workspace: Workspace) -> None:
             description=values["description"],
             instructions=values["instructions"],
             databases={name: values[f"db {name}"] for name in product.databases},
+            dbt=values["dbt"],
             time_zone=values["time_zone"],
             as_of=values["as_of"],
             currency=values["currency"],
@@ -65,7 +67,7 @@ def edit(shell: Shell, workspace: Workspace) -> None:
         )
         _set_limits(changes, values)
         paths = ["description", "instructions", "databases", "grading", *_CLOCK, *_LIMITS]
-        await _update(workspace, product, changes, *paths, "currency")
+        await _update(workspace, product, changes, *paths, "currency", "dbt")
 
     key = Key(workspace.id, "the product's settings")
     shell.push_screen(Form(f"Edit {workspace.id}", fields, Submit("Save", save), unsaved=key))

@@ -26,9 +26,13 @@ _ABOUT = (
 
 
 class Welcome(View):
-    def __init__(self, *, has_products: bool = False, problem: str = "") -> None:
+    def __init__(self, *, has_products: bool = False, problem: str = "", dbt: str = "") -> None:
+        """`dbt` names the dbt project that the working folder is in."""
         super().__init__()
         self._ways = [_EXISTING, *_WAYS] if has_products else _WAYS
+        if dbt:
+            others = (way for way in self._ways if way[0] != "new_product")
+            self._ways = [("new_product", "Use this dbt project", dbt), *others]
         self._problem = problem
         columns: list[Column[Way]] = [
             Column("", lambda way: line(way[1], "strong"), width=24),

@@ -34,7 +34,11 @@ class SchemaBrowser(RowList[Entry]):
         table, column = self.current
         if column is None:
             return table.comment or f"{self.shell.keymap.key('right')} shows columns"
-        return f"→ {column.references}" if column.references else column.comment
+        return (
+            f"→ {column.references} {column.comment}".strip()
+            if column.references
+            else column.comment
+        )
 
     def do_open(self) -> None:
         if self.current:

@@ -17,10 +17,14 @@ _UNSENDABLE = re.compile("[\0\ud800-\udfff]")
 def split_queries(text: str, dialect: str) -> list[str]:
     """Each statement as written. Text that cannot be tokenised is one piece."""
     try:
-        statements = _statements(tokenize(text, dialect))
+        return [text[start:end] for start, end in statement_spans(text, dialect)]
     except InvalidSql:
         return [text.strip()]
-    return [_as_written(text, statement) for statement in statements]
+
+
+def statement_spans(text: str, dialect: str) -> list[tuple[int, int]]:
+    """Where each statement starts and ends. Raises InvalidSql."""
+    return [(each[0].start, each[-1].end) for each in _statements(tokenize(text, dialect))]
 
 
 # Each layer that runs a query asks again.

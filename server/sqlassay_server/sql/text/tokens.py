@@ -81,6 +81,15 @@ def tokenize(text: str, dialect: str, *, comments: bool = False) -> tuple[Token,
     return tuple(tokens)
 
 
+def next_token_span(text: str, position: int, dialect: str) -> tuple[int, int] | None:
+    """Where the next token or comment starts and ends, for text that is not SQL throughout."""
+    if not (match := dialect_named(dialect).lexicon.match(text, position)):
+        return None
+    rule = str(match.lastgroup)
+    start, end = match.span(rule)
+    return start, _END_FINDERS[rule](text, start, end) if rule in _END_FINDERS else end
+
+
 def backslash_escapes(dialect: str) -> bool:
     """Whether a quote after a backslash leaves a string open."""
     return len(tokenize(r"'\' -- '", dialect)[0].text) > len(r"'\'")

@@ -45,6 +45,8 @@ def read_schema(connection: AdbcConnection, dialect: str) -> Schema:
                 if constraint["constraint_type"] == "FOREIGN KEY" and to["fk_column_name"]:
                     references[column] = name(*target), to["fk_column_name"]
         written = name(*place)
+        # An engine with one level, such as MySQL, may list its schemas as catalogs.
+        whole = place if place[1] else ("", place[0], place[2])
         for found in sorted(table["table_columns"] or (), key=lambda c: c["ordinal_position"] or 0):
             column = SchemaColumn(
                 found["column_name"],
@@ -54,7 +56,7 @@ def read_schema(connection: AdbcConnection, dialect: str) -> Schema:
                 references=references.get(found["column_name"]),
                 comment=found["remarks"] or "",
             )
-            rows.append(ListedColumn(written, "", column))
+            rows.append(ListedColumn(written, "", column, whole))
     return build_schema(dialect, rows)
 
 

@@ -13,7 +13,7 @@ _KEYWORDS = """
 SELECT keyword_name FROM duckdb_keywords() WHERE keyword_category IN ('reserved', 'type_function')
 """
 _COLUMNS = """
-SELECT c.schema_name, c.table_name, t.comment AS table_comment,
+SELECT c.database_name, c.schema_name, c.table_name, t.comment AS table_comment,
   c.column_name, c.data_type, c.is_nullable::int AS is_nullable, c.comment
 FROM duckdb_columns() c
 JOIN (
@@ -55,7 +55,8 @@ def read_schema(connection: AdbcConnection) -> Schema:
             references=target(keys.get((*_place(row), "FOREIGN KEY"))),
             comment=row["comment"] or "",
         )
-        return ListedColumn(table_name(row), row["table_comment"] or "", column)
+        path = row["database_name"], row["schema_name"], row["table_name"]
+        return ListedColumn(table_name(row), row["table_comment"] or "", column, path)
 
     return build_schema("duckdb", map(described, columns.values()))
 

@@ -11,6 +11,7 @@ from sqlassay_server.warehouses.schemas.listing import ListedColumn, build_schem
 # A regclass prints as a query would write it. Partitions and extensions' own tables are left out.
 _COLUMNS = """
 SELECT c.oid::regclass::text AS table_name, about_table.description AS table_comment,
+  current_database()::text AS catalog, n.nspname::text, c.relname::text,
   a.attname::text AS name, format_type(a.atttypid, a.atttypmod) AS type, a.attnotnull,
   about_column.description AS comment
 FROM pg_class c
@@ -54,6 +55,7 @@ def read_schema(connection: AdbcConnection) -> Schema:
             references=(foreign["other_table"], foreign["other_name"]) if foreign else None,
             comment=row["comment"] or "",
         )
-        return ListedColumn(row["table_name"], row["table_comment"] or "", column)
+        path = row["catalog"], row["nspname"], row["relname"]
+        return ListedColumn(row["table_name"], row["table_comment"] or "", column, path)
 
     return build_schema("postgres", map(described, rows_of(connection, _COLUMNS)))

@@ -22,9 +22,10 @@ def read_schema(session: SparkSession, deadline: Deadline) -> Schema:
         with session.batches({"sql": {"query": sql}}, deadline) as batches:
             return [tuple(row.values()) for batch in batches for row in batch.to_pylist()]
 
+    ((catalog, current),) = rows_of("SELECT current_catalog(), current_schema()")
+
     def paths() -> Iterator[list[str]]:
         """Those of the current schema come first, and need no schema in their name."""
-        ((current,),) = rows_of("SELECT current_schema()")
         yield from ([name] for _, name, _ in rows_of("SHOW TABLES"))
         for (written,) in rows_of("SHOW SCHEMAS"):
             if written not in (current, f"`{current}`", "information_schema"):
@@ -46,7 +47,8 @@ def read_schema(session: SparkSession, deadline: Deadline) -> Schema:
         details = described[len(fields) :]
         start = next((n for n, row in enumerate(details) if row[0] == _DETAILS_HEADING), 0)
         comment = next((row[1] for row in details[start:] if row[0] == _COMMENT_HEADING), "")
+        whole = catalog, [current, *path][-2], path[-1]
         for field, (_, type_name, remark) in zip(fields, described, strict=False):
             column = SchemaColumn(field.name, type_name, field.nullable, comment=remark or "")
-            rows.append(ListedColumn(written_path(path, "spark"), comment, column))
+            rows.append(ListedColumn(written_path(path, "spark"), comment, column, whole))
     return build_schema("spark", rows)

@@ -54,7 +54,8 @@ def _rows(connection: sqlite3.Connection, tables: _Columns) -> Iterator[ListedCo
             column = SchemaColumn(
                 name, declared_type, not (not_null or is_key), is_key, references.get(name.lower())
             )
-            yield ListedColumn(written_name(table, "sqlite", _RESERVED), "", column)
+            written = written_name(table, "sqlite", _RESERVED)
+            yield ListedColumn(written, "", column, ("", "main", table))
 
 
 def _target(tables: _Columns, table: str, column: str | None, place: int) -> tuple[str, str] | None:

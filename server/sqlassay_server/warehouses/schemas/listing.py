@@ -12,15 +12,18 @@ class ListedColumn(NamedTuple):
     table: str
     table_comment: str
     column: SchemaColumn
+    # As in SchemaTable.
+    path: tuple[str, str, str]
 
 
 def build_schema(dialect: str, rows: Iterable[ListedColumn]) -> Schema:
     """Columns keep the order of `rows`."""
-    columns: dict[tuple[str, str], list[SchemaColumn]] = {}
+    columns: dict[tuple[str, str, tuple[str, str, str]], list[SchemaColumn]] = {}
     for row in rows:
-        columns.setdefault((row.table, row.table_comment), []).append(row.column)
+        columns.setdefault((row.table, row.table_comment, row.path), []).append(row.column)
     tables = (
-        SchemaTable(name, tuple(found), comment) for (name, comment), found in columns.items()
+        SchemaTable(name, tuple(found), comment, path)
+        for (name, comment, path), found in columns.items()
     )
     return Schema(dialect, tuple(sorted(tables, key=lambda table: table.name)))
 

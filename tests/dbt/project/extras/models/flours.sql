@@ -1,0 +1,1 @@
+select 'rye' as flour

@@ -1,0 +1,150 @@
+"""A product with `dbt`, from its first case to the review of a run."""
+
+import json
+import shutil
+
+import pytest
+
+from sqlassay.names import result_name
+from sqlassay.v1 import audit_pb2, products_pb2, results_pb2, runs_pb2
+from tests.cli.conftest import sqlassay
+from tests.fakes.openai import KEY, FakeOpenAI, judged, prompt_in
+from tests.tui.driver import driving
+from tests.workbench import Bench, refusal
+
+__all__ = ["sqlassay"]
+
+PAID = "select sum(amount) from {{ ref('orders') }} where status = 'paid'"
+COUNT = "select count(*) from {{ ref('orders') }}"
+FORGETS = "select sum(amount) from orders"
+
+
+def bench_of(client, folder, cases, **settings):
+    rows = [{"id": id, "question": f"{id}?", "sql": sql} for id, sql in cases.items()]
+    return Bench(client, f"duckdb:///{folder}/bakery.duckdb", rows, dbt=str(folder), **settings)
+
+
+def audited(bench):
+    return list(bench.client.audit.AuditCases(audit_pb2.AuditCasesRequest(parent=bench.name)))[-1]
+
+
+def test_a_run_grades_and_explains_what_the_refs_stand_for(client, project):
+    lucky = "select count(*) from {{ ref('large_orders') }}"
+    cases = {"same": COUNT, "jinja": COUNT, "miss": PAID, "lucky": lucky}
+    bench = bench_of(client, project, cases)
+    answers = {"same": "SELECT COUNT(*) FROM orders", "jinja": COUNT, "miss": FORGETS}
+    run = bench.run(answers | {"lucky": "select count(*) from orders where amount > 5"})
+    results = bench.results(run)
+    assert {id: result["expected_sql"][0] for id, result in results.items()} == cases
+    assert [results[id]["reason"] for id in answers] == ["same_sql", "error", "different_value"]
+    assert "status = 'paid'" in results["miss"]["hint"]
+
+    miss, match = (result_name(run.run_id, id) for id in ("miss", "lucky"))
+    repaired = client.results.ExplainResult(results_pb2.ExplainResultRequest(result=miss))
+    assert "status = 'paid'" in repaired.repair.sql
+    search = results_pb2.FindCounterExampleRequest(result=match)
+    assert client.results.FindCounterExample(search).HasField("counter_example")
+    lines = str(bench.comparison(run, "miss").sql_lines)
+    assert "orders" in lines and "ref" not in lines
+
+    preview = products_pb2.PreviewSqlRequest(product=bench.name, sql=PAID)
+    assert "24.5" in str(client.products.PreviewSql(preview))
+
+
+def test_labels_outlast_a_move_to_another_target_and_a_run_keeps_its_own(client, copy):
+    bench = bench_of(client, copy, {"miss": PAID, "count": COUNT})
+    first = bench.run({"miss": FORGETS, "count": "select 4"})
+    bench.label(first, "miss", "GOOD")
+
+    text = (copy / "target/manifest.json").read_text()
+    (copy / "prod.json").write_text(text.replace('\\"bakery\\"', '\\"prod\\"'))
+    shutil.copy(copy / "bakery.duckdb", copy / "prod.duckdb")
+    bench.apply(dbt=str(copy / "prod.json"), database=f"duckdb:///{copy}/prod.duckdb")
+    second = bench.run({"miss": FORGETS, "count": "select 4"})
+    assert second.scores.good == 2
+    assert second.eval_set_hash == first.eval_set_hash
+    assert second.data_product_hash == first.data_product_hash
+
+    (copy / "prod.json").write_text(text.replace('"name": "orders"', '"name": "orders2"'))
+    third = bench.wait(client.runs.RegradeRun(runs_pb2.RegradeRunRequest(name=first.name)))
+    result = bench.results(third)["count"]
+    assert result["reason"] == "expected_failed"
+    assert "Did you mean ref('orders2')?" in result["explanation"]
+    assert "miss, count" in third.warnings[0]
+    assert [x.kind for case in audited(bench).cases for x in case.findings] == ["fails"] * 2
+
+    (copy / "prod.json").unlink()
+    assert "dbt parse" in str(refusal(bench.start, {"count": "select 4"}))
+    again = results_pb2.RefreshComparisonRequest(result=result_name(first.run_id, "miss"))
+    assert not client.results.RefreshComparison(again).expected_error
+
+
+def test_the_agent_and_the_judge_read_descriptions_and_plain_sql(client, project, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    examples = [
+        {"question": "How many?", "sql": "select count(*) from {{ ref('bakery', 'orders') }}"},
+        {"question": "Gone?", "sql": "from {{ ref('gone') }}"},
+    ]
+    with FakeOpenAI(FORGETS) as agent, FakeOpenAI(judged("BAD")) as judge:
+        models = {"agents": {"a": agent.settings()}, "judge": judge.settings()}
+        bench = bench_of(client, project, {"count": COUNT}, examples=examples, **models)
+        bench.import_cases([{"id": "then", "question": "Paid?", "sql": PAID, "follows": "count"}])
+        run = bench.run(history="expected")
+    asked, judging = prompt_in(agent.requests[-1]), "".join(map(prompt_in, judge.requests))
+    for prompt in (asked, judging):
+        assert "Test sales are left out." in prompt and "The price in euro cents." in prompt
+        assert "ref(" not in prompt and "cents / 100" not in prompt
+    assert asked.count("select count(*) from orders") == 2
+    assert "from orders where status = 'paid'" in judging
+    assert run.warnings[0] == "An example leaks the answer to these cases: count."
+    assert run.warnings[1].startswith('The example "Gone?" is left out.')
+
+
+def test_what_moves_a_runs_hash(client, copy):
+    bench, file = bench_of(client, copy, {"one": "select 1"}), copy / "target/manifest.json"
+
+    def hash_after(before="", after=""):
+        file.write_text(json.dumps(json.loads(file.read_text())).replace(before, after))
+        return bench.run({"one": "select 1"}).data_product_hash
+
+    first = hash_after()
+    assert hash_after("select 2 as price", "select 5 as price") == first
+    reworded = hash_after("In euros", "In pounds")
+    assert len({first, reworded, hash_after('"latest_version": 2', '"latest_version": 3')}) == 3
+
+
+def test_a_ref_without_a_manifest_says_what_to_set(client, shop, tmp_path):
+    bench = Bench(client, shop)
+    (rejected,) = bench.import_cases([{"question": "Count?", "sql": COUNT}]).rejected
+    assert "`dbt: target/manifest.json`" in str(rejected)
+    assert "dbt parse" in str(refusal(bench.apply, dbt=str(tmp_path)))
+
+
+def test_init_in_a_project_and_coverage_by_model(copy, sqlassay):
+    product = sqlassay("init", "--json")
+    assert (product["name"], product["dbt"]) == ("bakery", "target/manifest.json")
+    assert product["databases"] == {"default": "bakery.duckdb"}
+    sql = "select count(*) from {{ ref('paid_orders') }}, main_staging.stg_orders"
+    sqlassay("cases", "add", "bakery", "--question", "How many?", "--sql", sql)
+    models = ["flours", "prices.v1", "prices.v2", "prices.v3", "shop_revenue"]
+    assert sqlassay("cases", "audit", "bakery").stdout.splitlines()[1:] == [
+        "The cases cover 2 of 7 dbt models.",
+        f"No case reads: {', '.join(models)}.",
+        "Other tables that no case reads: main_history.shop_history, shops.",
+    ]
+    found = sqlassay("cases", "audit", "bakery", "--json", "--coverage")
+    assert [found[f"{key}_models"] for key in ("total", "covered", "uncovered")] == [7, 2, models]
+    assert {"prices_v1", "shops"} < set(found["uncovered_tables"])
+
+
+@pytest.mark.usefixtures("copy")
+async def test_two_keys_make_a_product_of_a_project(own_client, tmp_path, monkeypatch):
+    (tmp_path / "evals").mkdir()
+    monkeypatch.chdir(tmp_path / "evals")
+    async with driving(own_client) as ui:
+        await ui.sees_line("Use this dbt project", "bakery")
+        await ui.press("enter")
+        await ui.sees("../bakery.duckdb", "../target/manifest.json")
+        await ui.press("enter")
+        await ui.sees("sqlassay bakery")
+    assert next(own_client.list_products()).dbt == "../target/manifest.json"

@@ -1,0 +1,175 @@
+"""What ref() and source() stand for, on a build of dbt-duckdb and on other databases."""
+
+import json
+import os
+import shutil
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from ruamel.yaml import YAML
+
+from sqlassay_server.dbt.jinja_tags import split_around_tags, tags_in
+from sqlassay_server.dbt.manifest_file import manifest_at
+from sqlassay_server.dbt.relations import Relations
+from sqlassay_server.dbt.resolving import resolve
+from sqlassay_server.model.errors import InvalidSql, WrongState
+from sqlassay_server.model.table import Limits
+from sqlassay_server.warehouses import open_warehouse
+
+EXAMPLES = YAML(typ="safe").load(Path(__file__).with_name("resolving.yaml"))
+
+
+def resolved(sql, relations):
+    return resolve(sql, tags_in(sql, relations.dialect), relations)
+
+
+def value_of(sql, warehouse, relations):
+    return warehouse.query(resolved(sql, relations), Limits()).data.column(0)[0].as_py()
+
+
+def manifest_of(folder, **entries):
+    """Each is a relation's name or a node's keys, by an id with __ for its dots."""
+    sections = {"nodes": {}, "sources": {}}
+    for key, entry in entries.items():
+        node = {"relation_name": entry} if isinstance(entry, str) else entry
+        sections["sources" if key.startswith("source") else "nodes"][key.replace("__", ".")] = node
+    (folder / "manifest.json").write_text(
+        json.dumps({"metadata": {"project_name": "p"}} | sections)
+    )
+    return manifest_at(".", str(folder))
+
+
+@pytest.fixture(scope="module")
+def bakery(project):
+    with closing(open_warehouse(f"duckdb:///{project}/bakery.duckdb", "")) as warehouse:
+        yield warehouse, Relations(manifest_at(".", str(project)), warehouse.schema())
+
+
+@pytest.mark.parametrize("example", EXAMPLES, ids=lambda example: example["sql"][:60])
+def test_example(example, bakery):
+    sql = example["sql"]
+    if "refused" in example:
+        with pytest.raises(InvalidSql) as caught:
+            resolved(sql, bakery[1])
+        assert example["refused"] in str(caught.value)
+    else:
+        assert value_of(sql, *bakery) == example["gives"]
+        assert "as" not in example or resolved(sql, bakery[1]) == example["as"]
+
+
+def test_a_copy_of_the_file_has_another_catalog(project, tmp_path):
+    shutil.copy(project / "bakery.duckdb", tmp_path / "raw.duckdb")
+    with closing(open_warehouse(f"duckdb:///{tmp_path}/raw.duckdb", "")) as warehouse:
+        relations = Relations(manifest_at(".", str(project)), warehouse.schema())
+        calls = ["ref('orders')", "ref('large_orders')", "source('till', 'sales')"]
+        counts = [
+            value_of(f"select count(*) from {{{{{x}}}}}", warehouse, relations) for x in calls
+        ]
+    assert counts == [4, 2, 5]
+
+
+def test_a_manifest_of_postgresql_fits_each_engine(engine, make_database, tmp_path):
+    uri = make_database(engine, "CREATE TABLE orders (id INT); INSERT INTO orders VALUES (7);")
+    manifest = manifest_of(
+        tmp_path,
+        model__p__orders={"relation_name": '"dw"."public"."orders"', "description": "Sold."},
+        model__p__unbuilt='"dw"."marts"."orders"',
+        source__p__far__orders='"lake"."public"."orders"',
+    )
+    with closing(open_warehouse(uri, "")) as warehouse:
+        relations = Relations(manifest, warehouse.schema())
+        sql = "with orders as (select * from {{ ref('orders') }}) select id from orders"
+        assert value_of(sql, warehouse, relations) == 7
+    assert [table.comment for table in relations.described().tables] == ["Sold."]
+    # A namesake in another schema or database is not taken for the table.
+    assert resolved("{{ ref('unbuilt') }}", relations) == '"marts"."orders"'
+    assert resolved("{{ source('far', 'orders') }}", relations) == '"lake"."public"."orders"'
+
+
+def test_a_schema_on_the_search_path_needs_no_qualifier(make_database, tmp_path):
+    script = "CREATE SCHEMA marts; CREATE TABLE marts.orders (a INT); CREATE TABLE orders (b INT);"
+    uri = make_database("postgresql", script)
+    manifest = manifest_of(
+        tmp_path, model__p__new="dw.MARTS.ORDERS", seed__p__old="dw.public.orders"
+    )
+    uri += f"{'&' if '?' in uri else '?'}options=-csearch_path%3Dmarts"
+    with closing(open_warehouse(uri, "")) as warehouse:
+        relations = Relations(manifest, warehouse.schema())
+    assert resolved("{{ ref('new') }}, {{ ref('old') }}", relations) == "orders, public.orders"
+
+
+def test_the_projects_own_model_comes_before_a_packages(bakery, tmp_path):
+    manifest = manifest_of(
+        tmp_path,
+        **{
+            f"model__{package}__{name}": f"{package}.{name}"
+            for package, name in ("qa", "pa", "qb", "rb")
+        },
+        model__p__parsed={"config": {"materialized": "ephemeral"}},
+    )
+    relations = Relations(manifest, bakery[0].schema())
+    assert resolved("{{ ref('a') }}, {{ ref('q', 'a') }}", relations) == "p.a, q.a"
+    with pytest.raises(InvalidSql, match=r"q, r each have `b`. Name one, as in ref\('q', 'b'\)"):
+        resolved("{{ ref('b') }}", relations)
+    with pytest.raises(InvalidSql, match=r"is ephemeral.*Run `dbt compile`"):
+        resolved("from {{ ref('parsed') }}", relations)
+
+
+def test_descriptions_and_comments_are_each_said_once(bakery, make_database, tmp_path):
+    tables = {table.name: table for table in bakery[1].described().tables}
+    assert (
+        tables["orders"].comment.split()
+        == ["One", "row", "for", "each", "order.", "Test", "sales", "are", "left", "out."]
+    )
+    assert {x.name: x.comment for x in tables["orders"].columns if x.comment} == {
+        "amount": "In euros, with tax."
+    }
+    uri = make_database("duckdb", "CREATE TABLE t (a INT); COMMENT ON TABLE t IS 'Nightly.'")
+    manifest = manifest_of(tmp_path, model__p__t={"relation_name": "main.t", "description": "Sold"})
+    with closing(open_warehouse(uri, "")) as warehouse:
+        (table,) = Relations(manifest, warehouse.schema()).described().tables
+    assert table.comment == "Sold. Nightly."
+
+
+def test_queries_are_split_around_tags():
+    text = "{# one; it's #} from {{ ref('a') }}; select ';' {# two; #} from {{ref('b')}};"
+    assert split_around_tags(text, "duckdb") == [
+        "from {{ ref('a') }}",
+        "select ';' {# two; #} from {{ref('b')}}",
+    ]
+
+
+def test_a_manifest_is_read_again_only_once_it_has_changed(copy):
+    ways = ("target/manifest.json", "target", ".", "dbt_project.yml")
+    first, *others = (manifest_at(way, str(copy)) for way in ways)
+    assert all(other is first for other in others)
+    file = copy / ways[0]
+    file.write_text(file.read_text().replace("In euros", "In pounds"), encoding="utf-8-sig")
+    nodes = manifest_at(".", str(copy)).nodes
+    assert "In pounds, with tax." in (text for node in nodes for text in node.columns.values())
+
+
+@pytest.mark.parametrize(
+    ("content", "problem"),
+    [
+        (None, "There is no dbt manifest"),
+        ("pipe", "There is no dbt manifest"),
+        (b"", "is damaged"),
+        (b"\xff\xfe", "is damaged"),
+        (b'{"metadata": {}, "nodes": {"model.p.a": {"relation_name": "a"}, "mod', "is damaged"),
+        (b"[1]", "is no dbt manifest"),
+        (b'{"nodes": {"model.p.a": 3}}', "is no dbt manifest"),
+        (
+            b'{"metadata": {"dbt_schema_version": "catalog/v1"}, "nodes": {"model.p.a": {}}}',
+            "is no dbt",
+        ),
+    ],
+)
+def test_a_file_that_is_no_manifest_names_the_remedy(content, problem, tmp_path):
+    if content == "pipe":
+        os.mkfifo(tmp_path / "m.json")
+    elif content is not None:
+        (tmp_path / "m.json").write_bytes(content)
+    with pytest.raises(WrongState, match=f"{problem}.*`dbt parse`"):
+        manifest_at("m.json", str(tmp_path))
