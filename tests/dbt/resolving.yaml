@@ -14,6 +14,8 @@
 - {sql: "select price from {{ ref('prices', v=1) }}", gives: 2}
 - {sql: "select price from {{ ref('bakery', 'prices', version='3') }}", gives: 4}
 
+- {sql: "{{ config(tags=['a']) }}\nselect price from {{ ref('prices') }}", as: select price from prices_v2, gives: 3}
+
 # A CTE may have the model's name.
 - {sql: "with orders as (select * from {{ ref('orders') }}) select count(*) from orders", gives: 4}
 - {sql: "with \"Orders\"(a) as (select 1) select count(*) from {{ ref('orders') }}", gives: 4}

@@ -3,6 +3,7 @@
 import json
 import shutil
 
+import pyarrow as pa
 import pytest
 
 from sqlassay.names import result_name
@@ -24,8 +25,9 @@ def bench_of(client, folder, cases, **settings):
     return Bench(client, f"duckdb:///{folder}/bakery.duckdb", rows, dbt=str(folder), **settings)
 
 
-def audited(bench):
-    return list(bench.client.audit.AuditCases(audit_pb2.AuditCasesRequest(parent=bench.name)))[-1]
+def findings(bench):
+    updates = bench.client.audit.AuditCases(audit_pb2.AuditCasesRequest(parent=bench.name))
+    return [each.kind for update in updates for case in update.cases for each in case.findings]
 
 
 def test_a_run_grades_and_explains_what_the_refs_stand_for(client, project):
@@ -43,12 +45,13 @@ def test_a_run_grades_and_explains_what_the_refs_stand_for(client, project):
     repaired = client.results.ExplainResult(results_pb2.ExplainResultRequest(result=miss))
     assert "status = 'paid'" in repaired.repair.sql
     search = results_pb2.FindCounterExampleRequest(result=match)
-    assert client.results.FindCounterExample(search).HasField("counter_example")
+    assert [x.kind for x in client.results.FindCounterExample(search).doubts] == ["counter_example"]
     lines = str(bench.comparison(run, "miss").sql_lines)
     assert "orders" in lines and "ref" not in lines
 
     preview = products_pb2.PreviewSqlRequest(product=bench.name, sql=PAID)
-    assert "24.5" in str(client.products.PreviewSql(preview))
+    rows = pa.ipc.open_stream(client.products.PreviewSql(preview).arrow_ipc).read_all()
+    assert rows.column(0).to_pylist() == [24.5]
 
 
 def test_labels_outlast_a_move_to_another_target_and_a_run_keeps_its_own(client, copy):
@@ -71,7 +74,7 @@ def test_labels_outlast_a_move_to_another_target_and_a_run_keeps_its_own(client,
     assert result["reason"] == "expected_failed"
     assert "Did you mean ref('orders2')?" in result["explanation"]
     assert "miss, count" in third.warnings[0]
-    assert [x.kind for case in audited(bench).cases for x in case.findings] == ["fails"] * 2
+    assert findings(bench) == ["fails"] * 2
 
     (copy / "prod.json").unlink()
     assert "dbt parse" in str(refusal(bench.start, {"count": "select 4"}))
@@ -118,6 +121,25 @@ def test_a_ref_without_a_manifest_says_what_to_set(client, shop, tmp_path):
     (rejected,) = bench.import_cases([{"question": "Count?", "sql": COUNT}]).rejected
     assert "`dbt: target/manifest.json`" in str(rejected)
     assert "dbt parse" in str(refusal(bench.apply, dbt=str(tmp_path)))
+
+
+def test_an_import_takes_no_tag_for_prose(client, project):
+    texts = [
+        f"{COUNT}\n\n{{% if false %}}\nwhere id > 1\n{{% endif %}}",
+        f"{{% if false %}}\n{COUNT}\n{{% endif %}}",
+        f"{COUNT}\n\n{{{{ only_paid() }}}}",
+    ]
+    rows = [{"question": str(n), "sql": sql} for n, sql in enumerate(texts)]
+    rejected = bench_of(client, project, {}).import_cases(rows).rejected
+    assert ["does not run" in str(each) for each in rejected] == [True] * 3
+
+
+def test_results_past_the_limit_are_compared_in_the_warehouse(client, project):
+    bench = bench_of(
+        client, project, {"all": "select id from {{ ref('paid_orders') }}"}, max_rows=2
+    )
+    run = bench.run({"all": "select id from orders where id <> 3 order by id desc"})
+    assert bench.reasons(run) == {"all": "same_result"}
 
 
 def test_init_in_a_project_and_coverage_by_model(copy, sqlassay):

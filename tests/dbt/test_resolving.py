@@ -118,10 +118,18 @@ def test_the_projects_own_model_comes_before_a_packages(bakery, tmp_path):
 
 def test_descriptions_and_comments_are_each_said_once(bakery, make_database, tmp_path):
     tables = {table.name: table for table in bakery[1].described().tables}
-    assert (
-        tables["orders"].comment.split()
-        == ["One", "row", "for", "each", "order.", "Test", "sales", "are", "left", "out."]
-    )
+    assert tables["orders"].comment.split() == [
+        "One",
+        "row",
+        "for",
+        "each",
+        "order.",
+        "Test",
+        "sales",
+        "are",
+        "left",
+        "out.",
+    ]
     assert {x.name: x.comment for x in tables["orders"].columns if x.comment} == {
         "amount": "In euros, with tax."
     }

@@ -218,6 +218,7 @@ def test_a_token_for_one_product_reaches_no_other(server, shop):
             }
         },
         {"query_timeout": 9000},
+        {"dbt": "target/manifest.json"},
         {"name": "brand-new"},
     ],
 )

@@ -14,6 +14,7 @@ from sqlassay_server.sql.text.tokens import next_token_span
 Edit = tuple[int, int, str]
 
 _CALL = re.compile(r"\{\{[-+]?\s*(?:ref|source)\s*\(")
+_CONFIG = re.compile(r"\{\{[-+]?\s*config\s*\(")
 _OPENING = re.compile(r"\{[{%#]")
 _CLOSINGS = {"{{": "}}", "{%": "%}", "{#": "#}"}
 _LONGEST_CALL = 1000
@@ -23,7 +24,7 @@ _SHOWN = 60
 class Tag(NamedTuple):
     start: int
     end: int
-    # None for a comment.
+    # None for a comment or a call of config(), which dbt turns into nothing.
     reference: Reference | None
 
 
@@ -33,10 +34,7 @@ def may_hold_jinja(sql: str) -> bool:
 
 def tags_in(sql: str, dialect: str) -> list[Tag]:
     """Those outside SQL's strings, quoted names and comments. Other Jinja raises InvalidSql."""
-    return [
-        Tag(start, end, None if sql.startswith("{#", start) else _reference(sql[start:end]))
-        for start, end in _spans(sql, dialect)
-    ]
+    return [Tag(start, end, _reference(sql[start:end])) for start, end in _spans(sql, dialect)]
 
 
 def uses_dbt(sql: str, dialect: str) -> bool:
@@ -78,7 +76,9 @@ def _spans(sql: str, dialect: str) -> Iterator[tuple[int, int]]:
             yield start, position
 
 
-def _reference(tag: str) -> Reference:
+def _reference(tag: str) -> Reference | None:
+    if tag.startswith("{#") or _CONFIG.match(tag):
+        return None
     shown = " ".join(tag.split())
     shown = shown if len(shown) <= _SHOWN else f"{shown[:_SHOWN]}…"
     match _call(tag) if len(tag) <= _LONGEST_CALL else None:

@@ -1,5 +1,6 @@
 """A case's SQL as files hold it: perhaps in a fence, or once for each dialect."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -14,6 +15,7 @@ from sqlassay_server.sql.dialects.spellings import names_of
 ANY_DIALECT = "any"
 # evalbench puts its own dataset's name here. The product's connection already has one.
 _DATASET = "{{dataset}}."
+_JINJA = re.compile(r"\{%|\{\{-?\s*\w+\s*\(")
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +54,9 @@ def bare_sql(text: str) -> str:
         return text
     if text.endswith(sql) and REMARKS.fullmatch(text.removesuffix(sql)):
         # Comments to some engines, and then part of the case's hash, to which its labels are tied.
+        return text
+    if "```" not in text and len(_JINJA.findall(sql)) < len(_JINJA.findall(text)):
+        # A tag is no prose, and without it the query might mean something else.
         return text
     # An agent's last query is its answer, but here either could be meant as right.
     if sql in text and any(map(extract_sql, _around(sql, without_reasoning(text)))):
