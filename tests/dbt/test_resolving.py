@@ -2,6 +2,7 @@
 
 import json
 import os
+import pickle
 import shutil
 from contextlib import closing
 from pathlib import Path
@@ -9,7 +10,7 @@ from pathlib import Path
 import pytest
 from ruamel.yaml import YAML
 
-from sqlassay_server.dbt.jinja_tags import split_around_tags, tags_in
+from sqlassay_server.dbt.jinja_tags import split_around_tags
 from sqlassay_server.dbt.manifest_file import manifest_at
 from sqlassay_server.dbt.relations import Relations
 from sqlassay_server.dbt.resolving import resolve
@@ -20,12 +21,8 @@ from sqlassay_server.warehouses import open_warehouse
 EXAMPLES = YAML(typ="safe").load(Path(__file__).with_name("resolving.yaml"))
 
 
-def resolved(sql, relations):
-    return resolve(sql, tags_in(sql, relations.dialect), relations)
-
-
 def value_of(sql, warehouse, relations):
-    return warehouse.query(resolved(sql, relations), Limits()).data.column(0)[0].as_py()
+    return warehouse.query(resolve(relations, sql), Limits()).data.column(0)[0].as_py()
 
 
 def manifest_of(folder, **entries):
@@ -51,11 +48,16 @@ def test_example(example, bakery):
     sql = example["sql"]
     if "refused" in example:
         with pytest.raises(InvalidSql) as caught:
-            resolved(sql, bakery[1])
+            resolve(bakery[1], sql)
         assert example["refused"] in str(caught.value)
     else:
         assert value_of(sql, *bakery) == example["gives"]
-        assert "as" not in example or resolved(sql, bakery[1]) == example["as"]
+        assert "as" not in example or resolve(bakery[1], sql) == example["as"]
+
+
+def test_a_worker_can_be_sent_the_relations(bakery):
+    sent = pickle.loads(pickle.dumps(bakery[1]))
+    assert resolve(sent, "from {{ ref('orders') }}") == "from orders"
 
 
 def test_a_copy_of_the_file_has_another_catalog(project, tmp_path):
@@ -83,8 +85,8 @@ def test_a_manifest_of_postgresql_fits_each_engine(engine, make_database, tmp_pa
         assert value_of(sql, warehouse, relations) == 7
     assert [table.comment for table in relations.described().tables] == ["Sold."]
     # A namesake in another schema or database is not taken for the table.
-    assert resolved("{{ ref('unbuilt') }}", relations) == '"marts"."orders"'
-    assert resolved("{{ source('far', 'orders') }}", relations) == '"lake"."public"."orders"'
+    assert resolve(relations, "{{ ref('unbuilt') }}") == '"marts"."orders"'
+    assert resolve(relations, "{{ source('far', 'orders') }}") == '"lake"."public"."orders"'
 
 
 def test_a_schema_on_the_search_path_needs_no_qualifier(make_database, tmp_path):
@@ -96,7 +98,7 @@ def test_a_schema_on_the_search_path_needs_no_qualifier(make_database, tmp_path)
     uri += f"{'&' if '?' in uri else '?'}options=-csearch_path%3Dmarts"
     with closing(open_warehouse(uri, "")) as warehouse:
         relations = Relations(manifest, warehouse.schema())
-    assert resolved("{{ ref('new') }}, {{ ref('old') }}", relations) == "orders, public.orders"
+    assert resolve(relations, "{{ ref('new') }}, {{ ref('old') }}") == "orders, public.orders"
 
 
 def test_the_projects_own_model_comes_before_a_packages(bakery, tmp_path):
@@ -109,11 +111,11 @@ def test_the_projects_own_model_comes_before_a_packages(bakery, tmp_path):
         model__p__parsed={"config": {"materialized": "ephemeral"}},
     )
     relations = Relations(manifest, bakery[0].schema())
-    assert resolved("{{ ref('a') }}, {{ ref('q', 'a') }}", relations) == "p.a, q.a"
+    assert resolve(relations, "{{ ref('a') }}, {{ ref('q', 'a') }}") == "p.a, q.a"
     with pytest.raises(InvalidSql, match=r"q, r each have `b`. Name one, as in ref\('q', 'b'\)"):
-        resolved("{{ ref('b') }}", relations)
+        resolve(relations, "{{ ref('b') }}")
     with pytest.raises(InvalidSql, match=r"is ephemeral.*Run `dbt compile`"):
-        resolved("from {{ ref('parsed') }}", relations)
+        resolve(relations, "from {{ ref('parsed') }}")
 
 
 def test_descriptions_and_comments_are_each_said_once(bakery, make_database, tmp_path):

@@ -1,10 +1,9 @@
 """Turns SQL with ref() and source() into SQL that a database can run."""
 
 import re
-from collections.abc import Sequence
 from itertools import pairwise
 
-from sqlassay_server.dbt.jinja_tags import Edit, Tag, edited
+from sqlassay_server.dbt.jinja_tags import Edit, Tag, edited, may_hold_jinja, tags_in
 from sqlassay_server.dbt.manifest import Node
 from sqlassay_server.dbt.relations import Relations
 from sqlassay_server.model.errors import InvalidSql
@@ -13,8 +12,10 @@ from sqlassay_server.sql.text.names import as_name, unquoted, written_name
 from sqlassay_server.sql.text.tokens import TokenKind, tokenize
 
 
-def resolve(sql: str, tags: Sequence[Tag], relations: Relations) -> str:
+def resolve(relations: Relations, sql: str) -> str:
     """All but the tags stays as it was written. Raises InvalidSql."""
+    if not (may_hold_jinja(sql) and (tags := tags_in(sql, relations.dialect))):
+        return sql
     nodes = [tag.reference and relations.manifest.find(tag.reference) for tag in tags]
     blanked = edited(sql, ((tag.start, tag.end, " ? ") for tag in tags))
     taken = _possible_ctes(blanked, relations.dialect)

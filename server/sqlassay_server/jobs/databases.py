@@ -6,10 +6,11 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 from typing import Self, TypeVar, TypeVarTuple
 
 from sqlassay_server.assessment.submission import Evaluation, Submission
-from sqlassay_server.dbt.jinja_tags import may_hold_jinja, split_around_tags, tags_in, uses_dbt
+from sqlassay_server.dbt.jinja_tags import may_hold_jinja, split_around_tags, uses_dbt
 from sqlassay_server.dbt.manifest_file import manifest_at
 from sqlassay_server.dbt.relations import Relations
 from sqlassay_server.dbt.resolving import resolve
@@ -103,9 +104,12 @@ class Databases:
         if not (self._product.dbt and may_hold_jinja(sql)):
             return sql
         refuse_if_too_long(sql)
-        tags = tags_in(sql, self.target(database).dialect)
-        relations = self.relations(database) if tags else None
-        return resolve(sql, tags, relations) if relations else sql
+        return self.resolver(database)(sql)
+
+    def resolver(self, database: str = "") -> Callable[[str], str]:
+        """`resolved`, in a form that can be sent to a worker."""
+        relations = self.relations(database)
+        return partial(resolve, relations) if relations else str
 
     def runnable(self, sql: str, database: str) -> str:
         """As `resolved`, but it also refuses a ref() where the product has no manifest."""
