@@ -169,4 +169,6 @@ async def test_two_keys_make_a_product_of_a_project(own_client, tmp_path, monkey
         await ui.sees("../bakery.duckdb", "../target/manifest.json")
         await ui.press("enter")
         await ui.sees("sqlassay bakery")
+        await ui.press("a", "tab", "tab", "tab", *["down"] * 4)
+        await ui.sees("One row for each order.", "left out.")
     assert next(own_client.list_products()).dbt == "../target/manifest.json"

@@ -7,10 +7,11 @@ from rich.text import Text
 from sqlassay.client import SqlassayError
 from sqlassay.v1.products_pb2 import GetSchemaRequest, SchemaColumn, SchemaTable
 from sqlassay_tui.state.background import Load, in_thread
-from sqlassay_tui.text.lines import joined, line
+from sqlassay_tui.text.lines import fit, joined, line, wrap
 from sqlassay_tui.widgets.row_list import Column, RowList
 
 Entry = tuple[SchemaTable, SchemaColumn | None]
+_MOST_COMMENT_LINES = 4
 
 
 class SchemaBrowser(RowList[Entry]):
@@ -20,6 +21,7 @@ class SchemaBrowser(RowList[Entry]):
         self._insert = insert
         self.tables: list[SchemaTable] = []
         self._unfolded: set[str] = set()
+        self._has_comments = False
         self.loaded = Load()
 
     def load(self, product: str, database: str) -> None:
@@ -28,17 +30,33 @@ class SchemaBrowser(RowList[Entry]):
         request = GetSchemaRequest(product=product, database=database)
         self.run_worker(self._load(request), exclusive=True)
 
+    @property
+    def page_height(self) -> int:
+        return super().page_height - self._comment_height
+
+    def body_line(self, index: int) -> Text:
+        """Under the list is the comment of the entry at the cursor, which an edge cannot hold."""
+        row = index - self.top - self.page_height
+        if row < 0:
+            return super().body_line(index)
+        if row == 0:
+            return line("┄" * self.inner_width, "frame")
+        lines = wrap(line(" ".join(self._comment.split()), "muted"), self.inner_width)
+        if row == self._comment_height - 1:
+            return fit(Text(" ").join(lines[row - 1 :]), self.inner_width)
+        return lines[row - 1] if row <= len(lines) else Text()
+
+    def on_focus(self) -> None:
+        self._reveal_cursor()
+
     def footnote(self) -> Text | str:
         if not (self.has_focus and self.current):
             return ""
-        table, column = self.current
+        _, column = self.current
+        comment = "" if self._comment_height else self._comment
         if column is None:
-            return table.comment or f"{self.shell.keymap.key('right')} shows columns"
-        return (
-            f"→ {column.references} {column.comment}".strip()
-            if column.references
-            else column.comment
-        )
+            return comment or f"{self.shell.keymap.key('right')} shows columns"
+        return f"→ {column.references}" if column.references else comment
 
     def do_open(self) -> None:
         if self.current:
@@ -57,6 +75,16 @@ class SchemaBrowser(RowList[Entry]):
             self.move_to(self.find((table, None)) or 0)
             self._list()
 
+    @property
+    def _comment(self) -> str:
+        return (self.current[1] or self.current[0]).comment if self.current else ""
+
+    @property
+    def _comment_height(self) -> int:
+        """With its rule. It is the same for every entry, so that the list does not jump."""
+        lines = min(super().page_height // 3, _MOST_COMMENT_LINES)
+        return lines + 1 if self._has_comments and self.has_focus and lines > 1 else 0
+
     async def _load(self, request: GetSchemaRequest) -> None:
         try:
             schema = await in_thread(self.shell.client.products.GetSchema, request)
@@ -66,6 +94,7 @@ class SchemaBrowser(RowList[Entry]):
         else:
             self.tables, self.when_empty = list(schema.tables), "No tables."
             self.heading = f"Schema, {schema.dialect}"
+        self._has_comments = any(x.comment for t in self.tables for x in (t, *t.columns))
         self._list()
         self.loaded.set()
 
