@@ -57,7 +57,8 @@ class Drafting:
         product, databases = self._product, self._databases
         names = [product.database_named(database)] if database else product.databases
         schemas = {name: databases.describe(name).schema for name in names}
-        arguments = uploads, schemas, str, self._known(), limit + _SPARE_TRIES
+        resolve = databases.resolver(next(iter(schemas)))
+        arguments = uploads, schemas, resolve, self._known(), limit + _SPARE_TRIES
         gathered = databases.run(
             gather, *arguments, on_step=lambda step: self._report(progress_in(step))
         )
