@@ -7,7 +7,7 @@ from rich.text import Text
 from sqlassay.client import SqlassayError
 from sqlassay.v1.products_pb2 import GetSchemaRequest, SchemaColumn, SchemaTable
 from sqlassay_tui.state.background import Load, in_thread
-from sqlassay_tui.text.lines import fit, joined, line, wrap
+from sqlassay_tui.text.lines import joined, line, wrap
 from sqlassay_tui.widgets.row_list import Column, RowList
 
 Entry = tuple[SchemaTable, SchemaColumn | None]
@@ -43,7 +43,7 @@ class SchemaBrowser(RowList[Entry]):
             return line("┄" * self.inner_width, "frame")
         lines = wrap(line(" ".join(self._comment.split()), "muted"), self.inner_width)
         if row == self._comment_height - 1:
-            return fit(Text(" ").join(lines[row - 1 :]), self.inner_width)
+            return line(" ".join(each.plain.strip() for each in lines[row - 1 :]), "muted")
         return lines[row - 1] if row <= len(lines) else Text()
 
     def on_focus(self) -> None:
