@@ -94,7 +94,9 @@ class SchemaBrowser(RowList[Entry]):
         else:
             self.tables, self.when_empty = list(schema.tables), "No tables."
             self.heading = f"Schema, {schema.dialect}"
-        self._has_comments = any(x.comment for t in self.tables for x in (t, *t.columns))
+        self._has_comments = any(
+            t.comment or any(c.comment for c in t.columns) for t in self.tables
+        )
         self._list()
         self.loaded.set()
 
