@@ -42,7 +42,7 @@ def main(rows, formats):
         ratio = large.seconds / small.seconds
         is_met = large.seconds < MOST_SECONDS and large.megabytes < MOST_MEGABYTES
         print(
-            f"| {file_format}, {size / 1e6:,.0f} MB | {large.seconds:.1f} s ({large.cpu:.1f} of CPU) "
+            f"| {file_format}, {size / 1e6:,.0f} MB | {large.seconds:.1f} s "
             f"| {large.megabytes:,.0f} MB | {small.seconds:.1f} s | {ratio:.1f} "
             f"| {'met' if is_met and ratio <= MOST_TIMES else 'missed'} |",
             flush=True,

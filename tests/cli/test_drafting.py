@@ -24,3 +24,5 @@ def test_drafts_are_listed_edited_approved_and_taken_back(sqlassay, client, shop
     assert sqlassay("cases", "reopen", product, asked["id"], "--json")["reopened"] == 1
     assert sqlassay("cases", "reject", product, "--all", "--json")["case_ids"] == [asked["id"]]
     assert [case.question for case in client.list_cases(product)] == ["How much?"]
+    (tmp_path / "notes.txt").write_text("Ask about refunds.")
+    assert "notes.txt: not a" in sqlassay("cases", "draft", product, "notes.txt", status=2).stderr

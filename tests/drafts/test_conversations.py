@@ -69,7 +69,24 @@ def test_a_later_dislike_takes_the_query_from_a_draft_and_names_a_case(desk):
     summary = desk.draft(desk.chats([("Sales?", COUNT, DOWN)], [("Returns?", REFUNDS, DOWN)]))
     (draft,) = desk.drafts()
     assert (draft["id"], draft["expected_sql"], draft["wrong_sql"]) == (waiting, [], COUNT)
-    assert list(summary.notes) == ["Cases that expect a query which a user disliked: refunds."]
+    assert list(summary.notes) == [
+        "These expect a query that a user disliked: refunds.",
+        f"Earlier drafts that now have a question or a dislike: {waiting}.",
+    ]
+
+
+def test_a_draft_that_lacks_its_question_gets_a_later_log_s_with_its_literals(desk):
+    (waiting,) = desk.draft(desk.history(revenue(2023))).case_ids
+    chats = desk.chats(
+        [("Revenue in 2024?", revenue(2024), UP)],
+        [("Revenue in 2023?", revenue(2023)), ("By region?", by_region(2023))],
+    )
+    assert len(desk.draft(chats).case_ids) == 2
+    first, opener, later = desk.drafts()
+    assert (first["id"], first["question"]) == (waiting, "Revenue in 2024?")
+    assert [first["expected_sql"], opener["expected_sql"]] == [[revenue(2024)], [revenue(2023)]]
+    assert later["follows"] == opener["id"]
+    assert not desk.draft(chats, desk.history(revenue(2023))).case_ids
 
 
 def test_follow_ups_become_turns_after_the_very_query_that_they_followed(desk):

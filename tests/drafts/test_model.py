@@ -50,9 +50,12 @@ def test_a_built_in_agent_s_model_serves_where_there_is_no_judge(desk, model):
 def test_a_model_that_fails_costs_only_the_questions(desk, model, reply, why):
     model.reply = reply
     (note,) = desk.draft(desk.history(REFUNDS, COUNT)).notes
-    assert note.startswith("The model wrote no question for 2 of them.")
+    assert note.startswith("The model wrote no question for 2 of the drafts.")
     assert why in note
     assert [each["needs"] for each in desk.drafts()] == ["question"] * 2
+    model.reply = "How much?"
+    assert not desk.draft(desk.history(REFUNDS)).case_ids
+    assert [each["question"] for each in desk.drafts()] == ["How much?", ""]
 
 
 def test_phrasings_are_drafts_that_join_the_case_s_group(desk, model):

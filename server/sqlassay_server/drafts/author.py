@@ -94,7 +94,7 @@ class Author:
         # Imported here so that a backend that drafts nothing never loads sqlglot.
         from sqlassay_server.agents.schema_text import SchemaText
 
-        sql = "\n".join(case.expected_sql[:1])
+        sql = self._databases.resolved("".join(case.expected_sql[:1]), case.database)
         schema = self._schemas[self._product.database_named(case.database)]
         words = set(re.findall(r"\w+", sql.lower()))
         read = (t for t in schema.tables if words >= set(re.findall(r"\w+", t.name.lower())[-1:]))

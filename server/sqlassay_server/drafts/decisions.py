@@ -100,7 +100,7 @@ class Decisions:
         if case.follows not in self._cases and case.follows in self._states:
             return f"It follows `{case.follows}`, which is not approved. Approve that turn too."
         if original := self._cases.get(draft.phrasing_of):
-            if case.expected_sql[:1] == (draft.logged_sql,):
+            if draft.is_as_logged:
                 # The case may have been corrected since.
                 case = replace(case, expected_sql=original.expected_sql, expects=original.expects)
             case = replace(case, group=original.group or original.id)

@@ -1,25 +1,23 @@
 """From uploaded sources to stored drafts: gather, run the best, word them, keep them."""
 
-from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from sqlassay_server.catalog.case_rules import tidied
 from sqlassay_server.drafts.author import Author, model_settings
 from sqlassay_server.drafts.checking import checked
 from sqlassay_server.drafts.gathering import Progress, Upload, gather, progress_in
 from sqlassay_server.drafts.inbox import Inbox, tidied_draft
+from sqlassay_server.drafts.known import known_to
 from sqlassay_server.drafts.ranking import Candidate
 from sqlassay_server.drafts.skipped import Skipped, SkippedCounts
-from sqlassay_server.drafts.uses import Known
 from sqlassay_server.jobs.databases import Databases
 from sqlassay_server.model.answer import Usage
-from sqlassay_server.model.draft import MODEL_WRITTEN, Draft, DraftState
+from sqlassay_server.model.case import Case
+from sqlassay_server.model.draft import Draft
 from sqlassay_server.model.errors import InvalidInput, InvalidSql
 from sqlassay_server.model.packed import FirstRows
 from sqlassay_server.model.phrases import naming
 from sqlassay_server.model.product import Product
-from sqlassay_server.model.schema import Schema
 from sqlassay_server.model.sighting import LeftOut, Why
 from sqlassay_server.sql.text.token_gate import is_refusal
 from sqlassay_server.store import Store
@@ -48,6 +46,7 @@ class Drafting:
         self._product = product
         self._databases = databases
         self._report = report
+        self._inbox = Inbox(store, product)
         self._skipped = SkippedCounts()
         self._notes: list[str] = []
 
@@ -58,42 +57,20 @@ class Drafting:
         names = [product.database_named(database)] if database else product.databases
         schemas = {name: databases.describe(name).schema for name in names}
         resolve = databases.resolver(next(iter(schemas)))
-        arguments = uploads, schemas, resolve, self._known(), limit + _SPARE_TRIES
+        known = known_to(self._store, product, schemas)
         gathered = databases.run(
-            gather, *arguments, on_step=lambda step: self._report(progress_in(step))
+            gather,
+            *(uploads, schemas, resolve, known, limit + _SPARE_TRIES),
+            on_step=lambda step: self._report(progress_in(step)),
         )
         self._skipped = gathered.skipped
-        self._notes += naming("Cases that expect a query which a user disliked", gathered.disputed)
+        self._notes += naming("These expect a query that a user disliked", gathered.disputed)
         kept = self._those_that_run(gathered.candidates, limit, next(iter(schemas)))
-        usage = self._write_questions(kept, schemas) if with_model else None
-        case_ids = self._keep(gathered.candidates, kept)
+        author = Author(product, schemas, databases)
+        written = self._write_questions(kept, gathered.unasked, author) if with_model else []
+        case_ids = self._keep(gathered.candidates, kept, written)
+        usage = None if author.usage == Usage() else author.usage
         return Drafted(case_ids, self._skipped.largest_first(), self._notes, usage)
-
-    def _known(self) -> dict[str, list[Known]]:
-        name = self._product.name
-        with self._store.reading():
-            cases = {case.id: case for case in self._store.cases.all(name)}
-            drafts = self._store.drafts.all(name)
-        known: dict[str, list[Known]] = defaultdict(list)
-        for case_id, stored in drafts.items():
-            draft, is_waiting = stored.draft, stored.state is DraftState.WAITING
-            case = draft.case if is_waiting else cases.get(case_id, draft.case)
-            is_there = is_waiting or (stored.state is DraftState.APPROVED and case_id in cases)
-            # A disliked one never had its query, so it stays the turn that it was.
-            is_as_logged = draft.disliked or case.expected_sql[:1] in ((), (draft.logged_sql,))
-            logged = case.follows, case.database, draft.logged_question, draft.logged_sql
-            is_gone = not (is_there and is_as_logged)
-            known[case_id].append(Known(case_id, *logged, not is_waiting, is_gone, draft.disliked))
-        for case_id, stored in drafts.items():
-            if stored.state is DraftState.WAITING:
-                cases.setdefault(case_id, stored.draft.case)
-        for case in cases.values():
-            is_case = case.id not in drafts or drafts[case.id].state is not DraftState.WAITING
-            known[case.id] += [
-                Known(case.id, case.follows, case.database, case.question, sql, is_case)
-                for sql in case.expected_sql or [""]
-            ]
-        return known
 
     def _those_that_run(
         self, candidates: Sequence[Candidate], limit: int, database: str
@@ -124,36 +101,43 @@ class Drafting:
         return candidate.left_out(Why.WRITE if is_refusal(said) else why, redacted)
 
     def _write_questions(
-        self, kept: dict[int, Checked], schemas: Mapping[str, Schema]
-    ) -> Usage | None:
+        self, kept: dict[int, Checked], earlier: Sequence[str], author: Author
+    ) -> list[Case]:
+        """Into `kept`. It returns the cases of the earlier drafts, each with its new question."""
         places = [place for place, (draft, _) in kept.items() if not draft.case.question]
-        if not (places and model_settings(self._product)):
-            return None
-        author = Author(self._product, schemas, self._databases)
+        cases = [kept[place][0].case for place in places]
+        cases += [each.draft.case for each in map(self._inbox.waiting, earlier) if each]
+        if not (cases and model_settings(self._product)):
+            return []
         questions = author.questions(
-            [kept[place][0].case for place in places],
-            lambda done: self._report(Progress("Writing questions", done, len(places))),
+            cases, lambda done: self._report(Progress("Writing questions", done, len(cases)))
         )
-        for place, question in zip(places, questions, strict=True):
+        for place, question in zip(places, questions, strict=False):
             if question:
-                draft, rows = kept[place]
-                case = replace(draft.case, question=question, tags=(MODEL_WRITTEN,))
-                kept[place] = replace(draft, case=tidied(case, self._product)), rows
+                kept[place] = kept[place][0].worded_by_model(question), kept[place][1]
         if missing := questions.count(""):
-            why = author.problem or "Its replies held none."
-            self._notes.append(f"The model wrote no question for {missing:,} of them. {why}")
-        return author.usage
+            self._notes.append(
+                f"The model wrote no question for {missing:,} of the drafts. "
+                f"{(author.problem or 'Its replies held none').rstrip('.')}. Write them yourself, "
+                "or draft from the same source again."
+            )
+        worded = list(zip(cases, questions, strict=True))[len(places) :]
+        return [replace(case, question=question) for case, question in worded if question]
 
-    def _keep(self, candidates: Sequence[Candidate], kept: Mapping[int, Checked]) -> list[str]:
-        inbox, ids = Inbox(self._store, self._product), dict[int, str]()
-        added = []
+    def _keep(
+        self, candidates: Sequence[Candidate], kept: Mapping[int, Checked], written: Sequence[Case]
+    ) -> list[str]:
+        """The ids of the new drafts."""
+        ids, added = dict[int, str](), list[str]()
         with self._store.writing():
+            changed = [case.id for case in written if self._inbox.give_question(case.id, case)]
             for place, (draft, rows) in kept.items():
                 if (after := candidates[place].after) is not None:
                     draft = replace(draft, case=replace(draft.case, follows=ids[after]))
-                ids[place], is_new = inbox.add(draft, rows)
-                if is_new:
-                    added.append(ids[place])
-                else:
+                ids[place], is_stored = self._inbox.add(draft, rows)
+                if is_stored:
+                    (changed if draft.case.id else added).append(ids[place])
+                if draft.case.id or not is_stored:
                     self._skipped.add(candidates[place].left_out(Why.KNOWN))
+        self._notes += naming("Earlier drafts that now have a question or a dislike", changed)
         return added

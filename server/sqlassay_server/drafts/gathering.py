@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from sqlassay_server.drafts.groups import groups_of
+from sqlassay_server.drafts.known import Known
 from sqlassay_server.drafts.ranking import Candidate, Ranking
 from sqlassay_server.drafts.screening import Screen
 from sqlassay_server.drafts.skipped import SkippedCounts
 from sqlassay_server.drafts.tally import Tally
-from sqlassay_server.drafts.uses import Known, Uses
+from sqlassay_server.drafts.uses import Uses
 from sqlassay_server.formats.sources.source_file import SourceFile
 from sqlassay_server.model.schema import Schema
 from sqlassay_server.model.sighting import LeftOut, Sighting
@@ -42,8 +43,10 @@ class Progress(NamedTuple):
 class Gathered:
     candidates: list[Candidate]
     skipped: SkippedCounts
-    # The cases that expect a query which a user disliked.
+    # The stored cases and drafts that expect a query which a user disliked.
     disputed: list[str]
+    # The stored drafts that these sources have too, and that still lack their question.
+    unasked: list[str]
 
 
 def gather(
@@ -81,8 +84,16 @@ def gather(
         uses.add_sighting(sighting)
         if steps.is_due:
             steps.announce(Progress(GROUPING, done, len(commonest)))
-    ranking = Ranking(groups_of(uses.all(), screen), skipped)
-    return Gathered(ranking.best(most), skipped, ranking.disputed)
+    groups = groups_of(uses.all(), screen)
+    stored_in = {
+        k.id: (k, group) for group in dict.fromkeys(groups.values()) for k in group.expecting
+    }.values()
+    return Gathered(
+        Ranking(groups, skipped).best(most),
+        skipped,
+        [k.id for k, group in stored_in if group.is_disliked and group.replaces != k.id],
+        [k.id for k, group in stored_in if k.is_unasked and group.seen and not group.replaces],
+    )
 
 
 def progress_in(step: str) -> Progress:

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from sqlassay_server.drafts.known import Known
 from sqlassay_server.drafts.screening import Screen
-from sqlassay_server.drafts.uses import Known, Use, plain
+from sqlassay_server.drafts.uses import Use, plain
 from sqlassay_server.sql.text.fingerprint.sql_fingerprint import sql_fingerprint
 
 
@@ -28,13 +29,33 @@ class Group:
     def known(self) -> list[Known]:
         return [known for use in self.uses for known in use.known]
 
+    @property
+    def has_dislike(self) -> bool:
+        """In these sources, and after this turn."""
+        return any(use.dislike for use in self.uses)
+
+    @cached_property
+    def expecting(self) -> list[Known]:
+        """The cases and drafts that expect one of its queries."""
+        once_disliked = {known.id for known in self.known if known.disliked}
+        return [k for k in self.known if not k.is_gone and k.id not in once_disliked]
+
+    @cached_property
+    def replaces(self) -> str:
+        """The waiting draft to which the sources add a dislike or a question, if there is one."""
+        if self.is_disliked:
+            is_news = self.has_dislike and not any(known.disliked for known in self.known)
+        else:
+            is_news = bool(self.best.questions) and all(known.is_unasked for known in self.known)
+        return next((known.id for known in self.expecting if is_news and not known.is_case), "")
+
     @cached_property
     def best(self) -> Use:
         """The one to draft. One that follows the best turn before needs no turn of its own."""
 
         def merit(use: Use) -> tuple[int, ...]:
             is_in_line = self.before is None or use.before is self.before.best
-            is_there = any(not known.is_gone for known in use.known)
+            is_there = bool(use.stored_as)
             is_asked = bool(use.questions)
             return bool(use.dislike), is_there, is_in_line, is_asked, use.likes, use.is_followed
 
@@ -57,11 +78,8 @@ def groups_of(uses: Sequence[Use], screen: Screen) -> dict[Use, Group]:
     for use in sorted(uses, key=lambda use: not (use.questions or use.known or use.is_answer)):
         shape, is_disliked = _shape(use), dislikes.hold_for(use)
         # Others began a conversation with these words, so they need no turn before.
-        if (
-            use.before
-            and not use.known
-            and any((shape, plain(each)) in openers for each in use.questions)
-        ):
+        is_opener = any((shape, plain(each)) in openers for each in use.questions)
+        if is_opener and use.before and not use.known:
             use.before, use.lost_turn = None, ""
         before = groups[use.before] if use.before else None
         key = before, shape, is_disliked

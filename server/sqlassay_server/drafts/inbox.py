@@ -9,7 +9,7 @@ from sqlassay_server.drafts.checking import checked
 from sqlassay_server.jobs.databases import Databases
 from sqlassay_server.model.case import Case
 from sqlassay_server.model.digest import digest
-from sqlassay_server.model.draft import Draft, DraftState
+from sqlassay_server.model.draft import MODEL_WRITTEN, Draft, DraftState
 from sqlassay_server.model.errors import AssayError, NotFound, StaleEtag
 from sqlassay_server.model.packed import FirstRows
 from sqlassay_server.model.product import Product
@@ -41,14 +41,17 @@ class Inbox:
     def add(self, draft: Draft, rows: FirstRows | None) -> tuple[str, bool]:
         """Its id, and whether it was stored: another drafting may have been quicker.
 
-        One that has an id replaces that draft, if it still waits with the same query.
+        One that has an id replaces that draft, unless a person has since written what it brings.
         """
         name, case = self._product.name, draft.case
         if case.id:
-            stored = self.waiting(case.id)
-            if not stored or stored.draft.case.expected_sql != (stored.draft.logged_sql,):
+            old = stored.draft if (stored := self.waiting(case.id)) else None
+            if not old or not old.is_as_logged or (old.case.question and not draft.disliked):
                 return case.id, False
-            case = replace(stored.draft.case, expected_sql=(), question=case.question, tags=())
+            tags = tuple(tag for tag in old.case.tags if tag != MODEL_WRITTEN)
+            case = replace(
+                old.case, question=case.question, expected_sql=case.expected_sql, tags=tags
+            )
         seed = digest(_origin(draft))
         while not case.id:
             case_id = f"d{(seed := digest(seed))[:7]}"
@@ -60,6 +63,14 @@ class Inbox:
         self._store.drafts.put(name, replace(draft, case=case))
         self._store.drafts.put_rows(name, case.id, rows)
         return case.id, True
+
+    def give_question(self, case_id: str, written: Case) -> bool:
+        """A model's, unless the draft has changed since that was asked."""
+        old = stored.draft if (stored := self.waiting(case_id)) else None
+        if not old or old.case.question or old.case.expected_sql != written.expected_sql:
+            return False
+        self._store.drafts.put(self._product.name, old.worded_by_model(written.question))
+        return True
 
     def update(
         self, case_id: str, etag: str, change: Callable[[Case], Case], databases: Databases

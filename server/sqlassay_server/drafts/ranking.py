@@ -44,8 +44,6 @@ class Ranking:
         self._taken: set[Group] = set()
         self._covered: set[tuple[str, object]] = set()
         self._asked: set[tuple[Group | None, str]] = set()
-        # The cases that expect the very query that a user disliked.
-        self.disputed: list[str] = []
 
     def best(self, most: int) -> list[Candidate]:
         """A turn comes after those before it. All other groups are counted as skipped."""
@@ -53,7 +51,7 @@ class Ranking:
         for use, group in self._groups.items():
             for known in use.known:
                 self._asked.add((group.before, plain(known.question)))
-                if not known.is_gone:
+                if not (known.is_gone or known.disliked or group.replaces):
                     self._covered |= _reach(use)
         new = [group for group in groups if group.seen and self._is_new(group)]
         for group in self._by_worth(new):
@@ -67,18 +65,12 @@ class Ranking:
         return self._candidates
 
     def _is_new(self, group: Group) -> bool:
-        is_disliked_here = any(use.dislike for use in group.uses)
-        if not group.known:
-            if group.is_disliked and not is_disliked_here:
-                self._skip(group, Why.DISLIKED)
-            return group not in self._taken
-        if is_disliked_here and not any(known.disliked for known in group.known):
-            self.disputed += [k.id for k in group.known if k.is_case and not k.is_gone]
-            if _to_replace(group):
-                return True
-        is_gone = all(known.is_gone for known in group.known)
-        self._skip(group, Why.REJECTED if is_gone else Why.KNOWN)
-        return False
+        if group.known and not group.replaces:
+            is_gone = all(known.is_gone for known in group.known)
+            self._skip(group, Why.REJECTED if is_gone else Why.KNOWN)
+        elif group.is_disliked and not group.has_dislike:
+            self._skip(group, Why.DISLIKED)
+        return group not in self._taken
 
     def _by_worth(self, groups: list[Group]) -> Iterator[Group]:
         """A group's worth only falls as others are taken, so it is worked out again at the top."""
@@ -105,14 +97,17 @@ class Ranking:
     def _take(self, use: Use) -> str:
         """Adds the use, after any turn before it that is not there yet. Else says why not."""
         group = self._groups[use]
-        is_second_answer = use.is_answer and (group.before, plain(_question(use))) in self._asked
+        asked = plain(_question(use))
+        is_second_answer = use.is_answer and asked and (group.before, asked) in self._asked
         if is_second_answer and not group.is_disliked:
             return Why.ASKED
         missing = [use]
-        while (before := missing[-1].before) and before not in self._places and not before.known:
+        while (before := missing[-1].before) and before not in self._places:
+            if before.stored_as:
+                break
+            if before.stored_as is not None:
+                return Why.AFTER_LEFT_OUT
             missing.append(before)
-        if before and before.known and before not in self._places and not _stored_as(before):
-            return Why.AFTER_LEFT_OUT
         if any(self._groups[each].is_disliked and not each.dislike for each in missing):
             return Why.AFTER_LEFT_OUT
         for each in reversed(missing):
@@ -128,11 +123,11 @@ class Ranking:
             sum((each.questions for each in group.uses), Counter[str]()) if is_first else None
         )
         case = Case(
-            _to_replace(group) if is_first else "",
+            group.replaces if is_first else "",
             question,
             (use.sql,) if use.sql and not group.is_disliked else (),
             use.screened.database,
-            follows=_stored_as(use.before) if use.before and after is None else "",
+            follows=(use.before.stored_as or "") if use.before and after is None else "",
             expects=CLARIFICATION * use.asks_back,
         )
         new_tables = use.screened.tables & {part for _, part in _reach(use) - self._covered}
@@ -156,7 +151,6 @@ class Ranking:
         if not group.is_disliked:
             self._covered |= _reach(use)
             self._asked.add((group.before, plain(question)))
-        self._asked.discard((group.before, ""))
 
     def _skip(self, group: Group, why: str) -> None:
         self._taken.add(group)
@@ -181,16 +175,6 @@ def _others(questions: Counter[str], question: str) -> tuple[str, ...]:
     for each, _ in questions.most_common():
         distinct.setdefault(plain(each), each)
     return tuple(distinct.values())[1 : _MOST_WORDINGS + 1]
-
-
-def _stored_as(use: Use) -> str:
-    return next((known.id for known in use.known if not known.is_gone), "")
-
-
-def _to_replace(group: Group) -> str:
-    """The waiting draft that expects a query which has since turned out to be disliked."""
-    waiting = (known.id for known in group.known if not (known.is_case or known.is_gone))
-    return next(waiting, "") if group.is_disliked else ""
 
 
 def _warnings(use: Use, group: Group) -> Iterator[Finding]:

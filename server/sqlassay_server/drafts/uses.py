@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from sqlassay.conversations import places_of
 from sqlassay_server.assessment.stance import Stance, stance_of
 from sqlassay_server.catalog.case_links import MOST_TURNS
+from sqlassay_server.drafts.known import Known
 from sqlassay_server.drafts.screening import Answering, Screen, Screened
 from sqlassay_server.drafts.skipped import SkippedCounts
 from sqlassay_server.model.sighting import (
@@ -23,21 +24,6 @@ from sqlassay_server.model.sighting import (
 from sqlassay_server.sql.text.purpose import Purpose
 
 _LONGEST_QUESTION = 10_000
-
-
-@dataclass(frozen=True, slots=True)
-class Known:
-    """A stored case or draft, as far as drafting needs it."""
-
-    id: str
-    follows: str
-    database: str
-    question: str
-    sql: str
-    is_case: bool
-    # No new turn can follow it: it was rejected, or its case deleted or given other SQL.
-    is_gone: bool = False
-    disliked: bool = False
 
 
 @dataclass(eq=False, slots=True)
@@ -63,6 +49,12 @@ class Use:
     among: int = 1
     lost_turn: str = ""
     known: list[Known] = field(default_factory=list)
+
+    @property
+    def stored_as(self) -> str | None:
+        """The id by which a later turn follows it. Empty if it is gone, and None if it is new."""
+        stored = [known for known in self.known if not known.is_unasked]
+        return next((known.id for known in stored if not known.is_gone), "") if stored else None
 
 
 def plain(question: str) -> str:

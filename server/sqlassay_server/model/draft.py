@@ -1,7 +1,7 @@
 """A case that waits for a person's approval, with what is known of its use."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from sqlassay_server.model.case import Case
@@ -52,6 +52,15 @@ class Draft:
     @property
     def model_written(self) -> bool:
         return MODEL_WRITTEN in self.case.tags
+
+    @property
+    def is_as_logged(self) -> bool:
+        """Whether it still expects the query that its source had."""
+        return self.case.expected_sql[:1] == (self.logged_sql,)
+
+    def worded_by_model(self, question: str) -> "Draft":
+        tags = tuple(dict.fromkeys((*self.case.tags, MODEL_WRITTEN)))
+        return replace(self, case=replace(self.case, question=question, tags=tags))
 
     @property
     def needs(self) -> str:

@@ -51,6 +51,9 @@ def draft(
             on_progress=lambda now: report(*in_round_figures(now)),
         )
     _report_drafted(product, summary, as_json)
+    # Only a whole file is left out without a place.
+    if summary.skipped and not (summary.case_ids or any(each.example for each in summary.skipped)):
+        fail(f"No source could be used. {summary.skipped[0].source}: {summary.skipped[0].why}.")
 
 
 def rephrase(
