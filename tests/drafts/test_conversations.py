@@ -116,8 +116,11 @@ def test_a_new_follow_up_follows_the_stored_turn_or_brings_its_own(desk):
 
 
 def test_a_question_that_others_opened_with_is_no_follow_up(desk):
-    desk.draft(desk.chats([("Orders?", COUNT), ("Refunds?", REFUNDS)], [("refunds", REFUNDS)]))
-    assert [(each["seen"], each["follows"]) for each in desk.drafts()] == [(2, ""), (1, "")]
+    talk = [("Orders?", COUNT), ("Refunds?", REFUNDS), ("And sales?", revenue(2024))]
+    assert not desk.draft(desk.chats(talk, [("refunds", REFUNDS)])).skipped
+    refunds, *others = desk.drafts()
+    assert (refunds["seen"], refunds["follows"]) == (2, "")
+    assert [each["follows"] for each in others] == ["", refunds["id"]]
 
 
 def test_a_question_asked_back_is_kept_for_the_turn_that_answers_it(desk):

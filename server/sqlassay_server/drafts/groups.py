@@ -54,7 +54,7 @@ class Group:
         """The one to draft. One that follows the best turn before needs no turn of its own."""
 
         def merit(use: Use) -> tuple[int, ...]:
-            is_in_line = self.before is None or use.before is self.before.best
+            is_in_line = use.before is self.before.best if self.before else not use.was_follow_up
             is_there = bool(use.stored_as)
             is_asked = bool(use.questions)
             return bool(use.dislike), is_there, is_in_line, is_asked, use.likes, use.is_followed
@@ -65,26 +65,17 @@ class Group:
 def groups_of(uses: Sequence[Use], screen: Screen) -> dict[Use, Group]:
     """`uses` has each turn after the one that it follows."""
     dislikes = _Dislikes(uses, screen)
-    openers = {
-        (_shape(use), plain(question))
-        for use in uses
-        if use.before is None
-        for question in (*use.questions, *(known.question for known in use.known))
-    }
+    _free_openers(uses)
     by_key: dict[tuple[Group | None, tuple[str, str], bool], Group] = {}
     first_asked: dict[tuple[tuple[str, str], bool], Group] = {}
     groups: dict[Use, Group] = {}
     # A history also holds the queries that the agent ran, without their questions.
-    for use in sorted(uses, key=lambda use: not (use.questions or use.known or use.is_answer)):
+    for use in sorted(uses, key=lambda use: (_is_bare(use), use.before is not None)):
         shape, is_disliked = _shape(use), dislikes.hold_for(use)
-        # Others began a conversation with these words, so they need no turn before.
-        is_opener = any((shape, plain(each)) in openers for each in use.questions)
-        if is_opener and use.before and not use.known:
-            use.before, use.lost_turn = None, ""
         before = groups[use.before] if use.before else None
         key = before, shape, is_disliked
         group = by_key.get(key)
-        if not (group or use.questions or use.known or use.is_answer):
+        if group is None and _is_bare(use):
             group = first_asked.get((shape, is_disliked))
         if group is None:
             group = by_key[key] = Group(before, is_disliked, shape in dislikes.shapes)
@@ -92,6 +83,31 @@ def groups_of(uses: Sequence[Use], screen: Screen) -> dict[Use, Group]:
         group.uses.append(use)
         groups[use] = group
     return groups
+
+
+def _free_openers(uses: Sequence[Use]) -> None:
+    """A question with which others began a conversation needs no turn before it."""
+    firsts = {
+        (use.screened.database, use.sql): use for use in uses if not (use.before or _is_bare(use))
+    }
+    openers = {
+        (_shape(use), plain(question))
+        for use in uses
+        if use.before is None
+        for question in (*use.questions, *(known.question for known in use.known))
+    }
+    twins: dict[Use, Use] = {}
+    for use in uses:
+        use.before = use.before and twins.get(use.before, use.before)
+        is_opener = any((_shape(use), plain(each)) in openers for each in use.questions)
+        if is_opener and use.before and not use.known:
+            use.before, use.lost_turn, use.was_follow_up = None, "", True
+            if use.sql and (twin := firsts.get((use.screened.database, use.sql))):
+                twins[use], twin.is_followed = twin, twin.is_followed or use.is_followed
+
+
+def _is_bare(use: Use) -> bool:
+    return not (use.questions or use.known or use.is_answer)
 
 
 def _shape(use: Use) -> tuple[str, str]:

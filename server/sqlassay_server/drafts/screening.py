@@ -76,7 +76,7 @@ class Screen:
         return Answering(sql, screened, len(succeeded))
 
     def screened(self, sql: str, database: str = "") -> Screened:
-        """Without `database`, it is the one that has most of the query's tables."""
+        """Without `database`, it is the one that has most of its tables, and then of its columns."""
         if len(sql) > LONGEST_SQL:
             return Screened(Why.TOO_LONG)
         try:
@@ -89,7 +89,7 @@ class Screen:
                 self._known.clear()
             databases = [database] if database in self._schemas else self._schemas
             each = [self._read(sql, name) for name in databases]
-            self._known[key] = max(each, key=lambda found: len(found.tables))
+            self._known[key] = max(each, key=lambda it: (len(it.tables), len(it.columns)))
         return self._known[key]
 
     def _statements(self, text: str) -> list[str]:

@@ -45,6 +45,8 @@ class Use:
     # From a conversation, so an agent wrote it.
     is_answer: bool = False
     is_followed: bool = False
+    # It now stands alone, though its literals may have come from a turn before.
+    was_follow_up: bool = False
     # The queries that the agent ran for it, and a turn before it that is left out.
     among: int = 1
     lost_turn: str = ""
