@@ -76,7 +76,7 @@ class Screen:
         return Answering(sql, screened, len(succeeded))
 
     def screened(self, sql: str, database: str = "") -> Screened:
-        """Without `database`, it is the one that has most of its tables, and then of its columns."""
+        """Without `database`, it is the one with most of its tables, and then of its columns."""
         if len(sql) > LONGEST_SQL:
             return Screened(Why.TOO_LONG)
         try:
