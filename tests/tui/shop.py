@@ -132,7 +132,7 @@ class Shop:
         client.products.CreateProduct(CreateProductRequest(product_id=name, product=product))
         file = csv_file(["id", "question", "tags", "sql"], [case[:4] for case in cases])
         request = ImportCasesRequest(parent=product_name(name), file=file)
-        assert not list(client.cases.ImportCases(request))[-1].summary.rejected
+        assert not cases or not list(client.cases.ImportCases(request))[-1].summary.rejected
 
     def start(self, **request):
         return self.client.runs.CreateRun(

@@ -81,7 +81,8 @@ def test_every_action_is_offered_somewhere_and_documented():
 def test_a_key_has_one_meaning():
     uses = Counter(key for action in ACTIONS for key in action.keys)
     # `v` executes the SQL that is in view, on the cases page and in a review.
-    assert [key for key, count in uses.items() if count > 1] == ["a", "v", "D"]
+    # `+` and `-` say yes and no to an answer in a review, and to a draft in the inbox.
+    assert [key for key, count in uses.items() if count > 1] == ["+", "=", "-", "a", "v", "D"]
 
 
 def test_a_remapped_key_loses_its_old_meaning():

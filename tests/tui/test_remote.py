@@ -6,6 +6,7 @@ from sqlassay.v1.common_pb2 import VERDICT_BAD, VERDICT_GOOD
 from sqlassay.v1.results_pb2 import LabelResultRequest
 from sqlassay_tui.parting import parting_words
 from tests.team import TeamServer
+from tests.tui.drafts import put, waiting
 from tests.tui.driver import driving
 from tests.tui.shop import Shop, csv_text
 from tests.workbench import refusal
@@ -25,6 +26,7 @@ def own_data_folder(monkeypatch, tmp_path):
 async def test_a_viewer_reads_and_is_calmly_told_what_is_refused(server, shop_database):
     shop = Shop(server.owner, "read", shop_database)
     run = shop.graded_run()
+    put(shop, "a")
     with server.client("viewer", user="reader") as client:
         async with driving(client, "read") as ui:
             await ui.press("3")
@@ -37,7 +39,10 @@ async def test_a_viewer_reads_and_is_calmly_told_what_is_refused(server, shop_da
             await ui.press("f")
             await ui.sees("This needs an editor")
             assert not ui.app.labels.unconfirmed
-    assert shop.labels(run) == {}
+            await ui.press("escape", "escape", "4", "+")
+            await ui.sees("About a?", "reader is a viewer here")
+            assert "- reject" not in ui.screen()
+    assert (shop.labels(run), waiting(shop)) == ({}, ["a"])
 
 
 async def test_an_editor_imports_labels_and_outlasts_the_server(server, shop_database, tmp_path):

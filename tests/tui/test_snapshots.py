@@ -11,6 +11,7 @@ from sqlassay.v1.common_pb2 import VERDICT_BAD
 from sqlassay.v1.runs_pb2 import Gate, PinBaselineRequest
 from sqlassay_tui.state.holds import Holds
 from sqlassay_tui.text import runs, times
+from tests.tui.drafts import disliked, draft, put
 from tests.tui.driver import driving
 from tests.tui.shop import CASES, FLAWED_CASES, LUCKY_CASE, RULED_CASES, Shop
 from tests.tui.steady import steady
@@ -60,7 +61,9 @@ RULED_SCREENS = {
     "scratch": [("3 j j Q ctrl+r", "Model SQL: 3 rows"), ("", "[200.75]"), ("", "customers")],
     "breakdown_shared": [("b", "Shared causes")],
 }
+DRAFTED_SCREENS = {"inbox": [("4", "No rows are stored"), ("", "4 drafts, 0 cases")]}
 PRODUCTS = {"shop": SCREENS, "lucky": LUCKY_SCREENS, "ruled": RULED_SCREENS}
+PRODUCTS["drafted"] = DRAFTED_SCREENS
 
 
 class ScreenText(SingleFileSnapshotExtension):
@@ -116,13 +119,15 @@ def fixed_shop(tmp_path_factory, shop_database):
         client.explain_run(
             Shop(client, "ruled", shop_database, RULED_CASES, grading={}).graded_run()
         )
+        drafts = draft("a", seen=1200), draft("b", follows="a"), draft("c", ""), disliked()
+        put(Shop(client, "drafted", shop_database, []), *drafts)
         steady(client)
         yield shop
         client.backend.stop()
 
 
 @pytest.mark.parametrize("size", SIZES)
-@pytest.mark.parametrize("screen", SCREENS | LUCKY_SCREENS | RULED_SCREENS)
+@pytest.mark.parametrize("screen", SCREENS | LUCKY_SCREENS | RULED_SCREENS | DRAFTED_SCREENS)
 async def test_screen(fixed_shop, looks_as_before, screen, size):
     product = next(name for name, screens in PRODUCTS.items() if screen in screens)
     async with driving(fixed_shop.client, product, size=SIZES[size]) as ui:

@@ -15,6 +15,7 @@ from sqlassay.v1.runs_pb2 import (
 )
 from sqlassay_tui.screens.page import Page
 from sqlassay_tui.state import background
+from tests.tui.drafts import put
 from tests.tui.driver import driving, held_back
 from tests.tui.shop import CASES, CHANGED_ANSWERS, Shop, unused_name
 
@@ -66,6 +67,14 @@ async def test_a_filter_waits_for_the_cases_beyond_the_first_screen(shop, monkey
     async with driving(shop.client, shop.name) as ui:
         await ui.type("/odd", "enter", "e")
         await ui.sees("Edit odd")
+
+
+async def test_a_decision_waits_for_the_drafts(shop, monkeypatch):
+    put(shop, "a", "b")
+    slowed(monkeypatch, shop.client, "cases.ListCases")
+    async with driving(shop.client, shop.name) as ui:
+        await ui.press("4", "-", "e")
+        await ui.sees("Edit draft b")
 
 
 async def test_a_text_is_copied_once_it_is_there(twice_run, monkeypatch):

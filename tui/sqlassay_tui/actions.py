@@ -6,7 +6,7 @@ A widget, page or screen offers an action by having a method `do_<name>`.
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
-MOVE, REVIEW, CASES, EDITOR = "Move", "Review", "Cases", "Editor"
+MOVE, REVIEW, INBOX, CASES, EDITOR = "Move", "Review", "Inbox", "Cases", "Editor"
 RUNS, VIEW, PRODUCT, GENERAL = "Runs", "View", "Product", "General"
 
 
@@ -59,13 +59,20 @@ ACTIONS = [
         ("execute_again", "v", "execute again", "Execute both queries again"),
     ),
     *_group(
+        INBOX,
+        ("approve", "+ =", "approve", "Approve the marked drafts, or this one, and advance"),
+        ("reject", "-", "reject", "Reject the marked drafts, or this one, and advance"),
+    ),
+    *_group(
         CASES,
         ("add_case", "a", "add", "Add a case"),
         ("edit_case", "e", "edit", "Edit the case"),
         ("edit_case_outside", "E", "$EDITOR", "Edit the expected SQL in $EDITOR"),
         ("add_phrasing", "p", "phrasing", "Add another phrasing of the question"),
+        ("draft_phrasings", "O", "rephrase", "Draft other phrasings of the marked cases, or this"),
         ("add_turn", ">", "next turn", "Add a turn that follows this case"),
         ("import_cases", "i", "import", "Import cases from a file"),
+        ("draft_cases", "I", "draft", "Draft cases from chat logs, query history or saved SQL"),
         ("check_case", "v", "check", "Execute the expected SQL and show its rows"),
         ("audit", "V", "audit", "Audit the expected SQL of the marked cases, or of all"),
         ("accept_drift", "", "accept drift", "Accept today's results of drifted cases"),
@@ -102,7 +109,7 @@ ACTIONS = [
         VIEW,
         ("open", "enter", "open", "Open what is under the cursor"),
         ("filter", "/", "filter", "Filter the list"),
-        ("undo", "u", "undo", "Undo the last label or delete"),
+        ("undo", "u", "undo", "Undo the last label, delete, approval or rejection"),
         ("zoom", "z", "zoom", "Zoom the pane"),
         ("copy", "y", "copy", "Copy the SQL or text"),
         ("write", "W", "write", "Write the SQL or text to a file"),
@@ -124,6 +131,7 @@ ACTIONS = [
         ("show_cases", "1", "Cases", "Go to the cases"),
         ("show_runs", "2", "Runs", "Go to the runs"),
         ("show_review", "3", "Review", "Review the run in view, else the latest"),
+        ("show_inbox", "4", "Inbox", "Go to the inbox of drafts"),
         ("palette", ": ctrl+p", "commands", "Command palette"),
         ("help", "?", "help", "Help for this screen"),
         ("choose_theme", "", "theme", "Choose a light or dark theme"),
@@ -154,6 +162,7 @@ CHANGES = frozenset(
     | {"import_cases", "check_case", "audit", "accept_drift", "delete_case", "store_labels"}
     | {"start_run", "pause", "ask_again", "cancel_run", "pin_baseline", "regrade", "explain_run"}
     | {"scratch", "ask_case", "add_turn", "delete_run", "prune_runs"}
+    | {"approve", "reject", "draft_cases", "draft_phrasings"}
     | {"new_product", "apply_product", "open_demo", "delete_product"}
     | {"edit_product", "edit_agent", "edit_examples", "edit_judge"}
 )

@@ -80,3 +80,20 @@ class Reader(Dialog):
         except PROBLEMS as problem:
             self.report(str(problem), "muted" if is_refusal(problem) else "bad")
         self._loaded.set()
+
+
+class Offer(Reader):
+    """Text to read before agreeing to it. Enter only closes it, as it may have been typed ahead."""
+
+    def __init__(
+        self, heading: str, paragraphs: Iterable[Text], word: str, agree: Callable[[], None]
+    ) -> None:
+        super().__init__(heading, paragraphs, hang=2)
+        self._word, self._agree = word, agree
+
+    def hints(self) -> Sequence[Hint]:
+        return [("save", self._word), "down", "up"]
+
+    def do_save(self) -> None:
+        self.close()
+        self._agree()

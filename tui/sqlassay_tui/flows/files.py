@@ -1,5 +1,6 @@
 """The user's own files, clipboard and editor."""
 
+import glob
 import os
 import shlex
 import subprocess
@@ -11,28 +12,45 @@ from textual.app import SuspendNotSupported
 from textual.suggester import Suggester
 
 from sqlassay.v1.common_pb2 import File
-from sqlassay_tui.dialogs.form import Field, Form, Submit, Values
+from sqlassay_tui.dialogs.form import Field, Form, Submit, Values, split_list
 from sqlassay_tui.shell import InputError, Shell
 from sqlassay_tui.state.background import in_thread
 from sqlassay_tui.state.unsaved_text import Key
 
 
 class _PathSuggester(Suggester):
-    def __init__(self) -> None:
+    def __init__(self, *, several: bool) -> None:
         super().__init__(use_cache=False, case_sensitive=True)
+        self._several = several
 
     async def get_suggestion(self, value: str) -> str | None:
-        folder, slash, start = value.rpartition("/")
+        last = value.rpartition(",")[2].lstrip() if self._several else value
+        folder, slash, start = last.rpartition("/")
         try:
             entries = await in_thread(lambda: sorted(locate(folder + slash).iterdir()))
         except OSError:
             return None
         match = next((path for path in entries if start and path.name.startswith(start)), None)
-        return None if match is None else f"{folder}{slash}{match.name}{'/' * match.is_dir()}"
+        return None if match is None else value + match.name[len(start) :] + "/" * match.is_dir()
 
 
-def path_field(name: str, label: str, value: str = "", example: str = "") -> Field:
-    return Field(name, label, value, example, suggester=_PathSuggester())
+def path_field(
+    name: str, label: str, value: str = "", example: str = "", *, several: bool = False
+) -> Field:
+    """With `several`, read its value with `locate_each`."""
+    return Field(name, label, value, example, suggester=_PathSuggester(several=several))
+
+
+def locate_each(typed: str) -> list[Path]:
+    """Paths and patterns between commas. A name that exists is taken as it is. Blocks."""
+    is_one = typed and os.path.lexists(locate(typed))
+    found: list[Path] = []
+    for path in map(locate, [typed] if is_one else split_list(typed)):
+        matches = [] if os.path.lexists(path) else sorted(glob.glob(str(path)))  # noqa: PTH207
+        found += [Path(match) for match in matches] or [path]
+    if not found:
+        raise InputError("Give the path of a file or a folder.")
+    return found
 
 
 def locate(typed: str) -> Path:

@@ -3,7 +3,9 @@
 from collections.abc import Callable, Sequence
 from copy import deepcopy
 from functools import partial
+from itertools import chain
 
+from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.widgets import Static
@@ -186,6 +188,9 @@ class CaseEditor(Dialog):
     def _changed(self, typed: Case) -> list[str]:
         return [name for name in EDITED if getattr(typed, name) != getattr(self._untouched, name)]
 
+    def _to_store(self, typed: Case) -> list[str]:
+        return self._changed(typed)
+
     async def _save(self) -> None:
         try:
             saved = await self.shell.with_variables(lambda: self._store(self._typed_case()))
@@ -194,6 +199,9 @@ class CaseEditor(Dialog):
             return
         self._on_saved(saved)
         self._end()
+        self._warn_of_findings(saved)
+
+    def _warn_of_findings(self, saved: Case) -> None:
         cases.warn_of_findings(self.shell, saved)
 
     async def _store(self, typed: Case) -> Case:
@@ -202,7 +210,7 @@ class CaseEditor(Dialog):
             parent = self._workspace.product.name
             request = CreateCaseRequest(parent=parent, case_id=typed.case_id, case=typed)
             return await in_thread(client.cases.CreateCase, request)
-        changed = self._changed(typed)
+        changed = self._to_store(typed)
         return await cases.update(client, self._stored, typed, *changed) if changed else typed
 
     def _show_refusal(self, error: SqlassayError) -> None:
@@ -222,16 +230,21 @@ class CaseEditor(Dialog):
     def _show_query(self, index: int) -> None:
         self._index = index
         self._sql.text = self._queries[index]
-        count = len(self._queries)
-        self._sql.border_title = "Expected SQL" + f", {index + 1} of {count}" * (count > 1)
+        self._sql.border_title = self._query_title()
         self._preview.say(f"{self.shell.keymap.key('preview')} shows the query's result.")
 
+    def _query_title(self) -> str:
+        count = len(self._queries)
+        return "Expected SQL" + f", {self._index + 1} of {count}" * (count > 1)
+
     def _show_setting(self) -> None:
-        case = self._settings
-        before = (each for each in self._workspace.cases if each.case_id == case.follows)
-        question = next(before, Case()).question if case.follows else ""
-        self._setting.show(case_text.setting(case, question))
-        self._sql.placeholder = "Leave it empty." if case.expects else _BY_HAND
+        self._setting.show(self._setting_lines())
+        self._sql.placeholder = "Leave it empty." if self._settings.expects else _BY_HAND
+
+    def _setting_lines(self) -> list[Text]:
+        case, every = self._settings, chain(self._workspace.cases, self._workspace.drafts)
+        before = (each for each in every if each.case_id == case.follows)
+        return case_text.setting(case, next(before, Case()).question if case.follows else "")
 
     def _load_schema(self) -> None:
         self._schema.load(self._workspace.product.name, self._database.value)

@@ -8,7 +8,7 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal
 
 from sqlassay.v1.cases_pb2 import Case
-from sqlassay_tui.flows import audit, cases, exporting, files, importing
+from sqlassay_tui.flows import audit, cases, drafting, exporting, files, importing
 from sqlassay_tui.flows.policy import policy_words
 from sqlassay_tui.screens.page import FILTERS, TURN_FILTERS, Page
 from sqlassay_tui.state.background import Load
@@ -16,7 +16,8 @@ from sqlassay_tui.state.filters import Filter, case_facets
 from sqlassay_tui.state.turn_order import TurnOrder
 from sqlassay_tui.state.workspace import Workspace
 from sqlassay_tui.text import case_text
-from sqlassay_tui.text.lines import fit, joined, line
+from sqlassay_tui.text.drafts import MODEL_WRITTEN
+from sqlassay_tui.text.lines import fit, joined, labelled, line
 from sqlassay_tui.text.result_text import verdict_symbol
 from sqlassay_tui.widgets.filter_field import FilterField
 from sqlassay_tui.widgets.key_bar import Hint
@@ -24,6 +25,12 @@ from sqlassay_tui.widgets.preview_table import PreviewTable
 from sqlassay_tui.widgets.row_list import Column, RowList
 from sqlassay_tui.widgets.text_pane import TextPane
 from sqlassay_tui.wording import counted
+
+_FIRST_STEPS = {
+    "draft_cases": "drafts cases from chat logs, traces, a query history or saved SQL.",
+    "show_inbox": "opens the drafts, each with its SQL and rows, to approve or reject.",
+    "start_run": "asks your agent the approved cases, and grades its answers.",
+}
 
 
 class CasesPage(Page):
@@ -44,8 +51,9 @@ class CasesPage(Page):
         | TURN_FILTERS
     )
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, on_drafted: drafting.OnDrafted) -> None:
         super().__init__(workspace)
+        self._on_drafted = on_drafted
         self._marked: set[str] = set()
         self._deleted: list[list[Case]] = []
         self._order = TurnOrder([])
@@ -60,7 +68,7 @@ class CasesPage(Page):
         columns: list[Column[Case]] = [
             Column("  ID", self._marked_id, width=18),
             Column("QUESTION", self._question, share=1),
-            Column("TAGS", _tags, width=12, when=lambda: self._has_tags),
+            Column("TAGS", _tags, width=len(MODEL_WRITTEN), when=lambda: self._has_tags),
             Column("EXPECTED", self._expected, width=17),
             Column("LAST 5", _history, width=6),
         ]
@@ -82,10 +90,11 @@ class CasesPage(Page):
 
     def hints(self) -> Sequence[Hint]:
         if not self.workspace.cases:
-            return ["add_case", "import_cases", "switch_product"]
+            return ["draft_cases", "add_case", "import_cases", "switch_product"]
         first: list[Hint] = ["add_case", "edit_case", "start_run", "filter", "audit"]
         first[2:2] = ["add_turn"] * self._order.has_turns
-        return [*first, "import_cases", "export", "mark", "check_case", "add_phrasing", "tag"]
+        first += ["import_cases", "draft_cases", "export", "mark", "check_case"]
+        return [*first, "add_phrasing", "draft_phrasings", "tag"]
 
     def update(self) -> None:
         every = self.workspace.cases
@@ -104,8 +113,12 @@ class CasesPage(Page):
         loaded = self.workspace.cases_loaded.is_set()
         flagged = line(f"! {self._flagged:,} with findings" * bool(self._flagged), "review")
         count = of_all + counted(len(every), "case") if loaded else "Cases"
-        self._list.heading = joined([count, flagged], "  ")
+        drafts, inbox = self.workspace.draft_count, self.shell.keymap.key("show_inbox")
+        waiting = line(f"{inbox} reviews {counted(drafts, 'draft')}" * bool(drafts), "tag")
+        self._list.heading = joined([count, flagged, waiting], "  ")
         self._list.when_empty = self._why_empty()
+        if not every:
+            self._describe()
         self._list.refresh()
 
     def subsets(self) -> dict[str, Sequence[Case]]:
@@ -157,6 +170,13 @@ class CasesPage(Page):
 
     def do_import_cases(self) -> None:
         importing.import_cases(self.shell, self.workspace)
+
+    def do_draft_cases(self) -> None:
+        drafting.draft_cases(self.shell, self.workspace, self._on_drafted)
+
+    def do_draft_phrasings(self) -> None:
+        if chosen := self._chosen():
+            drafting.draft_phrasings(self.shell, self.workspace, chosen, self._on_drafted)
 
     def do_export(self) -> None:
         exporting.export_cases(self.shell, self.workspace)
@@ -236,7 +256,11 @@ class CasesPage(Page):
             return "Loading…"
         if self.workspace.cases:
             return self._filter.problem or f"No case matches. {key('close')} clears the filter."
-        return f"No cases yet. Press {key('add_case')} to add one, {key('import_cases')} to import."
+        if self.workspace.draft_count:
+            return f"No cases yet. Press {key('show_inbox')} to approve some of the drafts."
+        draft, add, load = map(key, ("draft_cases", "add_case", "import_cases"))
+        ways = f"{draft} to draft from logs or SQL, {add} to add, {load} to import"
+        return f"No cases yet. Press {ways}."
 
     def _describe(self) -> None:
         case = self._list.current or Case()
@@ -251,12 +275,21 @@ class CasesPage(Page):
         earlier = list(self._order.turns_before(case))
         facts = {
             "Database": case.database * (len(self.workspace.product.databases) > 1),
+            "Question": MODEL_WRITTEN * (MODEL_WRITTEN in case.tags),
             "Group": case.group,
             "Context": case.context,
             "Rubric": case.rubric,
             "Grading": ", ".join(["must pass"] * case.must_pass + policy_words(case.policy)),
         }
-        self._detail.show(case_text.describe(case, earlier, facts) if case.name else [])
+        self._detail.show(case_text.describe(case, earlier, facts) if case.name else self._guide())
+
+    def _guide(self) -> list[Text]:
+        """For a product that has no cases."""
+        workspace, keymap = self.workspace, self.shell.keymap
+        if workspace.cases or not (workspace.cases_loaded.is_set() and self.shell.may("approve")):
+            return []
+        steps = (labelled(keymap.key(name), step, "key") for name, step in _FIRST_STEPS.items())
+        return [line("From real use to a first run", "strong"), *steps]
 
     def _question(self, case: Case) -> Text:
         is_under = self._found is None or case.follows in self._found
@@ -284,7 +317,7 @@ def _finding(case: Case) -> str:
 
 
 def _tags(case: Case) -> Text:
-    return line(", ".join(case.tags), "tag")
+    return line(", ".join(sorted(case.tags, key=lambda tag: tag != MODEL_WRITTEN)), "tag")
 
 
 def _history(case: Case) -> Text:

@@ -76,6 +76,10 @@ class Page(Widget):
     def awaited_by(self, action: str) -> Load | None:
         return self.loaded
 
+    def other_targets(self) -> list[object]:
+        """Who performs the actions that the page does not, whichever pane has the focus."""
+        return []
+
     def opened(self) -> None:
         self._unzoom()
         self.screen.set_focus(self.main)

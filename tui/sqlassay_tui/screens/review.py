@@ -102,7 +102,6 @@ class ReviewPage(Page):
         self._searches.want(None)
 
     def other_targets(self) -> list[object]:
-        """Who performs the actions that the page does not, whichever pane has the focus."""
         return [self.comparison, self.label_keys, self.finishing_keys]
 
     def awaited_by(self, action: str) -> Load | None:

@@ -17,6 +17,7 @@ from sqlassay_tui.flows import new_run, review, runs
 from sqlassay_tui.screens.breakdown import BreakdownPage
 from sqlassay_tui.screens.cases import CasesPage
 from sqlassay_tui.screens.compare import ComparePage
+from sqlassay_tui.screens.inbox import InboxPage
 from sqlassay_tui.screens.live_run import LiveRunPage
 from sqlassay_tui.screens.page import Page
 from sqlassay_tui.screens.review import ReviewPage
@@ -48,7 +49,7 @@ class Workbench(View):
     ) -> None:
         super().__init__()
         self.workspace = workspace
-        self.page: Page = CasesPage(self.workspace)
+        self.page: Page = CasesPage(self.workspace, self._show_drafts)
         self._pages: dict[type[Page], Page] = {CasesPage: self.page}
         self._first_run = run
         self._on_deleted = on_deleted
@@ -95,11 +96,11 @@ class Workbench(View):
         self._key_bar.refresh()
 
     def targets(self) -> list[object]:
-        page = self.page
-        more = page.other_targets() if isinstance(page, ReviewPage) else []
-        return [self.focused, page, *more, self, self._keys, self.app]
+        return [self.focused, self.page, *self.page.other_targets(), self, self._keys, self.app]
 
     def awaited_by(self, action: str) -> Load | None:
+        if any(hasattr(each, f"do_{action}") for each in self.page.other_targets()):
+            return self.page.awaited_by(action)
         needs_runs = action in _ON_ALL_RUNS or (action in _ON_A_RUN and self.page.run is None)
         # The cases have an export of their own.
         is_the_pages = hasattr(self.page, f"do_{action}")
@@ -109,7 +110,11 @@ class Workbench(View):
         return self.page.explanation, self.page.filters
 
     async def do_show_cases(self) -> None:
-        await self._show(CasesPage, lambda: CasesPage(self.workspace))
+        await self._show(CasesPage, lambda: CasesPage(self.workspace, self._show_drafts))
+
+    async def do_show_inbox(self) -> None:
+        self.workspace.reload_drafts()
+        await self._show_drafts([])
 
     async def do_show_runs(self) -> None:
         self.workspace.reload_runs()
@@ -150,6 +155,8 @@ class Workbench(View):
             await self._show(type(origin), lambda: origin)
         elif isinstance(self.page, ReviewPage):
             await self.do_show_run()
+        elif isinstance(self.page, InboxPage):
+            await self.do_show_cases()
         elif not isinstance(self.page, CasesPage | RunsPage):
             await self.do_show_runs()
         else:
@@ -186,6 +193,11 @@ class Workbench(View):
     async def _open_run(self, run: Run) -> None:
         self.workspace.put_run(run)
         await self._show_run(LiveRunPage, run)
+
+    async def _show_drafts(self, new_ids: Sequence[str]) -> None:
+        page = await self._show(InboxPage, lambda: InboxPage(self.workspace, self._show_drafts))
+        if new_ids:
+            await page.go_to_new(new_ids)
 
     async def _review(self, run: Run, name: str | None = None, terms: str = "") -> None:
         is_report = isinstance(self.page, BreakdownPage | ComparePage)
@@ -244,7 +256,9 @@ class Workbench(View):
         self.page.display, page.display = False, True
         self.page, self._top_bar.tab = page, page.tab
         self.workspace.set_in_view(
-            cases=isinstance(page, CasesPage), runs=not isinstance(page, ReviewPage)
+            cases=isinstance(page, CasesPage | InboxPage),
+            drafts=isinstance(page, InboxPage),
+            runs=not isinstance(page, ReviewPage),
         )
         if page.is_attached:
             page.opened()

@@ -46,6 +46,15 @@ _RESULT_STATES: Mapping[str, Callable[[Result], object]] = {
     "hold_back": lambda result: result.expects,
     "turn": lambda result: result.turn,
 }
+_DRAFT_STATES: Mapping[str, Callable[[Case], object]] = {
+    "ready": lambda case: not case.draft.needs,
+    "disliked": lambda case: case.draft.disliked,
+    "needs_question": lambda case: case.draft.needs == "question",
+    "needs_sql": lambda case: case.draft.needs == "sql",
+    "model_written": lambda case: case.draft.model_written,
+    "phrasing": lambda case: case.draft.phrasing_of,
+    "flagged": lambda case: case.findings,
+}
 
 
 @dataclass(frozen=True)
@@ -81,6 +90,21 @@ def case_facets(order: TurnOrder, databases: Collection[str]) -> Facets[Case]:
         "conversation": Facet(lambda case: [_escaped(order.place(case).conversation)]),
     }
     return Facets("case", by_name, lambda: order.cases)
+
+
+def draft_facets(order: TurnOrder, databases: Collection[str]) -> Facets[Case]:
+    def states(case: Case) -> list[str]:
+        held = [state for state, holds in _DRAFT_STATES.items() if holds(case)]
+        return held + ["turn"] * bool(order.place(case).turn)
+
+    def more_text(case: Case) -> str:
+        draft = case.draft
+        return " ".join([*case.expected_sql, draft.wrong_sql, draft.source, *draft.wordings])
+
+    of_cases = case_facets(order, databases).by_name
+    by_name = {name: of_cases[name] for name in ("tag", "db", "group", "finding", "conversation")}
+    by_name = {"is": Facet(states, (*_DRAFT_STATES, "turn")), **by_name}
+    return Facets("draft", by_name, lambda: order.cases, more_text)
 
 
 def result_facets(feed: RunFeed) -> Facets[Result]:

@@ -1,4 +1,4 @@
-"""One product's settings, cases and runs, kept current."""
+"""One product's settings, cases, drafts and runs, kept current."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Collection, Iterable
@@ -24,20 +24,29 @@ class Workspace(Observable):
         self.id = product_id(product.name)
         self.connection = Connection()
         self.cases: list[Case] = []
+        self.drafts: list[Case] = []
         self.runs: list[Run] = []
         self._put_during_load: dict[str, Run] = {}
         self.cases_loaded = Load()
+        self.drafts_loaded = Load()
         self.runs_loaded = Load()
         self.deleted = asyncio.Event()
         self._product_stale = asyncio.Event()
         self._cases_stale = asyncio.Event()
+        self._drafts_stale = asyncio.Event()
         self._runs_stale = asyncio.Event()
         # Every label changes recent verdicts and scores, so they load only while they are shown.
-        self._in_view = {self._cases_stale: asyncio.Event(), self._runs_stale: asyncio.Event()}
+        lists = self._cases_stale, self._drafts_stale, self._runs_stale
+        self._in_view = {stale: asyncio.Event() for stale in lists}
 
     @property
     def active_run(self) -> Run | None:
         return next((run for run in self.runs if run.status == RUN_STATUS_RUNNING), None)
+
+    @property
+    def draft_count(self) -> int:
+        is_listed = self._in_view[self._drafts_stale].is_set() and self.drafts_loaded.is_set()
+        return len(self.drafts) if is_listed else self.product.draft_count
 
     def is_pinned(self, run: Run) -> bool:
         return next((listed for listed in self.runs if listed.name == run.name), run).pinned
@@ -58,6 +67,7 @@ class Workspace(Observable):
         loads = [
             (self._product_stale, self._load_product),
             (self._cases_stale, self._load_cases),
+            (self._drafts_stale, self._load_drafts),
             (self._runs_stale, self._load_runs),
         ]
         tasks = [asyncio.create_task(self._reload(*load, on_problem)) for load in loads]
@@ -71,12 +81,26 @@ class Workspace(Observable):
             for task in tasks:
                 task.cancel()
 
-    def set_in_view(self, *, cases: bool, runs: bool) -> None:
-        for stale, is_shown in ((self._cases_stale, cases), (self._runs_stale, runs)):
+    def set_in_view(self, *, cases: bool, drafts: bool, runs: bool) -> None:
+        for in_view, is_shown in zip(self._in_view.values(), (cases, drafts, runs), strict=True):
             if is_shown:
-                self._in_view[stale].set()
+                in_view.set()
             else:
-                self._in_view[stale].clear()
+                in_view.clear()
+
+    def reload_drafts(self) -> None:
+        """Keys then wait for them, since the list was not kept current while out of view."""
+        self.drafts_loaded = Load()
+        self.put_drafts(self.drafts.copy())
+
+    async def fetch_drafts(self) -> list[Case]:
+        return await in_thread(list, self.client.list_cases(self.id, drafts=True))
+
+    def put_drafts(self, waiting: list[Case]) -> None:
+        """Shows these as all that wait, ahead of the next load."""
+        self.drafts = waiting
+        self._drafts_stale.set()
+        self.announce()
 
     def reload_runs(self) -> None:
         self._runs_stale.set()
@@ -114,8 +138,11 @@ class Workspace(Observable):
 
     def _note_change(self, change: WatchProductResponse) -> None:
         self.connection.found()
-        if change.product_changed:
+        # The product has the count of its drafts.
+        if change.product_changed or change.cases_changed:
             self._product_stale.set()
+        if change.cases_changed:
+            self._drafts_stale.set()
         if change.cases_changed or change.runs_changed:
             self._cases_stale.set()
         if change.runs_changed:
@@ -162,6 +189,12 @@ class Workspace(Observable):
         if self.cases is before:
             self.cases = loaded
             self.cases_loaded.set()
+
+    async def _load_drafts(self) -> None:
+        before, loaded = self.drafts, await self.fetch_drafts()
+        if self.drafts is before:
+            self.drafts = loaded
+            self.drafts_loaded.set()
 
     async def _load_runs(self) -> None:
         self._put_during_load = {}

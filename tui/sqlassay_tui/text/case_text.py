@@ -29,14 +29,18 @@ def describe(case: Case, earlier: Sequence[Case], facts: Mapping[str, str]) -> I
     number = line(str(len(earlier) + 1) * bool(earlier), "tag")
     yield joined([number, block(case.question, "strong")], " ")
     yield from (block(f"! {finding.detail}", "review") for finding in case.findings)
-    for place, query in enumerate(case.expected_sql, 1):
-        if len(case.expected_sql) > 1:
-            yield line(f"-- {place} of {len(case.expected_sql)}", "sql.comment")
-        yield sql_text(query)
+    yield from queries(case)
     if not (case.expected_sql or case.expects):
         yield line("No expected SQL: a person or a rubric decides.", "muted")
     yield from setting(case)
     yield from (labelled(name, fact) for name, fact in facts.items() if fact)
+
+
+def queries(case: Case) -> Iterator[Text]:
+    for place, query in enumerate(case.expected_sql, 1):
+        if len(case.expected_sql) > 1:
+            yield line(f"-- {place} of {len(case.expected_sql)}", "sql.comment")
+        yield sql_text(query)
 
 
 def setting(case: Case, question_before: str = "") -> list[Text]:

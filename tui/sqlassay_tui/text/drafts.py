@@ -5,6 +5,8 @@ from collections import Counter
 from sqlassay.v1.cases_pb2 import Case
 from sqlassay.v1.drafts_pb2 import DraftProgress, DraftSummary
 
+# The tag of a case whose question a model wrote.
+MODEL_WRITTEN = "model-written"
 _MEGABYTE = 1_000_000
 _STAGES_IN_BYTES = ("Sending", "Reading")
 
@@ -32,7 +34,7 @@ def draft_marks(case: Case) -> list[str]:
     marks = [
         "disliked" * draft.disliked,
         f"needs {draft.needs.replace('sql', 'SQL')}" * bool(draft.needs),
-        "model-written" * draft.model_written,
+        MODEL_WRITTEN * draft.model_written,
         *(finding.kind for finding in case.findings),
     ]
     return list(dict.fromkeys(filter(None, marks)))

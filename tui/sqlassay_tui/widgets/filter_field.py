@@ -6,10 +6,14 @@ from typing import Any
 from sqlassay_tui.widgets.fields import TextField
 from sqlassay_tui.widgets.row_list import RowList
 
+_EXAMPLES = "is:bad, -is:good, tag:name, db:name"
+
 
 class FilterField(TextField):
-    def __init__(self, rows: RowList[Any], apply: Callable[[str], None]) -> None:
-        super().__init__(placeholder="Filter: words, is:bad, -is:good, tag:name, db:name")
+    def __init__(
+        self, rows: RowList[Any], apply: Callable[[str], None], examples: str = _EXAMPLES
+    ) -> None:
+        super().__init__(placeholder=f"Filter: words, {examples}")
         self._rows = rows
         self.on_typed = apply
 

@@ -6,6 +6,7 @@ from functools import partial
 from rich.text import Text
 
 from sqlassay.client import SqlassayError
+from sqlassay.v1.cases_pb2 import Case, GetCaseRequest
 from sqlassay.v1.common_pb2 import TablePage
 from sqlassay.v1.products_pb2 import PreviewSqlRequest
 from sqlassay_tui.state.background import in_thread
@@ -35,6 +36,11 @@ class PreviewTable(TextPane):
         self.say("Executing…")
         request = PreviewSqlRequest(product=product, database=database, sql=sql, as_of=as_of)
         self.run_worker(self._execute(request, heading))
+
+    def show_stored(self, draft: Case, otherwise: str) -> None:
+        """The rows that a draft was stored with, which cost no query."""
+        self.say("")
+        self.run_worker(partial(self._fetch_stored, draft, otherwise))  # type: ignore[arg-type]
 
     def line_count(self) -> int:
         return len(self._rows) if self._widths else super().line_count()
@@ -67,6 +73,22 @@ class PreviewTable(TextPane):
         except SqlassayError as error:
             self._say(str(error), "bad", "! Error")
             return
+        await self._show_page(page, heading)
+
+    async def _fetch_stored(self, draft: Case, otherwise: str) -> None:
+        request = GetCaseRequest(name=draft.name)
+        try:
+            stored = await in_thread(self.shell.client.cases.GetCase, request)
+        except SqlassayError as error:
+            self._say(str(error), "bad", "! Error")
+            return
+        if stored.draft.HasField("rows"):
+            is_wrong = stored.draft.wrong_sql and not stored.expected_sql
+            await self._show_page(stored.draft.rows, "Disliked" if is_wrong else "Result")
+        else:
+            self._say(otherwise, "muted", "Result")
+
+    async def _show_page(self, page: TablePage, heading: str) -> None:
         self._rows = await in_thread(decode, page)
         self._page, self.header_height, self.top, self._first_column = page, 1, 0, 0
         self._widths = [self._measure(place) for place in range(len(page.columns))]

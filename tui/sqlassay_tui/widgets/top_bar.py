@@ -8,6 +8,7 @@ from sqlassay_tui.text.lines import fit, line, spread
 from sqlassay_tui.widgets.pane import Drawn
 
 _TABS = ("show_cases", "show_runs", "show_review")
+_INBOX = "show_inbox"
 
 
 class TopBar(Drawn):
@@ -22,8 +23,11 @@ class TopBar(Drawn):
         bar = Text.assemble((" sqlassay ", "key"), fit(product, min(product.cell_len, 20)), "  ")
         self._places = [(bar.cell_len, "switch_product")]
         keymap = self.shell.keymap
-        for name in _TABS:
-            label = f" {keymap.key(name)} {keymap[name].word} "
+        tabs = dict.fromkeys(_TABS, "")
+        if (drafts := self._workspace.draft_count) or self.tab == _INBOX:
+            tabs[_INBOX] = f"({drafts:,}) " * bool(drafts)
+        for name, count in tabs.items():
+            label = f" {keymap.key(name)} {keymap[name].word} {count}"
             bar.append(label, "chosen" if name == self.tab else "muted")
             self._places.append((bar.cell_len, name))
         return spread(bar, self._state(), self.size.width)
