@@ -121,8 +121,9 @@ def _followed(work: Callable[[Report], Drafted], databases: Databases) -> Iterat
         working = thread.submit(work, latest.append)
         try:
             while not wait([working], _PROGRESS_EVERY_SECONDS).done:
+                # Also while it stands still, since the client stops only when it hears something.
                 if latest:
-                    yield {"progress": message_of(pb.DraftProgress, latest.pop())}
+                    yield {"progress": message_of(pb.DraftProgress, latest[0])}
         except BaseException:
             databases.cancel()
             raise
