@@ -39,9 +39,10 @@ async def test_from_files_to_cases_and_their_other_phrasings(shop, saved):
         await ui.press("enter")
         await ui.sees("Who buys from us?", "model-written", "Result: ")
         await ui.type("/smallest", "enter", "+", "q")
-        await ui.sees("4 reviews 1 draft", "model-written")
+        await ui.sees("1 draft in the inbox", "model-written")
         await ui.press("O")
         await ui.sees_line("▸", "Which order is least?", "model-written")
+        await ui.sees("Rephrases What is the smallest order?")
     assert [list(case.tags) for case in shop.cases()] == [["model-written"]]
 
 

@@ -113,8 +113,8 @@ class CasesPage(Page):
         loaded = self.workspace.cases_loaded.is_set()
         flagged = line(f"! {self._flagged:,} with findings" * bool(self._flagged), "review")
         count = of_all + counted(len(every), "case") if loaded else "Cases"
-        drafts, inbox = self.workspace.draft_count, self.shell.keymap.key("show_inbox")
-        waiting = line(f"{inbox} reviews {counted(drafts, 'draft')}" * bool(drafts), "tag")
+        drafts = self.workspace.draft_count
+        waiting = line(f"{counted(drafts, 'draft')} in the inbox" * bool(drafts), "tag")
         self._list.heading = joined([count, flagged, waiting], "  ")
         self._list.when_empty = self._why_empty()
         if not every:

@@ -193,7 +193,9 @@ class InboxPage(Page):
         self._detail.heading = joined([case.case_id, changed, line(case.draft.source, "muted")])
         database = case.database * (len(self.workspace.product.databases) > 1)
         earlier = list(drafts.order.turns_before(case))
-        self._detail.show(draft_text.describe(case, earlier, database))
+        of = case.draft.phrasing_of
+        original = of and next((x.question for x in self.workspace.cases if x.case_id == of), "")
+        self._detail.show(draft_text.describe(case, earlier, original, database))
         if self._rows_of != (case.name, case.etag):
             self._rows_of = case.name, case.etag
             self._preview.show_stored(case, self._without_rows(case))

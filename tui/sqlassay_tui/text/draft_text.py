@@ -33,10 +33,12 @@ def shown_sql(case: Case) -> str:
     return next(iter(case.expected_sql), case.draft.wrong_sql)
 
 
-def describe(case: Case, earlier: Sequence[Case], database: str) -> Iterator[Text]:
-    """`earlier` has the turns before it, the nearest first."""
+def describe(case: Case, earlier: Sequence[Case], original: str, database: str) -> Iterator[Text]:
+    """`earlier` has the turns before it, the nearest first. `original` is what it rephrases."""
     turns = [_turn_before(turn, before) for turn, before in enumerate(reversed(earlier), 1)]
     yield from turns[-_TURNS_ABOVE:]
+    if original:
+        yield labelled("Rephrases", line(original, "muted"), "tag")
     yield from _asked_and_expected(case, len(earlier) + 1 if earlier else 0)
     yield Text()
     draft = case.draft
