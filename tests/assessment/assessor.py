@@ -1,11 +1,13 @@
 """The whole assessment of an answer on a real database, in this process."""
 
 import uuid
+from dataclasses import replace
 
 from ruamel.yaml import YAML
 
 from sqlassay_server.assessment.pipeline import assess
 from sqlassay_server.assessment.submission import Submission
+from sqlassay_server.jobs.audit_case import strength
 from sqlassay_server.model.policy import Policy
 from sqlassay_server.model.product import Product
 from sqlassay_server.model.run import Result, Snapshot
@@ -43,6 +45,11 @@ class Assessor:
             queries, answer, Policy().overridden(policy), question=question, explain=explain
         )
         return assess(self._session, self._target, submission).grade
+
+    def strength(self, expected, question="", as_of="", **policy):
+        queries = (expected,) if isinstance(expected, str) else tuple(expected)
+        subject = replace(self._target, as_of=as_of), queries, Policy().overridden(policy)
+        return strength(self._session, *subject, [question])[question]
 
     def grade_whole(self, case, answer, **policy):
         """The answer with the query that a run would pick, and its grade."""

@@ -13,6 +13,7 @@ from sqlassay_server.counter_examples import Searcher
 from sqlassay_server.model.clock import is_zone
 from sqlassay_server.model.counter_example import Search
 from sqlassay_server.model.errors import DatabaseUnreachable, InvalidSql
+from sqlassay_server.model.policy import Policy
 from sqlassay_server.model.schema import Schema
 from sqlassay_server.model.table import Table
 from sqlassay_server.sql import single_query
@@ -35,6 +36,8 @@ class Inspector:
         self._session = session
         self._target = target
         self.probe = Probe(target.dialect, lambda: self.schema, self._query, self._pinned)
+        # How many it has sent.
+        self.queries = 0
 
     def attempt(
         self, step: str, work: Callable[[*Arguments], Value], *arguments: *Arguments
@@ -70,6 +73,11 @@ class Inspector:
         with process_in(zone) if zone and is_zone(zone) else nullcontext():
             return self._searcher.search(matched, answer, pair.policy, pair.grade.pairing, excuse)
 
+    def can_differ(self, expected: Sequence[str], sql: str, policy: Policy) -> bool | None:
+        """Whether any rows that the schema allows tell a query from all these. None if unknown."""
+        answer, *others = map(self._pinned, (sql, *expected))
+        return self._free_searcher.can_differ(others, answer, policy)
+
     def _pinned(self, sql: str) -> str:
         return self._session.pinned(self._target, sql)
 
@@ -81,7 +89,12 @@ class Inspector:
     def _searcher(self) -> Searcher:
         return Searcher(self.schema, self._query)
 
+    @cached_property
+    def _free_searcher(self) -> Searcher:
+        return Searcher(self.schema, self._query, keeps_habits=False)
+
     def _query(self, sql: str, max_rows: int) -> Table:
+        self.queries += 1
         limits = self._target.limits
         limits = replace(limits, seconds=min(limits.seconds, _PROBE_SECONDS), max_rows=max_rows)
         query = self._pinned(single_query(sql, self._target.dialect))

@@ -29,14 +29,14 @@ def _between_two_expected(exam: Examination, found: Compared) -> Compared:
     """Without a snapshot: the expected queries run again after the answer, at most twice."""
     second = exam.execute_expected()
     has_failed = isinstance(found.evidence.generated, Failure)
-    if not has_failed and _stood_still(exam, found.evidence.expected, second):
+    if not has_failed and stood_still(exam, found.evidence.expected, second):
         return found
     generated = exam.execute_answer(second)
     found = exam.compare(second, generated)
     if isinstance(generated, Failure) or not _may_come_of_timing(found):
         return found
     third = exam.execute_expected()
-    if _stood_still(exam, second, third):
+    if stood_still(exam, second, third):
         return found
     last = exam.compare(third, generated)
     if last.grade.reason not in MISSES:
@@ -57,7 +57,7 @@ def _may_come_of_timing(found: Compared) -> bool:
     return not is_cut and (found.grade.reason in MISSES or bool(found.grade.doubts))
 
 
-def _stood_still(exam: Examination, before: Expected, after: Expected) -> bool:
+def stood_still(exam: Examination, before: Expected, after: Expected) -> bool:
     return all(
         are_identical(one, other) or exam.match_of(one, other, "expected results")
         for one, other in zip(before, after, strict=True)

@@ -69,13 +69,9 @@ def _evaluation(exam: Examination, found: Compared, question: Question) -> Evalu
     manner = manner_of(graded.reason, evidence.expected, evidence.generated)
     packed = tuple(map(PackedComparison.of, found.comparisons))
 
-    whole = hearing = None
-    if pair := found.pair(exam.queries, exam.sql):
-        pair = replace(pair, question=question)
-        # Checks read the answer's SQL, which rows alone do not have.
-        graded = graded if exam.shown else with_doubts(pair, exam.queries, evidence, inspector)
-        hearing = Hearing(replace(pair, grade=graded), inspector.probe)
-        graded = _ruled(hearing, exam, found, inspector)
+    whole = None
+    # Checks read the answer's SQL, which rows alone do not have.
+    graded, hearing = ruled_grade(exam, found, question, seeks_doubts=not exam.shown)
     graded = replace(graded, fingerprints=prints, manner=manner, lacked_a_table=found.lacks_a_table)
     if not exam.submission.is_bare:
         # Not at the top: its word lists would slow the start of every worker.
@@ -88,6 +84,19 @@ def _evaluation(exam: Examination, found: Compared, question: Question) -> Evalu
     if whole:
         graded = whole.with_steps(whole.with_checked_reply(graded))
     return Evaluation(graded, packed, labelled_alike(exam, inspector, graded, evidence.generated))
+
+
+def ruled_grade(
+    exam: Examination, found: Compared, question: Question, *, seeks_doubts: bool
+) -> tuple[Grade, Hearing | None]:
+    """The grade with its doubts and its ruling, which is all that a query's verdict rests on."""
+    if not (pair := found.pair(exam.queries, exam.sql)):
+        return found.grade, None
+    inspector, pair = inspector_of(exam.session, exam.target), replace(pair, question=question)
+    if seeks_doubts:
+        pair = replace(pair, grade=with_doubts(pair, exam.queries, found.evidence, inspector))
+    hearing = Hearing(pair, inspector.probe)
+    return _ruled(hearing, exam, found, inspector), hearing
 
 
 def _ruled(hearing: Hearing, exam: Examination, found: Compared, inspector: Inspector) -> Grade:

@@ -53,6 +53,15 @@ class Referee:
         self._load(database)
         return [self._sandbox.run(sql) for sql in self._queries]
 
+    def results_if_any(self, database: Database) -> list[SandboxResult]:
+        """Empty if a query fails on these rows, as by a division by zero."""
+        try:
+            return self.results(database)
+        except QueryTimeout:
+            raise
+        except InvalidSql:
+            return []
+
     def screened(self, databases: Iterable[Database]) -> Iterator[Trial]:
         """Outside memory, all are run at once, and only so many get queries of their own."""
         if not isinstance(self._sandbox, Ctes):

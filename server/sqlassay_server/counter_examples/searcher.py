@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, contextmanager, suppress
 from functools import cache, cached_property, partial
 from random import Random
 
@@ -29,15 +29,20 @@ _TRIALS = 200
 _SEED = 0
 _MOST_SHRINKS = 5
 _SECONDS = 20
+# With fewer trials that give a row, to have found no difference says little.
+_FEWEST_WITH_ROWS = 20
 
 
 class Searcher:
     """For one database. What it learns of the tables serves every later search."""
 
-    def __init__(self, schema: Schema, query: Query, trials: int = _TRIALS) -> None:
+    def __init__(
+        self, schema: Schema, query: Query, trials: int = _TRIALS, *, keeps_habits: bool = True
+    ) -> None:
+        """Habits are what today's data keeps to, though the schema does not ask it."""
         self._open_schema = partial(LiveSchema, schema, query)
         self._trials = trials
-        self._profile_of = cache(lambda table: TableProfile(table, self._schema))
+        self._profile_of = cache(lambda table: TableProfile(table, self._schema, keeps_habits))
 
     @cached_property
     def _schema(self) -> LiveSchema:
@@ -53,21 +58,47 @@ class Searcher:
     ) -> Search:
         """A find splits the answer from every one of the expected queries."""
         try:
-            queries = [shadowed(sql, self._schema) for sql in (*expected, generated)]
-            plan = DatabasePlan(queries, self._profile_of)
-            if not plan.read:
-                raise NoSearch("neither query reads a table")
-            with closing(open_sandbox(self._schema)) as sandbox:
-                texts = [query.sql for query in queries]
-                return self._try(
-                    plan, Referee(texts, plan, sandbox, self._schema, policy, pairing, excuse)
-                )
+            with self._opened((*expected, generated), policy, pairing, excuse) as (plan, referee):
+                return self._try(plan, referee)
         except NoSearch as refusal:
             return Search(summaries.of_refusal(str(refusal)))
         except QueryTimeout:
             return Search("the search met a query's time limit and stopped, which proves nothing")
         except InvalidSql as error:
             return Search(summaries.of_refusal(f"one of its queries failed: {error}"))
+
+    def can_differ(self, expected: Sequence[str], generated: str, policy: Policy) -> bool | None:
+        """A search that shrinks nothing. None if it could not put the queries to the test."""
+        end, with_rows = time.monotonic() + _SECONDS, 0
+        with (
+            suppress(NoSearch, InvalidSql),
+            self._opened((*expected, generated), policy, ()) as (plan, referee),
+        ):
+            for drawn, known in self._drawn(plan, referee):
+                if time.monotonic() > end:
+                    return None
+                results = known or referee.results_if_any(drawn)
+                if results and referee.differ(results) and referee.splits(referee.lawful(drawn)):
+                    return True
+                with_rows += any(any(row) for each in results for row in each.rows)
+            return False if with_rows >= _FEWEST_WITH_ROWS else None
+        return None
+
+    @contextmanager
+    def _opened(
+        self,
+        sql: Sequence[str],
+        policy: Policy,
+        pairing: Sequence[int],
+        excuse: Excuse | None = None,
+    ) -> Iterator[tuple[DatabasePlan, Referee]]:
+        queries = [shadowed(each, self._schema) for each in sql]
+        plan = DatabasePlan(queries, self._profile_of)
+        if not plan.read:
+            raise NoSearch("neither query reads a table")
+        with closing(open_sandbox(self._schema)) as sandbox:
+            texts = [query.sql for query in queries]
+            yield plan, Referee(texts, plan, sandbox, self._schema, policy, pairing, excuse)
 
     def replay(
         self, example: CounterExample, expected: str, generated: str, policy: Policy

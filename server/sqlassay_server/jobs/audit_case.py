@@ -9,6 +9,7 @@ from sqlassay_server.model.finding import Finding
 from sqlassay_server.model.packed import FirstRows
 from sqlassay_server.model.policy import Policy
 from sqlassay_server.model.resolution import Resolution
+from sqlassay_server.model.strength import Strength
 from sqlassay_server.model.table import Table
 from sqlassay_server.workers.protocol import Target
 from sqlassay_server.workers.session import Session
@@ -71,6 +72,18 @@ def audit(
         for finding in inspector.attempt(f"audit {index}", audit_query, *subject) or ():
             findings.append(replace(finding, detail=which + finding.detail))
     return CaseAudit(tuple(findings), fingerprints, frozenset(tables), rows)
+
+
+def strength(
+    session: Session,
+    target: Target,
+    queries: tuple[str, ...],
+    policy: Policy,
+    questions: Sequence[str],
+) -> dict[str, Strength]:
+    from sqlassay_server.assessment.strength.trial import StrengthTrial
+
+    return StrengthTrial(session, target, queries, policy, questions).strengths()
 
 
 def duplicates(session: Session, cases: Sequence[Case], dialect: str) -> dict[str, Finding]:

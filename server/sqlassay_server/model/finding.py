@@ -7,3 +7,5 @@ from dataclasses import dataclass
 class Finding:
     kind: str
     detail: str
+    # The wrong query that passes, for a finding of weakness.
+    sql: str = ""

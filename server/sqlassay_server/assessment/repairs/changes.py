@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import IntEnum
+from typing import NamedTuple
 
 from sqlassay_server.assessment.hints.causes import Cause
 from sqlassay_server.assessment.probe import Probe
@@ -22,6 +23,14 @@ class Odds(IntEnum):
     # Only one query has the part.
     FAIR = 1
     LOW = 2
+
+
+class Rewrite(NamedTuple):
+    """An edit of one query, whether it is to repair an answer or to spoil an expected query."""
+
+    # Such as "without `LIMIT 5`".
+    said: str
+    edits: tuple[Edit, ...]
 
 
 @dataclass(frozen=True, slots=True)

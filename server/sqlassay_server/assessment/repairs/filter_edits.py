@@ -10,7 +10,14 @@ from sqlassay_server.assessment.faults import fault
 from sqlassay_server.assessment.hints.causes import Cause
 from sqlassay_server.assessment.repairs import row_faults
 from sqlassay_server.assessment.repairs.borrowing import Miss
-from sqlassay_server.assessment.repairs.changes import Change, Odds, blaming, with_, without
+from sqlassay_server.assessment.repairs.changes import (
+    Change,
+    Odds,
+    Rewrite,
+    blaming,
+    with_,
+    without,
+)
 from sqlassay_server.assessment.repairs.meanings import Clause, conjuncts, is_written
 from sqlassay_server.assessment.wording import long_code
 from sqlassay_server.sql.query.blocks import Block
@@ -99,11 +106,21 @@ def _additions(miss: Miss, clause: Clause, *, is_turned: bool) -> Iterator[Chang
 
 def dropped_filters(miss: Miss) -> Iterator[Change]:
     for clause in _lone_filters(miss):
-        if len(conjuncts(clause.holder)) > 1 or not isinstance(clause.holder, exp.Join):
+        if rewrite := without_clause(clause):
             blame = partial(row_faults.of_extra, clause, miss.expected)
-            yield Change(
-                Odds.FAIR, without(clause.text), tuple(_dropping([clause])), Cause.FILTER, blame
-            )
+            yield Change(Odds.FAIR, *rewrite, Cause.FILTER, blame)
+
+
+def without_clause(clause: Clause) -> Rewrite | None:
+    """None for the only condition of an ON or a WHEN, which cannot do without one."""
+    holder, said = clause.holder, without(clause.text)
+    if len(conjuncts(holder)) == 1 and isinstance(holder, exp.Join | exp.If):
+        return None
+    if len(conjuncts(holder)) == 1 and isinstance(call := holder.parent, exp.Filter):
+        sql = clause.block.lineage.tree.sql
+        end = sql.index(")", place_of(clause.node).end) + 1
+        return Rewrite(said, (Edit(place_of(call.this).end, end, ""),))
+    return Rewrite(said, tuple(_dropping([clause])))
 
 
 def nulls_out_of_not_in(miss: Miss) -> Iterator[Change]:
@@ -141,22 +158,22 @@ def and_also(holder: exp.Expr, text: str) -> tuple[Edit, ...]:
     return (Edit.after(holder, f" AND {text}"),)
 
 
-def with_condition(block: Block, word: str, text: str) -> tuple[str, tuple[Edit, ...]]:
+def with_condition(block: Block, word: str, text: str) -> Rewrite:
     """What is said of adding it to the SELECT's WHERE or HAVING, and the edits."""
     args = block.select.args
     if holder := args.get(word.lower()):
-        return with_(f"AND {text}"), and_also(holder, text)
+        return Rewrite(with_(f"AND {text}"), and_also(holder, text))
     before = [args.get("from_"), *block.joins]
     before += [args.get("where"), args.get("group")] if word == "HAVING" else []
     ends = span_of(*(each for each in before if each and each.meta_get("to")))
-    return with_(f"{word} {text}"), (Edit.after(ends, f" {word} {text}"),)
+    return Rewrite(with_(f"{word} {text}"), (Edit.after(ends, f" {word} {text}"),))
 
 
-def _adding(clause: Clause, block: Block, text: str) -> tuple[str, tuple[Edit, ...]]:
+def _adding(clause: Clause, block: Block, text: str) -> Rewrite:
     tables = {field.table for field in clause.fields}
     join = _padding(block, {each.name for each in block.sources if each.title in tables})
     if join and isinstance(clause.holder, exp.Join):
-        return with_(f"AND {text}"), and_also(join, text)
+        return Rewrite(with_(f"AND {text}"), and_also(join, text))
     return with_condition(
         block, "HAVING" if clause.is_on_groups and block.is_grouped else "WHERE", text
     )
@@ -187,6 +204,11 @@ def _dropping(clauses: Sequence[Clause]) -> Iterator[Edit]:
     if parts and all(is_gone):
         yield Edit.replacing(clauses[0].holder, "")
         return
+    yield from leaving_out(parts, is_gone)
+
+
+def leaving_out(parts: Sequence[exp.Expr], is_gone: Sequence[bool]) -> Iterator[Edit]:
+    """Takes some parts of a list out, each with the AND, OR or comma beside it."""
     spans = [place_of(each) for each in parts]
     for place in (place for place, each in enumerate(is_gone) if each):
         if all(is_gone[:place]):

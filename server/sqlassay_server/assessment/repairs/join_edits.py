@@ -7,9 +7,16 @@ from sqlglot import exp
 from sqlassay_server.assessment.faults import fault, other_join_key
 from sqlassay_server.assessment.hints.causes import Cause
 from sqlassay_server.assessment.repairs.borrowing import Miss
-from sqlassay_server.assessment.repairs.changes import Change, Odds, blaming, with_, without
+from sqlassay_server.assessment.repairs.changes import (
+    Change,
+    Odds,
+    Rewrite,
+    blaming,
+    with_,
+    without,
+)
 from sqlassay_server.assessment.repairs.filter_edits import with_condition
-from sqlassay_server.assessment.repairs.meanings import Clause, is_written
+from sqlassay_server.assessment.repairs.meanings import Clause, Parsed, is_written
 from sqlassay_server.assessment.repairs.row_faults import lost_rows
 from sqlassay_server.assessment.wording import code
 from sqlassay_server.sql.query.blocks import Block, Source
@@ -22,20 +29,24 @@ def join_kinds(miss: Miss) -> Iterator[Change]:
     keeps_all = miss.expected.outline.has_outer_join or any(
         each.has(exp.Query) for each in miss.expected.outline.selected
     )
-    for block, source, join in _joins(miss):
-        whole, table = place_of(join), place_of(source.node)
-        old = block.lineage.tree.sql[whole.start : table.start].strip()
-        if "JOIN" not in old.upper() or not (join.args.get("on") or join.args.get("using")):
-            continue
+    for block, source, join in joins_of(miss.answer):
         is_wanted = keeps_all and miss.given.row_count <= miss.wanted.row_count
         kinds = ["JOIN"] if join.side else ["LEFT JOIN", "RIGHT JOIN"] * is_wanted
         for kind, kept in zip(kinds, (block.sources[0], source), strict=False):
-            said = with_(f"{kind} {source.title}", f"{old} {source.title}")
             odds = Odds.LOW if kind == "RIGHT JOIN" or (join.side and keeps_all) else Odds.FAIR
             blame = None if join.side else blaming(lost_rows(kept.title))
-            yield Change(
-                odds, said, (Edit(whole.start, table.start, f"{kind} "),), Cause.JOIN, blame
-            )
+            if rewrite := joined_as(kind, block, source, join):
+                yield Change(odds, *rewrite, Cause.JOIN, blame)
+
+
+def joined_as(kind: str, block: Block, source: Source, join: exp.Join) -> Rewrite | None:
+    """None for a join without a condition of its own."""
+    whole, table = place_of(join), place_of(source.node)
+    old = block.lineage.tree.sql[whole.start : table.start].strip()
+    if "JOIN" not in old.upper() or not (join.args.get("on") or join.args.get("using")):
+        return None
+    said = with_(f"{kind} {source.title}", f"{old} {source.title}")
+    return Rewrite(said, (Edit(whole.start, table.start, f"{kind} "),))
 
 
 def join_keys(miss: Miss) -> Iterator[Change]:
@@ -56,12 +67,18 @@ def join_keys(miss: Miss) -> Iterator[Change]:
 
 def dropped_joins(miss: Miss) -> Iterator[Change]:
     """Of a source that nothing else reads, which may only repeat or drop rows."""
-    for block, source, join in _joins(miss):
-        columns = (x for x in block.select.find_all(exp.Column) if x.table == source.name)
-        is_unused = all(is_within(each, join) or not is_written(each) for each in columns)
-        if is_unused and source.title not in miss.expected.outline.joined_tables:
-            said = without(block.lineage.tree.quote(join))
-            yield Change(Odds.FAIR, said, (Edit.replacing(join, ""),), Cause.JOIN)
+    for block, source, join in joins_of(miss.answer):
+        is_wanted = source.title in miss.expected.outline.joined_tables
+        if not is_wanted and (rewrite := without_join(block, source, join)):
+            yield Change(Odds.FAIR, *rewrite, Cause.JOIN)
+
+
+def without_join(block: Block, source: Source, join: exp.Join) -> Rewrite | None:
+    """None if something else reads the source."""
+    columns = (x for x in block.select.find_all(exp.Column) if x.table == source.name)
+    if not all(is_within(each, join) or not is_written(each) for each in columns):
+        return None
+    return Rewrite(without(block.lineage.tree.quote(join)), (Edit.replacing(join, ""),))
 
 
 def added_joins(miss: Miss) -> Iterator[Change]:
@@ -97,8 +114,8 @@ def other_tables(miss: Miss) -> Iterator[Change]:
                     yield Change(Odds.FAIR, with_(title, source.title), edits, Cause.JOIN, blame)
 
 
-def _joins(miss: Miss) -> Iterator[tuple[Block, Source, exp.Join]]:
-    for block in miss.answer.blocks:
+def joins_of(query: Parsed) -> Iterator[tuple[Block, Source, exp.Join]]:
+    for block in query.blocks:
         for source in block.sources:
             if isinstance(join := source.node.parent, exp.Join) and join.meta_get("to"):
                 yield block, source, join

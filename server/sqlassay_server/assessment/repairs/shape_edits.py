@@ -7,11 +7,11 @@ from sqlglot import exp
 
 from sqlassay_server.assessment.hints.causes import Cause
 from sqlassay_server.assessment.repairs.borrowing import Miss
-from sqlassay_server.assessment.repairs.changes import Change, Odds, with_, without
+from sqlassay_server.assessment.repairs.changes import Change, Odds, Rewrite, with_, without
 from sqlassay_server.assessment.repairs.meanings import Parsed
 from sqlassay_server.sql.query.blocks import Block
 from sqlassay_server.sql.query.parsing import span_of
-from sqlassay_server.sql.query.row_limits import is_limited, sort_keys_of
+from sqlassay_server.sql.query.row_limits import distinct_on, is_limited, sort_keys_of
 from sqlassay_server.sql.query.tree import Edit, place_of
 
 _DIRECTION = re.compile(r"(?:\s+(ASC|DESC))?(\s+NULLS\s+\w+)?$", re.IGNORECASE)
@@ -21,20 +21,28 @@ _START = re.compile(r"\bSELECT\s+(DISTINCT\b\s*(?!\s|ON\b))?", re.IGNORECASE)
 
 def distinct(miss: Miss) -> Iterator[Change]:
     more = miss.given.row_count - miss.wanted.row_count
-    sql, has_one = miss.answer.outline.lineage.tree.sql, miss.expected.outline.has(exp.Distinct)
+    has_one = miss.expected.outline.has(exp.Distinct)
     for block in miss.answer.blocks:
         is_outermost = block is miss.answer.blocks[0]
-        ctes = span_of(block.select.args.get("with_"))
-        start = _START.search(sql, ctes.end if ctes else place_of(block.select).start)
-        if not start or block.select.find_ancestor(exp.Predicate):
+        if block.select.find_ancestor(exp.Predicate) or not (rewrite := other_distinct(block)):
             continue
-        if start[1] and (more < 0 or not has_one):
-            edits = (Edit(*start.span(1), ""),)
-            yield Change(Odds.FAIR, without("DISTINCT"), edits, Cause.DUPLICATES)
-        elif not start[1] and (more > 0 if is_outermost else has_one and not block.is_grouped):
-            edits = (Edit(start.end(), start.end(), "DISTINCT "),)
+        if block.select.args.get("distinct"):
+            if more < 0 or not has_one:
+                yield Change(Odds.FAIR, *rewrite, Cause.DUPLICATES)
+        elif more > 0 if is_outermost else has_one and not block.is_grouped:
             odds = Odds.HIGH if has_one and is_outermost else Odds.LOW
-            yield Change(odds, with_("SELECT DISTINCT"), edits, Cause.DUPLICATES)
+            yield Change(odds, *rewrite, Cause.DUPLICATES)
+
+
+def other_distinct(block: Block) -> Rewrite | None:
+    """Drops the SELECT's DISTINCT, or gives it one. None for DISTINCT ON."""
+    ctes = span_of(block.select.args.get("with_"))
+    after = ctes.end if ctes else place_of(block.select).start
+    if distinct_on(block.select) or not (start := _START.search(block.lineage.tree.sql, after)):
+        return None
+    if start[1]:
+        return Rewrite(without("DISTINCT"), (Edit(*start.span(1), ""),))
+    return Rewrite(with_("SELECT DISTINCT"), (Edit(start.end(), start.end(), "DISTINCT "),))
 
 
 def groupings(miss: Miss) -> Iterator[Change]:
@@ -86,16 +94,21 @@ def sorted_otherwise(
     key, is_descending = _sort(miss.answer, [first])[0]
     theirs = [_sort(miss.expected, each)[0] for each in orders]
     if (key, is_descending) not in theirs:
-        written = miss.answer.text(first)
-        flipped = _DIRECTION.sub("" if is_descending else " DESC", written, count=1)
         odds = Odds.HIGH if (key, not is_descending) in theirs or not theirs else Odds.LOW
-        edits = (Edit.replacing(first, flipped),)
         is_opposed = all(way != is_descending for _, way in theirs)
         if odds is Odds.HIGH or is_opposed:
-            yield Change(odds, with_(old.replace(written, flipped, 1), old), edits, cause)
+            yield Change(odds, *other_direction(miss.answer, order), cause)
     for keys in orders:
         if new := order_by(miss, block, keys):
             yield Change(Odds.FAIR, with_(new, old), (Edit.replacing(order, new),), cause)
+
+
+def other_direction(query: Parsed, order: exp.Expr) -> Rewrite:
+    """Turns the first key of an ORDER BY round."""
+    first, old = order.expressions[0], query.text(order)
+    written = query.text(first)
+    flipped = _DIRECTION.sub("" if first.args.get("desc") else " DESC", written, count=1)
+    return Rewrite(with_(old.replace(written, flipped, 1), old), (Edit.replacing(first, flipped),))
 
 
 def order_by(miss: Miss, block: Block, keys: list[exp.Ordered]) -> str | None:
@@ -121,14 +134,19 @@ def limits(miss: Miss) -> Iterator[Change]:
 
 
 def set_operations(miss: Miss) -> Iterator[Change]:
-    sql = miss.answer.outline.lineage.tree.sql
     wanted = _SET_WORDS.findall(miss.expected.outline.lineage.tree.sql)
     for node in miss.answer.outline.lineage.root.find_all(exp.SetOperation):
-        left, right = place_of(node.this), place_of(node.expression)
-        if found := _SET_WORDS.search(sql, left.end, right.start):
-            for new in (each for each in wanted[:2] if each.upper() != found[0].upper()):
-                edits = (Edit(*found.span(), new),)
-                yield Change(Odds.HIGH, with_(new, found[0]), edits, Cause.SET_OPERATION)
+        for rewrite in filter(None, (combined_by(new, miss.answer, node) for new in wanted[:2])):
+            yield Change(Odds.HIGH, *rewrite, Cause.SET_OPERATION)
+
+
+def combined_by(new: str, query: Parsed, node: exp.SetOperation) -> Rewrite | None:
+    """Another set operation. None if it is that one already."""
+    left, right = place_of(node.this), place_of(node.expression)
+    found = _SET_WORDS.search(query.outline.lineage.tree.sql, left.end, right.start)
+    if not found or new.upper() == found[0].upper():
+        return None
+    return Rewrite(with_(new, found[0]), (Edit(*found.span(), new),))
 
 
 def _counts(block: Block, miss: Miss) -> bool:

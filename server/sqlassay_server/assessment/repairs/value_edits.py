@@ -1,6 +1,6 @@
 """Edits of what a query works out: a column, an expression or an aggregate."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from itertools import islice
 
 import pyarrow as pa
@@ -80,7 +80,7 @@ def distinct_counts(miss: Miss) -> Iterator[Change]:
             keys = ((x, block.likely_key(x)) for x in read if any(block.multiplying(x)))
             arguments = [f"DISTINCT {x.written_name}.{key}" for x, key in keys if key]
         for new in (f"{old.partition('(')[0]}({each})" for each in arguments[:2]):
-            edits = _everywhere(miss.answer, block, node, new)
+            edits = everywhere(miss.answer, block, node, new)
             yield Change(Odds.FAIR, with_(new, old), edits, Cause.AGGREGATE)
 
 
@@ -180,16 +180,19 @@ def _swap(miss: Miss, odds: Odds, nodes: list[exp.Expr], wanted: exp.Expr) -> Ch
     if (old := miss.answer.text(node)).lower() == new.lower():
         return None
     is_operand = needs_brackets(other.node, node)
-    edits = _everywhere(miss.answer, block, node, f"({new})" if is_operand else new)
+    edits = everywhere(miss.answer, block, node, f"({new})" if is_operand else new)
     cause = Cause.AGGREGATE if one.is_of_many_rows else Cause.OTHER_COLUMN
     cause = Cause.WINDOW if node.find_ancestor(exp.Window) or one.has(exp.Window) else cause
     return Change(odds, with_(new, old), edits, cause, _blame(one, other))
 
 
-def _everywhere(query: Parsed, block: Block, node: exp.Expr, new: str) -> tuple[Edit, ...]:
-    """Also where the SELECT groups, sorts or tests its groups by the same value."""
+def everywhere(
+    query: Parsed, block: Block, node: exp.Expr, new: str, also_in: Iterable[exp.Expr] = ()
+) -> tuple[Edit, ...]:
+    """Replaces a value, also where the SELECT groups, sorts or tests its groups by it."""
     meaning, args = query.meaning(node), block.select.args
     places = [*block.select.selects, *filter(None, map(args.get, ("group", "having", "order")))]
+    places += also_in
     edits: dict[Span | None, Edit] = {}
     for each in (part for place in places for part in place.find_all(type(node))):
         # A column without a source's name is an alias, which goes on meaning the value.

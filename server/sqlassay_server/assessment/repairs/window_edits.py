@@ -7,7 +7,7 @@ from sqlglot import exp
 
 from sqlassay_server.assessment.hints.causes import Cause
 from sqlassay_server.assessment.repairs.borrowing import Miss
-from sqlassay_server.assessment.repairs.changes import Change, Odds, with_, without
+from sqlassay_server.assessment.repairs.changes import Change, Odds, Rewrite, with_, without
 from sqlassay_server.assessment.repairs.meanings import Parsed
 from sqlassay_server.assessment.repairs.shape_edits import sorted_otherwise
 from sqlassay_server.sql.query.blocks import Block
@@ -20,9 +20,9 @@ _RANKS = {exp.RowNumber: "row_number", exp.Rank: "rank", exp.DenseRank: "dense_r
 
 
 def windows(miss: Miss) -> Iterator[Change]:
-    theirs = _windows(miss.expected)
+    theirs = windows_of(miss.expected)
     known = {miss.expected.meaning(each) for each in theirs}
-    for window in _windows(miss.answer):
+    for window in windows_of(miss.answer):
         block = miss.answer.block_of(window)
         if not block or miss.answer.meaning(window) in known:
             continue
@@ -35,7 +35,7 @@ def windows(miss: Miss) -> Iterator[Change]:
         yield from _ranks(miss, window)
 
 
-def _windows(query: Parsed) -> list[exp.Window]:
+def windows_of(query: Parsed) -> list[exp.Window]:
     """Those that are written out where they are used."""
     nodes = (each.node for each in query.outline.windows)
     return [
@@ -66,26 +66,38 @@ def _partition(
         map(miss.expected.meaning, theirs)
     ):
         new = f"PARTITION BY {', '.join(texts)}" if texts else ""
-        yield _change(_places(miss.answer, window)[0], new, f"{new} ")
+        yield Change(Odds.HIGH, *with_partition(new, miss.answer, window), Cause.WINDOW)
 
 
 def _frame(miss: Miss, window: exp.Window, wanted: exp.Window) -> Iterator[Change]:
     place, new = _places(miss.answer, window)[1], _places(miss.expected, wanted)[1].text
     if place.text.lower().split() != new.lower().split():
-        yield _change(place, new, f" {new}")
+        yield Change(Odds.HIGH, *with_frame(new, miss.answer, window), Cause.WINDOW)
 
 
-def _change(place: Edit, new: str, spaced: str) -> Change:
+def with_partition(new: str, query: Parsed, window: exp.Window) -> Rewrite:
+    return _rewrite(_places(query, window)[0], new, f"{new} ")
+
+
+def with_frame(new: str, query: Parsed, window: exp.Window) -> Rewrite:
+    return _rewrite(_places(query, window)[1], new, f" {new}")
+
+
+def _rewrite(place: Edit, new: str, spaced: str) -> Rewrite:
     said = with_(new, place.text) if new else without(place.text)
-    return Change(Odds.HIGH, said, (place._replace(text=spaced),), Cause.WINDOW)
+    return Rewrite(said, (place._replace(text=spaced),))
 
 
 def _ranks(miss: Miss, window: exp.Window) -> Iterator[Change]:
     """The expected query may keep or drop ties with no window at all."""
     if type(window.this) in _RANKS and not miss.expected.outline.has(type(window.this)):
-        old = miss.answer.text(window.this)
         for name in (name for kind, name in _RANKS.items() if kind is not type(window.this)):
-            new = f"{name.upper() if old.isupper() else name}()"
-            yield Change(
-                Odds.FAIR, with_(new, old), (Edit.replacing(window.this, new),), Cause.WINDOW
-            )
+            yield Change(Odds.FAIR, *other_function(name, miss.answer, window.this), Cause.WINDOW)
+
+
+def other_function(name: str, query: Parsed, call: exp.Expr) -> Rewrite:
+    """With the same arguments, and in the same case of letters."""
+    old = query.text(call)
+    own, bracket, rest = old.partition("(")
+    new = f"{name.upper() if own.isupper() else name}{bracket}{rest}"
+    return Rewrite(with_(new, old), (Edit.replacing(call, new),))

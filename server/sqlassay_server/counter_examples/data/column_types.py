@@ -28,6 +28,7 @@ def domain_of(
     is_listed: bool,
     is_loose: bool,
     cast: Callable[[str], str | None],
+    keeps_habits: bool = True,
 ) -> Domain:
     """`real` holds sampled cells, as the engine quotes them. `is_listed` if they repeat much.
 
@@ -39,7 +40,7 @@ def domain_of(
         days = Days(real, cast)
         days.midnight = moments[0][10:11] + re.sub(r"\d", "0", moments[0][11:])
         return days
-    if is_loose and declared.startswith("bool") and real:
+    if is_loose and declared.startswith("bool") and real and (keeps_habits or len(real) > 1):
         return Domain(real, {plain(cell): cell for cell in real}.get)
     if re.fullmatch(r"(date|timestamp)[^\[]*", declared) and not (is_loose and real):
         days = Days(real, cast)
@@ -52,6 +53,7 @@ def domain_of(
         bare = [text if is_number(text) else cell for text, cell in zip(texts, real, strict=True)]
         numbers = Numbers(real if is_loose else bare, cast)
         numbers.as_text = is_loose and bool(real) and all(cell[0] == "'" for cell in real)
+        numbers.is_signed = not keeps_habits
         if is_integer or not (is_fraction or any("." in text for text in texts)):
             bits = 63 if is_loose else _INTEGER_BITS.get(declared.lstrip("u")[:4], 31)
             is_flag = set(texts) == {"0", "1"}
@@ -61,7 +63,7 @@ def domain_of(
             numbers.bound = min(numbers.bound, Decimal(10) ** (sizes[0] - numbers.scale))
         return numbers
     if _TEXT.fullmatch(declared) or (is_loose and not any(cell[0] == "X" for cell in real)):
-        words = (Categories if is_listed else Texts)(real, cast)
+        words = (Categories if is_listed and keeps_habits else Texts)(real, cast)
         words.length = sizes[0] if sizes and not is_loose else words.length
         return words
     return Domain(real, cast)

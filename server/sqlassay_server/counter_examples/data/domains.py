@@ -72,6 +72,8 @@ class Domain:
 class Numbers(Domain):
     # Digits after the point, the limit on size, and whether SQLite holds them as text.
     scale, bound, as_text = 6, Decimal(10**15), False
+    # Whether it may be negative though no sampled value is.
+    is_signed = False
 
     def _fit(self, text: str) -> str | None:
         if not is_number(text) or abs(number := Decimal(text)) >= self.bound:
@@ -88,7 +90,9 @@ class Numbers(Domain):
         found = [number + step for step in (1, -1, fine, -fine, number)]
         found += [Decimal(number // 2), Decimal(int(number))]
         # A column that has never been negative probably cannot be.
-        is_signed = number < 0 or any(plain(cell)[:1] == "-" for cell in self.real)
+        is_signed = (
+            self.is_signed or number < 0 or any(plain(cell)[:1] == "-" for cell in self.real)
+        )
         return [f"{each:f}" for each in found if is_signed or each >= 0]
 
     def spare(self, place: int) -> str:

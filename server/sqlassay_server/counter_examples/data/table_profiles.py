@@ -36,8 +36,9 @@ class ForeignKey(NamedTuple):
 
 
 class TableProfile:
-    def __init__(self, table: SchemaTable, schema: LiveSchema) -> None:
-        self.table = table
+    def __init__(self, table: SchemaTable, schema: LiveSchema, keeps_habits: bool = True) -> None:
+        """Without its habits, no column is a category, unsigned or unique unless declared so."""
+        self.table, self._keeps_habits = table, keeps_habits
         self.name = table.name
         self.stand_in = schema.stand_ins[table.name]
         self.own_name = schema.paths[table.name][-1]
@@ -77,7 +78,7 @@ class TableProfile:
         real = short[:: max(len(short) // _VALUES_KEPT, 1)]
         is_listed = 0 < _REPEATS_OF_A_CATEGORY * len(found) <= len(sample) - sample.count(None)
         cast = partial(self._cast, column)
-        domain = domain_of(column.type, real, is_listed, self._is_loose, cast)
+        domain = domain_of(column.type, real, is_listed, self._is_loose, cast, self._keeps_habits)
         return ColumnProfile(self.name, name, column, domain, None in sample)
 
     def _cast(self, column: SchemaColumn, text: str) -> str | None:
@@ -91,6 +92,8 @@ class TableProfile:
         """Declared so, or so in today's data."""
         if (name,) in self.keys:
             return True
+        if not self._keeps_habits:
+            return False
         sample = self._samples[name]
         values = [plain(cell) for cell in sample if cell is not None]
         if len(set(values)) < len(values):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from sqlglot import exp
 from sqlglot.optimizer.scope import Scope, traverse_scope
 
-from sqlassay_server.model.schema import SchemaTable
+from sqlassay_server.model.schema import SchemaColumn, SchemaTable
 from sqlassay_server.sql.dialects import dialect_named
 from sqlassay_server.sql.query.parsing import span_of
 from sqlassay_server.sql.query.qualifying import qualified, schema_table
@@ -84,6 +84,12 @@ class Lineage:
     def table(self, source: object) -> SchemaTable | None:
         """The schema's table that a scope's source names."""
         return schema_table(source, self._schema) if isinstance(source, exp.Table) else None
+
+    def table_of(self, field: Field) -> SchemaTable:
+        return next(each for each in self._schema.tables if each.name == field.table)
+
+    def column(self, field: Field) -> SchemaColumn:
+        return next(each for each in self.table_of(field).columns if each.name == field.column)
 
     def text(self, term: Term, depth: int = _DEEPEST_SPELLED_OUT) -> str:
         """As written where it is defined, with what a CTE computes in place of its name for it."""

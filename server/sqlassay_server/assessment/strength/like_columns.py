@@ -1,0 +1,80 @@
+"""Finds the column that an agent might take for another of the same source."""
+
+import re
+
+from sqlglot import exp
+
+from sqlassay_server.assessment.strength.guarantees import ID_WORDS, key_of
+from sqlassay_server.assessment.wording import words_of
+from sqlassay_server.model.schema import SchemaColumn
+from sqlassay_server.sql.query.blocks import Block
+from sqlassay_server.sql.query.lineage import Field
+
+_FAMILIES = {
+    "moment": "date|timestamp",
+    "number": r"u?(tiny|small|medium|big|huge)?int(eger|\d|\b)|num|dec|real|float|double",
+    "text": "n?(var)?char|text|string",
+}
+# They say what sort of value a column holds, and nothing of its subject.
+_EMPTY_WORDS = {"is", "has", "of", "the", "code", "type"}
+
+
+def like_column(column: exp.Column, block: Block) -> str | None:
+    """SQL for another date, or for a column of its type whose name shares the most words."""
+    own, others = _with_others(column, block)
+    if not own or _is_id(own):
+        return None
+    shared = {sql: len(_words(own) & _words(x)) for x, sql in others if not _is_id(x)}
+    best = max(shared, key=shared.__getitem__, default=None)
+    return best if best and (shared[best] or _family(own) == "moment") else None
+
+
+def other_key(column: exp.Expr, partner: exp.Expr, block: Block) -> str | None:
+    """SQL for another column that looks as if it joined to the partner.
+
+    Where a column has its partner's name, and no other refers to the same table, nobody errs.
+    """
+    own, others = _with_others(column, block)
+    field = block.lineage.term(column).as_field
+    if not (own and field and _is_id(own)) or (key := _key(field, block)) == {own.name.lower()}:
+        return None
+    for other, sql in others:
+        if own.references and other.references == own.references:
+            return sql
+    if own.name.lower() == partner.name.lower():
+        return None
+    ids = [(other, sql) for other, sql in others if _is_id(other)]
+    return next((sql for x, sql in ids if {x.name.lower()} == key), ids[0][1] if ids else None)
+
+
+def _with_others(
+    column: exp.Expr, block: Block
+) -> tuple[SchemaColumn | None, list[tuple[SchemaColumn, str]]]:
+    """The table's column, and those of its type that its source has of that table, with SQL."""
+    lineage, field = block.lineage, block.lineage.term(column).as_field
+    name = column.table if isinstance(column, exp.Column) else None
+    source = next((each for each in block.sources if each.name == name), None)
+    if not (field and source):
+        return None, []
+    own = lineage.column(field)
+    fields = [(x, sql) for x, sql in block.columns(source) if isinstance(x, Field) and x != field]
+    columns = [(lineage.column(x), sql) for x, sql in fields if x.table == field.table]
+    return own, [(each, sql) for each, sql in columns if _family(each) == _family(own)]
+
+
+def _key(field: Field, block: Block) -> set[str]:
+    return key_of(block.lineage.table_of(field))
+
+
+def _family(column: SchemaColumn) -> str:
+    declared = column.type.lower()
+    return next((x for x, start in _FAMILIES.items() if re.match(start, declared)), declared)
+
+
+def _words(column: SchemaColumn) -> set[str]:
+    return set(words_of(column.name)) - _EMPTY_WORDS
+
+
+def _is_id(column: SchemaColumn) -> bool:
+    is_named_so = any(word in ID_WORDS for word in words_of(column.name)[-1:])
+    return is_named_so or column.primary_key or bool(column.references)

@@ -1,0 +1,48 @@
+"""How a NULL travels through an expression, going by the expression alone."""
+
+from sqlglot import exp
+
+# A column, by its source's name and its own.
+Name = tuple[str, str]
+
+# These may give a value though an operand is NULL. Nothing is known of an anonymous function.
+_ABSORBING = (
+    *(exp.Coalesce, exp.Case, exp.If, exp.Greatest, exp.Least, exp.Concat, exp.ConcatWs),
+    *(exp.Is, exp.NullSafeEQ, exp.NullSafeNEQ, exp.Connector, exp.Exists, exp.Anonymous),
+    *(exp.AggFunc, exp.Window, exp.Query, exp.Array, exp.Struct),
+)
+
+
+def name_of(column: exp.Column) -> Name:
+    return column.table, column.name
+
+
+def nulling(node: exp.Expr | None) -> set[Name]:
+    """The columns of which one NULL makes the whole NULL."""
+    if node is None or isinstance(node, _ABSORBING):
+        return set()
+    if isinstance(node, exp.Column):
+        return {name_of(node)}
+    if isinstance(node, exp.In | exp.Nullif):
+        return nulling(node.this)
+    return set().union(*map(nulling, node.iter_expressions()))
+
+
+def rejected_by(test: exp.Expr) -> set[Name]:
+    """The columns that are not NULL in any row that meets the condition."""
+    test = test.unnest()
+    if isinstance(test, exp.Connector):
+        one, other = rejected_by(test.this), rejected_by(test.expression)
+        return one | other if isinstance(test, exp.And) else one & other
+    if isinstance(test, exp.Is) and isinstance(test.expression, exp.Boolean):
+        return set() if test.args.get("negate") else nulling(test.this)
+    return nulling(tested_for_a_value(test) or test)
+
+
+def tested_for_a_value(test: exp.Expr) -> exp.Expr | None:
+    """The `x` of `x IS NOT NULL`."""
+    test, is_not = test.unnest(), False
+    if isinstance(test, exp.Not):
+        test, is_not = test.this.unnest(), True
+    is_null_test = isinstance(test, exp.Is) and isinstance(test.expression, exp.Null)
+    return test.this if is_null_test and is_not != bool(test.args.get("negate")) else None
