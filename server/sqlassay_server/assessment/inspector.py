@@ -35,9 +35,9 @@ class Inspector:
     def __init__(self, session: Session, target: Target) -> None:
         self._session = session
         self._target = target
-        self.probe = Probe(target.dialect, lambda: self.schema, self._query, self._pinned)
-        # How many it has sent.
-        self.queries = 0
+        self.probe = Probe(target.dialect, lambda: self.schema, self._probed, self._pinned)
+        # How many queries the probe has sent.
+        self.probes = 0
 
     def attempt(
         self, step: str, work: Callable[[*Arguments], Value], *arguments: *Arguments
@@ -93,8 +93,11 @@ class Inspector:
     def _free_searcher(self) -> Searcher:
         return Searcher(self.schema, self._query, keeps_habits=False)
 
+    def _probed(self, sql: str, max_rows: int) -> Table:
+        self.probes += 1
+        return self._query(sql, max_rows)
+
     def _query(self, sql: str, max_rows: int) -> Table:
-        self.queries += 1
         limits = self._target.limits
         limits = replace(limits, seconds=min(limits.seconds, _PROBE_SECONDS), max_rows=max_rows)
         query = self._pinned(single_query(sql, self._target.dialect))

@@ -20,14 +20,14 @@ class Graded(Parsed):
     def bears(self, node: exp.Expr) -> bool:
         """False within a CTE or a column that nothing reads, and an ORDER BY that is not graded."""
         while parent := node.parent:
-            if isinstance(node, exp.Order) and isinstance(parent, exp.Query):
-                if not self._order_counts(parent):
-                    return False
-            elif isinstance(parent, exp.CTE) and isinstance(node, exp.Select):
+            if isinstance(parent, exp.CTE) and isinstance(node, exp.Select):
                 return any(self.bears(source.node) for _, source in self._readers(node))
-            elif isinstance(parent, exp.Select) and node.arg_key == "expressions":
-                if not self._is_read(node, parent):
-                    return False
+            is_order = isinstance(node, exp.Order) and isinstance(parent, exp.Query)
+            if is_order and not self._order_counts(parent):
+                return False
+            is_item = node.arg_key == "expressions"
+            if is_item and isinstance(parent, exp.Select) and not self._is_read(node, parent):
+                return False
             node = parent
         return True
 
@@ -35,7 +35,7 @@ class Graded(Parsed):
         """Whether it matters how often a row of the SELECT's FROM comes."""
         select = block.select
         calls = [x for x in select.find_all(exp.AggFunc, exp.Window) if x.parent_select is select]
-        if not all(map(ignores_repeats, calls)):
+        if not all(map(_ignores_repeats, calls)):
             return True
         if block.is_grouped or select.args.get("distinct"):
             return False
@@ -89,7 +89,7 @@ class Graded(Parsed):
         ]
 
 
-def ignores_repeats(call: exp.Expr) -> bool:
+def _ignores_repeats(call: exp.Expr) -> bool:
     return isinstance(call, exp.Min | exp.Max) or isinstance(call.this, exp.Distinct)
 
 

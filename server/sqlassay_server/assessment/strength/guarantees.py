@@ -1,45 +1,41 @@
 """What holds of one SELECT's rows on any data: which values are never NULL, and which unique."""
 
-import re
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import cached_property
 
 from sqlglot import exp
 
 from sqlassay_server.assessment.repairs.meanings import conjuncts
-from sqlassay_server.assessment.strength.nulls import Name, name_of, nulling, rejected_by
-from sqlassay_server.assessment.wording import words_of
-from sqlassay_server.model.schema import SchemaColumn, SchemaTable
+from sqlassay_server.assessment.strength.like_columns import key_of
+from sqlassay_server.assessment.strength.nulls import (
+    Name,
+    name_of,
+    nulling,
+    rejects,
+    tested_for_null,
+)
+from sqlassay_server.model.schema import SchemaColumn
 from sqlassay_server.sql.query.blocks import Block, Source
 from sqlassay_server.sql.query.row_limits import RANKS, distinct_on, row_limit_of
 
-ID_WORDS = ("id", "identifier", "key")
 _OF_THEIR_VALUES = (exp.Sum, exp.Avg, exp.Min, exp.Max)
 _KEEPING_VALUES = (exp.Alias, exp.Paren, exp.Cast, exp.Neg, exp.Add, exp.Sub, exp.Mul, exp.Round)
 
 
-def key_of(table: SchemaTable) -> set[str]:
-    """In lower case. A warehouse seldom declares one, so `id` or `order_id` then stands for it."""
-    if declared := {each.name.lower() for each in table.columns if each.primary_key}:
-        return declared
-    own = "".join(words_of(table.name.rpartition(".")[2]))
-    stems = {"", own, own.removesuffix("s"), own.removesuffix("es"), re.sub("ies$", "y", own)}
-    names = {stem + word for stem in stems for word in ID_WORDS}
-    likely = [each.name.lower() for each in table.columns if "".join(words_of(each.name)) in names]
-    return set(likely[:1])
-
-
 class Guarantees:
-    """False means only that it is not known. `ignoring` is a condition or a join to do without."""
+    """False means only that it is not known."""
 
-    def __init__(self, block: Block, ignoring: exp.Expr | None = None) -> None:
-        self._block, self._ignoring = block, ignoring
+    def __init__(
+        self, block: Block, ignoring: exp.Expr | None = None, counting: exp.Expr | None = None
+    ) -> None:
+        """Of its rows without a condition or a join, and of those that have a counted value."""
+        self._block, self._ignoring, self._counted = block, ignoring, nulling(counting)
         self._select = block.select
         self._sources = {each.name: each for each in block.sources}
 
     def is_never_null(self, node: exp.Expr) -> bool:
         if isinstance(node, exp.Column):
-            return name_of(node) in self.rejected or self._has_values(node)
+            return self._rejects(name_of(node).__eq__) or self._has_values(node)
         if isinstance(node, exp.Coalesce):
             return any(map(self.is_never_null, node.iter_expressions()))
         if isinstance(node, _OF_THEIR_VALUES):
@@ -50,10 +46,9 @@ class Guarantees:
         call = node.this if isinstance(node, exp.Window | exp.Filter) else node
         return isinstance(call, (exp.Literal, exp.Boolean, exp.Count, *RANKS))
 
-    @cached_property
-    def rejected(self) -> set[Name]:
-        """The columns that its conditions keep from being NULL."""
-        return set().union(*map(rejected_by, self._held))
+    def needs_a_row_of(self, source: str) -> bool:
+        """Whether its conditions drop a row in which all of a source's columns are NULL."""
+        return self._rejects(lambda name: name[0] == source)
 
     def has_one_input_for(self, keys: Iterable[exp.Expr]) -> bool:
         """Whether no two rows of its FROM and WHERE agree in all of these."""
@@ -139,21 +134,25 @@ class Guarantees:
         has_all = len(self._sources) == len(self._block.joins) + 1
         return has_all and not self._select.args.get("laterals")
 
+    def _rejects(self, is_null: Callable[[Name], bool]) -> bool:
+        return any(map(is_null, self._counted)) or any(rejects(x, is_null) for x in self._held)
+
     def _has_values(self, column: exp.Column) -> bool:
-        if not (source := self._sources.get(column.table)) or self._is_padded(source):
+        source = self._sources.get(column.table)
+        return bool(source and not self._is_padded(source) and self._is_filled(column, source))
+
+    def _is_filled(self, column: exp.Column, source: Source) -> bool:
+        """Whether it has a value in each of the source's own rows."""
+        if source.table and (found := self.column(column)):
+            return not found.nullable or found.name.lower() in key_of(source.table)
+        if not (inner := self._inner(source)):
             return False
-        if source.table:
-            found = self.column(column)
-            return bool(
-                found and (not found.nullable or found.name.lower() in key_of(source.table))
-            )
-        inner = self._inner(source)
-        items = (x for x in inner._select.selects if x.output_name == column.name) if inner else ()
-        return bool(inner) and any(inner.is_never_null(each) for each in items if inner)
+        items = (each for each in inner._select.selects if each.output_name == column.name)
+        return any(map(inner.is_never_null, items))
 
     def _is_padded(self, source: Source) -> bool:
         """Whether an outer join may give a row without one of the source's."""
-        if any(table == source.name for table, _ in self.rejected):
+        if self.needs_a_row_of(source.name):
             return False
         own = source.node.parent
         later = self._block.joins[(own.index or 0) + 1 if isinstance(own, exp.Join) else 0 :]
@@ -161,10 +160,23 @@ class Guarantees:
             return True
         return isinstance(own, exp.Join) and own.side in ("LEFT", "FULL")
 
+    def _finds_none(self, source: Source) -> bool:
+        """Whether only the rows without a partner in it are kept, as by an anti-join."""
+        join = source.node.parent
+        if not isinstance(join, exp.Join) or join.side != "LEFT":
+            return False
+        tested = filter(None, map(tested_for_null, self._held))
+        own = (x for x in tested if isinstance(x, exp.Column) and x.table == source.name)
+        return any(
+            self._is_filled(each, source)
+            or any(rejects(test, name_of(each).__eq__) for test in conjuncts(join))
+            for each in own
+        )
+
     def _inner(self, source: Source) -> "Guarantees | None":
         query = source.query and source.query.unnest()
-        is_own = isinstance(query, exp.Select) and not isinstance(query.parent, exp.SetOperation)
-        if not (is_own and isinstance(query, exp.Select)):
+        # A recursive CTE's name for itself stands for only its first SELECT.
+        if not isinstance(query, exp.Select) or isinstance(query.parent, exp.SetOperation):
             return None
         return Guarantees(Block(query, self._block.lineage))
 
@@ -189,7 +201,9 @@ class Guarantees:
     def _settled_by(self, keys: Iterable[exp.Expr]) -> set[Hashable]:
         """The values, and the names of the sources, that are the same wherever the keys are."""
         known, size = set(map(_identity, keys)), -1
-        tests = (each.unnest() for each in self._held)
+        known |= {each.name for each in self._block.sources if self._finds_none(each)}
+        needed = (x for x in self._block.joins if x.side and self.needs_a_row_of(x.alias_or_name))
+        tests = (each.unnest() for each in (*self._held, *self._tests_of(needed)))
         pairs = [_sides(each) for each in tests if isinstance(each, exp.EQ)]
         pairs += [(other, one) for one, other in pairs]
         for join in (each for each in self._block.joins if each.side == "LEFT"):
@@ -210,7 +224,10 @@ class Guarantees:
         if isinstance(node, exp.Column):
             # A column of the query around it is a constant here.
             return node.table in known or bool(node.table and node.table not in self._sources)
-        if isinstance(node, exp.AggFunc | exp.Window | exp.Rand) and not node.find_ancestor(exp.EQ):
+        if isinstance(node, exp.Query):
+            outer = (each for each in node.find_all(exp.Column) if each.table in self._sources)
+            return all(self._is_settled(each, known) for each in outer)
+        if isinstance(node, exp.AggFunc | exp.Window | exp.Rand):
             return False
         return all(self._is_settled(each, known) for each in node.iter_expressions())
 

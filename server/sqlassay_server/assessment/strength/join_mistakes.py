@@ -12,8 +12,10 @@ from sqlassay_server.assessment.strength.bearing import Graded
 from sqlassay_server.assessment.strength.guarantees import Guarantees
 from sqlassay_server.assessment.strength.like_columns import other_key
 from sqlassay_server.assessment.strength.mistake import Mistake
+from sqlassay_server.assessment.strength.nulls import Name, name_of, nulling
 from sqlassay_server.assessment.wording import long_code
 from sqlassay_server.sql.query.blocks import Block, Source
+from sqlassay_server.sql.query.conditions import Condition
 from sqlassay_server.sql.query.tree import Edit
 
 _OTHER_KIND = {"": "LEFT JOIN", "LEFT": "JOIN", "RIGHT": "JOIN", "FULL": "LEFT JOIN"}
@@ -25,7 +27,7 @@ def other_join_kinds(query: Graded) -> Iterator[Mistake]:
             continue
         padded = block.sources[: block.sources.index(source)]
         padded = padded if join.side in ("RIGHT", "FULL") else [source]
-        if _padding_shows(block, padded, join) and (
+        if _padding_shows(query, block, padded, join) and (
             rewrite := joined_as(_OTHER_KIND[join.side], block, source, join)
         ):
             yield Mistake(join, rewrite)
@@ -44,7 +46,7 @@ def forgotten_joins(query: Graded) -> Iterator[Mistake]:
 def filters_moved_to_where(query: Graded) -> Iterator[Mistake]:
     """There a test of the far side of a LEFT JOIN drops the rows that the join kept."""
     for block, source, join in joins_of(query):
-        if join.side != "LEFT" or not _padding_shows(block, [source], join):
+        if join.side != "LEFT" or not _padding_shows(query, block, [source], join):
             continue
         for clause in (x for x in query.clauses if x.holder is join and not x.is_join):
             if is_written(clause.node) and (gone := without_clause(clause)):
@@ -64,12 +66,30 @@ def other_join_keys(query: Graded) -> Iterator[Mistake]:
                 break
 
 
-def _padding_shows(block: Block, padded: list[Source], join: exp.Join) -> bool:
+def _padding_shows(query: Graded, block: Block, padded: list[Source], join: exp.Join) -> bool:
     """Whether a row that the join would pad with NULLs can be there, and reach the result."""
     sure, names = Guarantees(block, ignoring=join), {each.name for each in padded}
-    if any(table in names for table, _ in sure.rejected):
+    if any(map(sure.needs_a_row_of, names)):
         return False
     if padded[0].node.parent is join and sure.always_finds_one(padded[0], join):
         return False
-    columns = (each for each in block.select.find_all(exp.Column) if each.table in names)
-    return not sure.passes_over({(each.table, each.name) for each in columns})
+    columns = {name_of(each) for each in block.select.find_all(exp.Column) if each.table in names}
+    # A row without a partner is then a group of its own.
+    is_alone = sure.group_keys and not any(nulling(x) & columns for x in sure.group_keys)
+    tests = (x.conditions for x in query.clauses if x.holder is block.select.args.get("having"))
+    if is_alone and len(block.sources) == 2 and any(_drops_one(x, columns) for x in tests):
+        return False
+    return not sure.passes_over(columns)
+
+
+def _drops_one(conditions: list[Condition], nulls: set[Name]) -> bool:
+    """Whether a HAVING drops a group of one row in which these columns are NULL."""
+    test, call = conditions[0], conditions[0].left.node
+    if len(conditions) > 1 or not (test.is_filter and isinstance(call, exp.AggFunc)):
+        return False
+    values = call.this.expressions if isinstance(call.this, exp.Distinct) else [call.this]
+    has_none = any(nulling(each) & nulls for each in values)
+    if not isinstance(call, exp.Count):
+        return has_none and test.operator != "IS"
+    least = (int(n) for sign, n in test.tests if sign in (">=", "=") and n.isdecimal())
+    return min(least, default=0) > (0 if has_none else 1)

@@ -1,15 +1,16 @@
-"""Finds the column that an agent might take for another of the same source."""
+"""What columns' names and types suggest: a table's key, and which an agent might confuse."""
 
 import re
 
 from sqlglot import exp
 
-from sqlassay_server.assessment.strength.guarantees import ID_WORDS, key_of
 from sqlassay_server.assessment.wording import words_of
-from sqlassay_server.model.schema import SchemaColumn
+from sqlassay_server.model.schema import SchemaColumn, SchemaTable
 from sqlassay_server.sql.query.blocks import Block
 from sqlassay_server.sql.query.lineage import Field
+from sqlassay_server.sql.query.parsing import span_of
 
+_ID_WORDS = ("id", "identifier", "key")
 _FAMILIES = {
     "moment": "date|timestamp",
     "number": r"u?(tiny|small|medium|big|huge)?int(eger|\d|\b)|num|dec|real|float|double",
@@ -19,14 +20,33 @@ _FAMILIES = {
 _EMPTY_WORDS = {"is", "has", "of", "the", "code", "type"}
 
 
+def key_of(table: SchemaTable) -> set[str]:
+    """In lower case. A warehouse seldom declares one, so `id` or `order_id` then stands for it."""
+    if declared := {each.name.lower() for each in table.columns if each.primary_key}:
+        return declared
+    own = "".join(words_of(table.name.rpartition(".")[2]))
+    stems = {"", own, own.removesuffix("s"), own.removesuffix("es"), re.sub("ies$", "y", own)}
+    names = {stem + word for stem in stems for word in _ID_WORDS}
+    likely = [each.name.lower() for each in table.columns if "".join(words_of(each.name)) in names]
+    return set(likely[:1])
+
+
+def is_moment(column: SchemaColumn | None) -> bool:
+    return bool(column and _family(column) == "moment")
+
+
 def like_column(column: exp.Column, block: Block) -> str | None:
     """SQL for another date, or for a column of its type whose name shares the most words."""
     own, others = _with_others(column, block)
     if not own or _is_id(own):
         return None
-    shared = {sql: len(_words(own) & _words(x)) for x, sql in others if not _is_id(x)}
+    written = filter(span_of, block.select.find_all(exp.Column))
+    # One that the SELECT uses as well has its own part to play.
+    used = {x.name.lower() for x in written if x.table == column.table}
+    free = [(x, sql) for x, sql in others if not (_is_id(x) or x.name.lower() in used)]
+    shared = {sql: len(_words(own) & _words(other)) for other, sql in free}
     best = max(shared, key=shared.__getitem__, default=None)
-    return best if best and (shared[best] or _family(own) == "moment") else None
+    return best if best and (shared[best] or is_moment(own)) else None
 
 
 def other_key(column: exp.Expr, partner: exp.Expr, block: Block) -> str | None:
@@ -36,7 +56,9 @@ def other_key(column: exp.Expr, partner: exp.Expr, block: Block) -> str | None:
     """
     own, others = _with_others(column, block)
     field = block.lineage.term(column).as_field
-    if not (own and field and _is_id(own)) or (key := _key(field, block)) == {own.name.lower()}:
+    if not (own and field and _is_id(own)):
+        return None
+    if (key := key_of(block.lineage.table_of(field))) == {own.name.lower()}:
         return None
     for other, sql in others:
         if own.references and other.references == own.references:
@@ -62,10 +84,6 @@ def _with_others(
     return own, [(each, sql) for each, sql in columns if _family(each) == _family(own)]
 
 
-def _key(field: Field, block: Block) -> set[str]:
-    return key_of(block.lineage.table_of(field))
-
-
 def _family(column: SchemaColumn) -> str:
     declared = column.type.lower()
     return next((x for x, start in _FAMILIES.items() if re.match(start, declared)), declared)
@@ -76,5 +94,5 @@ def _words(column: SchemaColumn) -> set[str]:
 
 
 def _is_id(column: SchemaColumn) -> bool:
-    is_named_so = any(word in ID_WORDS for word in words_of(column.name)[-1:])
+    is_named_so = any(word in _ID_WORDS for word in words_of(column.name)[-1:])
     return is_named_so or column.primary_key or bool(column.references)

@@ -28,7 +28,7 @@ MISTAKES: tuple[Callable[[Graded], Iterator[Mistake]], ...] = (
     filter_mistakes.forgotten_alternatives,
     shape_mistakes.other_directions,
     shape_mistakes.other_windows,
-    shape_mistakes.other_distincts,
+    shape_mistakes.forgotten_distincts,
     shape_mistakes.coarser_groupings,
     shape_mistakes.other_set_operations,
     shape_mistakes.forgotten_limits,

@@ -1,5 +1,7 @@
 """How a NULL travels through an expression, going by the expression alone."""
 
+from collections.abc import Callable
+
 from sqlglot import exp
 
 # A column, by its source's name and its own.
@@ -28,21 +30,31 @@ def nulling(node: exp.Expr | None) -> set[Name]:
     return set().union(*map(nulling, node.iter_expressions()))
 
 
-def rejected_by(test: exp.Expr) -> set[Name]:
-    """The columns that are not NULL in any row that meets the condition."""
+def rejects(test: exp.Expr, is_null: Callable[[Name], bool]) -> bool:
+    """Whether no row meets the condition while all the columns that `is_null` picks are NULL."""
     test = test.unnest()
     if isinstance(test, exp.Connector):
-        one, other = rejected_by(test.this), rejected_by(test.expression)
-        return one | other if isinstance(test, exp.And) else one & other
+        sides = (rejects(each, is_null) for each in (test.this, test.expression))
+        return any(sides) if isinstance(test, exp.And) else all(sides)
     if isinstance(test, exp.Is) and isinstance(test.expression, exp.Boolean):
-        return set() if test.args.get("negate") else nulling(test.this)
-    return nulling(tested_for_a_value(test) or test)
+        return not test.args.get("negate") and any(map(is_null, nulling(test.this)))
+    return any(map(is_null, nulling(tested_for_a_value(test) or test)))
 
 
 def tested_for_a_value(test: exp.Expr) -> exp.Expr | None:
     """The `x` of `x IS NOT NULL`."""
+    return _null_tested(test, wants_null=False)
+
+
+def tested_for_null(test: exp.Expr) -> exp.Expr | None:
+    """The `x` of `x IS NULL`."""
+    return _null_tested(test, wants_null=True)
+
+
+def _null_tested(test: exp.Expr, *, wants_null: bool) -> exp.Expr | None:
     test, is_not = test.unnest(), False
     if isinstance(test, exp.Not):
         test, is_not = test.this.unnest(), True
     is_null_test = isinstance(test, exp.Is) and isinstance(test.expression, exp.Null)
-    return test.this if is_null_test and is_not != bool(test.args.get("negate")) else None
+    is_wanted = (is_not == bool(test.args.get("negate"))) == wants_null
+    return test.this if is_null_test and is_wanted else None

@@ -16,8 +16,8 @@ from sqlassay_server.assessment.strength.bearing import Graded, is_one_value
 from sqlassay_server.assessment.strength.guarantees import Guarantees
 from sqlassay_server.assessment.strength.mistake import Mistake
 from sqlassay_server.assessment.wording import code
-from sqlassay_server.sql.query.parsing import is_within
-from sqlassay_server.sql.query.row_limits import RANKS, row_limit_of, sort_keys_of
+from sqlassay_server.sql.query.parsing import is_within, span_of
+from sqlassay_server.sql.query.row_limits import RANKS, RowLimit, row_limit_of, sort_keys_of
 from sqlassay_server.sql.query.tree import Edit
 
 _OTHER_FUNCTIONS: dict[type[exp.Expr], tuple[str, ...]] = {
@@ -27,19 +27,19 @@ _OTHER_FUNCTIONS: dict[type[exp.Expr], tuple[str, ...]] = {
     exp.Lag: ("lead",),
     exp.Lead: ("lag",),
 }
+_FIRST_ROW = RowLimit(0, 1, is_plain=True, span=None)
+_RUNNING = ("UNBOUNDED", "CURRENT ROW")
+_ORDERLESS = (exp.Sum, exp.Avg, exp.Count, exp.Min, exp.Max)
 _ONLY_THE_FIRST = ({("=", "1")}, {("<=", "1")})
 
 
-def other_distincts(query: Graded) -> Iterator[Mistake]:
-    """It is forgotten anywhere, or added to a plain list of rows."""
-    for block in query.blocks:
+def forgotten_distincts(query: Graded) -> Iterator[Mistake]:
+    for block in (each for each in query.blocks if each.select.args.get("distinct")):
         select = block.select
-        is_list = select is block.lineage.root and not block.is_grouped
-        if not (select.args.get("distinct") or is_list) or not query.counts_repeats_of(select):
-            continue
-        is_unique = Guarantees(block).has_one_row_for(select.selects)
-        if not is_unique and (rewrite := other_distinct(block)):
-            yield Mistake(select, rewrite)
+        is_one = row_limit_of(select) == _FIRST_ROW
+        is_unique = is_one or Guarantees(block).has_one_row_for(select.selects)
+        if query.counts_repeats_of(select) and not is_unique and (gone := other_distinct(block)):
+            yield Mistake(select, gone)
 
 
 def coarser_groupings(query: Graded) -> Iterator[Mistake]:
@@ -60,15 +60,10 @@ def coarser_groupings(query: Graded) -> Iterator[Mistake]:
 
 
 def other_directions(query: Graded) -> Iterator[Mistake]:
-    for order in query.outline.lineage.root.find_all(exp.Order):
-        block, first = query.block_of(order), order.expressions[0]
-        if not order.meta_get("to") or isinstance(order.parent, exp.Window):
-            continue
-        # An aggregate's own order has the aggregate's argument in its text.
-        is_own = isinstance(order.parent, exp.Query) and first.meta_get("to")
-        if is_own and not (
-            block and Guarantees(block).settle([], [first.this]) and first.this.table
-        ):
+    """Of a query's own ORDER BY."""
+    for node in query.outline.lineage.root.find_all(exp.Query):
+        if (keys := sort_keys_of(node)) and keys[0].meta_get("to"):
+            order = node.args["order"]
             yield Mistake(order, other_direction(query, order), is_hard_to_show=True)
 
 
@@ -80,20 +75,15 @@ def forgotten_limits(query: Graded) -> Iterator[Mistake]:
         if limit.offset or not Guarantees(block).has_one_row_for([]):
             said = without(block.lineage.tree.quote(limit.span))
             rewrite = Rewrite(said, (Edit.replacing(limit.span, ""),))
-            yield Mistake(block.select, rewrite, is_hard_to_show=limit.size > 1)
+            yield Mistake(block.select, rewrite, is_hard_to_show=True)
 
 
 def other_set_operations(query: Graded) -> Iterator[Mistake]:
     for node in query.outline.lineage.root.find_all(exp.Union, exp.Intersect):
-        new = "UNION"
-        if isinstance(node, exp.Union):
-            new = "UNION ALL" if node.args.get("distinct") else new
-            if (
-                not query.counts_repeats_of(node)
-                or (node.find_ancestor(exp.With)
-                and _recurses(node))
-            ):
-                continue
+        is_union = isinstance(node, exp.Union)
+        if is_union and (_recurses(node) or not query.counts_repeats_of(node) or _are_apart(node)):
+            continue
+        new = "UNION ALL" if is_union and node.args.get("distinct") else "UNION"
         if rewrite := combined_by(new, query, node):
             yield Mistake(node, rewrite)
 
@@ -103,32 +93,37 @@ def other_windows(query: Graded) -> Iterator[Mistake]:
         if not (block := query.block_of(window)):
             continue
         sure, partition = Guarantees(block), window.args.get("partition_by") or []
-        keys = [each.this for each in sort_keys_of(window)]
         if partition and not sure.settle([], partition):
             yield Mistake(window, window_edits.with_partition("", query, window))
-        if sure.has_one_row_for(partition):
-            continue
-        may_tie = not sure.has_one_row_for([*partition, *keys])
-        frame = window.args.get("spec")
-        is_running = not frame or (frame.text("start").upper(), _end(frame)) == _RUNNING
-        if frame and (not is_running or (may_tie and frame.text("kind").upper() == "ROWS")):
-            yield Mistake(window, window_edits.with_frame("", query, window), is_running)
-        is_whole = frame and (frame.text("start").upper(), _end(frame)) == _WHOLE
-        if keys and not (is_whole and isinstance(window.this, _ORDERLESS)):
-            yield Mistake(window, other_direction(query, window.args["order"]), True)
-        is_rank = isinstance(window.this, RANKS)
-        for name in _OTHER_FUNCTIONS.get(type(window.this), ()) if may_tie or not is_rank else ():
-            splits_ties = name == "row_number" or isinstance(window.this, exp.RowNumber)
-            if not is_rank or splits_ties or not _picks_the_first(window, query):
-                yield Mistake(window, window_edits.other_function(name, query, window.this), True)
+        if (keys := [x.this for x in sort_keys_of(window)]) and not sure.has_one_row_for(partition):
+            may_tie = not sure.has_one_row_for([*partition, *keys])
+            for rewrite in _of_its_order(window, query, may_tie=may_tie):
+                yield Mistake(window, rewrite, is_hard_to_show=True)
 
 
-_RUNNING, _WHOLE = ("UNBOUNDED", "CURRENT ROW"), ("UNBOUNDED", "UNBOUNDED")
-_ORDERLESS = (exp.Sum, exp.Avg, exp.Count, exp.Min, exp.Max)
+def _of_its_order(window: exp.Window, query: Graded, *, may_tie: bool) -> Iterator[Rewrite]:
+    """Its frame, its direction, and how it ranks ties."""
+    frame, call = window.args.get("spec") or exp.WindowSpec(), window.this
+    ends = frame.text("start").upper() or "UNBOUNDED", frame.text("end").upper() or "CURRENT ROW"
+    # Up to the current row is the default, but for the rows that tie with it.
+    if ends != _RUNNING or (may_tie and frame.text("kind").upper() == "ROWS"):
+        yield window_edits.with_frame("", query, window)
+    if not (ends[0] == ends[1] and isinstance(call, _ORDERLESS)):
+        yield other_direction(query, window.args["order"])
+    is_rank = isinstance(call, RANKS)
+    for name in _OTHER_FUNCTIONS.get(type(call), ()) if may_tie or not is_rank else ():
+        splits_ties = name == "row_number" or isinstance(call, exp.RowNumber)
+        if not is_rank or splits_ties or not _picks_the_first(window, query):
+            yield window_edits.other_function(name, query, call)
 
 
-def _end(frame: exp.Expr) -> str:
-    return frame.text("end").upper() or "CURRENT ROW"
+def _are_apart(union: exp.Expr) -> bool:
+    """Whether it stacks two summaries, each with a text of its own that names it."""
+    sides = [each.unnest() for each in (union.this, union.expression)]
+    if not all(isinstance(each, exp.Select) and each.find(exp.AggFunc) for each in sides):
+        return False
+    pairs = zip(*([x.unalias() for x in each.selects] for each in sides), strict=False)
+    return any(one.is_string and other.is_string and one != other for one, other in pairs)
 
 
 def _picks_the_first(window: exp.Window, query: Graded) -> bool:
@@ -139,16 +134,12 @@ def _picks_the_first(window: exp.Window, query: Graded) -> bool:
 
 
 def _recurses(union: exp.Expr) -> bool:
-    """Without its UNION, such a query may never end."""
+    """With another UNION, such a query may never end."""
     cte = union.find_ancestor(exp.CTE)
-    return bool(cte) and any(cte and x.name == cte.alias for x in union.find_all(exp.Table))
+    return cte is not None and any(x.name == cte.alias for x in union.find_all(exp.Table))
 
 
 def _as_written(group: exp.Expr, query: Graded) -> list[exp.Expr]:
     """Its keys as they were before the query was qualified."""
     groups = query.outline.lineage.tree.root.find_all(exp.Group)
-    return next(
-        list(each.expressions)
-        for each in groups
-        if is_within(each, group) and is_within(group, each)
-    )
+    return next(list(each.expressions) for each in groups if span_of(each) == span_of(group))

@@ -27,8 +27,8 @@ from sqlassay_server.workers.protocol import Target
 from sqlassay_server.workers.session import Session
 
 MOST_MISTAKES = 40
-# No further mistake is begun beyond either. Probes are the queries of rulings, ties and searches.
-MOST_PROBES, MOST_SECONDS = 200, 60
+# No further mistake is begun beyond either. Probes are the queries about rulings and ties.
+MOST_PROBES, MOST_SECONDS = 100, 60
 # Each finding holds a whole query, and a case with all of them has to fit in one message.
 _MOST_CHARACTERS = 500_000
 _NO_EVIDENCE = (Reason.ERROR, Reason.SAME_SQL, Reason.TOO_LARGE, Reason.BOTH_EMPTY)
@@ -60,7 +60,7 @@ class StrengthTrial:
         self._inspector, self._exam = inspector_of(session, target), self._examination("")
         self._fatal_steps = session.fatal_steps
         self._end = time.monotonic() + MOST_SECONDS
-        self._last_probe = self._inspector.queries + MOST_PROBES
+        self._last_probe = self._inspector.probes + MOST_PROBES
         self._note = ""
 
     def strengths(self) -> dict[str, Strength]:
@@ -113,7 +113,7 @@ class StrengthTrial:
     def _each(self, wrong: list[WrongQuery], expected: Expected | None) -> Iterator[_Tried]:
         """Without `expected`, each runs between two executions of the expected queries."""
         for place, query in enumerate(wrong):
-            if self._inspector.queries >= self._last_probe or time.monotonic() > self._end:
+            if self._inspector.probes >= self._last_probe or time.monotonic() > self._end:
                 self._note = f"the budget ran out after {place} of its {len(wrong)} mistakes"
                 return
             with self._steps(f"{'mistake' if expected else 'again'} {place}/"):

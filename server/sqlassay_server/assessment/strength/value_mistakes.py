@@ -10,12 +10,13 @@ from sqlassay_server.assessment.repairs.value_edits import everywhere
 from sqlassay_server.assessment.repairs.window_edits import other_function
 from sqlassay_server.assessment.strength.bearing import Graded
 from sqlassay_server.assessment.strength.guarantees import Guarantees
-from sqlassay_server.assessment.strength.like_columns import like_column
+from sqlassay_server.assessment.strength.like_columns import is_moment, like_column
 from sqlassay_server.assessment.strength.mistake import Mistake
 from sqlassay_server.sql.query.blocks import Block
 from sqlassay_server.sql.query.lineage import needs_brackets
 from sqlassay_server.sql.query.parsing import span_of
-from sqlassay_server.sql.query.tree import Edit
+from sqlassay_server.sql.query.row_limits import sort_keys_of
+from sqlassay_server.sql.query.tree import Edit, place_of
 
 _OTHER_AGGREGATE = {"sum": "avg", "avg": "sum", "median": "avg", "min": "max", "max": "min"}
 _OTHER_AGGREGATE |= {"arg_max": "arg_min", "arg_min": "arg_max"}
@@ -46,8 +47,11 @@ def other_counts(query: Graded) -> Iterator[Mistake]:
         if len(values) != 1 or not values[0].find(exp.Column) or not span_of(*values):
             continue
         arguments, text = [], query.text(values[0])
-        is_plain = is_distinct or isinstance(call.this, exp.Column)
-        if is_plain and not sure.has_one_input_for([*sure.group_keys, *values]):
+        # Nobody takes a count of dates for one of distinct dates.
+        is_plain = isinstance(call.this, exp.Column) and not is_moment(sure.column(call.this))
+        value = _only_value(values[0])
+        is_unique = Guarantees(block, counting=value).has_one_input_for([*sure.group_keys, value])
+        if (is_distinct or is_plain) and not is_unique:
             arguments.append(text if is_distinct else f"DISTINCT {text}")
         if isinstance(call.this, exp.Column) and not sure.is_never_null(call.this):
             arguments.append("*")
@@ -110,7 +114,20 @@ def _edits(query: Graded, block: Block, node: exp.Expr, new: str) -> tuple[Edit,
     """
     tests = [*filter(None, map(block.select.args.get, ("where", "qualify"))), *block.joins]
     own = {span_of(each) for each in block.select.find_all(type(node)) if each == node}
-    return tuple(x for x in everywhere(query, block, node, new, tests) if x[:2] in own)
+    edits = [each for each in everywhere(query, block, node, new, tests) if each[:2] in own]
+    # In the tree, a sort key that is also selected is the name of that output.
+    is_bare = any(span_of(x) in own and x.unalias() == node for x in block.select.selects)
+    for key in (each.this for each in sort_keys_of(block.select) if is_bare):
+        if isinstance(key, exp.Column) and query.text(key.parent).startswith(query.text(node)):
+            start = place_of(key.parent).start
+            edits += [Edit(start, start + len(query.text(node)), new)] * (key.name == node.name)
+    return tuple(dict.fromkeys(edits))
+
+
+def _only_value(node: exp.Expr) -> exp.Expr:
+    """The `x` of `CASE WHEN ... THEN x END`."""
+    is_one = isinstance(node, exp.Case) and len(node.args["ifs"]) == 1
+    return node.args["ifs"][0].args["true"] if is_one and not node.args.get("default") else node
 
 
 def _is_windowed(call: exp.Expr) -> bool:
