@@ -11,7 +11,7 @@ from sqlassay.changes import by_cause
 from sqlassay.figures import counted_as
 from sqlassay.names import product_id
 from sqlassay.v1.cases_pb2 import Case, Draft
-from sqlassay.v1.common_pb2 import Reason, Verdict
+from sqlassay.v1.common_pb2 import Finding, Reason, Verdict
 from sqlassay.v1.products_pb2 import Product
 from sqlassay.v1.results_pb2 import (
     CHANGE_REGRESSED,
@@ -210,7 +210,7 @@ def case_document(case: Case) -> Document:
         "must_pass": case.must_pass,
         "as_of": case.as_of or None,
         "policy": {field.name: value for field, value in case.policy.ListFields()},
-        "findings": [plain_document(finding) for finding in case.findings],
+        "findings": list(map(finding_document, case.findings)),
         **{name: _optional(case, name) for name in _ADDED_TO_CASE},
         **{name: _optional(case.draft, name) for name in _OF_DRAFT if case.HasField("draft")},
     }
@@ -266,6 +266,11 @@ def _setting(value: object) -> object:
         return [_setting(each) for each in value.items()]
     # A Struct holds every number as a double, and an endpoint may refuse `"seed": 7.0`.
     return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+def finding_document(finding: Finding) -> Document:
+    """It has `sql` only where there is some."""
+    return {key: value for key, value in plain_document(finding).items() if key != "sql" or value}
 
 
 def plain_document(message: Message) -> Document:

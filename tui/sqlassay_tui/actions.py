@@ -75,6 +75,7 @@ ACTIONS = [
         ("draft_cases", "I", "draft", "Draft cases from chat logs, query history or saved SQL"),
         ("check_case", "v", "check", "Execute the expected SQL and show its rows"),
         ("audit", "V", "audit", "Audit the expected SQL of the marked cases, or of all"),
+        ("audit_strength", "M", "mistakes", "Audit their strength: which mistakes would pass"),
         ("accept_drift", "", "accept drift", "Accept today's results of drifted cases"),
         ("mark", "space", "mark", "Mark or unmark the row"),
         ("mark_all", "*", "mark all", "Mark the listed rows or one cause, or clear the marks"),
@@ -161,6 +162,7 @@ CHANGES = frozenset(
     | {"execute_again", "add_case", "edit_case", "edit_case_outside", "add_phrasing", "tag"}
     | {"import_cases", "check_case", "audit", "accept_drift", "delete_case", "store_labels"}
     | {"start_run", "pause", "ask_again", "cancel_run", "pin_baseline", "regrade", "explain_run"}
+    | {"audit_strength"}
     | {"scratch", "ask_case", "add_turn", "delete_run", "prune_runs"}
     | {"approve", "reject", "draft_cases", "draft_phrasings"}
     | {"new_product", "apply_product", "open_demo", "delete_product"}

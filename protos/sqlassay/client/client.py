@@ -21,7 +21,7 @@ from sqlassay.client.drafts import Drafts
 from sqlassay.client.errors import SqlassayError, bad_input
 from sqlassay.client.watch import Watch
 from sqlassay.names import product_id
-from sqlassay.v1 import cases_pb2, products_pb2, results_pb2, runs_pb2
+from sqlassay.v1 import audit_pb2, cases_pb2, products_pb2, results_pb2, runs_pb2
 from sqlassay.v1.common_pb2 import File
 
 if TYPE_CHECKING:
@@ -199,6 +199,30 @@ class Client(Drafts):
             summary.rejected.extend(update.rejected)
             summary.MergeFrom(update.summary)
         return summary
+
+    def audit_cases(
+        self,
+        product: AnyProduct,
+        *,
+        strength: bool = False,
+        on_progress: OnProgress = lambda checked, total: None,
+        **options: Any,
+    ) -> audit_pb2.AuditCasesResponse:
+        """The whole audit in one message. `options` are fields of AuditCasesRequest.
+
+        `strength` also tries each case with plausible mistakes, which takes many more queries.
+        """
+        request = request_of(
+            audit_pb2.AuditCasesRequest, parent=product_name(product), strength=strength, **options
+        )
+        whole, stream = audit_pb2.AuditCasesResponse(), self.audit.AuditCases(request)
+        try:
+            for update in stream:
+                whole.MergeFrom(update)
+                on_progress(update.checked_cases, update.total_cases)
+        finally:
+            cast(Stream, stream).cancel()
+        return whole
 
     def export_cases(
         self, product: AnyProduct, file_format: str = "csv", *, without_labels: bool = False

@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from sqlassay.v1 import common_pb2 as sqlassay_dot_v1_dot_common__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17sqlassay/v1/audit.proto\x12\x0bsqlassay.v1\x1a\x18sqlassay/v1/common.proto\"\xc5\x01\n\x11\x41uditCasesRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\x10\n\x08\x63\x61se_ids\x18\x02 \x03(\t\x12\x14\n\x0c\x61\x63\x63\x65pt_drift\x18\x03 \x01(\x08\x12\x44\n\x0b\x65nvironment\x18\x04 \x03(\x0b\x32/.sqlassay.v1.AuditCasesRequest.EnvironmentEntry\x1a\x32\n\x10\x45nvironmentEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\xd4\x01\n\x12\x41uditCasesResponse\x12\x15\n\rchecked_cases\x18\x01 \x01(\x05\x12\x13\n\x0btotal_cases\x18\x02 \x01(\x05\x12(\n\x05\x63\x61ses\x18\x03 \x03(\x0b\x32\x19.sqlassay.v1.CaseFindings\x12\x18\n\x10uncovered_tables\x18\x04 \x03(\t\x12\x14\n\x0ctotal_models\x18\x05 \x01(\x05\x12\x18\n\x10uncovered_models\x18\x06 \x03(\t\x12\x1e\n\x16uncovered_other_tables\x18\x07 \x03(\t\"G\n\x0c\x43\x61seFindings\x12\x0f\n\x07\x63\x61se_id\x18\x01 \x01(\t\x12&\n\x08\x66indings\x18\x02 \x03(\x0b\x32\x14.sqlassay.v1.Finding2_\n\x0c\x41uditService\x12O\n\nAuditCases\x12\x1e.sqlassay.v1.AuditCasesRequest\x1a\x1f.sqlassay.v1.AuditCasesResponse0\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17sqlassay/v1/audit.proto\x12\x0bsqlassay.v1\x1a\x18sqlassay/v1/common.proto\"\xd7\x01\n\x11\x41uditCasesRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\x10\n\x08\x63\x61se_ids\x18\x02 \x03(\t\x12\x14\n\x0c\x61\x63\x63\x65pt_drift\x18\x03 \x01(\x08\x12\x44\n\x0b\x65nvironment\x18\x04 \x03(\x0b\x32/.sqlassay.v1.AuditCasesRequest.EnvironmentEntry\x12\x10\n\x08strength\x18\n \x01(\x08\x1a\x32\n\x10\x45nvironmentEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\xb0\x02\n\x12\x41uditCasesResponse\x12\x15\n\rchecked_cases\x18\x01 \x01(\x05\x12\x13\n\x0btotal_cases\x18\x02 \x01(\x05\x12(\n\x05\x63\x61ses\x18\x03 \x03(\x0b\x32\x19.sqlassay.v1.CaseFindings\x12\x18\n\x10uncovered_tables\x18\x04 \x03(\t\x12\x14\n\x0ctotal_models\x18\x05 \x01(\x05\x12\x18\n\x10uncovered_models\x18\x06 \x03(\t\x12\x1e\n\x16uncovered_other_tables\x18\x07 \x03(\t\x12\'\n\x08strength\x18\n \x01(\x0b\x32\x15.sqlassay.v1.Strength\x12\x31\n\x0e\x63\x61se_strengths\x18\x0b \x03(\x0b\x32\x19.sqlassay.v1.CaseStrength\")\n\x08Strength\x12\r\n\x05tried\x18\x01 \x01(\x05\x12\x0e\n\x06\x63\x61ught\x18\x02 \x01(\x05\"V\n\x0c\x43\x61seStrength\x12\x0f\n\x07\x63\x61se_id\x18\x01 \x01(\t\x12\'\n\x08strength\x18\x02 \x01(\x0b\x32\x15.sqlassay.v1.Strength\x12\x0c\n\x04note\x18\x03 \x01(\t\"G\n\x0c\x43\x61seFindings\x12\x0f\n\x07\x63\x61se_id\x18\x01 \x01(\t\x12&\n\x08\x66indings\x18\x02 \x03(\x0b\x32\x14.sqlassay.v1.Finding2_\n\x0c\x41uditService\x12O\n\nAuditCases\x12\x1e.sqlassay.v1.AuditCasesRequest\x1a\x1f.sqlassay.v1.AuditCasesResponse0\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -35,13 +35,17 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_AUDITCASESREQUEST_ENVIRONMENTENTRY']._loaded_options = None
   _globals['_AUDITCASESREQUEST_ENVIRONMENTENTRY']._serialized_options = b'8\001'
   _globals['_AUDITCASESREQUEST']._serialized_start=67
-  _globals['_AUDITCASESREQUEST']._serialized_end=264
-  _globals['_AUDITCASESREQUEST_ENVIRONMENTENTRY']._serialized_start=214
-  _globals['_AUDITCASESREQUEST_ENVIRONMENTENTRY']._serialized_end=264
-  _globals['_AUDITCASESRESPONSE']._serialized_start=267
-  _globals['_AUDITCASESRESPONSE']._serialized_end=479
-  _globals['_CASEFINDINGS']._serialized_start=481
-  _globals['_CASEFINDINGS']._serialized_end=552
-  _globals['_AUDITSERVICE']._serialized_start=554
-  _globals['_AUDITSERVICE']._serialized_end=649
+  _globals['_AUDITCASESREQUEST']._serialized_end=282
+  _globals['_AUDITCASESREQUEST_ENVIRONMENTENTRY']._serialized_start=232
+  _globals['_AUDITCASESREQUEST_ENVIRONMENTENTRY']._serialized_end=282
+  _globals['_AUDITCASESRESPONSE']._serialized_start=285
+  _globals['_AUDITCASESRESPONSE']._serialized_end=589
+  _globals['_STRENGTH']._serialized_start=591
+  _globals['_STRENGTH']._serialized_end=632
+  _globals['_CASESTRENGTH']._serialized_start=634
+  _globals['_CASESTRENGTH']._serialized_end=720
+  _globals['_CASEFINDINGS']._serialized_start=722
+  _globals['_CASEFINDINGS']._serialized_end=793
+  _globals['_AUDITSERVICE']._serialized_start=795
+  _globals['_AUDITSERVICE']._serialized_end=890
 # @@protoc_insertion_point(module_scope)

@@ -47,10 +47,15 @@ class AuditCasesRequest(_message.Message):
     CASE_IDS_FIELD_NUMBER: _builtins.int
     ACCEPT_DRIFT_FIELD_NUMBER: _builtins.int
     ENVIRONMENT_FIELD_NUMBER: _builtins.int
+    STRENGTH_FIELD_NUMBER: _builtins.int
     parent: _builtins.str
     """"products/{product}"."""
     accept_drift: _builtins.bool
     """Take today's results as the right ones, so that they no longer count as drifted."""
+    strength: _builtins.bool
+    """Also try each case with plausible mistakes. Each that passes is a finding of the kind "weak".
+    This sends many more queries. Cancel the call to stop them.
+    """
     @_builtins.property
     def case_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Empty means every case."""
@@ -64,10 +69,11 @@ class AuditCasesRequest(_message.Message):
         case_ids: _abc.Iterable[_builtins.str] | None = ...,
         accept_drift: _builtins.bool = ...,
         environment: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        strength: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["accept_drift", b"accept_drift", "case_ids", b"case_ids", "environment", b"environment", "parent", b"parent"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["accept_drift", b"accept_drift", "case_ids", b"case_ids", "environment", b"environment", "parent", b"parent", "strength", b"strength"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -84,6 +90,8 @@ class AuditCasesResponse(_message.Message):
     TOTAL_MODELS_FIELD_NUMBER: _builtins.int
     UNCOVERED_MODELS_FIELD_NUMBER: _builtins.int
     UNCOVERED_OTHER_TABLES_FIELD_NUMBER: _builtins.int
+    STRENGTH_FIELD_NUMBER: _builtins.int
+    CASE_STRENGTHS_FIELD_NUMBER: _builtins.int
     checked_cases: _builtins.int
     total_cases: _builtins.int
     total_models: _builtins.int
@@ -102,6 +110,14 @@ class AuditCasesResponse(_message.Message):
     def uncovered_other_tables(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Those of `uncovered_tables` that are no model, such as sources and seeds."""
 
+    @_builtins.property
+    def strength(self) -> Global___Strength:
+        """With `strength`: of the cases checked so far. Those with the same SQL and settings count once."""
+
+    @_builtins.property
+    def case_strengths(self) -> _containers.RepeatedCompositeFieldContainer[Global___CaseStrength]:
+        """With `strength`: every case checked since the message before."""
+
     def __init__(
         self,
         *,
@@ -112,14 +128,67 @@ class AuditCasesResponse(_message.Message):
         total_models: _builtins.int = ...,
         uncovered_models: _abc.Iterable[_builtins.str] | None = ...,
         uncovered_other_tables: _abc.Iterable[_builtins.str] | None = ...,
+        strength: Global___Strength | None = ...,
+        case_strengths: _abc.Iterable[Global___CaseStrength] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["strength", b"strength"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cases", b"cases", "checked_cases", b"checked_cases", "total_cases", b"total_cases", "total_models", b"total_models", "uncovered_models", b"uncovered_models", "uncovered_other_tables", b"uncovered_other_tables", "uncovered_tables", b"uncovered_tables"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["case_strengths", b"case_strengths", "cases", b"cases", "checked_cases", b"checked_cases", "strength", b"strength", "total_cases", b"total_cases", "total_models", b"total_models", "uncovered_models", b"uncovered_models", "uncovered_other_tables", b"uncovered_other_tables", "uncovered_tables", b"uncovered_tables"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___AuditCasesResponse: _TypeAlias = AuditCasesResponse  # noqa: Y015
+
+@_typing.final
+class Strength(_message.Message):
+    """How many plausible mistakes were tried, and how many of them did not pass."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TRIED_FIELD_NUMBER: _builtins.int
+    CAUGHT_FIELD_NUMBER: _builtins.int
+    tried: _builtins.int
+    caught: _builtins.int
+    def __init__(
+        self,
+        *,
+        tried: _builtins.int = ...,
+        caught: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["caught", b"caught", "tried", b"tried"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Strength: _TypeAlias = Strength  # noqa: Y015
+
+@_typing.final
+class CaseStrength(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CASE_ID_FIELD_NUMBER: _builtins.int
+    STRENGTH_FIELD_NUMBER: _builtins.int
+    NOTE_FIELD_NUMBER: _builtins.int
+    case_id: _builtins.str
+    note: _builtins.str
+    """Why some or all of its mistakes were not tried, if so."""
+    @_builtins.property
+    def strength(self) -> Global___Strength: ...
+    def __init__(
+        self,
+        *,
+        case_id: _builtins.str = ...,
+        strength: Global___Strength | None = ...,
+        note: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["strength", b"strength"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["case_id", b"case_id", "note", b"note", "strength", b"strength"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CaseStrength: _TypeAlias = CaseStrength  # noqa: Y015
 
 @_typing.final
 class CaseFindings(_message.Message):

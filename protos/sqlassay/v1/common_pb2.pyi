@@ -304,18 +304,22 @@ class Finding(_message.Message):
 
     KIND_FIELD_NUMBER: _builtins.int
     DETAIL_FIELD_NUMBER: _builtins.int
+    SQL_FIELD_NUMBER: _builtins.int
     kind: _builtins.str
     """Such as "empty" or "tie_at_limit". More may be added."""
     detail: _builtins.str
+    sql: _builtins.str
+    """For "weak": the wrong query that passes."""
     def __init__(
         self,
         *,
         kind: _builtins.str = ...,
         detail: _builtins.str = ...,
+        sql: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["detail", b"detail", "kind", b"kind"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["detail", b"detail", "kind", b"kind", "sql", b"sql"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -4,6 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from sqlassay_server.catalog.strength import StrengthCheck
+from sqlassay_server.jobs.audit_case import CaseAudit
 from sqlassay_server.jobs.databases import Databases
 from sqlassay_server.model.case import Case, Query
 from sqlassay_server.model.finding import Finding
@@ -25,14 +27,18 @@ class Audit:
         self._used_tables: dict[str, set[str]] = defaultdict(set)
 
     def run(
-        self, cases: Sequence[Case], *, accept_drift: bool
+        self, cases: Sequence[Case], *, accept_drift: bool, strength: StrengthCheck | None = None
     ) -> Iterator[tuple[Case, list[Finding]]]:
         """Each case with its findings, which are stored once the last has been given."""
         name = self._product.name
         duplicates = duplicates_among(self._store.cases.all(name), self._databases)
         found: list[tuple[Case, list[Finding]]] = []
         to_save: dict[Query, str] = {}
-        for case, audit in self._databases.map(self._databases.audit, cases):
+
+        def check(case: Case) -> tuple[CaseAudit, Sequence[Finding]]:
+            return self._databases.audit(case), strength.of(case).findings if strength else ()
+
+        for case, (audit, weaknesses) in self._databases.map(check, cases):
             redact = self._databases.environment.redact
             findings = [replace(each, detail=redact(each.detail)) for each in audit.findings]
             now = {(case.database, sql): each for sql, each in audit.fingerprints.items()}
@@ -47,7 +53,7 @@ class Audit:
             if case.id in duplicates:
                 findings.append(duplicates[case.id])
             self._used_tables[self._product.database_named(case.database)] |= audit.tables
-            found.append((case, findings))
+            found.append((case, [*findings, *weaknesses]))
             yield found[-1]
         with self._store.writing():
             self._store.audits.save_fingerprints(name, to_save.items())

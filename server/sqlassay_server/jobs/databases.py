@@ -24,6 +24,7 @@ from sqlassay_server.model.finding import Finding
 from sqlassay_server.model.policy import Policy
 from sqlassay_server.model.product import Product
 from sqlassay_server.model.resolution import Resolution
+from sqlassay_server.model.strength import Strength
 from sqlassay_server.model.table import Table
 from sqlassay_server.sql import split_queries
 from sqlassay_server.warehouses import dialect_of, is_driver_variable, place_of, resolve_uri
@@ -157,12 +158,22 @@ class Databases:
     ) -> audit_case.CaseAudit:
         if not case.expected_sql:
             return audit_case.CaseAudit((), {}, frozenset())
-        policy = Policy().overridden(self._product.grading).overridden(case.policy)
-        target = self.target(case.database)
-        target = replace(target, as_of=case.as_of or target.as_of)
+        target, policy = self._setting_of(case)
         resolution = self.resolution(case.database, case.expected_sql)
         arguments = target, case, policy, must_run, resolution, shown_rows
         return self._pool.run(audit_case.audit, *arguments, cancelled=self._cancelled)
+
+    def strength(self, case: Case, questions: Sequence[str]) -> dict[str, Strength]:
+        """Of the case under each of these wordings."""
+        target, policy = self._setting_of(case)
+        resolution = self.resolution(case.database, case.expected_sql)
+        arguments = target, tuple(map(resolution.of, case.expected_sql)), policy, questions
+        return self._pool.run(audit_case.strength, *arguments, cancelled=self._cancelled)
+
+    def _setting_of(self, case: Case) -> tuple[Target, Policy]:
+        policy = Policy().overridden(self._product.grading).overridden(case.policy)
+        target = self.target(case.database)
+        return replace(target, as_of=case.as_of or target.as_of), policy
 
     def duplicates(self, cases: Sequence[Case]) -> dict[str, Finding]:
         dialect = self.target(cases[0].database).dialect

@@ -8,7 +8,7 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal
 
 from sqlassay.v1.cases_pb2 import Case
-from sqlassay_tui.flows import audit, cases, drafting, exporting, files, importing
+from sqlassay_tui.flows import audit, cases, drafting, exporting, files, importing, strength
 from sqlassay_tui.flows.policy import policy_words
 from sqlassay_tui.screens.page import FILTERS, TURN_FILTERS, Page
 from sqlassay_tui.state.background import Load
@@ -183,6 +183,9 @@ class CasesPage(Page):
 
     def do_audit(self) -> None:
         audit.audit(self.shell, self.workspace, self._marked_cases())
+
+    def do_audit_strength(self) -> None:
+        strength.audit_strength(self.shell, self.workspace, self._marked_cases())
 
     def do_accept_drift(self) -> None:
         audit.accept_drift(self.shell, self.workspace, self._marked_cases() or self._list.rows)

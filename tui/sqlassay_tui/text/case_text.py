@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from rich.text import Text
 
 from sqlassay.v1.cases_pb2 import Case
+from sqlassay_tui.strength_wording import WEAK, weaknesses
 from sqlassay_tui.text.lines import block, joined, labelled, line
 from sqlassay_tui.text.sql import sql_text
 from sqlassay_tui.text.whole_answer import as_asked, expectation, variables_text
@@ -28,8 +29,9 @@ def describe(case: Case, earlier: Sequence[Case], facts: Mapping[str, str]) -> I
         yield labelled(str(turn), line(before.question[:200], "muted"), "tag")
     number = line(str(len(earlier) + 1) * bool(earlier), "tag")
     yield joined([number, block(case.question, "strong")], " ")
-    yield from (block(f"! {finding.detail}", "review") for finding in case.findings)
+    yield from (block(f"! {x.detail}", "review") for x in case.findings if x.kind != WEAK)
     yield from queries(case)
+    yield from (block(f"! {each}", "review") for each in weaknesses(case.findings))
     if not (case.expected_sql or case.expects):
         yield line("No expected SQL: a person or a rubric decides.", "muted")
     yield from setting(case)

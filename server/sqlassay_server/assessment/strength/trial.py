@@ -104,7 +104,7 @@ class StrengthTrial:
             return "its result is too large"
         if not (table.row_count or self._submission.policy.expects_empty):
             return "it returns no rows"
-        subject = EXPECTED, sql, table, self._inspector.probe
+        subject = EXPECTED, sql, table, self._inspector.probe, ()
         has_tie = table.row_count and self._inspector.attempt(
             f"tie {index}", first_cut_tie, *subject
         )
@@ -145,10 +145,12 @@ class StrengthTrial:
         if not any(each.passes for each in grades.values()):
             is_luck = pair and attempt("tie", tie_cut_differently, pair, given, probe)
             return None if is_luck else dict.fromkeys(grades)
-        if given.row_count and attempt("tie", first_cut_tie, ANSWER, query.sql, given, probe):
+        if given.row_count and attempt("tie", first_cut_tie, ANSWER, query.sql, given, probe, ()):
             return None
-        # A ruling has seen the results differ, which is proof enough that they can.
-        if found.grade.passes and not (query.is_hard_to_show or self._can_differ(query)):
+        # One that matches another acceptable query may be just that query in other words.
+        is_trusted = query.is_hard_to_show and found.grade.expected_index == query.expected_index
+        # Where it takes a ruling to pass, the results have been seen to differ.
+        if found.grade.passes and not (is_trusted or self._can_differ(query)):
             return None
         return {
             question: _said_of(graded, query, pair) if graded.passes else None

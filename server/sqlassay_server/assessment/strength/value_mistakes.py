@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import TypeVar
 
 from sqlglot import exp
 
@@ -17,6 +18,8 @@ from sqlassay_server.sql.query.lineage import needs_brackets
 from sqlassay_server.sql.query.parsing import span_of
 from sqlassay_server.sql.query.row_limits import sort_keys_of
 from sqlassay_server.sql.query.tree import Edit, place_of
+
+Node = TypeVar("Node", bound=exp.Expr)
 
 _OTHER_AGGREGATE = {"sum": "avg", "avg": "sum", "median": "avg", "min": "max", "max": "min"}
 _OTHER_AGGREGATE |= {"arg_max": "arg_min", "arg_min": "arg_max"}
@@ -96,7 +99,7 @@ def whole_divisions(query: Graded) -> Iterator[Mistake]:
             yield Mistake(division, Rewrite(said, tuple(edits)))
 
 
-def _written(query: Graded, kind: type[exp.Expr]) -> Iterator[tuple[Block, exp.Expr]]:
+def _written(query: Graded, kind: type[Node]) -> Iterator[tuple[Block, Node]]:
     for node in query.outline.lineage.root.find_all(kind):
         is_written = node.meta_get("to") or (kind is exp.Div and span_of(node))
         if is_written and (block := query.block_of(node)):
@@ -117,10 +120,10 @@ def _edits(query: Graded, block: Block, node: exp.Expr, new: str) -> tuple[Edit,
     edits = [each for each in everywhere(query, block, node, new, tests) if each[:2] in own]
     # In the tree, a sort key that is also selected is the name of that output.
     is_bare = any(span_of(x) in own and x.unalias() == node for x in block.select.selects)
-    for key in (each.this for each in sort_keys_of(block.select) if is_bare):
-        if isinstance(key, exp.Column) and query.text(key.parent).startswith(query.text(node)):
-            start = place_of(key.parent).start
-            edits += [Edit(start, start + len(query.text(node)), new)] * (key.name == node.name)
+    old = query.text(node)
+    for key in sort_keys_of(block.select) if is_bare and isinstance(node, exp.Column) else ():
+        if query.text(key).split()[:1] == [old]:
+            edits.append(Edit(place_of(key).start, place_of(key).start + len(old), new))
     return tuple(dict.fromkeys(edits))
 
 
