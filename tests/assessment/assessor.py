@@ -24,11 +24,13 @@ class Assessor:
         self._target = Target(uri, dialect_of(uri), Limits(), visit=uuid.uuid4().hex)
         # How many the database has been sent.
         self.queries = 0
+        self.before_each_query = lambda: None
         warehouse = self._session.warehouse(self._target)
-        query = warehouse.query
+        query, self.schema = warehouse.query, warehouse.schema
 
         def counted(*arguments):
             self.queries += 1
+            self.before_each_query()
             return query(*arguments)
 
         warehouse.query = counted

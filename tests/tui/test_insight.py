@@ -89,6 +89,18 @@ async def test_the_audit_flags_cases_and_names_the_uncovered_tables(make_shop):
         await ui.sees("1 of 2 cases", "! empty", shop.case("void").findings[0].detail[:40])
 
 
+async def test_one_key_finds_the_mistakes_that_a_case_lets_pass(make_shop):
+    shop = make_shop(
+        cases=[("some", "How many?", "", "SELECT count(*) FROM orders WHERE id > 0", "")]
+    )
+    async with driving(shop.client, shop.name) as ui:
+        await ui.sees("1 case")
+        await ui.press("M")
+        await ui.sees("The case catches 0 of 2 mistakes", "id >= 0")
+        await ui.type("q/finding:weak", "enter")
+        await ui.sees("1 of 1 case", "! weak", "! without `id > 0`")
+
+
 async def test_saving_a_case_warns_and_drift_can_be_accepted(client, make_database, make_shop):
     uri = make_database("sqlite", SCRIPT)
     shop = make_shop(database=uri, cases=FLAWED_CASES[:1])

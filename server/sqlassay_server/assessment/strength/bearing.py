@@ -81,6 +81,9 @@ class Graded(Parsed):
 
     def _readers(self, query: exp.Expr) -> list[tuple[Block, Source]]:
         """The SELECTs that have it in their FROM."""
+        # A recursive CTE's name for itself stands for only its first SELECT.
+        if isinstance(query.parent, exp.SetOperation):
+            return []
         return [
             (block, source)
             for block in self.blocks

@@ -30,7 +30,8 @@ def forgotten_filters(query: Graded) -> Iterator[Mistake]:
         if not is_written(clause.node) or _links_alone(clause) or is_needless(clause, query):
             continue
         if rewrite := without_clause(clause):
-            yield Mistake(clause.node, rewrite, any(map(_takes_many_rows, clause.conditions)))
+            is_hard = any(map(_takes_many_rows, clause.conditions)) or _is_of_parts(clause, query)
+            yield Mistake(clause.node, rewrite, is_hard)
 
 
 def forgotten_alternatives(query: Graded) -> Iterator[Mistake]:
@@ -126,6 +127,13 @@ def _finds_no_null(test: exp.Expr, query: Graded) -> bool:
     """Whether it is `x IS NULL` of a value that never is."""
     value, block = tested_for_null(test), query.block_of(test)
     return bool(value and block and Guarantees(block).is_never_null(value))
+
+
+def _is_of_parts(clause: Clause, query: Graded) -> bool:
+    """Whether its columns are only ever tested through a function, as in `year(day) = 2024`."""
+    plain = {each.left.as_field for each in query.outline.conditions}
+    is_filter = all(each.is_filter and not each.is_on_groups for each in clause.conditions)
+    return is_filter and not clause.fields & plain
 
 
 def _takes_many_rows(condition: Condition) -> bool:

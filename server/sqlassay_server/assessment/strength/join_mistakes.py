@@ -48,8 +48,9 @@ def filters_moved_to_where(query: Graded) -> Iterator[Mistake]:
     for block, source, join in joins_of(query):
         if join.side != "LEFT" or not _padding_shows(query, block, [source], join):
             continue
-        for clause in (x for x in query.clauses if x.holder is join and not x.is_join):
-            if is_written(clause.node) and (gone := without_clause(clause)):
+        for clause in (x for x in query.clauses if x.holder is join):
+            is_own = {each.table for each in clause.node.find_all(exp.Column)} == {source.name}
+            if is_own and is_written(clause.node) and (gone := without_clause(clause)):
                 said = f"with {long_code(clause.text)} moved from the ON to WHERE"
                 edits = (*gone.edits, *with_condition(block, "WHERE", clause.text).edits)
                 yield Mistake(clause.node, Rewrite(said, edits))

@@ -44,6 +44,8 @@ def like_column(column: exp.Column, block: Block) -> str | None:
     # One that the SELECT uses as well has its own part to play.
     used = {x.name.lower() for x in written if x.table == column.table}
     free = [(x, sql) for x, sql in others if not (_is_id(x) or x.name.lower() in used)]
+    if isinstance(column.parent, exp.Is):
+        free = [(other, sql) for other, sql in free if other.nullable]
     shared = {sql: len(_words(own) & _words(other)) for other, sql in free}
     best = max(shared, key=shared.__getitem__, default=None)
     return best if best and (shared[best] or is_moment(own)) else None

@@ -51,10 +51,12 @@ class WrongQuery:
     is_hard_to_show: bool
 
 
-def wrong_queries(sql: str, index: int, policy: Policy, schema: SchemaIndex) -> list[WrongQuery]:
-    """Empty also for a query that sqlglot cannot follow."""
+def wrong_queries(
+    sql: str, index: int, policy: Policy, schema: SchemaIndex
+) -> list[WrongQuery] | None:
+    """None for a query that sqlglot cannot follow."""
     if not (outline := whole_outline_of(sql, schema)):
-        return []
+        return None
     query, found = Graded(outline, {}, policy), dict[str, tuple[int, Mistake]]()
     for kind, propose in enumerate(MISTAKES):
         mistakes = (

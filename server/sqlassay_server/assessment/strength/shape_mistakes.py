@@ -81,7 +81,9 @@ def forgotten_limits(query: Graded) -> Iterator[Mistake]:
 def other_set_operations(query: Graded) -> Iterator[Mistake]:
     for node in query.outline.lineage.root.find_all(exp.Union, exp.Intersect):
         is_union = isinstance(node, exp.Union)
-        if is_union and (_recurses(node) or not query.counts_repeats_of(node) or _are_apart(node)):
+        if is_union and (_recurses(node) or _adds_a_summary(node)):
+            continue
+        if is_union and not query.counts_repeats_of(node):
             continue
         new = "UNION ALL" if is_union and node.args.get("distinct") else "UNION"
         if rewrite := combined_by(new, query, node):
@@ -117,13 +119,11 @@ def _of_its_order(window: exp.Window, query: Graded, *, may_tie: bool) -> Iterat
             yield window_edits.other_function(name, query, call)
 
 
-def _are_apart(union: exp.Expr) -> bool:
-    """Whether it stacks two summaries, each with a text of its own that names it."""
-    sides = [each.unnest() for each in (union.this, union.expression)]
-    if not all(isinstance(each, exp.Select) and each.find(exp.AggFunc) for each in sides):
-        return False
-    pairs = zip(*([x.unalias() for x in each.selects] for each in sides), strict=False)
-    return any(one.is_string and other.is_string and one != other for one, other in pairs)
+def _adds_a_summary(union: exp.Expr) -> bool:
+    """Such as a row named 'Total', which repeats no other."""
+    last = union.expression.unnest()
+    items = [each.unalias() for each in last.selects] if isinstance(last, exp.Select) else []
+    return any(each.is_string for each in items) and any(x.find(exp.AggFunc) for x in items)
 
 
 def _picks_the_first(window: exp.Window, query: Graded) -> bool:

@@ -33,6 +33,8 @@ MOST_PROBES, MOST_SECONDS = 100, 60
 _MOST_CHARACTERS = 500_000
 _NO_EVIDENCE = (Reason.ERROR, Reason.SAME_SQL, Reason.TOO_LARGE, Reason.BOTH_EMPTY)
 _EXACT = Policy(significant_digits=12, extra_columns="forbid", expects_empty=True)
+_NOTHING_TO_TRY = "it has no plausible mistake that runs and could matter"
+_SPENT = "its budget ran out"
 _MOVING = "its result changes from one execution to the next"
 
 # For each question, None if the mistake is caught, or else what is said of its result.
@@ -59,8 +61,6 @@ class StrengthTrial:
         self._submission = Submission(queries, "", policy, as_of=target.as_of)
         self._inspector, self._exam = inspector_of(session, target), self._examination("")
         self._fatal_steps = session.fatal_steps
-        self._end = time.monotonic() + MOST_SECONDS
-        self._last_probe = self._inspector.probes + MOST_PROBES
         self._note = ""
 
     def strengths(self) -> dict[str, Strength]:
@@ -78,7 +78,7 @@ class StrengthTrial:
             if outcome := outcomes[question]:
                 which = f"Query {query.expected_index + 1}: " * several
                 findings.append(Finding(WEAK, f"{which}{query.said} {outcome}", query.sql))
-        note = self._note or "no mistake that could matter applies to its SQL" * (not tried)
+        note = self._note or _NOTHING_TO_TRY * (not tried)
         return Strength(len(tried), tuple(findings), note)
 
     def _wrong_queries(self, expected: Expected) -> list[WrongQuery]:
@@ -89,11 +89,13 @@ class StrengthTrial:
                 self._note = why
                 continue
             subject = sql, index, policy, probe.schema_index
-            found += self._inspector.attempt(f"mistakes {index}", wrong_queries, *subject) or ()
+            if (made := self._inspector.attempt(f"edit {index}", wrong_queries, *subject)) is None:
+                self._note = "its SQL cannot be parsed"
+            found += made or ()
         longest = max((len(each.sql) for each in found), default=1)
         most = min(MOST_MISTAKES, _MOST_CHARACTERS // longest)
         if len(found := in_turns(found)) > most:
-            self._note = f"the budget allows {most} of its {len(found)} mistakes"
+            self._note = _SPENT
         return found[:most]
 
     def _why_unfit(self, index: int, sql: str, table: object) -> str:
@@ -112,9 +114,10 @@ class StrengthTrial:
 
     def _each(self, wrong: list[WrongQuery], expected: Expected | None) -> Iterator[_Tried]:
         """Without `expected`, each runs between two executions of the expected queries."""
+        end, last_probe = time.monotonic() + MOST_SECONDS, self._inspector.probes + MOST_PROBES
         for place, query in enumerate(wrong):
-            if self._inspector.probes >= self._last_probe or time.monotonic() > self._end:
-                self._note = f"the budget ran out after {place} of its {len(wrong)} mistakes"
+            if self._inspector.probes >= last_probe or time.monotonic() > end:
+                self._note = _SPENT
                 return
             with self._steps(f"{'mistake' if expected else 'again'} {place}/"):
                 exam = self._examination(query.sql)
