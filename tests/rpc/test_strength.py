@@ -42,7 +42,7 @@ def test_phrasings_count_once_and_a_plain_audit_clears_the_findings(bench):
 def test_the_command_tells_the_share_and_each_finding_replays(bench, sqlassay):
     text = sqlassay("cases", "audit", bench.id, "--strength").stdout
     assert f"total  weak: catches 1 of 2 mistakes\n  {WITHOUT_FILTER}\n" in text
-    assert "  and 2 more\n" in text
+    assert "  and 2 more: name the case to see them\n" in text
     assert "The suite catches 1 of 7 mistakes (14.3%).\nNot tried, since it returns no rows" in text
     whole = sqlassay("cases", "audit", bench.id, "--strength", "--json", "--coverage")
     findings = {each["case_id"]: each["findings"] for each in whole["cases"]}

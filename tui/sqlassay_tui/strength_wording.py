@@ -15,12 +15,14 @@ def caught_of(strength: Strength) -> str:
     return f"catches {strength.caught:,} of {counted(strength.tried, 'mistake')}"
 
 
-def weaknesses(findings: Sequence[Finding], *, shows_all: bool = False) -> list[str]:
-    """What passes. The gravest come first, so the rest are only counted."""
+def weaknesses(
+    findings: Sequence[Finding], *, shows_all: bool = False, remedy: str = ""
+) -> list[str]:
+    """What passes. The gravest come first, so the rest are only counted, before `remedy`."""
     details = [each.detail for each in findings if each.kind == WEAK]
     if shows_all or len(details) <= _MOST_SHOWN + 1:
         return details
-    return [*details[:_MOST_SHOWN], f"and {len(details) - _MOST_SHOWN} more"]
+    return [*details[:_MOST_SHOWN], f"and {len(details) - _MOST_SHOWN} more{remedy}"]
 
 
 def strength_summary(suite: Strength, cases: Sequence[CaseStrength]) -> Iterator[str]:
