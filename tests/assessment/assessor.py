@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from ruamel.yaml import YAML
 
+from sqlassay_server.assessment.inspector import inspector_of
 from sqlassay_server.assessment.pipeline import assess
 from sqlassay_server.assessment.submission import Submission
 from sqlassay_server.jobs.audit_case import strength
@@ -26,7 +27,7 @@ class Assessor:
         self.queries = 0
         self.before_each_query = lambda: None
         warehouse = self._session.warehouse(self._target)
-        query, self.schema = warehouse.query, warehouse.schema
+        query = warehouse.query
 
         def counted(*arguments):
             self.queries += 1
@@ -40,6 +41,10 @@ class Assessor:
 
     def __exit__(self, *_):
         self._session.disconnect()
+
+    @property
+    def probe(self):
+        return inspector_of(self._session, self._target).probe
 
     def grade(self, expected, answer, question="", *, explain=False, **policy):
         queries = (expected,) if isinstance(expected, str) else tuple(expected)

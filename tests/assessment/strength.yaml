@@ -126,6 +126,11 @@ windows:
   passes:
     - with `row_number()` for `rank()`
   caught: 3
+the direction that picks a row of DISTINCT ON:
+  sql: SELECT DISTINCT ON (sender_id) sender_id, kind FROM transfers ORDER BY sender_id, id DESC
+  engines: [postgres, duckdb]
+  passes:
+    - with `ORDER BY sender_id, id` for `ORDER BY sender_id, id DESC`
 a frame:
   sql: SELECT id, sum(units) OVER (ORDER BY id ROWS BETWEEN 6 PRECEDING AND CURRENT ROW) FROM orders
   passes:
@@ -242,7 +247,7 @@ repeats that are not graded:
   note: it has no plausible mistake that runs and could matter
 needless filters:
   sql: >-
-    SELECT count(rebate) FROM orders WHERE 1 = 1 AND rebate IS NOT NULL AND status IS NOT NULL AND units = 3 AND units <> 4
+    SELECT count(rebate) FROM orders WHERE 1 = 1 AND rebate IS NOT NULL AND status IS NOT NULL AND units = 3 AND units <> 4 AND units > -1
   makes:
     - without `units = 3`
     - with `count(DISTINCT rebate)` for `count(rebate)`

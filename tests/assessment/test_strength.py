@@ -7,7 +7,6 @@ import pytest
 from sqlassay_server.assessment.strength import trial
 from sqlassay_server.assessment.strength.mistakes import wrong_queries
 from sqlassay_server.model.policy import Policy
-from sqlassay_server.sql.schema_index import SchemaIndex
 from tests.assessment.assessor import Assessor
 from tests.assessment.subject import examples
 
@@ -32,7 +31,7 @@ def test_each_case_lets_just_these_mistakes_pass(shop, example):
     assert (strength.caught, strength.note) == (example.get("caught", 0), example.get("note", ""))
     assert all(shop.grade(sql, x.sql, question, **policy).passes for x in strength.findings)
     if "makes" in example:
-        made = wrong_queries(sql, 0, Policy().overridden(policy), SchemaIndex(shop.schema()))
+        made = wrong_queries(sql, 0, Policy().overridden(policy), shop.probe)
         assert [each.said for each in made] == example["makes"]
 
 

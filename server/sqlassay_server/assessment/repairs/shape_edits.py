@@ -103,12 +103,12 @@ def sorted_otherwise(
             yield Change(Odds.FAIR, with_(new, old), (Edit.replacing(order, new),), cause)
 
 
-def other_direction(query: Parsed, order: exp.Expr) -> Rewrite:
-    """Turns the first key of an ORDER BY round."""
-    first, old = order.expressions[0], query.text(order)
-    written = query.text(first)
-    flipped = _DIRECTION.sub("" if first.args.get("desc") else " DESC", written, count=1)
-    return Rewrite(with_(old.replace(written, flipped, 1), old), (Edit.replacing(first, flipped),))
+def other_direction(query: Parsed, order: exp.Expr, place: int = 0) -> Rewrite:
+    """Turns one key of an ORDER BY round."""
+    key = order.expressions[place]
+    flipped = _DIRECTION.sub("" if key.args.get("desc") else " DESC", query.text(key), count=1)
+    edits = (Edit.replacing(key, flipped),)
+    return Rewrite(with_(query.outline.lineage.tree.quote(order, edits), query.text(order)), edits)
 
 
 def order_by(miss: Miss, block: Block, keys: list[exp.Ordered]) -> str | None:

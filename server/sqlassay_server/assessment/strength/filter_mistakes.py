@@ -53,8 +53,9 @@ def forgotten_alternatives(query: Graded) -> Iterator[Mistake]:
 def other_boundaries(query: Graded) -> Iterator[Mistake]:
     """A bound that takes in its own value for one that does not, and the reverse."""
     lineage = query.outline.lineage
+    needless = {id(each.node) for each in query.clauses if is_needless(each, query)}
     for node in lineage.root.find_all(exp.GT, exp.GTE, exp.LT, exp.LTE, exp.Between):
-        if not node.meta_get("to"):
+        if not node.meta_get("to") or id(node) in needless:
             continue
         if isinstance(node, exp.Between):
             subject, low, high = (query.text(node.args[x]) for x in ("this", "low", "high"))
@@ -144,9 +145,8 @@ def _takes_many_rows(condition: Condition) -> bool:
 def _is_seldom_met(test: Condition) -> bool:
     """Made-up rows take the query's constants, but not what it works out from them."""
     subject, bounds = test.left, [each.node for each in test.right]
-    is_constant = all(
-        isinstance(x.this if isinstance(x, exp.Cast) else x, exp.Literal) for x in bounds
-    )
+    values = (each.this if isinstance(each, exp.Cast) else each for each in bounds)
+    is_constant = all(each.is_number or each.is_string for each in values)
     # As in `CASE WHEN a - b > 0 THEN a - b ELSE 0 END`, both branches may agree at the bound.
     branch = test.node.find_ancestor(exp.If, exp.Select)
     may_agree = isinstance(branch, exp.If) and subject.node in branch.args["true"].walk()

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 
+from sqlassay_server.assessment.probe import Probe
 from sqlassay_server.assessment.strength import (
     filter_mistakes,
     join_mistakes,
@@ -15,7 +16,6 @@ from sqlassay_server.assessment.strength.bearing import Graded
 from sqlassay_server.assessment.strength.mistake import Mistake
 from sqlassay_server.model.policy import Policy
 from sqlassay_server.sql.query.outline import whole_outline_of
-from sqlassay_server.sql.schema_index import SchemaIndex
 
 # The gravest first, which is the order in which they are tried and shown.
 MISTAKES: tuple[Callable[[Graded], Iterator[Mistake]], ...] = (
@@ -51,11 +51,9 @@ class WrongQuery:
     is_hard_to_show: bool
 
 
-def wrong_queries(
-    sql: str, index: int, policy: Policy, schema: SchemaIndex
-) -> list[WrongQuery] | None:
+def wrong_queries(sql: str, index: int, policy: Policy, probe: Probe) -> list[WrongQuery] | None:
     """None for a query that sqlglot cannot follow."""
-    if not (outline := whole_outline_of(sql, schema)):
+    if not (outline := whole_outline_of(sql, probe.schema_index)):
         return None
     query, found = Graded(outline, {}, policy), dict[str, tuple[int, Mistake]]()
     for kind, propose in enumerate(MISTAKES):

@@ -17,7 +17,13 @@ from sqlassay_server.assessment.strength.guarantees import Guarantees
 from sqlassay_server.assessment.strength.mistake import Mistake
 from sqlassay_server.assessment.wording import code
 from sqlassay_server.sql.query.parsing import is_within, span_of
-from sqlassay_server.sql.query.row_limits import RANKS, RowLimit, row_limit_of, sort_keys_of
+from sqlassay_server.sql.query.row_limits import (
+    RANKS,
+    RowLimit,
+    distinct_on,
+    row_limit_of,
+    sort_keys_of,
+)
 from sqlassay_server.sql.query.tree import Edit
 
 _OTHER_FUNCTIONS: dict[type[exp.Expr], tuple[str, ...]] = {
@@ -62,9 +68,18 @@ def coarser_groupings(query: Graded) -> Iterator[Mistake]:
 def other_directions(query: Graded) -> Iterator[Mistake]:
     """Of a query's own ORDER BY."""
     for node in query.outline.lineage.root.find_all(exp.Query):
-        if (keys := sort_keys_of(node)) and keys[0].meta_get("to"):
-            order = node.args["order"]
-            yield Mistake(order, other_direction(query, order), is_hard_to_show=True)
+        if order := node.args.get("order"):
+            for rewrite in _turned(order, distinct_on(node), query):
+                yield Mistake(order, rewrite, is_hard_to_show=True)
+
+
+def _turned(order: exp.Expr, apart_by: list[exp.Expr], query: Graded) -> Iterator[Rewrite]:
+    """The first key that sorts the rows within a partition, or within one of DISTINCT ON."""
+    term = query.outline.lineage.term
+    fixed = {term(each).key for each in apart_by}
+    place = next((n for n, x in enumerate(order.expressions) if term(x.this).key not in fixed), -1)
+    if place >= 0 and order.expressions[place].meta_get("to"):
+        yield other_direction(query, order, place)
 
 
 def forgotten_limits(query: Graded) -> Iterator[Mistake]:
@@ -111,7 +126,7 @@ def _of_its_order(window: exp.Window, query: Graded, *, may_tie: bool) -> Iterat
     if ends != _RUNNING or (may_tie and frame.text("kind").upper() == "ROWS"):
         yield window_edits.with_frame("", query, window)
     if not (ends[0] == ends[1] and isinstance(call, _ORDERLESS)):
-        yield other_direction(query, window.args["order"])
+        yield from _turned(window.args["order"], window.args.get("partition_by") or [], query)
     is_rank = isinstance(call, RANKS)
     for name in _OTHER_FUNCTIONS.get(type(call), ()) if may_tie or not is_rank else ():
         splits_ties = name == "row_number" or isinstance(call, exp.RowNumber)

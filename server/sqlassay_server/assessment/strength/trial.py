@@ -88,7 +88,7 @@ class StrengthTrial:
             if why := self._why_unfit(index, sql, table):
                 self._note = why
                 continue
-            subject = sql, index, policy, probe.schema_index
+            subject = sql, index, policy, probe
             if (made := self._inspector.attempt(f"edit {index}", wrong_queries, *subject)) is None:
                 self._note = "its SQL cannot be parsed"
             found += made or ()
