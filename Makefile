@@ -56,6 +56,7 @@ bench: $(READY)
 	-$(BIN)/python -m tests.benchmarks.ui_paint
 	-$(BIN)/python -m tests.benchmarks.misses tests/benchmarks/pairs/* $(PAIRS) $(SPIDER)
 	-$(BIN)/python -m tests.benchmarks.sql_marks tests/benchmarks/pairs/* $(PAIRS) $(SPIDER)
+	-$(BIN)/python -m tests.benchmarks.strength tests/benchmarks/pairs/* $(PAIRS) $(SPIDER)
 	-$(BIN)/python -m tests.benchmarks.replies $(PAIRS)
 	-$(BIN)/python -m tests.benchmarks.stances
 ifdef SPIDER
