@@ -72,3 +72,12 @@ def test_a_write_between_two_queries_catches_no_mistake(make_database):
         strength = assessor.strength("SELECT sum(units) FROM orders WHERE status = 'paid'")
     assert [each.detail for each in strength.findings] == [f"without `status = 'paid'`{SAME}"]
     assert (strength.caught, strength.note) == (1, "")
+
+
+def test_a_filter_on_a_type_whose_other_values_are_unknown_still_counts(make_database):
+    script = (
+        "CREATE TABLE t (status ENUM ('paid', 'void') NOT NULL); INSERT INTO t VALUES ('paid');"
+    )
+    with Assessor(make_database("duckdb", script)) as assessor:
+        [finding] = assessor.strength("SELECT count(*) FROM t WHERE status = 'paid'").findings
+    assert finding.detail == f"without `status = 'paid'`{SAME}"

@@ -9,7 +9,7 @@ from random import Random
 from sqlassay_server.counter_examples import summaries
 from sqlassay_server.counter_examples.data.database_generator import DatabaseGenerator
 from sqlassay_server.counter_examples.data.database_plan import Database, DatabasePlan
-from sqlassay_server.counter_examples.data.domains import NULL
+from sqlassay_server.counter_examples.data.domains import NULL, Domain
 from sqlassay_server.counter_examples.data.table_profiles import TableProfile
 from sqlassay_server.counter_examples.live_schema import LiveSchema, Query
 from sqlassay_server.counter_examples.referee import Excuse, Referee, Trial
@@ -81,7 +81,10 @@ class Searcher:
                 if results and referee.differ(results) and referee.splits(referee.lawful(drawn)):
                     return True
                 with_rows += any(any(row) for each in results for row in each.rows)
-            return False if with_rows >= _FEWEST_WITH_ROWS else None
+            # Of a type such as an enum, it knows only the values that it has seen.
+            tested = (field for field, literals in plan.clues.literals.items() if literals)
+            is_blind = any(type(field.domain) is Domain for field in tested)
+            return None if is_blind or with_rows < _FEWEST_WITH_ROWS else False
         return None
 
     @contextmanager

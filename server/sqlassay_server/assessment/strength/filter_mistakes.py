@@ -21,7 +21,7 @@ from sqlassay_server.sql.query.tree import Edit, place_of
 _OTHER_SIGN = {">": ">=", ">=": ">", "<": "<=", "<=": "<"}
 _SIGN = re.compile("[<>]=?")
 _MOST_PARTS = 3
-# A made-up table has no more rows than this.
+# A made-up table seldom has more rows than this.
 _MOST_MADE_UP = 8
 
 

@@ -1,7 +1,5 @@
 """Tells the conditions, and the bounds, that no row can ever be up against."""
 
-from dataclasses import replace
-
 from sqlglot import exp
 
 from sqlassay_server.assessment.repairs.meanings import Clause
@@ -13,7 +11,7 @@ from sqlassay_server.sql.query.conditions import Condition, conditions_in
 from sqlassay_server.sql.query.row_limits import RANKS
 
 _BOUNDS = {">", ">=", "<", "<="}
-_ANY_COUNT = {(">=", "0"), (">=", "1")}
+_ANY_COUNT = ({(">=", "0")}, {(">=", "1")})
 
 
 def is_needless(clause: Clause, query: Graded) -> bool:
@@ -25,12 +23,8 @@ def is_needless(clause: Clause, query: Graded) -> bool:
     if value := tested_for_a_value(clause.node):
         is_of_rows = isinstance(clause.holder.parent, exp.Select) and not clause.is_on_groups
         return sure.is_never_null(value) or (is_of_rows and sure.passes_over(nulling(value)))
-    if (
-        len(clause.conditions) == 1
-        and first.tests
-        and first.tests <= _ANY_COUNT
-        and _is_at_least_one(first.left.node, query)
-    ):
+    takes_any_count = len(clause.conditions) == 1 and first.tests in _ANY_COUNT
+    if takes_any_count and _is_at_least_one(first.left.node, query):
         return True
     peers = (
         each
@@ -53,13 +47,12 @@ def may_meet_its_bound(test: Condition, query: Graded) -> bool:
         if value < 1 and _is_at_least_one(subject.node, query):
             return False
     branch = test.node.find_ancestor(exp.If, exp.Select)
-    is_branch = isinstance(branch, exp.If) and isinstance(branch.parent, exp.Case)
-    earlier = (
-        branch.parent.args["ifs"][: branch.index] if branch and branch.parent and is_branch else ()
-    )
+    if not (isinstance(branch, exp.If) and isinstance(branch.parent, exp.Case)):
+        return True
+    # An earlier WHEN may have taken the rows that have that value.
     return not any(
         (each.left.node, each.right[-1].node) == (subject.node, bound)
-        for when in earlier
+        for when in branch.parent.args["ifs"][: branch.index]
         for each in conditions_in(when.this, test.lineage, negated=False)
         if each.operator in ("=", "<=", ">=", "BETWEEN")
     )
@@ -79,8 +72,8 @@ def _implies(one: Clause, other: Clause) -> bool:
     """It knows the same test twice, a list within a list, and a bound within a bound."""
     if len(one.conditions) > 1 or len(other.conditions) > 1:
         return one.text == other.text
-    a, b = (replace(each.conditions[0], is_negated=False) for each in (one, other))
-    if not (a.is_filter and b.is_filter and a.tests and a.left.node == b.left.node):
+    a, b = one.conditions[0], other.conditions[0]
+    if not (a.is_filter and b.is_filter and a.tests and b.tests and a.left.node == b.left.node):
         return one.text == other.text
     if {sign for sign, _ in a.tests} == {"="}:
         return all(_allows(b, value) for _, value in a.tests)
@@ -90,10 +83,11 @@ def _implies(one: Clause, other: Clause) -> bool:
 def _allows(condition: Condition, value: str) -> bool:
     if ("=", value) in condition.tests:
         return True
-    return all(
-        value != bound if sign == "<>" else _is_tighter((sign, value), (sign, bound))
+    is_known = all(each.node.is_string or each.node.is_number for each in condition.right)
+    return is_known and all(
+        value != bound if sign == "<>" else _is_tighter((f"{sign[0]}=", value), (sign, bound))
         for sign, bound in condition.tests
-    ) and all(each.node.is_string or each.node.is_number for each in condition.right)
+    )
 
 
 def _is_tighter(one: tuple[str, str], other: tuple[str, str]) -> bool:

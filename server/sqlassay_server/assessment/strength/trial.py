@@ -17,12 +17,12 @@ from sqlassay_server.assessment.pipeline import ruled_grade
 from sqlassay_server.assessment.probe import Pair
 from sqlassay_server.assessment.strength.mistakes import WrongQuery, in_turns, wrong_queries
 from sqlassay_server.assessment.submission import Submission
-from sqlassay_server.assessment.wording import ANSWER, EXPECTED
+from sqlassay_server.assessment.wording import EXPECTED
 from sqlassay_server.model.finding import Finding
 from sqlassay_server.model.grade import Grade, Reason
 from sqlassay_server.model.policy import Policy
 from sqlassay_server.model.strength import WEAK, Strength
-from sqlassay_server.model.table import Table
+from sqlassay_server.model.table import Outcome, Table
 from sqlassay_server.workers.protocol import Target
 from sqlassay_server.workers.session import Session
 
@@ -98,7 +98,7 @@ class StrengthTrial:
             self._note = _SPENT
         return found[:most]
 
-    def _why_unfit(self, index: int, sql: str, table: object) -> str:
+    def _why_unfit(self, index: int, sql: str, table: Outcome) -> str:
         """Why a right answer would not surely pass either, so that a miss would show nothing."""
         if not isinstance(table, Table):
             return "its SQL fails"
@@ -106,11 +106,11 @@ class StrengthTrial:
             return "its result is too large"
         if not (table.row_count or self._submission.policy.expects_empty):
             return "it returns no rows"
+        return "a tie decides its result" if self._cuts_a_tie(f"tie {index}", sql, table) else ""
+
+    def _cuts_a_tie(self, step: str, sql: str, table: Table) -> bool:
         subject = EXPECTED, sql, table, self._inspector.probe, ()
-        has_tie = table.row_count and self._inspector.attempt(
-            f"tie {index}", first_cut_tie, *subject
-        )
-        return "a tie decides its result" if has_tie else ""
+        return bool(table.row_count and self._inspector.attempt(step, first_cut_tie, *subject))
 
     def _each(self, wrong: list[WrongQuery], expected: Expected | None) -> Iterator[_Tried]:
         """Without `expected`, each runs between two executions of the expected queries."""
@@ -148,7 +148,7 @@ class StrengthTrial:
         if not any(each.passes for each in grades.values()):
             is_luck = pair and attempt("tie", tie_cut_differently, pair, given, probe)
             return None if is_luck else dict.fromkeys(grades)
-        if given.row_count and attempt("tie", first_cut_tie, ANSWER, query.sql, given, probe, ()):
+        if self._cuts_a_tie("tie", query.sql, given):
             return None
         # One that matches another acceptable query may be just that query in other words.
         is_trusted = query.is_hard_to_show and found.grade.expected_index == query.expected_index
