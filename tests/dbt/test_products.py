@@ -142,6 +142,13 @@ def test_results_past_the_limit_are_compared_in_the_warehouse(client, project):
     assert bench.reasons(run) == {"all": "same_result"}
 
 
+def test_the_strength_check_edits_what_the_refs_stand_for(client, project):
+    bench = bench_of(client, project, {"some": f"{COUNT} where status <> 'lost'"})
+    [[weak]] = (each.findings for each in client.audit_cases(bench.id, strength=True).cases)
+    assert weak.detail.startswith("without `status <> 'lost'`")
+    assert bench.reasons(bench.run({"some": weak.sql})) == {"some": "same_result"}
+
+
 def test_init_in_a_project_and_coverage_by_model(copy, sqlassay):
     product = sqlassay("init", "--json")
     assert (product["name"], product["dbt"]) == ("bakery", "target/manifest.json")
