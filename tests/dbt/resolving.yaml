@@ -15,6 +15,7 @@
 - {sql: "select price from {{ ref('bakery', 'prices', version='3') }}", gives: 4}
 
 - {sql: "{{ config(tags=['a']) }}\nselect price from {{ ref('prices') }}", as: select price from prices_v2, gives: 3}
+- {sql: "{{ config(meta={'a': {'b': 1}}, post_hook='analyze {{ this }}') }} from {{ ref('flours') }}", gives: rye}
 
 # A CTE may have the model's name.
 - {sql: "with orders as (select * from {{ ref('orders') }}) select count(*) from orders", gives: 4}

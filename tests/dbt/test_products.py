@@ -6,8 +6,9 @@ import shutil
 import pyarrow as pa
 import pytest
 
+from sqlassay.documents import result_document
 from sqlassay.names import result_name
-from sqlassay.v1 import audit_pb2, products_pb2, results_pb2, runs_pb2
+from sqlassay.v1 import audit_pb2, cases_pb2, products_pb2, results_pb2, runs_pb2
 from tests.cli.conftest import sqlassay
 from tests.fakes.openai import KEY, FakeOpenAI, judged, prompt_in
 from tests.tui.driver import driving
@@ -80,6 +81,11 @@ def test_labels_outlast_a_move_to_another_target_and_a_run_keeps_its_own(client,
     assert "dbt parse" in str(refusal(bench.start, {"count": "select 4"}))
     again = results_pb2.RefreshComparisonRequest(result=result_name(first.run_id, "miss"))
     assert not client.results.RefreshComparison(again).expected_error
+    twin = cases_pb2.Case(question="count?", expected_sql=["select 4"])
+    client.cases.CreateCase(
+        cases_pb2.CreateCaseRequest(parent=bench.name, case=twin, case_id="twin")
+    )
+    assert "twin" in bench.cases()
 
 
 def test_the_agent_and_the_judge_read_descriptions_and_plain_sql(client, project, monkeypatch):
@@ -121,6 +127,21 @@ def test_a_ref_without_a_manifest_says_what_to_set(client, shop, tmp_path):
     (rejected,) = bench.import_cases([{"question": "Count?", "sql": COUNT}]).rejected
     assert "`dbt: target/manifest.json`" in str(rejected)
     assert "dbt parse" in str(refusal(bench.apply, dbt=str(tmp_path)))
+
+
+def test_without_a_manifest_an_example_is_shown_as_written(client, shop, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    with FakeOpenAI() as agent:
+        examples = [{"question": "How many?", "sql": COUNT}]
+        bench = Bench(client, shop, examples=examples, agents={"a": agent.settings()})
+        client.products.TryAgent(products_pb2.TryAgentRequest(product=bench.name, question="Now?"))
+    assert COUNT in prompt_in(agent.requests[0])
+
+
+def test_a_check_takes_a_manifest(client, project):
+    pair = project / "bakery.duckdb", COUNT, "select count(*) from orders"
+    assert result_document(client.check(*pair, dbt=str(project)))["reason"] == "same_sql"
+    assert "--dbt" in client.check(*pair).explanation
 
 
 def test_an_import_takes_no_tag_for_prose(client, project):

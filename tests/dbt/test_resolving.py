@@ -14,7 +14,10 @@ from sqlassay_server.dbt.jinja_tags import split_around_tags
 from sqlassay_server.dbt.manifest_file import manifest_at
 from sqlassay_server.dbt.relations import Relations
 from sqlassay_server.dbt.resolving import resolve
+from sqlassay_server.formats.case_sql import bare_sql
+from sqlassay_server.formats.tools.defog import expand_braces
 from sqlassay_server.model.errors import InvalidSql, WrongState
+from sqlassay_server.model.schema import Schema, SchemaTable
 from sqlassay_server.model.table import Limits
 from sqlassay_server.warehouses import open_warehouse
 
@@ -89,6 +92,47 @@ def test_a_manifest_of_postgresql_fits_each_engine(engine, make_database, tmp_pa
     assert resolve(relations, "{{ source('far', 'orders') }}") == '"lake"."public"."orders"'
 
 
+@pytest.mark.parametrize(
+    ("catalog", "tables", "names"),
+    [
+        ("copy", "main.orders main.users main.skus", 'orders users skus "raw"."visits"'),
+        ("", "main.orders main.visits", 'orders "staging"."users" "raw"."skus" "raw"."visits"'),
+        # These may be what the models are built from.
+        ("copy", "main.orders main.skus", '"marts"."orders" "staging"."users" "raw"."skus"'),
+        ("copy", "main.orders main.users raw.skus", '"marts"."orders" "staging"."users" skus'),
+        ("marts", "main.orders", 'marts."marts"."orders"'),
+    ],
+)
+def test_a_name_alone_counts_only_in_a_flat_copy(catalog, tables, names, tmp_path):
+    manifest = manifest_of(
+        tmp_path,
+        model__p__orders='"dw"."marts"."orders"',
+        model__p__users='"dw"."staging"."users"',
+        source__p__raw__skus='"dw"."raw"."skus"',
+        source__p__raw__visits='"dw"."raw"."visits"',
+        seed__p__visits='"dw"."seeds"."visits"',
+    )
+    paths = [(catalog, *each.split(".")) for each in tables.split()]
+    schema = Schema("duckdb", tuple(SchemaTable(path[2], (), "", path) for path in paths))
+    calls = ["ref('orders')", "ref('users')", "source('raw', 'skus')", "source('raw', 'visits')"]
+    sql = " ".join(f"{{{{ {call} }}}}" for call in calls[: len(names.split())])
+    assert resolve(Relations(manifest, schema), sql) == names
+
+
+def test_a_manifest_may_hold_nulls_and_long_numbers(bakery, tmp_path, monkeypatch):
+    manifest_of(
+        tmp_path,
+        model__p__a={"relation_name": "x.a", "columns": None, "config": None, "meta": 10**20},
+        model__p__b__v1={"schema": "x", "alias": "b_v1", "version": 1.5, "latest_version": 1.5},
+        model__p__orders={"relation_name": None},
+    )
+    monkeypatch.setenv("HOME", str(tmp_path))
+    relations = Relations(manifest_at("~/manifest.json", "/"), bakery[0].schema())
+    assert resolve(relations, "{{ ref('a') }}, {{ ref('b', v=1.5) }}") == "x.a, x.b_v1"
+    with pytest.raises(InvalidSql, match="is ephemeral"):
+        resolve(relations, "from {{ ref('orders') }}")
+
+
 def test_a_schema_on_the_search_path_needs_no_qualifier(make_database, tmp_path):
     script = "CREATE SCHEMA marts; CREATE TABLE marts.orders (a INT); CREATE TABLE orders (b INT);"
     uri = make_database("postgresql", script)
@@ -120,18 +164,8 @@ def test_the_projects_own_model_comes_before_a_packages(bakery, tmp_path):
 
 def test_descriptions_and_comments_are_each_said_once(bakery, make_database, tmp_path):
     tables = {table.name: table for table in bakery[1].described().tables}
-    assert tables["orders"].comment.split() == [
-        "One",
-        "row",
-        "for",
-        "each",
-        "order.",
-        "Test",
-        "sales",
-        "are",
-        "left",
-        "out.",
-    ]
+    said = " ".join(tables["orders"].comment.split())
+    assert said == "One row for each order. Test sales are left out."
     assert {x.name: x.comment for x in tables["orders"].columns if x.comment} == {
         "amount": "In euros, with tax."
     }
@@ -148,6 +182,25 @@ def test_queries_are_split_around_tags():
         "from {{ ref('a') }}",
         "select ';' {# two; #} from {{ref('b')}}",
     ]
+
+
+@pytest.mark.parametrize(
+    ("before", "sql", "after"),
+    [
+        ("{# Was:\n\nselect 1 from orders;\n\nThat was wrong. #}\n", "select 2 from orders", ""),
+        ("{# Was:\nselect 1 from orders\n\n#}\n", "select 2 from {{ ref('orders') }}", ""),
+        ("{{ config(alias='x') }}\n\n", "select 2 from orders", "\n{#\n\nselect 1\n#}"),
+        ("", "select 2 from orders\n{#\n\nThis leaves out the test sales.\n\n#}\nwhere id > 1", ""),
+    ],
+)
+def test_an_import_reads_comments_as_an_edit_does(before, sql, after):
+    text = before + sql + after
+    assert [bare_sql(text)] == split_around_tags(text, "duckdb") == [sql]
+
+
+def test_a_ref_is_none_of_defogs_choices():
+    sql = "with o as (from {{ ref('orders') }}) select %s from o"
+    assert expand_braces(sql % "{a, b}") == [sql % each for each in ("a", "b", "a, b")]
 
 
 def test_a_manifest_is_read_again_only_once_it_has_changed(copy):

@@ -193,6 +193,8 @@ def test_a_result_is_cut_in_its_order(warehouse):
 
 def test_the_schema_has_names_that_queries_can_use(warehouse):
     orders, stock = warehouse.schema().tables
+    assert orders.path == ("spark_catalog", "default", "orders")
+    assert stock.path[1:] == ("stock", "order")
     assert (orders.name, stock.name) == ("orders", "stock.`order`")
     assert [(column.name, column.type, column.comment) for column in stock.columns] == [
         ("sku", "string", "The article"),

@@ -205,7 +205,9 @@ def test_a_missing_bigquery_dataset_is_no_wrong_query(bigquery):
 def test_a_query_that_only_queued_is_an_outage(request, name):
     server = request.getfixturevalue(name)
     with open_warehouse(server.uri) as warehouse:
-        assert [table.name for table in warehouse.schema().tables] == ["many", "orders"]
+        tables = warehouse.schema().tables
+        assert [table.name for table in tables] == ["many", "orders"]
+        assert all(tables[1].path) and tables[1].path[2] == "orders"
         server.queues = True
         with pytest.raises(DatabaseUnreachable, match="did not start"):
             rows(warehouse, "SELECT 2", seconds=0.3)

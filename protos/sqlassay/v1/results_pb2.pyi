@@ -1566,6 +1566,7 @@ class CheckSqlRequest(_message.Message):
     QUESTION_FIELD_NUMBER: _builtins.int
     EXPLAIN_FIELD_NUMBER: _builtins.int
     REPLY_FIELD_NUMBER: _builtins.int
+    DBT_FIELD_NUMBER: _builtins.int
     database_uri: _builtins.str
     directory: _builtins.str
     """The folder on the server that a relative path starts from."""
@@ -1581,6 +1582,8 @@ class CheckSqlRequest(_message.Message):
     """Also search for a repair."""
     reply: _builtins.str
     """What the agent told the user, to be checked against the result."""
+    dbt: _builtins.str
+    """As in a product: a dbt manifest, for ref() and source() in the expected SQL."""
     @_builtins.property
     def expected_sql(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """An entry may hold several queries, separated by ";"."""
@@ -1604,10 +1607,11 @@ class CheckSqlRequest(_message.Message):
         question: _builtins.str = ...,
         explain: _builtins.bool = ...,
         reply: _builtins.str = ...,
+        dbt: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_query_timeout", b"_query_timeout", "policy", b"policy", "query_timeout", b"query_timeout"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_query_timeout", b"_query_timeout", "as_of", b"as_of", "database_uri", b"database_uri", "directory", b"directory", "environment", b"environment", "expected_sql", b"expected_sql", "explain", b"explain", "generated_sql", b"generated_sql", "policy", b"policy", "query_timeout", b"query_timeout", "question", b"question", "reply", b"reply", "time_zone", b"time_zone"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_query_timeout", b"_query_timeout", "as_of", b"as_of", "database_uri", b"database_uri", "dbt", b"dbt", "directory", b"directory", "environment", b"environment", "expected_sql", b"expected_sql", "explain", b"explain", "generated_sql", b"generated_sql", "policy", b"policy", "query_timeout", b"query_timeout", "question", b"question", "reply", b"reply", "time_zone", b"time_zone"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__query_timeout: _TypeAlias = _typing.Literal["query_timeout"]  # noqa: Y015
     _WhichOneofArgType__query_timeout: _TypeAlias = _typing.Literal["_query_timeout", b"_query_timeout"]  # noqa: Y015

@@ -13,8 +13,13 @@ from sqlassay_server.sql.text.tokens import next_token_span
 # The start, the end, and what takes their place.
 Edit = tuple[int, int, str]
 
-_CALL = re.compile(r"\{\{[-+]?\s*(?:ref|source)\s*\(")
-_CONFIG = re.compile(r"\{\{[-+]?\s*config\s*\(")
+_CALL = re.compile(r"\{\{[-+]?\s*(?:ref|source)\s*\([^{}]*\}\}")
+# What dbt turns into nothing: a comment, or a call of config(), whose dicts may end in `}}` too.
+_NOTHING = re.compile(
+    r"""\{\#(?:(?!\{\#).)*?\#\}
+      | \{\{[-+]?\s*config\s*\((?:'[^']*'|"[^"]*"|(?!\{\{)[^'"])*?\)\s*-?\}\}""",
+    re.DOTALL | re.VERBOSE,
+)
 _OPENING = re.compile(r"\{[{%#]")
 _CLOSINGS = {"{{": "}}", "{%": "%}", "{#": "#}"}
 _LONGEST_CALL = 1000
@@ -48,11 +53,17 @@ def split_around_tags(text: str, dialect: str) -> list[str]:
     """As `split_queries`, but a quote or a semicolon in a tag counts for nothing."""
     spans = _spans(text, dialect) if may_hold_jinja(text) else ()
     # Each keeps its length, so that a query's place in the one text is its place in the other.
-    masks = ((a, b, (" " if text.startswith("{#", a) else "?") * (b - a)) for a, b in spans)
+    masks = ((a, b, (" " if _is_nothing(text[a:b]) else "?") * (b - a)) for a, b in spans)
     try:
         return [text[start:end] for start, end in statement_spans(edited(text, masks), dialect)]
     except InvalidSql:
         return [text.strip()]
+
+
+def masked(text: str) -> str:
+    """Hides dbt's tags from a reader that knows no dialect. Each keeps its length."""
+    text = _NOTHING.sub(lambda tag: " " * len(tag[0]), text)
+    return _CALL.sub(lambda tag: "x" * len(tag[0]), text)
 
 
 def edited(text: str, edits: Iterable[Edit]) -> str:
@@ -68,7 +79,9 @@ def _spans(sql: str, dialect: str) -> Iterator[tuple[int, int]]:
     while span := next_token_span(sql, position, dialect):
         start, position = span
         if opening := _OPENING.match(sql, start):
-            closing = sql.find(_CLOSINGS[opening[0]], opening.end())
+            nothing = _NOTHING.match(sql, start)
+            earliest = nothing.end() - len(opening[0]) if nothing else opening.end()
+            closing = sql.find(_CLOSINGS[opening[0]], earliest)
             if closing < 0:
                 line = sql.count("\n", 0, start) + 1
                 raise InvalidSql(f"The {opening[0]} on line {line} is never closed.")
@@ -76,8 +89,12 @@ def _spans(sql: str, dialect: str) -> Iterator[tuple[int, int]]:
             yield start, position
 
 
+def _is_nothing(tag: str) -> bool:
+    return tag.startswith("{#") or bool(_NOTHING.fullmatch(tag))
+
+
 def _reference(tag: str) -> Reference | None:
-    if tag.startswith("{#") or _CONFIG.match(tag):
+    if _is_nothing(tag):
         return None
     shown = " ".join(tag.split())
     shown = shown if len(shown) <= _SHOWN else f"{shown[:_SHOWN]}…"

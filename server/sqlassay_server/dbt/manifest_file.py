@@ -1,6 +1,7 @@
 """Finds and reads `manifest.json`, of whose many megabytes only names and descriptions are kept."""
 
 import codecs
+import os
 import re
 import threading
 from collections.abc import Iterator
@@ -9,7 +10,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 import ijson
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from sqlassay_server.dbt.manifest import MODEL, SOURCE, Manifest, Node
 from sqlassay_server.model.errors import WrongState
@@ -26,18 +27,23 @@ _READING = threading.Lock()
 class _Record(BaseModel):
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
+    @model_validator(mode="before")
+    @classmethod
+    def _without_nulls(cls, keys: Any) -> Any:
+        return {k: v for k, v in keys.items() if v is not None} if isinstance(keys, dict) else keys
+
 
 class _About(_Record):
     dbt_schema_version: str = "manifest"
-    project_name: str | None = None
+    project_name: str = ""
 
 
 class _Column(_Record):
-    description: str | None = None
+    description: str = ""
 
 
 class _Config(_Record):
-    materialized: str | None = None
+    materialized: str = ""
 
 
 class _Checksum(_Record):
@@ -47,20 +53,24 @@ class _Checksum(_Record):
 class _Entry(_Record):
     name: str = ""
     source_name: str = ""
-    version: str | None = None
-    latest_version: str | None = None
-    relation_name: str | None = None
-    description: str | None = None
-    source_description: str | None = None
+    version: str = ""
+    latest_version: str = ""
+    relation_name: str = ""
+    database: str = ""
+    in_schema: str = Field("", alias="schema")
+    alias: str = ""
+    identifier: str = ""
+    description: str = ""
+    source_description: str = ""
     columns: dict[str, _Column] = {}
     config: _Config = _Config()
-    compiled_code: str | None = None
+    compiled_code: str = ""
     checksum: _Checksum = _Checksum()
 
 
 def manifest_at(setting: str, directory: str) -> Manifest:
     """Of a product's `dbt`. It is read again only once the file has changed. Raises WrongState."""
-    path = Path(directory, setting)
+    path = Path(directory, os.path.expanduser(setting))
     try:
         if path.name == "dbt_project.yml":
             path = path.parent
@@ -85,7 +95,7 @@ def _read(path: Path, _version: object) -> Manifest:
             about = _About.model_validate(next(ijson.items(_rewound(file), "metadata"), {}))
             # dbt's other files, such as catalog.json, have nodes too.
             if "manifest" in about.dbt_schema_version and (nodes := list(_nodes(file))):
-                return Manifest(about.project_name or "", nodes)
+                return Manifest(about.project_name, nodes)
         except (ijson.JSONError, UnicodeError):
             raise WrongState(
                 f"{path} is damaged, is still being written, or is no JSON. {_REMEDY}"
@@ -103,7 +113,7 @@ def _rewound(file: BinaryIO) -> BinaryIO:
 
 def _nodes(file: BinaryIO) -> Iterator[Node]:
     for section in ("nodes", "sources", "disabled"):
-        for unique_id, value in ijson.kvitems(_rewound(file), section, use_float=True):
+        for unique_id, value in ijson.kvitems(_rewound(file), section):
             if unique_id.partition(".")[0] in _KINDS and unique_id.count(".") > 1:
                 # Several disabled nodes can have one id.
                 for entry in value if isinstance(value, list) else [value]:
@@ -113,26 +123,27 @@ def _nodes(file: BinaryIO) -> Iterator[Node]:
 def _node(unique_id: str, keys: Any, *, is_enabled: bool) -> Node:
     kind, package, *names = unique_id.split(".")
     entry = _Entry.model_validate(keys)
-    is_ephemeral = entry.config.materialized == "ephemeral"
-    relation = "" if is_ephemeral else entry.relation_name or ""
+    # dbt leaves no other model's relation null.
+    unstated = "ephemeral" * (kind == MODEL and keys.get("relation_name", "") is None)
+    is_ephemeral = (entry.config.materialized or unstated) == "ephemeral"
+    name = entry.name or names[-1 if kind == SOURCE else 0]
+    relation = "" if is_ephemeral else entry.relation_name
     if is_enabled and not (relation or is_ephemeral):
         # The manifest's schema makes `relation_name` optional.
-        name = keys.get("alias") or keys.get("identifier") or entry.name
-        relation = ".".join(
-            map(str, filter(None, (keys.get("database"), keys.get("schema"), name)))
-        )
+        path = entry.database, entry.in_schema, entry.alias or entry.identifier or name
+        relation = ".".join(filter(None, path))
     return Node(
         kind,
         package,
-        entry.name or names[-1],
+        name,
         source=entry.source_name or names[0] * (kind == SOURCE),
-        version=entry.version or "",
+        version=entry.version,
         is_latest=entry.version == entry.latest_version,
         is_enabled=is_enabled,
         relation=relation,
         parts=tuple(re.findall(_PART, relation)) if _RELATION.fullmatch(relation) else (),
-        description=entry.description or entry.source_description or "",
+        description=entry.description or entry.source_description,
         columns={name: x.description for name, x in entry.columns.items() if x.description},
-        sql=entry.compiled_code or "" if is_ephemeral else "",
+        sql=entry.compiled_code if is_ephemeral else "",
         checksum=entry.checksum.checksum if is_ephemeral else "",
     )

@@ -18,8 +18,8 @@ class Relations:
     """A manifest, seen from one database.
 
     The database stands for the one that dbt built in, whatever it is called: a DuckDB file's name
-    is its catalog, and a copy has another. A schema never stands for another, but for the engines'
-    default ones, since a namesake in another schema may hold other rows.
+    is its catalog, and a copy has another. A schema stands for another only where no namesake with
+    other rows can be meant: the engines' default ones, and the one schema of a flat copy.
     """
 
     def __init__(self, manifest: Manifest, schema: Schema) -> None:
@@ -29,16 +29,17 @@ class Relations:
         self._listed: dict[str, list[SchemaTable]] = defaultdict(list)
         for table in schema.tables:
             self._listed[table.path[-1].casefold()].append(table)
+        self._catalogs = {table.path[0] for table in schema.tables}
         self._stood_for = self._catalog_stood_for()
         self._schemas = {table.path[1].casefold() for table in schema.tables}
         self._dbt_schemas = {_path(node)[1].casefold() for node in manifest.nodes}
+        self._flattened = self._flattened_names()
         self.tables = {node: own for node in manifest.nodes if (own := self._table_of(node))}
 
     def name_of(self, node: Node, *, with_schema: bool = False) -> str:
         """As the schema has it, which is how an agent is told to write it."""
         if not (table := self.tables.get(node)):
-            is_here = node.parts and _path(node)[0].casefold() == self._stood_for
-            return ".".join(node.parts[-2:]) if is_here else node.relation
+            return self._unlisted_name(node)
         catalog, schema, _ = table.path
         is_bare = "." not in re.sub(r'"[^"]*"|`[^`]*`', "", table.name)
         if is_bare and not with_schema:
@@ -66,10 +67,32 @@ class Relations:
         )
         return digest(sorted(meanings))
 
+    def _unlisted_name(self, node: Node) -> str:
+        """It may be there all the same. If not, the database says what it lacks."""
+        catalog, schema, _ = map(str.casefold, _path(node))
+        if not node.parts or catalog != self._stood_for:
+            return node.relation
+        # DuckDB would take `shop.orders` for `shop.main.orders` in shop.duckdb.
+        own = [
+            written_path([x], self.dialect) for x in self._catalogs if x and x.casefold() == schema
+        ]
+        return ".".join([*own, *node.parts[-2:]])
+
+    def _flattened_names(self) -> set[str]:
+        """The names that alone tell a relation, if the database is a copy without dbt's schemas."""
+        if len(self._schemas) > 1 or not self._schemas <= _DEFAULT_SCHEMAS:
+            return set()
+        models = {_path(node)[2].casefold() for node in self.manifest.models}
+        # SQLite, which has no catalogs, can have no schemas either.
+        if any(self._catalogs) and not (models and models <= self._listed.keys()):
+            return set()
+        paths = {tuple(map(str.casefold, _path(node))) for node in self.manifest.nodes}
+        return {name for name, count in Counter(x[2] for x in paths).items() if count == 1}
+
     def _catalog_stood_for(self) -> str | None:
         """The manifest's name for this database, unless it knows the database by its own."""
         named = {_path(node)[0].casefold() for node in self.manifest.nodes} - {""}
-        own = {table.path[0].casefold() for table in self._schema.tables}
+        own = set(map(str.casefold, self._catalogs))
         if named & own or len(own) > 1:
             return None
         built = self.manifest.models or self.manifest.nodes
@@ -78,11 +101,12 @@ class Relations:
 
     def _table_of(self, node: Node) -> SchemaTable | None:
         catalog, schema, name = _path(node)
+        is_flat = name.casefold() in self._flattened
         found = [
             table
             for table in self._listed.get(name.casefold(), ())
             if catalog.casefold() in ("", self._stood_for, table.path[0].casefold())
-            and self._is_schema(schema.casefold(), table.path[1].casefold())
+            and (is_flat or self._is_schema(schema.casefold(), table.path[1].casefold()))
         ]
         # Some engines can hold both `Orders` and `orders`.
         found = [table for table in found if table.path[1:] == (schema, name)] or found

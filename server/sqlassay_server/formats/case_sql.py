@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from sqlassay_server.agents.extraction import REMARKS, declared_sql, extract_sql, without_reasoning
+from sqlassay_server.dbt.jinja_tags import masked
 from sqlassay_server.formats.columns import plain
 from sqlassay_server.formats.rows import Row
 from sqlassay_server.model.errors import InvalidInput
@@ -55,9 +56,14 @@ def bare_sql(text: str) -> str:
     if text.endswith(sql) and REMARKS.fullmatch(text.removesuffix(sql)):
         # Comments to some engines, and then part of the case's hash, to which its labels are tied.
         return text
-    if "```" not in text and len(_JINJA.findall(sql)) < len(_JINJA.findall(text)):
-        # A tag is no prose, and without it the query might mean something else.
-        return text
+    if "```" not in text:
+        # What a Jinja comment holds is neither the query nor words around it.
+        code = masked(text)
+        if code != text and code.strip() and declared_sql(code) == code.strip():
+            return text[len(code) - len(code.lstrip()) : len(code.rstrip())]
+        if len(_JINJA.findall(masked(sql))) < len(_JINJA.findall(code)):
+            # A tag is no prose, and without it the query might mean something else.
+            return text
     # An agent's last query is its answer, but here either could be meant as right.
     if sql in text and any(map(extract_sql, _around(sql, without_reasoning(text)))):
         raise InvalidInput(

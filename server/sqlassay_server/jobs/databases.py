@@ -19,7 +19,7 @@ from sqlassay_server.jobs.assess_answers import Batch, Progress, assess_answers
 from sqlassay_server.jobs.describe_database import Description, connect, describe
 from sqlassay_server.model.case import Case
 from sqlassay_server.model.environment import Environment
-from sqlassay_server.model.errors import InvalidSql
+from sqlassay_server.model.errors import InvalidSql, WrongState
 from sqlassay_server.model.finding import Finding
 from sqlassay_server.model.policy import Policy
 from sqlassay_server.model.product import Product
@@ -117,7 +117,7 @@ class Databases:
         if not self._product.dbt and uses_dbt(sql, self.target(database).dialect):
             raise InvalidSql(
                 "ref() and source() need a dbt manifest. Give the product one, as in "
-                "`dbt: target/manifest.json`."
+                "`dbt: target/manifest.json`, or give `check` one with --dbt."
             )
         return self.resolved(sql, database)
 
@@ -134,7 +134,11 @@ class Databases:
 
     def as_run(self, case: Case) -> Case:
         """With its expected SQL resolved, as far as it can be. Not for storing."""
-        resolution = self.resolution(case.database, case.expected_sql)
+        try:
+            resolution = self.resolution(case.database, case.expected_sql)
+        except WrongState:
+            # A missing manifest must not hold up the edit of another case, which needs none.
+            return case
         return replace(case, expected_sql=tuple(map(resolution.of, case.expected_sql)))
 
     def split(self, database: str, texts: Sequence[str]) -> tuple[str, ...]:

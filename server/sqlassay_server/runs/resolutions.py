@@ -14,7 +14,8 @@ from sqlassay_server.model.run import Snapshot
 def with_resolutions(snapshot: Snapshot, cases: Iterable[Case], databases: Databases) -> Snapshot:
     """Of the cases' expected SQL and the product's examples."""
     product = snapshot.product
-    examples = [example.sql for example in product.examples]
+    # Without a manifest an example is only text, which may show an agent how to write a ref().
+    examples = [example.sql for example in product.examples] if product.dbt else []
     written = {name: set(examples) for name in snapshot.schemas}
     for case in cases:
         written[product.database_named(case.database)].update(

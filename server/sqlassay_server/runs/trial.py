@@ -58,14 +58,16 @@ def check_pair(
     reply = as_told(reply)
     case = Case("check", question, databases.split("", expected))
     policy = Policy().overridden(product.grading)
+    resolution = databases.resolution("", case.expected_sql)
     submission = Submission(
-        case.expected_sql,
+        tuple(map(resolution.of, case.expected_sql)),
         generated,
         policy,
         reply=reply,
         as_of=product.as_of,
         question=question,
         explain=explain,
+        refused=resolution.refused,
     )
     # Connects even if neither side has SQL, so that a wrong URI never goes unnoticed.
     databases.connect("")

@@ -92,6 +92,9 @@ def check(
     ],
     generated_sql: Annotated[str, typer.Argument(metavar="GENERATED_SQL")],
     db: Annotated[str, typer.Option(metavar="URI", help="The database to run both on.")],
+    dbt: Annotated[
+        str, typer.Option(metavar="PATH", help="A dbt manifest, for ref() in the expected SQL.")
+    ] = "",
     question: Annotated[
         str, typer.Option(help="What was asked. Rulings read it for units and required columns.")
     ] = "",
@@ -123,6 +126,7 @@ def check(
         db,
         expected_sql,
         generated_sql,
+        dbt=dbt,
         question=question,
         reply=reply,
         explain=explain,

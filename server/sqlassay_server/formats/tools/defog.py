@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import combinations
 
+from sqlassay_server.dbt.jinja_tags import masked
 from sqlassay_server.model.errors import InvalidInput
 from sqlassay_server.sql import split_queries
 from sqlassay_server.sql.text.tokens import tokenize
@@ -20,7 +21,7 @@ def expand_braces(text: str) -> list[str]:
 
 
 def _expanded(query: str) -> Iterator[str]:
-    marks = [token for token in tokenize(query, _DIALECT) if token.text in "{},()"]
+    marks = [token for token in tokenize(masked(query), _DIALECT) if token.text in "{},()"]
     texts = [token.text for token in marks]
     if "{" not in texts or "}" not in texts[texts.index("{") :]:
         yield query
