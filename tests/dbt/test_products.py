@@ -26,6 +26,11 @@ def bench_of(client, folder, cases, **settings):
     return Bench(client, f"duckdb:///{folder}/bakery.duckdb", rows, dbt=str(folder), **settings)
 
 
+def add(client, product, id, question, sql):
+    case = cases_pb2.Case(question=question, expected_sql=[sql])
+    client.cases.CreateCase(cases_pb2.CreateCaseRequest(parent=product, case=case, case_id=id))
+
+
 def findings(bench):
     updates = bench.client.audit.AuditCases(audit_pb2.AuditCasesRequest(parent=bench.name))
     return [each.kind for update in updates for case in update.cases for each in case.findings]
@@ -55,36 +60,47 @@ def test_a_run_grades_and_explains_what_the_refs_stand_for(client, project):
     assert rows.column(0).to_pylist() == [24.5]
 
 
-def test_labels_outlast_a_move_to_another_target_and_a_run_keeps_its_own(client, copy):
-    bench = bench_of(client, copy, {"miss": PAID, "count": COUNT})
-    first = bench.run({"miss": FORGETS, "count": "select 4"})
+def test_labels_and_hashes_as_the_manifest_changes(client, copy):
+    bench = bench_of(client, copy, {"miss": PAID})
+    first = bench.run({"miss": FORGETS})
     bench.label(first, "miss", "GOOD")
+    file = copy / "prod.json"
+    file.write_text(json.dumps(json.loads((copy / "target/manifest.json").read_text())))
 
-    text = (copy / "target/manifest.json").read_text()
-    (copy / "prod.json").write_text(text.replace('\\"bakery\\"', '\\"prod\\"'))
+    def edit(before, after):
+        assert before in file.read_text()
+        file.write_text(file.read_text().replace(before, after))
+
+    # Neither another target nor another model's SQL has any bearing.
+    edit('\\"bakery\\"', '\\"prod\\"')
+    file.write_text(file.read_text().replace("select 2 as price", "select 5 as price"))
     shutil.copy(copy / "bakery.duckdb", copy / "prod.duckdb")
-    bench.apply(dbt=str(copy / "prod.json"), database=f"duckdb:///{copy}/prod.duckdb")
-    second = bench.run({"miss": FORGETS, "count": "select 4"})
-    assert second.scores.good == 2
+    bench.apply(dbt=str(file), database=f"duckdb:///{copy}/prod.duckdb")
+    second = bench.run({"miss": FORGETS})
+    assert second.scores.good == 1
     assert second.eval_set_hash == first.eval_set_hash
     assert second.data_product_hash == first.data_product_hash
 
-    (copy / "prod.json").write_text(text.replace('"name": "orders"', '"name": "orders2"'))
-    third = bench.wait(client.runs.RegradeRun(runs_pb2.RegradeRunRequest(name=first.name)))
-    result = bench.results(third)["count"]
-    assert result["reason"] == "expected_failed"
-    assert "Did you mean ref('orders2')?" in result["explanation"]
-    assert "miss, count" in third.warnings[0]
-    assert findings(bench) == ["fails"] * 2
+    hashes = {first.data_product_hash}
+    for change in [("In euros", "In pounds"), ('"latest_version": 2', '"latest_version": 3')]:
+        edit(*change)
+        hashes.add(bench.run({"miss": PAID}).data_product_hash)
+    assert len(hashes) == 3
 
-    (copy / "prod.json").unlink()
-    assert "dbt parse" in str(refusal(bench.start, {"count": "select 4"}))
+    edit('"name": "orders"', '"name": "orders2"')
+    third = bench.wait(client.runs.RegradeRun(runs_pb2.RegradeRunRequest(name=first.name)))
+    result = bench.results(third)["miss"]
+    assert (result["reason"], result["label"]) == ("expected_failed", None)
+    assert "Did you mean ref('orders2')?" in result["explanation"]
+    assert third.warnings[0].endswith("fail: miss.")
+    assert findings(bench) == ["fails"]
+
+    # An earlier run keeps its own names, and a case without a ref() needs none.
+    file.unlink()
+    assert "dbt parse" in str(refusal(bench.start, {"miss": FORGETS}))
     again = results_pb2.RefreshComparisonRequest(result=result_name(first.run_id, "miss"))
     assert not client.results.RefreshComparison(again).expected_error
-    twin = cases_pb2.Case(question="count?", expected_sql=["select 4"])
-    client.cases.CreateCase(
-        cases_pb2.CreateCaseRequest(parent=bench.name, case=twin, case_id="twin")
-    )
+    add(client, bench.name, "twin", "miss?", "select 4")
     assert "twin" in bench.cases()
 
 
@@ -107,19 +123,6 @@ def test_the_agent_and_the_judge_read_descriptions_and_plain_sql(client, project
     assert "from orders where status = 'paid'" in judging
     assert run.warnings[0] == "An example leaks the answer to these cases: count."
     assert run.warnings[1].startswith('The example "Gone?" is left out.')
-
-
-def test_what_moves_a_runs_hash(client, copy):
-    bench, file = bench_of(client, copy, {"one": "select 1"}), copy / "target/manifest.json"
-
-    def hash_after(before="", after=""):
-        file.write_text(json.dumps(json.loads(file.read_text())).replace(before, after))
-        return bench.run({"one": "select 1"}).data_product_hash
-
-    first = hash_after()
-    assert hash_after("select 2 as price", "select 5 as price") == first
-    reworded = hash_after("In euros", "In pounds")
-    assert len({first, reworded, hash_after('"latest_version": 2', '"latest_version": 3')}) == 3
 
 
 def test_a_ref_without_a_manifest_says_what_to_set(client, shop, tmp_path):
@@ -170,12 +173,12 @@ def test_the_strength_check_edits_what_the_refs_stand_for(client, project):
     assert bench.reasons(bench.run({"some": weak.sql})) == {"some": "same_result"}
 
 
-def test_init_in_a_project_and_coverage_by_model(copy, sqlassay):
+def test_init_in_a_project_and_coverage_by_model(client, copy, sqlassay):
     product = sqlassay("init", "--json")
     assert (product["name"], product["dbt"]) == ("bakery", "target/manifest.json")
     assert product["databases"] == {"default": "bakery.duckdb"}
     sql = "select count(*) from {{ ref('paid_orders') }}, main_staging.stg_orders"
-    sqlassay("cases", "add", "bakery", "--question", "How many?", "--sql", sql)
+    add(client, "products/bakery", "count", "How many?", sql)
     models = ["flours", "prices.v1", "prices.v2", "prices.v3", "shop_revenue"]
     assert sqlassay("cases", "audit", "bakery").stdout.splitlines()[1:] == [
         "The cases cover 2 of 7 dbt models.",
