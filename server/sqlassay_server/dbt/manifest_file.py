@@ -1,7 +1,6 @@
 """Finds and reads `manifest.json`, of whose many megabytes only names and descriptions are kept."""
 
 import codecs
-import os
 import re
 import threading
 from collections.abc import Iterator
@@ -70,7 +69,7 @@ class _Entry(_Record):
 
 def manifest_at(setting: str, directory: str) -> Manifest:
     """Of a product's `dbt`. It is read again only once the file has changed. Raises WrongState."""
-    path = Path(directory, os.path.expanduser(setting))
+    path = Path(setting).expanduser() if setting.startswith("~/") else Path(directory, setting)
     try:
         if path.name == "dbt_project.yml":
             path = path.parent
