@@ -28,7 +28,7 @@ OPENINGS = {
 ZIP = b"PK\x03\x04"
 OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 # Tried in order, after a byte-order mark. A statistical guesser misreads short files.
-_ENCODINGS = ["utf-8", "windows-1252"]
+ENCODINGS = ["utf-8", "windows-1252"]
 # A byte-order mark, an accented letter or a typographic mark, none of which is text otherwise.
 SURELY_UTF_8 = re.compile(rb"\A\xef\xbb\xbf|\xc3[\x80-\x90\x96-\xbf]|\xe2\x80")
 
@@ -95,7 +95,7 @@ def decode(content: bytes, filename: str, encoding: str = "") -> str:
             raise InvalidInput(f"{filename} cannot be read with --encoding: {error}.") from None
     if not content:
         return ""
-    decoded = UnicodeDammit(content, user_encodings=_ENCODINGS)
+    decoded = UnicodeDammit(content, user_encodings=ENCODINGS)
     text = decoded.unicode_markup
     if text is None or decoded.contains_replacement_characters or "\0" in text:
         raise InvalidInput(

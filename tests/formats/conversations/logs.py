@@ -2,7 +2,7 @@ import io
 import json
 from pathlib import Path
 
-from sqlassay_server.formats.sources.conversations import READERS
+from sqlassay_server.formats.sources.conversations.log_reader import LogReader
 from sqlassay_server.formats.sources.source_file import SourceFile
 from sqlassay_server.model.sighting import LoggedConversation
 
@@ -24,7 +24,7 @@ def source(lines, name="log"):
 
 
 def read(*files):
-    (reader,) = (each() for each in READERS)
+    reader = LogReader()
     sources = [source(lines, f"log{number}") for number, lines in enumerate(files)]
     assert all(map(reader.knows, sources))
     return [found for each in sources for found in reader.read(each)] + list(reader.finish())

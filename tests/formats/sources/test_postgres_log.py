@@ -77,3 +77,7 @@ def test_entries(log, expected):
 def test_syslog_is_refused_rather_than_read_in_halves():
     (why,) = told("postgres[7]: [5-1] LOG:  statement: SELECT a\npostgres[7]: [5-2] #011FROM t\n")
     assert "syslog" in why
+
+
+def test_a_csvlog_with_its_other_columns_emptied():
+    assert told(f'{"," * 13}"statement: {A}"\n{"," * 13}statement: {B}\n') == [A, B]

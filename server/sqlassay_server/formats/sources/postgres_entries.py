@@ -28,7 +28,10 @@ _CSV_COLUMNS = {
 _LEVELS = "LOG|ERROR|FATAL|PANIC|WARNING|NOTICE|INFO|DEBUG"
 _PARTS = ("DETAIL", "STATEMENT", "HINT", "CONTEXT", "QUERY", "LOCATION", "BACKTRACE")
 _CSV_ROW = re.compile(
-    rf"^\"?\d{{4}}-\d\d-\d\d [^\n]{{0,500}},\"?(?:{_LEVELS})\"?,\"?\w{{5}}\"?,", re.MULTILINE
+    rf"^\"?\d{{4}}-\d\d-\d\d [^\n]{{0,500}},\"?(?:{_LEVELS})\"?,\"?\w{{5}}\"?,"
+    # The other columns may have been emptied before it was shared.
+    r'|^(?:(?:"[^"\n]*+"|[^,"\n]*+),){13}"?statement: ',
+    re.MULTILINE,
 )
 # A verbose log has the SQLSTATE before the message.
 _LABEL = re.compile(rf"({_LEVELS}|{'|'.join(_PARTS)}): +(?:[0-9A-Z]{{5}}: )?")
@@ -90,7 +93,7 @@ def _of_records(records: Iterable[Record]) -> Iterator[Entry | Record]:
         yield Entry(
             record.place,
             str(get("pid") or get("process_id") or ""),
-            str(get("error_severity")),
+            str(get("error_severity") or "LOG"),
             str(get("message")),
             str(get("detail") or ""),
             str(get("statement") or get("query") or ""),

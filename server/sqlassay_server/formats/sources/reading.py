@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from sqlassay_server.agents.sql_or_prose import is_statement
 from sqlassay_server.formats.input_file import OPENINGS
-from sqlassay_server.formats.sources import conversations
+from sqlassay_server.formats.sources.conversations.log_reader import LogReader
 from sqlassay_server.formats.sources.metabase import MetabaseCards
 from sqlassay_server.formats.sources.postgres_log import PostgresLog
 from sqlassay_server.formats.sources.query_history import QueryHistory, has_questions
@@ -38,8 +38,13 @@ def read_sources(files: Iterable[SourceFile], dialect: str) -> Iterator[Found]:
 
 
 def _readers(dialect: str) -> Sequence[Reader]:
-    others = MetabaseCards(dialect), QueryHistory(dialect), PostgresLog(), SqlFiles(dialect)
-    return *(reader() for reader in conversations.READERS), *others
+    return (
+        LogReader(takes_unrated_tables=True),
+        MetabaseCards(dialect),
+        QueryHistory(dialect),
+        PostgresLog(),
+        SqlFiles(dialect),
+    )
 
 
 def _read(file: SourceFile, readers: Sequence[Reader]) -> Iterator[Found]:

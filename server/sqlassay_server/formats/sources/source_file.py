@@ -5,12 +5,14 @@ import gzip
 import io
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import cached_property
 from itertools import islice
 from typing import IO, Any
 
-from sqlassay_server.formats.input_file import OLD_EXCEL, OPENINGS, SURELY_UTF_8, ZIP
+from bs4.dammit import EncodingDetector, UnicodeDammit
+
+from sqlassay_server.formats.input_file import ENCODINGS, OLD_EXCEL, OPENINGS, SURELY_UTF_8, ZIP
 from sqlassay_server.formats.sources.json_records import are_json_lines, json_entries, json_lines
 from sqlassay_server.formats.sources.record import LONGEST_RECORD, BrokenFile, Record
 from sqlassay_server.formats.sources.table_records import (
@@ -25,12 +27,7 @@ _OPENING_BYTES = 256 * 1024
 _FIRST_RECORDS = 50
 _GZIP = b"\x1f\x8b"
 _PARQUET = b"PAR1"
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
+_NOT_ASCII = bytes(range(0x80, 0x100))
 
 
 def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
@@ -143,18 +140,16 @@ class SourceFile:
                 raise BrokenFile("the encoding that was given is unknown") from None
             is_utf_8 = codecs.lookup(self._encoding).name == "utf-8"
             return "utf-8-sig" if is_utf_8 else self._encoding, "replace"
-        if marked := next((x for mark, x in _MARKS.items() if self._head.startswith(mark)), None):
-            return marked, "replace"
         if self._head.isascii():
             return "utf-8", "sqlassay-windows-1252"
-        if not SURELY_UTF_8.search(self._head):
-            with suppress(UnicodeError):
-                # The head may end, and a log's tail begin, in the middle of a letter.
-                whole = self._head.lstrip(bytes(range(0x80, 0xC0)))
-                codecs.getincrementaldecoder("utf-8")().decode(whole)
-                return "utf-8", "replace"
-            return "windows-1252", "replace"
-        return "utf-8-sig", "replace"
+        if marked := EncodingDetector.strip_byte_order_mark(self._head)[1]:
+            # These names make Python drop the mark.
+            return "utf-8-sig" if marked == "utf-8" else marked[:6], "replace"
+        # The head may end, and a log's tail begin, in the middle of a letter.
+        found = UnicodeDammit(self._head.strip(_NOT_ASCII), user_encodings=ENCODINGS)
+        if found.original_encoding == "utf-8" or SURELY_UTF_8.search(self._head):
+            return "utf-8", "replace"
+        return "windows-1252", "replace"
 
     @contextmanager
     def _bytes(self) -> Iterator[Any]:

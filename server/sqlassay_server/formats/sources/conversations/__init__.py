@@ -3,8 +3,3 @@
 Each format's file makes chat lines, spans and scores of its records, and keeps no prompt and no
 tool's result. After the last file, `traces` and `threads` put them together.
 """
-
-from sqlassay_server.formats.sources.conversations.log_reader import LogReader
-from sqlassay_server.formats.sources.reader import Reader
-
-READERS: tuple[type[Reader], ...] = (LogReader,)

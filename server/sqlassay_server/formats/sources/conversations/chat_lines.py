@@ -17,9 +17,10 @@ from sqlassay_server.formats.sources.conversations.messages import (
 )
 from sqlassay_server.formats.sources.conversations.ratings import Given
 from sqlassay_server.formats.sources.conversations.scores import Score, line_scores
+from sqlassay_server.formats.sources.conversations.table_rows import is_rated_row, table_row
 from sqlassay_server.formats.sources.conversations.threads import Glimpse, Origin
 from sqlassay_server.formats.sources.conversations.tool_calls import sql_in
-from sqlassay_server.formats.sources.conversations.turns import turns_in
+from sqlassay_server.formats.sources.conversations.turns import Turn, turns_in
 from sqlassay_server.formats.sources.conversations.values import (
     Fields,
     amount,
@@ -38,7 +39,9 @@ _REQUESTS = ("request", "request_body", "body", "kwargs")
 _RESPONSES = ("response", "response_body", "completion", "output")
 _MESSAGES = ("messages", "conversation", "conversations", "input", "contents")
 _TIMES = ("timestamp", "created_at", "created", "start_time", "time", "ts")
-_SQL = ("sql", "generated_sql", "sql_query", "query")
+_SQL = ("generated_sql", "sql", "sql_query", "query")
+# An id that a provider gave to one response, and so to no whole conversation.
+_OF_A_RESPONSE = ("chatcmpl", "resp", "req", "msg")
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +50,7 @@ class Line:
     messages: tuple[Message, ...]
     is_request: bool = False
     is_one_message: bool = False
+    is_row: bool = False
     scores: tuple[Score, ...] = ()
     ids: tuple[str, ...] = ()
     # The response that it continues, whose messages the Responses API does not repeat.
@@ -62,17 +66,20 @@ def line_in(record: Fields, source: str, place: str) -> Line | None:
     request = mapping(request.get("body")) or request or fields
     answer = decoded(first(fields, *_RESPONSES) or ("choices" in fields and fields) or None)
     response = mapping(mapping(answer).get("body")) or mapping(answer)
-    sent, is_one = _sent(request), False
-    if not sent and (
-        role_of(fields) or role_of(mapping(fields.get("message"))) or "call_id" in fields
+    sent, is_one, row = _sent(request), False, None
+    sql = "".join(sql_in(first(fields, *_SQL))[-1:])
+    is_saved = bool(sent) and not answer
+    if (
+        not sent
+        and (role_of(fields) or role_of(mapping(fields.get("message"))) or "call_id" in fields)
+        and not is_rated_row(fields)
     ):
         inner = fields if role_of(fields) or "call_id" in fields else fields["message"]
         sent, is_one, answer = list(messages_in(inner)), True, None
     elif not sent and answer and (prompt := text(request.get("input"))) and "model" in request:
         sent = [asked(prompt)]
-    elif not sent and is_rated_row(fields):
-        sent = [asked(text(fields["question"]))]
-        answer = first(fields, "reply", "answer", "response")
+    elif not sent and (row := table_row(fields)):
+        sent, sql, answer = [asked(row.question)], row.sql, row.reply
     if not sent:
         return None
     got = [told(text(answer))] if text(answer) else list(messages_in(answer, ASSISTANT))
@@ -84,21 +91,29 @@ def line_in(record: Fields, source: str, place: str) -> Line | None:
     parts = [record, *(part for part in (request, response) if part and part is not fields)]
     counts = mapping(first(response, "usage") or fields.get("usage"))
     milliseconds = amount(first(about, "latency_ms", "duration_ms", "elapsed_ms"))
+    questions = [each.text for each in sent if each.role == USER]
+    # Queries without a question are no conversation, whichever session ran them.
+    session = session_in(about) if is_one or any(questions) or not sql else ""
+    own_id = name(fields.get("id"))
+    if is_saved and own_id and not own_id.startswith(_OF_A_RESPONSE):
+        # Two files may both count from 1.
+        session = session or " ".join((own_id, *questions[:1]))
     return Line(
         Origin(
             source,
             place,
             values.moment(first(about, *_TIMES) or first(response, *_TIMES)),
-            session_in(about),
+            session,
             name(first(about, "user_id", "user")),
         ),
         (*sent, *got),
         is_request=bool(answer),
         is_one_message=is_one,
+        is_row=row is not None,
         scores=tuple(x for part in parts for x in line_scores(part)),
         ids=tuple(filter(None, map(name, [response.get("id"), *map(about.get, ("id", *ID_KEYS))]))),
         previous=name(request.get("previous_response_id")),
-        sql="".join(sql_in(first(fields, *_SQL))[-1:]),
+        sql=sql,
         seconds=amount(about.get("seconds")) if milliseconds is None else milliseconds / 1000,
         usage=values.usage(
             first(counts, "prompt_tokens", "input_tokens"),
@@ -106,12 +121,6 @@ def line_in(record: Fields, source: str, place: str) -> Line | None:
             first(counts, "cost") or first(about, "cost", "response_cost"),
         ),
     )
-
-
-def is_rated_row(fields: Fields) -> bool:
-    """A log that was made into a table. A `score` alone is as likely a benchmark's."""
-    rates = any(word in key for key in fields for word in ("feedback", "rating", "thumb"))
-    return rates and bool(text(fields.get("question"))) and not fields.keys().isdisjoint(_SQL)
 
 
 def session_in(fields: Fields) -> str:
@@ -134,7 +143,7 @@ def glimpses_of(lines: list[Line]) -> Iterator[Glimpse]:
             messages, earlier = before.messages + messages, before
             seen.add(before.previous)
         history, own = split_at_last_turn(messages)
-        for last in turns_in(own, line.origin.source):
+        for last in turns_in(own, line.origin.source) or ([Turn("")] if line.sql else []):
             last.scores += (Given(line.origin.source, score) for score in line.scores)
             last.ids += line.ids
             last.shown = line.sql or last.shown

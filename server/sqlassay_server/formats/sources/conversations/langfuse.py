@@ -5,7 +5,12 @@ from collections.abc import Iterator
 from sqlassay_server.formats.sources.conversations import values
 from sqlassay_server.formats.sources.conversations.messages import ASSISTANT, Message, call_in
 from sqlassay_server.formats.sources.conversations.open_telemetry import KINDS
-from sqlassay_server.formats.sources.conversations.scores import Score, named_score, scores_in
+from sqlassay_server.formats.sources.conversations.scores import (
+    Score,
+    named_score,
+    scores_in,
+    titled_scores,
+)
 from sqlassay_server.formats.sources.conversations.spans import Kind, Remark, Span, Traced
 from sqlassay_server.formats.sources.conversations.values import (
     Fields,
@@ -36,15 +41,16 @@ def is_langfuse(record: Fields) -> bool:
 
 def _is_observation(fields: Fields) -> bool:
     is_typed = text(fields.get("type")).lower() in _TYPES and "start_time" in fields
-    return "trace_id" in fields and (is_typed or "parent_observation_id" in fields)
+    # JSON may leave out the parent that a root lacks.
+    is_root = "input" in fields and not {"tool_calls", "total_cost"}.isdisjoint(fields)
+    return "trace_id" in fields and (is_typed or is_root or "parent_observation_id" in fields)
 
 
 def _is_score(fields: Fields) -> bool:
     rates = not {"trace_id", "session_id", "subject"}.isdisjoint(fields)
     is_typed = "data_type" in fields or "trace_id" in fields
-    return (
-        rates and is_typed and "name" in fields and ("value" in fields or "string_value" in fields)
-    )
+    is_named = "name" in fields or fields.keys() <= {"id", "trace_id", "value", "comment"}
+    return rates and is_typed and is_named and ("value" in fields or "string_value" in fields)
 
 
 def _is_trace(fields: Fields) -> bool:
@@ -87,12 +93,18 @@ def _span(record: Fields, fields: Fields, trace: str) -> Span:
             first(fields, "total_cost", "calculated_total_cost")
             or mapping(fields.get("cost_details")).get("total"),
         ),
-        scores=list(_scores(record)),
+        scores=[
+            *_scores(record),
+            *titled_scores(fields.get("name"), fields.get("output") or fields.get("input")),
+        ],
     )
     span.take(fields.get("input"), fields.get("output"))
     calls = tuple(map(call_in, mappings(fields.get("tool_calls"))))
+    if not fields.get("type") and span.parent and (calls or any(x.calls for x in span.got)):
+        span.kind = Kind.MODEL
     if calls and not any(message.calls for message in span.got):
-        span.got = (Message(ASSISTANT, calls=calls),)
+        # What a model says with a call is no reply yet.
+        span.got = (Message(ASSISTANT, calls=calls), *(() if span.kind is Kind.MODEL else span.got))
     return span
 
 
@@ -100,7 +112,10 @@ def _scores(record: Fields) -> Iterator[Score]:
     """A table that is exported from the UI has a column of lists for each score's name."""
     yield from scores_in({key: each for key, each in record.items() if key != "scores"})
     if isinstance(scores := decoded(record.get("scores")), dict):
+        yield from scores_in({"scores": scores})
         record = record | mapping(scores)
+    else:
+        yield from (x for each in mappings(scores) for x in named_score(each))
     for key, cell in record.items():
         if key not in _NO_SCORES and "tool" not in key.lower() and "tags" not in key.lower():
             for value in given if isinstance(given := decoded(cell), list) else ():

@@ -10,14 +10,16 @@ from sqlassay_server.formats.sources.conversations import chat_lines, langfuse, 
 from sqlassay_server.formats.sources.conversations.chat_lines import Line
 from sqlassay_server.formats.sources.conversations.messages import USER, Message
 from sqlassay_server.formats.sources.conversations.ratings import Given, Scales
-from sqlassay_server.formats.sources.conversations.scores import is_new_question, line_scores
+from sqlassay_server.formats.sources.conversations.scores import line_scores
 from sqlassay_server.formats.sources.conversations.spans import Event, Remark, Span, Traced
+from sqlassay_server.formats.sources.conversations.table_rows import is_asking_row, is_rated_row
 from sqlassay_server.formats.sources.conversations.threads import (
     Glimpse,
     Origin,
     Thread,
     threads_of,
 )
+from sqlassay_server.formats.sources.conversations.tone import is_complaint, is_new_question
 from sqlassay_server.formats.sources.conversations.traces import Trace
 from sqlassay_server.formats.sources.conversations.turns import Turn
 from sqlassay_server.formats.sources.conversations.values import Fields, mapping, name, snake_cased
@@ -46,12 +48,14 @@ _WRAPPERS = (
     "observations",
     "scores",
 )
+_OF_A_RECORD = frozenset({"id", "messages", "trace", "role", "input", "question", "request"})
 
 
 class LogReader(Reader):
     title = "a log of conversations"
 
-    def __init__(self) -> None:
+    def __init__(self, *, takes_unrated_tables: bool = False) -> None:
+        self._takes_unrated_tables = takes_unrated_tables
         self._lines: list[Line] = []
         self._traces: dict[str, Trace] = {}
         self._remarks: list[tuple[Origin, Remark]] = []
@@ -61,7 +65,9 @@ class LogReader(Reader):
     def knows(self, file: SourceFile) -> bool:
         with suppress(RecursionError):
             return any(
-                _is_logged(each) for record in file.first_records for each in _entries(record)
+                _is_logged(each) or (self._takes_unrated_tables and is_asking_row(each))
+                for record in file.first_records
+                for each in _entries(record)
             )
         return False
 
@@ -83,17 +89,16 @@ class LogReader(Reader):
 
     def finish(self) -> Iterator[Found]:
         glimpses: list[Glimpse] = []
-        while self._traces:
-            _, trace = self._traces.popitem()
+        for id in list(self._traces):
+            trace = self._traces.pop(id)
             glimpses += (found := list(trace.glimpses()))
             if not found and (remarks := trace.remarks()):
                 self._remarks += ((trace.origin, remark) for remark in remarks)
             elif not found:
                 why = NO_QUESTION if trace.calls_a_model else Why.NO_SQL
                 yield LeftOut(trace.origin.source, trace.origin.place, why)
-        glimpses.reverse()
         for line in self._lines:
-            if not (line.is_one_message or line.previous or _asks(line)):
+            if not (line.is_one_message or line.previous or line.sql or _asks(line)):
                 yield LeftOut(line.origin.source, line.origin.place, NO_QUESTION)
         threads = threads_of(chain(glimpses, chat_lines.glimpses_of(self._lines)))
         scales = Scales(
@@ -116,8 +121,10 @@ class LogReader(Reader):
             found = list(langfuse.traced_in(record))
         elif line := chat_lines.line_in(record, origin.source, origin.place):
             self._lines.append(replace(line, messages=self._shared(line.messages)))
-            return True
-        elif remark := _remark_in(record):
+            # A rating may quote the query that it is of.
+            is_remark = line.sql and not _asks(line) and (remark := _remark_in(record))
+            found = [remark._replace(session="")] if is_remark and remark and remark.ids else []
+        elif remark := _remark_in(record, "id"):
             found = [remark]
         else:
             return False
@@ -132,6 +139,7 @@ class LogReader(Reader):
         trace = self._traces.setdefault(found.trace, Trace(found.trace, origin))
         sent, got = self._shared(found.sent), self._shared(found.got)
         if isinstance(found, Span):
+            found.id = found.id or f"{found.trace} {len(trace.spans)}"
             known = trace.spans.get(found.id)
             scores = found.scores + (known.scores if known else [])
             trace.spans[found.id] = replace(found, sent=sent, got=got, scores=scores)
@@ -145,19 +153,23 @@ class LogReader(Reader):
     def _hand_out_remarks(
         self, threads: list[Thread], scales: Scales, of_sessions: dict[str, list[Given]]
     ) -> Iterator[LeftOut]:
-        wanted = {id for _, remark in self._remarks for id in remark.ids}
+        wanted = {id for _, remark in self._remarks for id in (*remark.ids, remark.session)}
         named: dict[str, list[Turn]] = defaultdict(list)
         for turn in (turn for thread in threads for turn in thread.turns):
             for id in wanted.intersection(turn.ids):
                 named[id].append(turn)
-        sessions = {thread.origin.session for thread in threads} - {""}
+        sessions = {
+            id: thread.origin.session
+            for thread in threads
+            for id in wanted.intersection(x for turn in thread.turns for x in turn.ids)
+        } | {thread.origin.session: thread.origin.session for thread in threads}
         for origin, remark in self._remarks:
             scores = [Given(origin.source, score) for score in remark.scores]
             if turns := next((named[id] for id in remark.ids if id in named), None):
                 for turn in turns:
                     turn.scores += scores
-            elif remark.session in sessions:
-                of_sessions[remark.session] += scores
+            elif remark.session and (session := sessions.get(remark.session)):
+                of_sessions[session] += scores
             elif scales.verdict(scores)[0] is Rating.DISLIKED:
                 yield LeftOut(origin.source, origin.place, NOTHING_RATED)
 
@@ -173,19 +185,27 @@ def _conversation(thread: Thread, of_session: list[Given], scales: Scales) -> Lo
             rating, comment = overall[0], comment or overall[1]
         told = LoggedTurn(turn.question, turn.queries(), turn.reply, rating, comment)
         turns.append(replace(told, seconds=turn.seconds, usage=turn.usage, time=turn.time))
-    last = turns[-1]
-    answered = [at for at, turn in enumerate(turns) if turn.queries]
-    # A conversation may end in "that is wrong" and an apology, and be rated only then.
-    is_passed_back = last.rating is Rating.DISLIKED and not is_new_question(last.question)
-    if is_passed_back and answered and not turns[answered[-1]].rating:
-        turns[answered[-1]] = replace(turns[answered[-1]], rating=last.rating, comment=last.comment)
+    answered = None
+    for at, (told, turn) in enumerate(zip(turns, thread.turns, strict=True)):
+        if told.rating is Rating.DISLIKED and answered is not None and not turns[answered].rating:
+            # A user may say "that is wrong" first, and rate only those words or the apology.
+            is_apology = not told.queries and told is turns[-1]
+            if (is_apology and not is_new_question(told.question)) or (
+                (turn.is_rated_as_asked or not told.queries) and is_complaint(told.question)
+            ):
+                turns[answered] = replace(turns[answered], rating=told.rating, comment=told.comment)
+        answered = at if told.queries else answered
     return LoggedConversation(thread.origin.source, thread.origin.place, tuple(turns))
+
+
+def is_traced(record: Fields) -> bool:
+    return open_telemetry.is_open_telemetry(record) or langfuse.is_langfuse(record)
 
 
 def _entries(record: Fields) -> Iterator[Fields]:
     """An API's page holds its records in a list."""
     inner = next((record[key] for key in _WRAPPERS if isinstance(record.get(key), list)), None)
-    is_record = not {"id", "messages", "trace", "role"}.isdisjoint(record)
+    is_record = not _OF_A_RECORD.isdisjoint(record)
     if inner is None or is_record or (inner and "from" in mapping(inner[0])):
         yield record
     else:
@@ -193,30 +213,27 @@ def _entries(record: Fields) -> Iterator[Fields]:
 
 
 def _is_logged(record: Fields) -> bool:
-    if open_telemetry.is_open_telemetry(record) or langfuse.is_langfuse(record):
-        return True
     fields = snake_cased(record)
+    if is_traced(record) or is_rated_row(fields):
+        return True
     if "question" in fields and "sql" in fields:
-        return chat_lines.is_rated_row(fields)
+        return False
     if line := chat_lines.line_in(record, "", ""):
-        return _asks(line)
+        return _asks(line) and not line.is_row
     # A file of ratings alone. A query history may name a session too, but has no ratings.
-    return bool(
-        (remark := _remark_in(record))
-        and "question" not in fields
-        and remark.scores
-        and "sql" not in fields
-    )
+    return bool(_remark_in(record) and "question" not in fields and "sql" not in fields)
 
 
 def _asks(line: Line) -> bool:
     return any(message.role == USER and message.text for message in line.messages)
 
 
-def _remark_in(record: Fields) -> Remark | None:
-    """A line that only rates another."""
+def _remark_in(record: Fields, *more_keys: str) -> Remark | None:
+    """A line that only rates another. `more_keys` may name that if nothing else does."""
     fields = snake_cased(record)
     ids = [name(fields.get(key)) for key in chat_lines.ID_KEYS]
     session = chat_lines.session_in(fields)
+    if not (session or any(ids)):
+        ids = [name(fields.get(key)) for key in more_keys]
     scores = line_scores(record)
     return Remark.of(ids, session, scores) if scores and (session or any(ids)) else None

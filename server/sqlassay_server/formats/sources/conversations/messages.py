@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sqlassay_server.agents.extraction import as_told
 from sqlassay_server.agents.scrubber import LONGEST_TEXT, shortened
-from sqlassay_server.formats.sources.conversations.scores import Score, line_scores
+from sqlassay_server.formats.sources.conversations.scores import Score, line_scores, without_bare
 from sqlassay_server.formats.sources.conversations.tool_calls import Call, is_failure, sql_in
 from sqlassay_server.formats.sources.conversations.values import (
     Fields,
@@ -127,7 +127,7 @@ def _message(role: str, fields: Fields) -> Message:
     elif role == USER and (opening := _OBSERVATION.match(said)):
         results = [Call("", (), is_failure(said[opening.end() :]))]
     if results and role != ASSISTANT:
-        return Message(TOOL, results=tuple(results))
+        return Message(TOOL, results=tuple(results), scores=without_bare(line_scores(fields)))
     if role == "feedback":
         return Message(role, scores=line_scores(fields | {"feedback": content}))
     return (asked if role == USER else told)(said)._replace(

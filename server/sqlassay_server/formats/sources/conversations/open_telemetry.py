@@ -3,8 +3,11 @@
 Their attributes may follow the GenAI conventions, old or new, OpenInference's or Langfuse's.
 """
 
+import re
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
+from uuid import uuid4
 
 from sqlassay_server.formats.sources.conversations import values
 from sqlassay_server.formats.sources.conversations.chat_lines import session_in
@@ -14,8 +17,14 @@ from sqlassay_server.formats.sources.conversations.messages import (
     Message,
     messages_in,
 )
-from sqlassay_server.formats.sources.conversations.scores import Score, line_scores, named_score
+from sqlassay_server.formats.sources.conversations.scores import (
+    Score,
+    line_scores,
+    named_score,
+    titled_scores,
+)
 from sqlassay_server.formats.sources.conversations.spans import Event, Kind, Remark, Span, Traced
+from sqlassay_server.formats.sources.conversations.tool_calls import Call, sql_in
 from sqlassay_server.formats.sources.conversations.values import (
     Fields,
     first,
@@ -55,6 +64,7 @@ _OUTPUTS = (
     *("langfuse.trace.output", "traceloop.entity.output", "gen_ai.completion", "tool_response"),
 )
 _EVALUATION = "gen_ai.evaluation."
+_ANNOTATION = re.compile(r"(?:trace\.|session\.)?(annotation|evaluation)s\.\d+\.\1\.")
 
 
 def is_open_telemetry(record: Fields) -> bool:
@@ -73,7 +83,10 @@ def is_open_telemetry(record: Fields) -> bool:
 
 def traced_in(record: Fields) -> Iterator[Traced]:
     fields = snake_cased(record)
-    if inner := first(fields, *_RESOURCES, *_SCOPES, "spans", "log_records"):
+    if spans := first(fields, "spans"):
+        yield from _listed_spans(mappings(spans))
+        return
+    if inner := first(fields, *_RESOURCES, *_SCOPES, "log_records"):
         for each in mappings(inner):
             yield from traced_in(each)
         return
@@ -88,9 +101,22 @@ def traced_in(record: Fields) -> Iterator[Traced]:
     if not first(fields, "start_time_unix_nano", "start_time", "name"):
         yield from _event(fields, attributes, trace, span)
     elif trace and span:
-        yield _span(fields, attributes, trace, span)
-        for event in map(snake_cased, mappings(fields.get("events"))):
-            yield from _event(event, _attributes(event.get("attributes")), trace, span)
+        yield from _with_events(fields, attributes, trace, span)
+
+
+def _listed_spans(spans: list[Fields]) -> Iterator[Traced]:
+    """A sample may leave out the ids. Its spans are then one trace, in the order given."""
+    unnamed = uuid4().hex
+    for fields in map(snake_cased, spans):
+        ids = _ids_of(fields)
+        trace, span = _id(ids.get("trace_id")) or unnamed, _id(ids.get("span_id")) or uuid4().hex
+        yield from _with_events(fields, _attributes(fields.get("attributes")), trace, span)
+
+
+def _with_events(fields: Fields, attributes: Fields, trace: str, span: str) -> Iterator[Traced]:
+    yield _span(fields, attributes, trace, span)
+    for event in map(snake_cased, mappings(fields.get("events"))):
+        yield from _event(event, _attributes(event.get("attributes")), trace, span)
 
 
 def _ids_of(fields: Fields) -> Fields:
@@ -126,7 +152,11 @@ def _span(fields: Fields, attributes: Fields, trace: str, span_id: str) -> Span:
     status = mapping(fields.get("status")) | fields
     code = name(first(status, "status_code", "code"))
     kind = text(first(attributes, *_KIND_KEYS) or fields.get("span_kind")).lower()
-    has_tool = first(attributes, "gen_ai.tool.name", "tool.name")
+    arguments = attributes.get("gen_ai.tool.call.arguments")
+    has_messages = "gen_ai.input.messages" in attributes
+    has_tool = not has_messages and (
+        arguments or first(attributes, "gen_ai.tool.name", "tool.name")
+    )
     has_model = first(attributes, "gen_ai.request.model", "llm.model_name")
     unnamed = Kind.TOOL if has_tool else Kind.MODEL if has_model and not kind else Kind.OTHER
     span = Span(
@@ -150,10 +180,12 @@ def _span(fields: Fields, attributes: Fields, trace: str, span_id: str) -> Span:
             for link in mappings(fields.get("links"))
             for key in ("span_id", "trace_id")
         ),
-        scores=[*line_scores(_without_evaluation(attributes)), *_evaluation(attributes)],
+        scores=_scores(fields.get("name"), attributes),
     )
     if span.kind in (Kind.MODEL, Kind.OTHER):
         span.sent, span.got = _messages(attributes)
+        if arguments and not any(message.calls for message in span.got):
+            span.got = (Message(ASSISTANT, calls=(Call("", sql_in(arguments)),)), *span.got)
     span.take(first(attributes, *_INPUTS), first(attributes, *_OUTPUTS))
     return span
 
@@ -196,25 +228,24 @@ def _event(fields: Fields, attributes: Fields, trace: str, span: str) -> Iterato
             got = tuple(messages_in(about, ASSISTANT))
     elif title.startswith("gen_ai.") and title.endswith(".message"):
         sent = tuple(messages_in({"role": title.split(".")[1]} | about))
-    elif not (sent or got):
-        scores = [*line_scores(_without_evaluation(about)), *_evaluation(about)]
-        if not scores and "feedback" in title.lower():
-            scores = [*line_scores({"feedback": about})]
-        if scores:
-            ids = (name(about.get("gen_ai.response.id")), span, trace)
-            yield Remark.of(ids, name(first(about, *_SESSIONS)), scores)
+    if scores := _scores(title, about):
+        ids = (name(about.get("gen_ai.response.id")), span, trace)
+        yield Remark.of(ids, name(first(about, *_SESSIONS)), scores)
     if (sent or got) and trace:
         times = ("time_unix_nano", "timestamp", "observed_time_unix_nano", "observed_timestamp")
         time = next(filter(None, (moment(fields.get(key)) for key in times)), 0)
         yield Event(trace, span, time, sent, got)
 
 
-def _without_evaluation(attributes: Fields) -> Fields:
-    return {key: each for key, each in attributes.items() if not key.startswith(_EVALUATION)}
-
-
-def _evaluation(attributes: Fields) -> Iterator[Score]:
-    if found := nested(attributes, _EVALUATION):
-        yield from named_score(
-            {"name": "score"} | found | {"score": None} | mapping(found.get("score"))
-        )
+def _scores(title: object, attributes: Fields) -> list[Score]:
+    found = [*line_scores({k: v for k, v in attributes.items() if not k.startswith(_EVALUATION)})]
+    if evaluation := nested(attributes, _EVALUATION):
+        found += named_score(evaluation | {"score": None} | mapping(evaluation.get("score")))
+    annotations: dict[str, Fields] = defaultdict(dict)
+    for key, value in attributes.items():
+        if part := _ANNOTATION.match(key):
+            annotations[part[0]][key[part.end() :]] = value
+    for prefix, annotation in annotations.items():
+        scope = "session " if prefix.startswith("session") else ""
+        found += (x._replace(name=scope + x.name) for x in named_score(annotation))
+    return found or [*titled_scores(title, attributes)]

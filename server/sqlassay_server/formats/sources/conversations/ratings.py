@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from sqlassay_server.formats.sources.conversations.scores import Score
+from sqlassay_server.formats.sources.conversations.tone import is_praise
 from sqlassay_server.model.sighting import Rating
 
 _TOPS = (5, 10, 100)
@@ -34,7 +35,7 @@ class Scales:
         rated = [(self.rating(each), each.score) for each in dict.fromkeys(scores)]
         # Few trouble to write about an answer that was right.
         remarks = (
-            Rating.LIKED if score.is_praise else Rating.DISLIKED
+            Rating.LIKED if is_praise(score.comment) else Rating.DISLIKED
             for _, score in rated
             if score.value is None
         )

@@ -1,7 +1,7 @@
 """Makes turns of a trace's spans."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import dropwhile
 
@@ -52,12 +52,16 @@ class Trace:
         spans = sorted(self.spans.values(), key=lambda span: (span.id != self.id, span.start))
         session = next((span.session for span in spans if span.session), "")
         told = [self._told(span) for span in spans]
-        turns = [
-            *_turns(x for x in told if all(y.kind is not Kind.ASIDE for y in (x.span, *x.above)))
-        ]
+        told = [x for x in told if all(y.kind is not Kind.ASIDE for y in (x.span, *x.above))]
+        turns = list(_turns(told))
         held = {id for _, _, turn in turns for id in turn.ids}
         # What rates the trace, or a span around its turns, rates each of them.
-        around = [span.id for span in spans if span.id not in held]
+        parents = {span.parent for span in spans}
+        around = [
+            span.id
+            for span in spans
+            if span.id not in held and (len(turns) == 1 or span.scores or span.id in parents)
+        ]
         for opening, history, turn in turns:
             turn.ids += (self.id, *around)
             rated = (self.spans[id] for id in turn.ids if id in self.spans)
@@ -92,7 +96,7 @@ class Trace:
         return _Told(span, above, history, turn)
 
 
-def _turns(told: Iterable[_Told]) -> Iterator[tuple[Span, tuple[Message, ...], Turn]]:
+def _turns(told: list[_Told]) -> Iterator[tuple[Span, tuple[Message, ...], Turn]]:
     """The outermost span that is asked something holds a turn. Without one, the model's do."""
     heads: dict[str, _Told] = {}
     within: dict[str, list[_Told]] = defaultdict(list)
@@ -104,6 +108,7 @@ def _turns(told: Iterable[_Told]) -> Iterator[tuple[Span, tuple[Message, ...], T
             within[each.span.id] = []
         else:
             within[head].append(each)
+    _adopt_strays(told, heads, within)
     found = []
     for head_id, members in within.items():
         groups = _groups(sorted(members, key=lambda each: each.span.start), head_id in heads)
@@ -114,6 +119,31 @@ def _turns(told: Iterable[_Told]) -> Iterator[tuple[Span, tuple[Message, ...], T
     for opening, history, turn in found:
         if not has_sql or history or turn.queries() or opening.id in heads:
             yield opening, history, turn
+
+
+def _adopt_strays(
+    told: list[_Told], heads: dict[str, _Told], within: dict[str, list[_Told]]
+) -> None:
+    """An export may lack a span's parent. It then works for the head that began last before it."""
+    strays = {each.span.id: each for each in within.get("", ())}
+    questions = [each.turn.question for each in strays.values() if each.turn and each.turn.question]
+    asked = {head.turn.question for head in heads.values() if head.turn}
+    if not heads or not all(x in asked or any(own in x for own in asked) for x in questions):
+        return
+    ids = [
+        x.span.id
+        for x in told
+        if x.span.id in heads or (x.span.id in strays and (x.turn or x.span.sql))
+    ]
+    # Without times they stand as they were written, and an exporter writes a span when it ends.
+    are_heads_last = ids[0] not in heads and ids[-1] in heads
+    latest = next(id for id in ids if id in heads)
+    for id in reversed(ids) if are_heads_last else ids:
+        if id in heads:
+            latest = id
+        else:
+            within[latest].append(strays[id])
+    within.pop("", None)
 
 
 def _groups(members: list[_Told], has_head: bool) -> list[list[_Told]]:
@@ -127,7 +157,8 @@ def _groups(members: list[_Told], has_head: bool) -> list[list[_Told]]:
             and each.span.kind is Kind.MODEL
             and not is_in_tool
         ):
-            if current and current.reply:
+            # A sample without ids and times is one trace, and may lack the replies too.
+            if current and (current.reply or not each.span.start):
                 is_same = current.question in turn.question or turn.question in current.question
                 is_follow_up = each.follows(current.question)
                 if not is_same and (is_follow_up or not has_head):

@@ -1,9 +1,11 @@
 """A turn while it is put together from the messages, lines and spans that each tell part of it."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from sqlassay_server.agents.extraction import extract_sql
+from sqlassay_server.formats.answer_cells import squeezed
 from sqlassay_server.formats.sources.conversations.messages import ASSISTANT, USER, Message
 from sqlassay_server.formats.sources.conversations.ratings import Given
 from sqlassay_server.formats.sources.conversations.tool_calls import Call
@@ -12,6 +14,11 @@ from sqlassay_server.model.sighting import LoggedQuery
 
 # A longer message that goes unanswered is context for the next, not its first half.
 _LONGEST_FIRST_HALF = 200
+_LOOK_AROUND = re.compile(
+    r"""(?:show|desc|describe|pragma|explain)\s | .*\b(?:information_schema|sqlite_master)\b
+      | select\s+(?:\*|distinct\s+\S+)\s+from\s+\S+(?:\s+limit\s+\d+)?\s*;?\Z""",
+    re.IGNORECASE | re.VERBOSE | re.DOTALL,
+)
 
 
 @dataclass(slots=True, eq=False)
@@ -30,6 +37,8 @@ class Turn:
     time: float = 0
     # Whether it is known only from the history that a later request repeats.
     is_hearsay: bool = True
+    # Whether a score stands on the user's own message, and so may be of the answer before.
+    is_rated_as_asked: bool = False
 
     @property
     def steps(self) -> tuple[tuple[str, tuple[str, ...]], ...]:
@@ -37,9 +46,12 @@ class Turn:
 
     def queries(self) -> tuple[LoggedQuery, ...]:
         ran = tuple(LoggedQuery(sql, call.failed) for call in self.calls for sql in call.sql)
-        if ran or not (sql := extract_sql(self.reply) or self.shown):
+        if not all(query.failed or _LOOK_AROUND.match(query.sql) for query in ran):
             return ran
-        return (LoggedQuery(sql),)
+        # An agent may only look at the tables, and leave the real query to its user.
+        sql = extract_sql(self.reply) or self.shown
+        is_new = sql and all(squeezed(sql) != squeezed(query.sql) for query in ran)
+        return (*ran, LoggedQuery(sql)) if is_new else ran
 
     def agrees_with(self, other: "Turn") -> bool:
         """Whether the calls of one begin those of the other. A history may leave them all out."""
@@ -65,6 +77,7 @@ class Turn:
         self.scores += (each for each in other.scores if each not in self.scores)
         self.ids += (each for each in other.ids if each not in self.ids)
         self.is_hearsay &= other.is_hearsay
+        self.is_rated_as_asked |= other.is_rated_as_asked
 
     def spend(self, seconds: float | None, usage: Usage | None) -> None:
         if seconds is not None:
@@ -79,7 +92,9 @@ def turns_in(messages: Iterable[Message], source: str) -> list[Turn]:
     waiting: list[int] = []
     for message in messages:
         if message.role == USER and message.text:
-            turns.append(Turn(_question(message.text, turns)))
+            turns.append(
+                Turn(_question(message.text, turns), is_rated_as_asked=bool(message.scores))
+            )
             waiting = []
         if not turns:
             continue
