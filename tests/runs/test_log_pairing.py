@@ -89,3 +89,34 @@ def test_an_answer_file_that_carries_its_messages_is_still_paired_by_id():
 def test_scores_alone_are_refused():
     with pytest.raises(InvalidInput, match="holds no question"):
         pair("langfuse-scores.jsonl", FIRST)
+
+
+@pytest.mark.parametrize(
+    "named", [{"prompt": "First?", "prediction": B}, {"test_id": "first", "answer": B}]
+)
+def test_an_answer_file_with_messages_keeps_its_other_headers(named):
+    (answer,), _ = pair([chat(user("Tables: b. Answer this: First?"), says(B), **named)], FIRST)
+    assert answer.sql == B
+
+
+def test_a_rating_does_not_get_the_expected_sql_graded():
+    with pytest.raises(InvalidInput, match="several columns for `sql`"):
+        pair([{"question": "First?", "sql": A, "generated_sql": B, "rating": 3}], FIRST)
+
+
+def test_a_rated_tables_latest_answer_is_graded_even_if_it_is_broken():
+    rows = [{"question": "First?", "sql": sql, "feedback": ""} for sql in (A, "SELEC x FROM y")]
+    assert pair(rows, FIRST)[0][0].sql == "SELEC x FROM y"
+
+
+def test_a_column_of_replies_does_not_hide_the_calls():
+    log = [chat(*exchange("First?", "select b from t"), prompt="First?", answer="Four.")]
+    assert pair(log, FIRST)[0][0].queries == ("select b from t",)
+
+
+def test_cases_that_differ_only_in_capitals_get_their_own_answers():
+    cases = Case("a", "Sales in us?"), Case("b", "Sales in US?")
+    answers, _ = pair(
+        [chat(*exchange(x.question, sql)) for x, sql in zip(cases, (A, B), strict=True)], *cases
+    )
+    assert [answer.queries for answer in answers] == [(A,), (B,)]

@@ -5,11 +5,16 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import accumulate, chain
 
+from sqlassay_server.formats.answer_cells import is_query, squeezed
+from sqlassay_server.formats.case_columns import ID_HEADERS, QUESTION_HEADERS
+from sqlassay_server.formats.columns import plain
 from sqlassay_server.formats.input_file import ZIP, InputFile
 from sqlassay_server.formats.sources.record import BrokenFile
 from sqlassay_server.model.answer import Answer
 from sqlassay_server.model.answer_parts import LONGEST_SQL, MOST_QUERIES
 from sqlassay_server.model.sighting import Found, LeftOut, LoggedConversation, LoggedTurn, Why
+
+_IDS, _QUESTIONS = (set(map(plain, " ".join(x).split())) for x in (ID_HEADERS, QUESTION_HEADERS))
 
 
 @dataclass(slots=True)
@@ -45,12 +50,28 @@ class AnswerLog:
 
     def may_name_cases(self, case_ids: Iterable[str]) -> bool:
         """Whether it may also be an ordinary file of answers, which carries their messages."""
-        records = self._file.first_records
-        keys = {str(key).lower() for record in records for key in record}
-        ids = {str(record.get(key)) for record in records for key in ("id", "case_id")}
-        return any("question" in key or "sql" in key for key in keys) or not ids.isdisjoint(
-            case_ids
+        cells = [each for record in self._columns() for each in record]
+        ids = {str(cell) for key, cell in cells if key in _IDS}
+        return not ids.isdisjoint(case_ids) or any(
+            is_query(cell) or (key in _QUESTIONS and isinstance(cell, str)) for key, cell in cells
         )
+
+    @property
+    def may_hold_expected_sql(self) -> bool:
+        """Only the reading of ordinary files tells that from the answers."""
+        return any(
+            len({squeezed(str(cell)) for _, cell in record if is_query(cell)}) > 1
+            for record in self._columns()
+        )
+
+    def _columns(self) -> Iterator[list[tuple[str, object]]]:
+        """Of the first records, less the input and output that every trace has."""
+        from sqlassay_server.formats.sources.conversations.log_reader import is_traced
+
+        for record in self._file.first_records:
+            own = ("input", "output", "inputvalue", "outputvalue") if is_traced(record) else ()
+            cells = ((plain(key), cell) for key, cell in record.items())
+            yield [each for each in cells if not each[0].endswith(own)]
 
     def read(self) -> LoggedAnswers:
         log = LoggedAnswers()

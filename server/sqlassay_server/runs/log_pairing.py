@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from sqlassay_server.catalog.case_rules import question_key
-from sqlassay_server.formats.answer_cells import squeezed
+from sqlassay_server.formats.answer_cells import has_sql, squeezed
 from sqlassay_server.formats.answer_file import AnswerRow, read_answers
 from sqlassay_server.formats.answer_log import AnswerLog, LoggedAnswers, answer_of
 from sqlassay_server.formats.input_file import InputFile
@@ -37,14 +37,27 @@ def pair_file(
 ) -> PairedAnswers:
     """The answers in a file of answers or in a log. `cases` is gone through several times."""
     log = AnswerLog(file)
-    if not log.is_log:
+    if not log.is_log or log.may_hold_expected_sql:
         return pair_answers(read_answers(file), cases, file.name, last_import)
+    paired = None
     if log.may_name_cases(case.id for case in cases):
         with suppress(InvalidInput):
             paired = pair_answers(read_answers(file), cases, file.name, last_import)
-            if paired.rows:
-                return paired
-    return _pair_log(log.read(), cases, file.name, currency)
+    if paired is None:
+        return _pair_log(log.read(), cases, file.name, currency)
+    # Its columns may hold only the replies, which would be graded as if the agent had run nothing.
+    if not paired.rows or _with_queries(paired) < len(paired.rows):
+        with suppress(InvalidInput):
+            logged = _pair_log(log.read(), cases, file.name, currency)
+            if not paired.rows or _with_queries(logged) > _with_queries(paired):
+                return logged
+    return paired
+
+
+def _with_queries(paired: PairedAnswers) -> int:
+    """How many of the answers have more than words."""
+    answers = (row.given for row in paired.rows.values())
+    return sum(bool(x.queries or x.table or has_sql(x.sql) or has_sql(x.reply)) for x in answers)
 
 
 def _pair_log(log: LoggedAnswers, cases: Iterable[Case], name: str, currency: str) -> PairedAnswers:
@@ -57,9 +70,12 @@ def _pair_log(log: LoggedAnswers, cases: Iterable[Case], name: str, currency: st
     links = {case.id: (_key(case.question), case.follows) for case in cases}
     asked = [case for case in cases if links[case.id][0] in askings]
     scripts = {case.id: tuple(_questions_up_from(case.id, links)) for case in asked}
-    settings = defaultdict(set)
+    settings, spellings = defaultdict(set), defaultdict(set)
     for case in asked:
-        settings[scripts[case.id]].add((case.database, *sorted(case.variables.items())))
+        settings[scripts[case.id]].add(
+            (case.database, case.context, *sorted(case.variables.items()))
+        )
+        spellings[scripts[case.id]].add(_spelling(case.question))
 
     rows: dict[str, AnswerRow] = {}
     unclear, varying, mid_way, copied = list[str](), list[str](), list[str](), list[bool]()
@@ -69,6 +85,11 @@ def _pair_log(log: LoggedAnswers, cases: Iterable[Case], name: str, currency: st
             unclear.append(case.id)
             continue
         fitting = [(x, fit) for x in askings[question] if (fit := _fit(x, earlier)) is not None]
+        # Cases that differ only in capitals may do so on purpose, as for the codes 'us' and 'US'.
+        if len(spellings[scripts[case.id]]) > 1:
+            fitting = [
+                x for x in fitting if _spelling(x[0].turn.question) == _spelling(case.question)
+            ]
         if not (best := [x for x, opens in fitting if opens] or [x for x, _ in fitting]):
             continue
         conversation, at = latest = max(reversed(best), key=lambda each: each.turn.time)
@@ -90,8 +111,8 @@ def _pair_log(log: LoggedAnswers, cases: Iterable[Case], name: str, currency: st
             mid_way,
         ),
         *naming(
-            "A log cannot tell apart cases that differ only in database or variables, so these "
-            "have no answer",
+            "A log cannot tell apart cases that differ only in database, context or variables, "
+            "so these have no answer",
             unclear,
         ),
         *_about_strays([each for key, each in askings.items() if key in strays], name),
@@ -101,7 +122,11 @@ def _pair_log(log: LoggedAnswers, cases: Iterable[Case], name: str, currency: st
 
 
 def _key(question: str) -> str:
-    return question_key(question).casefold().rstrip("?.! ")
+    return _spelling(question).casefold()
+
+
+def _spelling(question: str) -> str:
+    return question_key(question).rstrip("?.! ")
 
 
 def _questions_up_from(case_id: str, links: dict[str, tuple[str, str]]) -> Iterator[str]:
