@@ -428,3 +428,10 @@ def test_whatever_is_ignored_is_named(name, content, named):
 def test_as_of_is_read_unless_it_is_ambiguous(cell, meant):
     (row,) = read_cases(workbook(A=[[*ROWS[0], "As of"], ["q", "", cell]]), "c.xlsx")
     assert meant in row.error if " " in meant else row.fields["as_of"] == meant
+
+
+@pytest.mark.parametrize("header", ["feedback", "User Rating", "trace_id", "operating_cost"])
+def test_a_log_is_imported_with_a_warning(header):
+    file = CaseFile(InputFile(f"question,sql,{header}\nQ?,SELECT 1,down\n".encode(), "log.csv"))
+    assert [row.sql for row in file] == [("SELECT 1",)]
+    assert ("`cases draft`" in file.notes[-1]) == (header != "operating_cost")

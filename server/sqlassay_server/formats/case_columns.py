@@ -6,7 +6,9 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from sqlassay_server.formats.case_sql import ANY_DIALECT
 from sqlassay_server.formats.columns import Columns, Records, looks_like_sql, plain
 from sqlassay_server.formats.input_file import InputFile
+from sqlassay_server.formats.sources.conversations.scores import is_rating_key
 from sqlassay_server.model.case import PLAIN_FIELDS
+from sqlassay_server.model.phrases import some_of
 from sqlassay_server.model.policy import POLICY_KEYS
 
 VARIABLE = "var_"
@@ -36,6 +38,7 @@ _HEADERS = {
 }
 _COLUMNS = (*_HEADERS, *PLAIN_FIELDS, "variables", "labels", *POLICY_KEYS)
 _LAYOUT = {name: _HEADERS.get(name, (name,)) for name in _COLUMNS}
+_OF_A_TRACE = ("traceid", "parentobservationid", "toolcalls")
 _MORE_TAGS = {plain(name): name for name in TAG_COLUMNS[1:]}
 # These take in a misspelt cell too, so that its row is rejected with the right spelling.
 _LIKE_HOLDING_BACK = re.compile(r"\s*(clarif|refus)\w*\s*\Z", re.IGNORECASE)
@@ -80,6 +83,16 @@ class CaseColumns(Columns):
             _LIKE_A_MAPPING.match(str(cell)) for cell, _ in filled("variables")
         ):
             self._tiers["variables"] = []
+
+    def log_note(self) -> tuple[str, ...]:
+        """A warning if what was left out so far shows the file to be a log."""
+        signs = [f"`{x}`" for x in self._unused if is_rating_key(x) or plain(x) in _OF_A_TRACE]
+        if not signs:
+            return ()
+        return (
+            f"{self._source.name} looks like a log, since it has {some_of(signs)}. An import takes "
+            "all its SQL as right, even what users disliked. `cases draft` reads their ratings.",
+        )
 
     def _open_column(self, header: object) -> str:
         name = str(header).strip()

@@ -70,7 +70,7 @@ class CaseFile:
     @property
     def notes(self) -> tuple[str, ...]:
         """What the user should know of the file. Complete once its rows have been read."""
-        return (*self.guidance.notes, *self._columns.unused_note())
+        return (*self.guidance.notes, *self._columns.unused_note(), *self._columns.log_note())
 
     def __iter__(self) -> Iterator[CaseRow]:
         if self._kept is None:
