@@ -2,6 +2,8 @@
 
 import random
 
+import pytest
+
 from sqlassay_server.model.sighting import Why
 from tests.drafts.words import COUNT, DOWN, REFUNDS, UP, by_region, left_out, revenue
 
@@ -67,12 +69,104 @@ def test_a_later_dislike_takes_the_query_from_a_draft_and_names_a_case(desk):
     desk.import_cases([{"id": "refunds", "question": "Refunds?", "sql": REFUNDS}])
     (waiting,) = desk.draft(desk.history(COUNT)).case_ids
     summary = desk.draft(desk.chats([("Sales?", COUNT, DOWN)], [("Returns?", REFUNDS, DOWN)]))
-    (draft,) = desk.drafts()
+    draft, returns = desk.drafts()
     assert (draft["id"], draft["expected_sql"], draft["wrong_sql"]) == (waiting, [], COUNT)
+    assert (returns["question"], returns["wrong_sql"]) == ("Returns?", REFUNDS)
     assert list(summary.notes) == [
         "These expect a query that a user disliked: refunds.",
         f"Earlier drafts that now have a question or a dislike: {waiting}.",
     ]
+
+
+@pytest.mark.parametrize("question", ["Sales?", "Sales? " * 2000], ids=["limit", "long"])
+def test_a_dislike_that_got_no_draft_is_still_remembered(desk, question):
+    desk.draft(desk.chats(*[[("Returns?", REFUNDS, DOWN)]] * 2, [(question, COUNT, DOWN)]), limit=1)
+    summary = desk.draft(desk.history("select count(*) n from orders o"))
+    assert (list(summary.case_ids), left_out(summary)) == ([], {Why.DISLIKED: 1})
+
+
+def test_a_later_dislike_loses_no_edit_and_warns_each_draft_that_has_its_query(desk):
+    talk = [("Refunds?", REFUNDS), ("And orders?", COUNT)]
+    desk.draft(desk.chats(talk, [("Revenue?", revenue(2024))], [("Regions?", by_region(2024))]))
+    ids = {each["question"]: each["id"] for each in desk.drafts()}
+    desk.edit(ids["Revenue?"], question="Mine?")
+    desk.decide("reject", ids["Regions?"])
+    disliked = {"Net?": revenue(2024), "Buyers?": COUNT, "Last year's?": by_region(2023)}
+    chats = desk.chats(*([(question, sql, DOWN)] for question, sql in disliked.items()))
+    assert len(desk.draft(chats).case_ids) == 3
+    assert not desk.draft(chats).case_ids
+    desk.decide("reopen")
+    assert {each["question"]: kinds(each) for each in desk.drafts() if each["expected_sql"]} == {
+        "Refunds?": [],
+        "And orders?": ["disliked"],
+        "Mine?": ["disliked"],
+        "Regions?": ["suspect"],
+    }
+    assert set(desk.decide("approve")[0]) == {ids["Refunds?"], ids["Regions?"]}
+    assert desk.decide("approve", ids["Revenue?"])[0]
+
+
+def test_a_draft_that_gets_a_question_keeps_how_often_it_was_seen(desk):
+    desk.draft(desk.history(*[COUNT] * 9))
+    desk.draft(desk.chats([("Orders?", COUNT)]))
+    assert [(each["question"], each["seen"]) for each in desk.drafts()] == [("Orders?", 9)]
+
+
+def test_a_query_that_only_looked_around_says_so(desk):
+    statuses, back = "SELECT DISTINCT region FROM orders", {"content": "Which region do you mean?"}
+    chats = desk.chats(
+        [("Sales there?", statuses, back)],
+        [("Best refund?", "SELECT * FROM refunds LIMIT 3")],
+        [("Orders?", [statuses, COUNT])],
+    )
+    desk.draft(desk.history(COUNT), chats)
+    found = {each["question"]: kinds(each)[0] for each in desk.drafts()}
+    assert found == {
+        "Sales there?": "exploring",
+        "Best refund?": "exploring",
+        "Orders?": "one_of_several",
+    }
+
+
+def test_a_question_that_leans_on_an_earlier_turn_never_stands_alone_unmarked(desk):
+    lost = [("Pay?", "SELECT pay FROM staff"), ("And refunds?", REFUNDS)]
+    chats = desk.chats(
+        *[lost] * 2,
+        [("Refunds in all?", REFUNDS)],
+        [("I only care about 2024", []), ("By region?", by_region(2024))],
+        *[[("Orders?", COUNT), ("And their sum in 2024?", revenue(2024))]] * 3,
+        [("Orders?", COUNT), ("Revenue in 2024?", revenue(2024))],
+        [("Revenue in 2024?", revenue(2024))],
+    )
+    desk.draft(chats)
+    assert {each["question"]: kinds(each) for each in desk.drafts()} == {
+        "Refunds in all?": [],
+        "By region?": ["lost_turn"],
+        "Orders?": [],
+        "Revenue in 2024?": [],
+    }
+
+
+def test_an_opener_s_question_with_other_literals_stays_a_follow_up(desk):
+    talk = [("Revenue in 2023?", revenue(2023)), ("By region?", by_region(2023))]
+    desk.draft(desk.chats(talk, [("By region?", by_region(2024), DOWN)]))
+    (later,) = (each for each in desk.drafts() if each["expected_sql"] == [by_region(2023)])
+    assert later["follows"]
+
+
+def test_a_disliked_question_back_is_not_expected(desk):
+    back = {"content": "Do you mean orders or refunds?"}
+    talk = [("How many?", [], back), ("Orders", COUNT)]
+    desk.draft(desk.chats([("How many?", [], back | DOWN)], talk))
+    first, _ = desk.drafts()
+    assert (first["disliked"], first["expects"], first["needs"]) == (True, "", "sql")
+
+
+def test_an_answer_that_fails_here_makes_room_for_another_to_its_question(desk):
+    answers = ["SELECT count(number) FROM orders"] * 2 + [COUNT, "SELECT count(id) FROM orders"]
+    summary = desk.draft(desk.chats(*([("Orders?", sql)] for sql in answers)))
+    assert len(desk.drafts()) == 1
+    assert left_out(summary) == {Why.FAILS_HERE: 2, Why.ASKED: 1}
 
 
 def test_a_draft_that_lacks_its_question_gets_a_later_log_s_with_its_literals(desk):

@@ -94,6 +94,18 @@ def test_undoing_an_approval_loses_neither_edits_nor_labels(desk, talk):
     assert desk.results(desk.run({first: revenue(2023)}))[first]["verdict"] == "GOOD"
 
 
+def test_a_call_for_cases_that_is_given_a_draft_names_the_command(desk, talk):
+    def delete(case_id):
+        desk.client.cases.DeleteCase(DeleteCaseRequest(name=case_name(desk.id, case_id)))
+
+    assert "only drafts" in str(refusal(desk.run, {"a": COUNT}))
+    assert f"cases approve {desk.id} {talk[0]}" in str(refusal(delete, talk[0]))
+    desk.decide("reject", talk[0])
+    assert f"cases reopen {desk.id} {talk[0]}" in str(refusal(desk.get_case, talk[0]))
+    desk.decide("reopen", talk[1])
+    assert "Reopen and approve" in desk.decide("approve")[1][talk[1]]
+
+
 def test_a_deleted_case_is_not_drafted_again(desk):
     source = desk.chats([("Orders?", COUNT)])
     (case_id,) = desk.draft(source).case_ids

@@ -9,7 +9,7 @@ from sqlassay_server.drafts import tally
 from sqlassay_server.drafts.skipped import SkippedCounts
 from sqlassay_server.model.schema import Schema
 from sqlassay_server.model.sighting import Sighting, Why
-from sqlassay_server.sql.text.shape import RoughShapes
+from sqlassay_server.sql.text.rough_shape import RoughShapes
 from tests.drafts.words import COUNT, REFUNDS, by_region, left_out, revenue
 from tests.workbench import refusal
 
@@ -87,6 +87,21 @@ def test_a_query_below_the_limit_is_never_executed(desk):
     assert left_out(summary) == {Why.LIMIT: 1}
 
 
+def test_a_placeholder_or_a_look_at_the_columns_hides_no_query_with_values(desk):
+    top, year = "SELECT id FROM refunds LIMIT {}", "SELECT id FROM orders WHERE year = {} LIMIT 5"
+    summary = desk.draft(desk.history(*map(top.format, "009"), *map(year.format, "??7")))
+    assert [each["expected_sql"][0] for each in desk.drafts()] == [top.format(9), year.format(7)]
+    assert left_out(summary) == {Why.CATALOGUE: 2, Why.PLACEHOLDERS: 2}
+
+
+def test_a_drafting_that_runs_out_of_tries_says_so(desk):
+    failing = [f"SELECT {'z' * length} FROM orders" for length in range(1, 52)]
+    source = desk.history(*failing * 4, COUNT)
+    assert "A higher limit tries more." in desk.draft(source, limit=1).notes[0]
+    summary = desk.draft(source, limit=2)
+    assert (len(summary.case_ids), summary.notes) == (1, [])
+
+
 def test_a_query_gets_the_database_that_has_its_tables(desk, make_database):
     staff = make_database("sqlite", "CREATE TABLE staff (id); INSERT INTO staff VALUES (1)")
     desk.apply(databases={"hr": staff, "sales": desk.settings.pop("database")})
@@ -102,7 +117,7 @@ def test_a_full_tally_keeps_the_common_queries_and_counts_the_rest(monkeypatch):
     counts = tally.Tally(RoughShapes([Schema("sqlite", ())]), skipped)
     for number in range(1000):
         rare = f"SELECT {''.join(dice.choices('abcdefgh', k=9))} FROM orders"
-        counts.add(Sighting("history", "", rare if number % 5 else revenue(number)))
+        counts.add(Sighting("history", "", rare if number % 5 else revenue(number + 1)))
     kept, (rare,) = list(counts.commonest()), skipped.largest_first()
     assert kept[0].times == 200
     assert len(kept) <= 40

@@ -2,8 +2,9 @@
 
 import pytest
 
+from sqlassay.v1.products_pb2 import GetProductRequest
 from sqlassay_server.drafts.author import _questions_in
-from tests.drafts.words import COUNT, REFUNDS, revenue
+from tests.drafts.words import COUNT, REFUNDS, by_region, revenue
 from tests.fakes.openai import FakeOpenAI, error, prompt_in
 from tests.workbench import refusal
 
@@ -41,6 +42,8 @@ def test_a_built_in_agent_s_model_serves_where_there_is_no_judge(desk, model):
     desk.draft(desk.history(COUNT), without_model=True)
     assert [each["needs"] for each in desk.drafts()] == ["", "question"]
     assert len(model.requests) == 1
+    product = desk.client.products.GetProduct(GetProductRequest(name=desk.name))
+    assert product.drafting_model == model.requests[0].json["model"]
 
 
 @pytest.mark.parametrize(
@@ -73,6 +76,22 @@ def test_phrasings_are_drafts_that_join_the_case_s_group(desk, model):
     cases = desk.cases().values()
     assert [(each.group, each.expected_sql) for each in cases] == [("a", [corrected])] * 4
     assert not desk.client.draft_phrasings(desk.id, "a").case_ids
+
+
+def test_a_phrasing_has_its_case_s_findings_and_waits_if_that_asks_something_else(desk, model):
+    (case_id,) = desk.draft(desk.chats([("Regions in 1999?", by_region(1999))])).case_ids
+    desk.decide("approve")
+    model.reply = "1999 by region"
+    (phrasing,) = desk.client.draft_phrasings(desk.id, case_id).case_ids
+    assert [each.kind for each in desk.get_case(phrasing).findings] == ["empty"]
+    desk.decide("reopen", case_id)
+    assert "is no case now" in desk.decide("approve", phrasing)[1][phrasing]
+    desk.edit(case_id, question="Regions in 2024?", expected_sql=[by_region(2024)])
+    assert "now asks something else" in desk.decide("approve", case_id, phrasing)[1][phrasing]
+    desk.edit(phrasing, question="2024 by region")
+    desk.decide("approve")
+    approved = desk.get_case(phrasing)
+    assert (approved.expected_sql, approved.findings) == ([by_region(2024)], [])
 
 
 def test_users_own_wordings_of_the_very_query_need_no_model(desk):

@@ -93,6 +93,7 @@ class Product(_message.Message):
     CURRENCY_FIELD_NUMBER: _builtins.int
     DBT_FIELD_NUMBER: _builtins.int
     DRAFT_COUNT_FIELD_NUMBER: _builtins.int
+    DRAFTING_MODEL_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """"products/{product}"."""
     description: _builtins.str
@@ -138,6 +139,10 @@ class Product(_message.Message):
     """
     draft_count: _builtins.int
     """Output only. Of the drafts that wait for a decision."""
+    drafting_model: _builtins.str
+    """Output only. The model that writes drafts' questions and phrasings: the judge's, or else a
+    built-in agent's. Empty if there is none.
+    """
     @_builtins.property
     def databases(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """URIs by name. A product with one unnamed database has it under "default". `${VARIABLE}` is
@@ -199,10 +204,11 @@ class Product(_message.Message):
         currency: _builtins.str = ...,
         dbt: _builtins.str = ...,
         draft_count: _builtins.int = ...,
+        drafting_model: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_keep_tables_days", b"_keep_tables_days", "_max_bytes", b"_max_bytes", "_max_rows", b"_max_rows", "_query_timeout", b"_query_timeout", "grading", b"grading", "judge", b"judge", "keep_tables_days", b"keep_tables_days", "max_bytes", b"max_bytes", "max_rows", b"max_rows", "query_timeout", b"query_timeout", "update_time", b"update_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_keep_tables_days", b"_keep_tables_days", "_max_bytes", b"_max_bytes", "_max_rows", b"_max_rows", "_query_timeout", b"_query_timeout", "agents", b"agents", "as_of", b"as_of", "carry_labels", b"carry_labels", "case_count", b"case_count", "changes", b"changes", "currency", b"currency", "databases", b"databases", "dbt", b"dbt", "default_agent", b"default_agent", "description", b"description", "directory", b"directory", "draft_count", b"draft_count", "etag", b"etag", "examples", b"examples", "file", b"file", "grading", b"grading", "instructions", b"instructions", "judge", b"judge", "keep_tables_days", b"keep_tables_days", "max_bytes", b"max_bytes", "max_rows", b"max_rows", "name", b"name", "query_timeout", b"query_timeout", "time_zone", b"time_zone", "update_time", b"update_time", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_keep_tables_days", b"_keep_tables_days", "_max_bytes", b"_max_bytes", "_max_rows", b"_max_rows", "_query_timeout", b"_query_timeout", "agents", b"agents", "as_of", b"as_of", "carry_labels", b"carry_labels", "case_count", b"case_count", "changes", b"changes", "currency", b"currency", "databases", b"databases", "dbt", b"dbt", "default_agent", b"default_agent", "description", b"description", "directory", b"directory", "draft_count", b"draft_count", "drafting_model", b"drafting_model", "etag", b"etag", "examples", b"examples", "file", b"file", "grading", b"grading", "instructions", b"instructions", "judge", b"judge", "keep_tables_days", b"keep_tables_days", "max_bytes", b"max_bytes", "max_rows", b"max_rows", "name", b"name", "query_timeout", b"query_timeout", "time_zone", b"time_zone", "update_time", b"update_time", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__keep_tables_days: _TypeAlias = _typing.Literal["keep_tables_days"]  # noqa: Y015
     _WhichOneofArgType__keep_tables_days: _TypeAlias = _typing.Literal["_keep_tables_days", b"_keep_tables_days"]  # noqa: Y015

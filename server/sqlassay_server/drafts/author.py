@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from sqlassay_server.agents.caller import Caller
 from sqlassay_server.agents.checking import checked, expanded
@@ -45,13 +46,26 @@ _SQL = re.compile(r"\bSELECT\b|^\s*(?:WITH \w+ AS|FROM|WHERE|GROUP BY|ORDER BY)\
 
 
 def model_settings(product: Product) -> ChatSettings | None:
+    if (written := _written_settings(product)) is None:
+        return None
+    if product.judge is None:
+        return checked(OpenAISettings, written, "agent")
+    return checked(JudgeSettings, written, "judge")
+
+
+def model_name(product: Product) -> str:
+    """Empty if the product has no model."""
+    return str((_written_settings(product) or {}).get("model", ""))
+
+
+def _written_settings(product: Product) -> Mapping[str, Any] | None:
     """The judge's, so that the agent under test does not set its own questions, else an agent's."""
     if product.judge is not None:
-        return checked(JudgeSettings, product.judge, "judge")
+        return product.judge
     for name in sorted(product.agents, key=lambda name: name != product.default_agent):
         settings = dict(product.agents[name])
         if settings.pop("kind", DEFAULT_KIND) == DEFAULT_KIND:
-            return checked(OpenAISettings, settings, "agent")
+            return settings
     return None
 
 
@@ -166,8 +180,9 @@ def _questions_in(reply: str) -> Iterator[str]:
         if re.fullmatch(r'"[^"]*"|“[^”]*”', question):
             question = question[1:-1]
         is_words = " " in question and question.isprintable() and not _SQL.search(question)
-        if is_words and question[0] != "#" and question[-1] != ":":
-            yield from [question] * (len(question) <= _LONGEST_QUESTION)
+        is_heading = question.startswith("#") or question.endswith(":")
+        if is_words and not is_heading and len(question) <= _LONGEST_QUESTION:
+            yield question
 
 
 def _texts(value: object) -> Iterator[str]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from sqlassay_server.drafts.author import Author, model_settings
 from sqlassay_server.drafts.checking import checked
-from sqlassay_server.drafts.gathering import Progress, Upload, gather, progress_in
+from sqlassay_server.drafts.gathering import Gathered, Progress, Upload, gather, progress_in
 from sqlassay_server.drafts.inbox import Inbox, tidied_draft
 from sqlassay_server.drafts.known import known_to
 from sqlassay_server.drafts.ranking import Candidate
@@ -13,7 +13,7 @@ from sqlassay_server.drafts.skipped import Skipped, SkippedCounts
 from sqlassay_server.jobs.databases import Databases
 from sqlassay_server.model.answer import Usage
 from sqlassay_server.model.case import Case
-from sqlassay_server.model.draft import Draft
+from sqlassay_server.model.draft import DISLIKED, Draft
 from sqlassay_server.model.errors import InvalidInput, InvalidSql
 from sqlassay_server.model.packed import FirstRows
 from sqlassay_server.model.phrases import naming
@@ -58,17 +58,24 @@ class Drafting:
         schemas = {name: databases.describe(name).schema for name in names}
         resolve = databases.resolver(next(iter(schemas)))
         known = known_to(self._store, product, schemas)
+        disliked = self._store.drafts.dislikes(product.name)
         gathered = databases.run(
             gather,
-            *(uploads, schemas, resolve, known, limit + _SPARE_TRIES),
+            *(uploads, schemas, resolve, known, disliked, limit + _SPARE_TRIES),
             on_step=lambda step: self._report(progress_in(step)),
         )
         self._skipped = gathered.skipped
-        self._notes += naming("These expect a query that a user disliked", gathered.disputed)
+        disputed = {k.id: k for k, why in gathered.warnings if why == DISLIKED and not k.is_gone}
+        self._notes += naming("These expect a query that a user disliked", list(disputed))
         kept = self._those_that_run(gathered.candidates, limit, next(iter(schemas)))
+        if len(kept) < limit and self._skipped.has(Why.LIMIT):
+            self._notes.append(
+                "So many of the best queries fail on this database that no more were tried. "
+                "A higher limit tries more."
+            )
         author = Author(product, schemas, databases)
         written = self._write_questions(kept, gathered.unasked, author) if with_model else []
-        case_ids = self._keep(gathered.candidates, kept, written)
+        case_ids = self._keep(gathered, kept, written)
         usage = None if author.usage == Usage() else author.usage
         return Drafted(case_ids, self._skipped.largest_first(), self._notes, usage)
 
@@ -77,10 +84,16 @@ class Drafting:
     ) -> dict[int, Checked]:
         """By their places. One at a time, so that none runs unless there is room for it."""
         kept: dict[int, Checked] = {}
+        answered = set[int]()
         for place, candidate in enumerate(candidates):
             draft, after = candidate.draft, candidate.after
-            if len(kept) == limit or (after is not None and after not in kept):
-                why = Why.LIMIT if len(kept) == limit else Why.AFTER_LEFT_OUT
+            question = place if candidate.instead_of is None else candidate.instead_of
+            reasons = {
+                Why.ASKED: question in answered,
+                Why.LIMIT: len(kept) == limit,
+                Why.AFTER_LEFT_OUT: after is not None and after not in kept,
+            }
+            if why := next(filter(reasons.get, reasons), None):
                 self._skipped.add(candidate.left_out(why))
                 continue
             self._report(Progress("Running", len(kept), min(limit, len(candidates))))
@@ -90,6 +103,7 @@ class Drafting:
             try:
                 draft = tidied_draft(replace(draft, case=case), self._product)
                 kept[place] = checked(draft, self._databases)
+                answered.add(question)
             except InvalidInput as error:
                 self._skipped.add(self._failure(candidate, error))
         return kept
@@ -125,11 +139,14 @@ class Drafting:
         return [replace(case, question=question) for case, question in worded if question]
 
     def _keep(
-        self, candidates: Sequence[Candidate], kept: Mapping[int, Checked], written: Sequence[Case]
+        self, gathered: Gathered, kept: Mapping[int, Checked], written: Sequence[Case]
     ) -> list[str]:
         """The ids of the new drafts."""
-        ids, added = dict[int, str](), list[str]()
+        ids, added, candidates = dict[int, str](), list[str](), gathered.candidates
         with self._store.writing():
+            self._store.drafts.add_dislikes(self._product.name, gathered.disliked)
+            for known, warning in gathered.warnings:
+                self._inbox.warn(known.id, known.sql, warning)
             changed = [case.id for case in written if self._inbox.give_question(case.id, case)]
             for place, (draft, rows) in kept.items():
                 if (after := candidates[place].after) is not None:

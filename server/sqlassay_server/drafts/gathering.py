@@ -15,11 +15,12 @@ from sqlassay_server.drafts.skipped import SkippedCounts
 from sqlassay_server.drafts.tally import Tally
 from sqlassay_server.drafts.uses import Uses
 from sqlassay_server.formats.sources.source_file import SourceFile
+from sqlassay_server.model.draft import DISLIKED, SUSPECT
+from sqlassay_server.model.finding import Finding
 from sqlassay_server.model.schema import Schema
 from sqlassay_server.model.sighting import LeftOut, Sighting
 from sqlassay_server.workers.session import Session
 
-READING, GROUPING = "Reading", "Grouping"
 _REPORT_EVERY_SECONDS = 0.2
 # Without a sign of progress.
 _STEP_SECONDS = 600
@@ -43,8 +44,9 @@ class Progress(NamedTuple):
 class Gathered:
     candidates: list[Candidate]
     skipped: SkippedCounts
-    # The stored cases and drafts that expect a query which a user disliked.
-    disputed: list[str]
+    disliked: set[str]
+    # The stored cases and drafts whose query a user disliked, as it is or with other literals.
+    warnings: list[tuple[Known, Finding]]
     # The stored drafts that these sources have too, and that still lack their question.
     unasked: list[str]
 
@@ -55,6 +57,7 @@ def gather(
     schemas: Mapping[str, Schema],
     resolve: Callable[[str], str],
     stored: Mapping[str, Sequence[Known]],
+    disliked: Sequence[str],
     most: int,
 ) -> Gathered:
     # Only the workers need the readers.
@@ -66,8 +69,10 @@ def gather(
     screen, skipped = Screen(schemas, resolve), SkippedCounts()
     uses, tally = Uses(screen, skipped), Tally(screen.rough_shapes, skipped)
     files, steps = _Files(uploads), _Steps(session)
-    steps.announce(Progress(READING, 0, files.size))
-    uses.add_known(stored)
+    for done, _ in enumerate(uses.add_known(stored)):
+        if steps.is_due:
+            steps.announce(Progress("Comparing", done, len(stored)))
+    steps.announce(Progress("Reading", 0, files.size))
     for found in read_sources(files, screen.dialect):
         if isinstance(found, LeftOut):
             skipped.add(found)
@@ -78,21 +83,24 @@ def gather(
         else:
             tally.add(found)
         if steps.is_due:
-            steps.announce(Progress(READING, files.bytes_read, files.size))
+            steps.announce(Progress("Reading", files.bytes_read, files.size))
     commonest = list(tally.commonest())
     for done, sighting in enumerate(commonest):
         uses.add_sighting(sighting)
         if steps.is_due:
-            steps.announce(Progress(GROUPING, done, len(commonest)))
-    groups = groups_of(uses.all(), screen)
-    stored_in = {
-        k.id: (k, group) for group in dict.fromkeys(groups.values()) for k in group.expecting
-    }.values()
+            steps.announce(Progress("Grouping", done, len(commonest)))
+    groups = groups_of(uses.all(), uses.disliked.union(disliked), screen)
+    known_in = [(k, group) for group in dict.fromkeys(groups.values()) for k in group.known]
+    once_disliked = {k.id for k, _ in known_in if k.disliked}
+    others = [
+        (k, each) for k, each in known_in if k.id not in once_disliked and k.id != each.replaces
+    ]
     return Gathered(
         Ranking(groups, skipped).best(most),
         skipped,
-        [k.id for k, group in stored_in if group.is_disliked and group.replaces != k.id],
-        [k.id for k, group in stored_in if k.is_unasked and group.seen and not group.replaces],
+        uses.disliked,
+        [(k, DISLIKED if each.is_disliked else SUSPECT) for k, each in others if each.is_suspect],
+        list({k.id: k for k, each in others if k.is_unasked and each.seen and not each.replaces}),
     )
 
 

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 
+from sqlassay_server.drafts.doubts import LOST_TURN
 from sqlassay_server.drafts.known import Known
 from sqlassay_server.drafts.screening import Screen
 from sqlassay_server.drafts.uses import Use, plain
-from sqlassay_server.sql.text.fingerprint.sql_fingerprint import sql_fingerprint
 
 
 @dataclass(eq=False)
@@ -35,37 +36,42 @@ class Group:
         return any(use.dislike for use in self.uses)
 
     @cached_property
-    def expecting(self) -> list[Known]:
-        """The cases and drafts that expect one of its queries."""
-        once_disliked = {known.id for known in self.known if known.disliked}
-        return [k for k in self.known if not k.is_gone and k.id not in once_disliked]
-
-    @cached_property
     def replaces(self) -> str:
         """The waiting draft to which the sources add a dislike or a question, if there is one."""
         if self.is_disliked:
-            is_news = self.has_dislike and not any(known.disliked for known in self.known)
+            is_news = self._has_first_dislike
         else:
             is_news = bool(self.best.questions) and all(known.is_unasked for known in self.known)
-        return next((known.id for known in self.expecting if is_news and not known.is_case), "")
+        return next((known.id for known in self.known if is_news and known.gives_way), "")
+
+    @property
+    def is_known(self) -> bool:
+        """A query that is right for a case's question may have been wrong for a user's."""
+        if not self.known or self.replaces:
+            return False
+        asked = {plain(known.question) for known in self.known}
+        return not self._has_first_dislike or plain(self.best.question) in asked
+
+    @property
+    def _has_first_dislike(self) -> bool:
+        return self.has_dislike and not any(known.disliked for known in self.known)
 
     @cached_property
     def best(self) -> Use:
         """The one to draft. One that follows the best turn before needs no turn of its own."""
 
         def merit(use: Use) -> tuple[int, ...]:
-            is_in_line = use.before is self.before.best if self.before else not use.was_follow_up
-            is_there = bool(use.stored_as)
-            is_asked = bool(use.questions)
-            return bool(use.dislike), is_there, is_in_line, is_asked, use.likes, use.is_followed
+            is_in_line = not self.before or use.before is self.before.best
+            is_sure = bool(use.questions), use.likes, use.question not in use.doubts
+            return bool(use.dislike), bool(use.stored_as), is_in_line, *is_sure, use.is_followed
 
         return max(self.uses, key=lambda use: (*merit(use), use.seen))
 
 
-def groups_of(uses: Sequence[Use], screen: Screen) -> dict[Use, Group]:
+def groups_of(uses: Sequence[Use], disliked: Iterable[str], screen: Screen) -> dict[Use, Group]:
     """`uses` has each turn after the one that it follows."""
-    dislikes = _Dislikes(uses, screen)
-    _free_openers(uses)
+    dislikes = _Dislikes(disliked, screen)
+    _free_openers(uses, screen)
     by_key: dict[tuple[Group | None, tuple[str, str], bool], Group] = {}
     first_asked: dict[tuple[tuple[str, str], bool], Group] = {}
     groups: dict[Use, Group] = {}
@@ -85,25 +91,36 @@ def groups_of(uses: Sequence[Use], screen: Screen) -> dict[Use, Group]:
     return groups
 
 
-def _free_openers(uses: Sequence[Use]) -> None:
-    """A question with which others began a conversation needs no turn before it."""
-    firsts = {
-        (use.screened.database, use.sql): use for use in uses if not (use.before or _is_bare(use))
-    }
+def _free_openers(uses: Sequence[Use], screen: Screen) -> None:
+    """A question needs no turn before it if others began with it, and got the very same query."""
+
+    @cache
+    def exactly(use: Use) -> tuple[str, str]:
+        return screen.exactly(use.sql, use.screened) if use.screened.shape else _shape(use)
+
+    later = {(_shape(use), plain(each)) for use in uses if use.before for each in use.questions}
     openers = {
-        (_shape(use), plain(question))
+        (exactly(use), plain(question)): use
         for use in uses
         if use.before is None
         for question in (*use.questions, *(known.question for known in use.known))
+        if (_shape(use), plain(question)) in later
+        if all(doubt.kind != LOST_TURN for doubt in use.doubts.get(question, ()))
     }
+    wordings = {question for _, question in openers}
     twins: dict[Use, Use] = {}
     for use in uses:
         use.before = use.before and twins.get(use.before, use.before)
-        is_opener = any((_shape(use), plain(each)) in openers for each in use.questions)
-        if is_opener and use.before and not use.known:
-            use.before, use.lost_turn, use.was_follow_up = None, "", True
-            if use.sql and (twin := firsts.get((use.screened.database, use.sql))):
-                twins[use], twin.is_followed = twin, twin.is_followed or use.is_followed
+        if not use.before or use.known:
+            continue
+        alike = (each for each in use.questions if plain(each) in wordings)
+        alone = {q: twin for q in alike if (twin := openers.get((exactly(use), plain(q))))}
+        if alone and (not use.dislike or use.question in alone):
+            # Its other questions, such as "and last year?", would mean nothing here.
+            use.before, use.questions = None, Counter({q: use.questions[q] for q in alone})
+            twins[use] = twin = alone[use.question]
+            twin.is_followed |= use.is_followed
+            use.is_followed = False
 
 
 def _is_bare(use: Use) -> bool:
@@ -120,21 +137,14 @@ def _shape(use: Use) -> tuple[str, str]:
 class _Dislikes:
     """A query that one user disliked is expected nowhere, however often others let it pass."""
 
-    def __init__(self, uses: Sequence[Use], screen: Screen) -> None:
+    def __init__(self, queries: Iterable[str], screen: Screen) -> None:
         self._screen = screen
-        disliked = [use for use in uses if _is_disliked(use) and use.screened.shape]
-        self.shapes = set(map(_shape, disliked))
-        self._queries = set(map(self._exactly, disliked))
+        found = [(sql, each) for sql in queries if (each := screen.screened(sql)).shape]
+        self.shapes = {(each.database, each.shape) for _, each in found}
+        self._queries = {screen.exactly(sql, each) for sql, each in found}
 
     def hold_for(self, use: Use) -> bool:
+        if use.dislike or any(known.disliked for known in use.known):
+            return True
         is_alike = _shape(use) in self.shapes
-        return _is_disliked(use) or (is_alike and self._exactly(use) in self._queries)
-
-    def _exactly(self, use: Use) -> tuple[str, str]:
-        index = self._screen.indexes[use.screened.database]
-        sql = self._screen.resolve(use.sql)
-        return use.screened.database, sql_fingerprint(sql, index.dialect, lambda: index)
-
-
-def _is_disliked(use: Use) -> bool:
-    return bool(use.dislike) or any(known.disliked for known in use.known)
+        return is_alike and self._screen.exactly(use.sql, use.screened) in self._queries

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
 from sqlassay_server.catalog.case_rules import tidied
 from sqlassay_server.drafts.checking import checked
@@ -11,10 +12,13 @@ from sqlassay_server.model.case import Case
 from sqlassay_server.model.digest import digest
 from sqlassay_server.model.draft import MODEL_WRITTEN, Draft, DraftState
 from sqlassay_server.model.errors import AssayError, NotFound, StaleEtag
+from sqlassay_server.model.finding import Finding
 from sqlassay_server.model.packed import FirstRows
 from sqlassay_server.model.product import Product
 from sqlassay_server.store import Store
 from sqlassay_server.store.draft_store import StoredDraft
+
+_OF_A_SOURCE = ("question", "expected_sql", "follows")
 
 
 def tidied_draft(draft: Draft, product: Product) -> Draft:
@@ -46,12 +50,13 @@ class Inbox:
         name, case = self._product.name, draft.case
         if case.id:
             old = stored.draft if (stored := self.waiting(case.id)) else None
-            if not old or not old.is_as_logged or (old.case.question and not draft.disliked):
+            if not old or not old.gives_way or (old.case.question and not draft.disliked):
                 return case.id, False
             tags = tuple(tag for tag in old.case.tags if tag != MODEL_WRITTEN)
-            case = replace(
-                old.case, question=case.question, expected_sql=case.expected_sql, tags=tags
-            )
+            asked: dict[str, Any] = {name: getattr(case, name) for name in _OF_A_SOURCE}
+            case = replace(old.case, tags=tags, **asked)
+            # Not their sum, since the same history may have been given again.
+            draft = replace(draft, seen=max(old.seen, draft.seen))
         seed = digest(_origin(draft))
         while not case.id:
             case_id = f"d{(seed := digest(seed))[:7]}"
@@ -72,12 +77,21 @@ class Inbox:
         self._store.drafts.put(self._product.name, old.worded_by_model(written.question))
         return True
 
+    def warn(self, case_id: str, sql: str, warning: Finding) -> None:
+        """If a draft expects this query. A decided one too, since it may be reopened."""
+        stored = self._store.drafts.find(self._product.name, case_id)
+        if stored and sql in stored.draft.case.expected_sql:
+            warnings = stored.draft.warnings
+            if warning not in warnings:
+                draft = replace(stored.draft, warnings=(warning, *warnings))
+                self._store.drafts.put(self._product.name, draft, stored.state)
+
     def update(
         self, case_id: str, etag: str, change: Callable[[Case], Case], databases: Databases
     ) -> StoredDraft:
         stored, name = self._current(case_id, etag), self._product.name
         before = stored.draft.case
-        edited = replace(stored.draft, case=replace(change(before), id=case_id))
+        edited = replace(stored.draft, case=replace(change(before), id=case_id), is_edited=True)
         draft, rows = tidied_draft(edited, self._product), self._store.drafts.rows(name, case_id)
         case = draft.case
         with databases:

@@ -12,13 +12,16 @@ from sqlassay_server.drafts.skipped import Skipped
 from sqlassay_server.drafts.uses import plain
 from sqlassay_server.jobs.databases import Databases
 from sqlassay_server.model.case import Case
-from sqlassay_server.model.draft import MODEL_WRITTEN, Draft
+from sqlassay_server.model.draft import DISLIKED, MODEL_WRITTEN, Draft
 from sqlassay_server.model.errors import InvalidInput, WrongState
+from sqlassay_server.model.finding import Finding
 from sqlassay_server.model.product import Product
 from sqlassay_server.store import Store
+from sqlassay_server.store.case_store import StoredCase
 
 _MOST_PHRASINGS = 4
 _MOST_CASES = 250
+_ON_THE_QUESTION = ("incoherent", "duplicate")
 
 
 def draft_phrasings(
@@ -26,8 +29,10 @@ def draft_phrasings(
 ) -> Drafted:
     if not 0 < len(case_ids) <= _MOST_CASES:
         raise InvalidInput(f"Name 1 to {_MOST_CASES} cases to rephrase.")
-    cases = [store.cases.get(product.name, each).case for each in dict.fromkeys(case_ids)]
-    drafts = {case_id: each.draft for case_id, each in store.drafts.all(product.name).items()}
+    stored = [store.cases.get(product.name, each) for each in dict.fromkeys(case_ids)]
+    cases = [each.case for each in stored]
+    found = (store.drafts.find(product.name, case.id) for case in cases)
+    drafts = {each.draft.case.id: each.draft for each in found if each}
     logged = [_wordings(case, drafts.get(case.id)) for case in cases]
     if not (any(logged) or model_settings(product)):
         raise WrongState(
@@ -43,11 +48,13 @@ def draft_phrasings(
     with store.writing():
         others = [each.draft.case for each in store.drafts.all(product.name).values()]
         asked = {_asking(each) for each in (*store.cases.all(product.name), *others)}
-        for case, own, by_model in zip(cases, logged, written, strict=True):
+        for original, own, by_model in zip(stored, logged, written, strict=True):
+            case, warnings = original.case, _warnings(original.case, drafts.get(original.case.id))
             offered = [(each, False) for each in own] + [(each, True) for each in by_model]
             new: list[str] = []
             for question, is_written in offered:
-                draft = _phrasing(case, question, is_written, product)
+                draft = _phrasing(original, question, is_written, product)
+                draft = replace(draft, warnings=warnings)
                 if _asking(draft.case) not in asked and len(new) < _MOST_PHRASINGS:
                     asked.add(_asking(draft.case))
                     new.append(inbox.add(draft, store.drafts.rows(product.name, case.id))[0])
@@ -64,7 +71,19 @@ def _wordings(case: Case, draft: Draft | None) -> Sequence[str]:
     return draft.true_wordings if draft and is_as_logged else ()
 
 
-def _phrasing(case: Case, question: str, is_written: bool, product: Product) -> Draft:
+def findings_on_sql(original: StoredCase) -> tuple[Finding, ...]:
+    """Those of a case that hold for its phrasings too."""
+    return tuple(each for each in original.findings if each.kind not in _ON_THE_QUESTION)
+
+
+def _warnings(case: Case, draft: Draft | None) -> tuple[Finding, ...]:
+    """Its approval settled the other doubts, but a dislike may have come since."""
+    is_same = draft and draft.case.expected_sql == case.expected_sql
+    return (DISLIKED,) if draft and is_same and DISLIKED in draft.warnings else ()
+
+
+def _phrasing(original: StoredCase, question: str, is_written: bool, product: Product) -> Draft:
+    case = original.case
     tags = (*(tag for tag in case.tags if tag != MODEL_WRITTEN), *[MODEL_WRITTEN] * is_written)
     phrasing = replace(case, id="", question=question, tags=tags, group=case.group or case.id)
     return Draft(
@@ -74,6 +93,8 @@ def _phrasing(case: Case, question: str, is_written: bool, product: Product) -> 
         seen=int(not is_written),
         source=f"a phrasing of {case.id}",
         phrasing_of=case.id,
+        phrased_question=case.question,
+        findings=findings_on_sql(original),
     )
 
 

@@ -6,17 +6,19 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
+from sqlassay_server.drafts.doubts import LOST_TURN
 from sqlassay_server.drafts.groups import Group
 from sqlassay_server.drafts.skipped import SkippedCounts
 from sqlassay_server.drafts.uses import Use, plain
 from sqlassay_server.model.answer import CLARIFICATION
 from sqlassay_server.model.case import Case
-from sqlassay_server.model.draft import Draft
+from sqlassay_server.model.draft import SUSPECT, Draft
 from sqlassay_server.model.finding import Finding
 from sqlassay_server.model.sighting import LeftOut, Why
 
 _NEW_TABLE, _NEW_COLUMN = 2.0, 1.25
 _MOST_WORDINGS = 10
+_MOST_SPARE_ANSWERS = 2
 _LONGEST_QUOTE = 2000
 
 
@@ -29,6 +31,8 @@ class Candidate:
     after: int | None
     source: str
     place: str
+    # The place of another answer to its question. It is a draft only if that one fails.
+    instead_of: int | None = None
 
     def left_out(self, why: str, detail: str = "") -> LeftOut:
         place = f"{self.place}: {detail}" if detail else self.place
@@ -43,19 +47,20 @@ class Ranking:
         self._places: dict[Use, int] = {}
         self._taken: set[Group] = set()
         self._covered: set[tuple[str, object]] = set()
-        self._asked: set[tuple[Group | None, str]] = set()
+        # The places of each question's answers. One that is stored has none.
+        self._asked: dict[tuple[Group | None, str], list[int]] = {}
 
     def best(self, most: int) -> list[Candidate]:
         """A turn comes after those before it. All other groups are counted as skipped."""
         groups = list(dict.fromkeys(self._groups.values()))
         for use, group in self._groups.items():
             for known in use.known:
-                self._asked.add((group.before, plain(known.question)))
+                self._asked[group.before, plain(known.question)] = []
                 if not (known.is_gone or known.disliked or group.replaces):
                     self._covered |= _reach(use)
         new = [group for group in groups if group.seen and self._is_new(group)]
         for group in self._by_worth(new):
-            if len(self._candidates) >= most:
+            if len(self._places) >= most:
                 break
             if group not in self._taken and (why := self._take(group.best)):
                 self._skip(group, why)
@@ -65,7 +70,7 @@ class Ranking:
         return self._candidates
 
     def _is_new(self, group: Group) -> bool:
-        if group.known and not group.replaces:
+        if group.is_known:
             is_gone = all(known.is_gone for known in group.known)
             self._skip(group, Why.REJECTED if is_gone else Why.KNOWN)
         elif group.is_disliked and not group.has_dislike:
@@ -97,10 +102,15 @@ class Ranking:
     def _take(self, use: Use) -> str:
         """Adds the use, after any turn before it that is not there yet. Else says why not."""
         group = self._groups[use]
-        asked = plain(_question(use))
-        is_second_answer = use.is_answer and asked and (group.before, asked) in self._asked
-        if is_second_answer and not group.is_disliked:
-            return Why.ASKED
+        asked = plain(use.question)
+        others = self._asked.get((group.before, asked))
+        if use.is_answer and asked and others is not None and not group.is_disliked:
+            is_in_line = not use.before or use.before in self._places or use.before.stored_as
+            if not (is_in_line and 0 < len(others) <= _MOST_SPARE_ANSWERS) or group.replaces:
+                return Why.ASKED
+            others.append(len(self._candidates))
+            self._add(use, instead_of=others[0])
+            return ""
         missing = [use]
         while (before := missing[-1].before) and before not in self._places:
             if before.stored_as:
@@ -111,17 +121,22 @@ class Ranking:
         if any(self._groups[each].is_disliked and not each.dislike for each in missing):
             return Why.AFTER_LEFT_OUT
         for each in reversed(missing):
+            self._places[each] = place = len(self._candidates)
             self._add(each)
+            if not (group := self._groups[each]).is_disliked:
+                self._covered |= _reach(each)
+                self._asked.setdefault((group.before, plain(each.question)), [place])
         return ""
 
-    def _add(self, use: Use) -> None:
+    def _add(self, use: Use, instead_of: int | None = None) -> None:
         group = self._groups[use]
         # A second one of its group is there only to open another conversation.
         is_first = group not in self._taken
-        question, after = _question(use), self._places.get(use.before) if use.before else None
-        wordings = (
-            sum((each.questions for each in group.uses), Counter[str]()) if is_first else None
-        )
+        question, after = use.question, self._places.get(use.before) if use.before else None
+        wordings = Counter[str]()
+        for each in group.uses if is_first else [use]:
+            wordings.update(each.questions)
+        sure = Counter({q: times for q, times in use.questions.items() if q not in use.doubts})
         case = Case(
             group.replaces if is_first else "",
             question,
@@ -137,20 +152,16 @@ class Ranking:
             logged_question=question,
             seen=group.seen if is_first else use.seen,
             source=", ".join(filter(None, (use.source, use.place))),
-            wordings=_others(wordings or use.questions, question),
-            true_wordings=_others(use.questions, question),
+            wordings=_others(wordings, question),
+            true_wordings=_others(sure, question),
             disliked=group.is_disliked,
             reply=use.dislike.reply[:_LONGEST_QUOTE] if use.dislike else "",
             comment=use.dislike.comment[:_LONGEST_QUOTE] if use.dislike else "",
             new_tables=tuple(sorted(new_tables)),
             warnings=tuple(_warnings(use, group)),
         )
-        self._places[use] = len(self._candidates)
-        self._candidates.append(Candidate(draft, after, use.source, use.place))
+        self._candidates.append(Candidate(draft, after, use.source, use.place, instead_of))
         self._taken.add(group)
-        if not group.is_disliked:
-            self._covered |= _reach(use)
-            self._asked.add((group.before, plain(question)))
 
     def _skip(self, group: Group, why: str) -> None:
         self._taken.add(group)
@@ -164,12 +175,6 @@ def _reach(use: Use) -> set[tuple[str, object]]:
     return {(screened.database, part) for part in (*screened.tables, *screened.columns)}
 
 
-def _question(use: Use) -> str:
-    if use.dislike:
-        return use.dislike.question.strip()
-    return use.questions.most_common(1)[0][0] if use.questions else ""
-
-
 def _others(questions: Counter[str], question: str) -> tuple[str, ...]:
     distinct = {plain(question): question}
     for each, _ in questions.most_common():
@@ -181,12 +186,9 @@ def _warnings(use: Use, group: Group) -> Iterator[Finding]:
     if group.is_disliked:
         if likes := sum(each.likes for each in group.uses):
             yield Finding("liked", f"Other users liked this very query ({likes:,} in all).")
-    elif use.sql:
-        if group.is_suspect:
-            yield Finding("suspect", "A user disliked this query with other values. Check it.")
-        if use.among > 1:
-            detail = f"It is the last of {use.among} queries that the agent ran for the question."
-            yield Finding("one_of_several", f"{detail} Check that it is the one that answers.")
-    if use.lost_turn:
-        detail = f"It was asked after “{use.lost_turn[:200]}”, which is no draft."
-        yield Finding("lost_turn", f"{detail} Check that the question stands without that.")
+    elif group.is_suspect:
+        yield SUSPECT
+    for doubt in use.doubts.get(use.question, ()):
+        # The others are about a query, and a disliked answer's is not expected.
+        if doubt.kind == LOST_TURN or not group.is_disliked:
+            yield doubt

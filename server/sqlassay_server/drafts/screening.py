@@ -10,7 +10,8 @@ from sqlassay_server.sql.schema_index import SchemaIndex
 from sqlassay_server.sql.text.brackets import statement_tokens
 from sqlassay_server.sql.text.names import names_in
 from sqlassay_server.sql.text.purpose import Purpose, purpose_of, tables_named
-from sqlassay_server.sql.text.shape import RoughShapes, Shapes, has_placeholders
+from sqlassay_server.sql.text.rough_shape import RoughShapes
+from sqlassay_server.sql.text.shape import Shapes, has_placeholders
 from sqlassay_server.sql.text.statements import split_queries
 
 LONGEST_SQL = 100_000
@@ -51,8 +52,8 @@ class Screen:
     def __init__(self, schemas: Mapping[str, Schema], resolve: Callable[[str], str]) -> None:
         """`resolve` fills in dbt's names, and may raise InvalidSql."""
         self._schemas = schemas
-        self.resolve = resolve
-        self.indexes = {name: SchemaIndex(schema) for name, schema in schemas.items()}
+        self._resolve = resolve
+        self._indexes = {name: SchemaIndex(schema) for name, schema in schemas.items()}
         self.dialect = next(iter(schemas.values())).dialect
         self.rough_shapes = RoughShapes(list(schemas.values()))
         self._shapes = {name: Shapes(schema) for name, schema in schemas.items()}
@@ -80,7 +81,7 @@ class Screen:
         if len(sql) > LONGEST_SQL:
             return Screened(Why.TOO_LONG)
         try:
-            sql = self.resolve(sql)
+            sql = self._resolve(sql)
         except InvalidSql:
             return Screened(Why.PLACEHOLDERS)
         key = self.rough_shapes.of(sql), database
@@ -92,17 +93,22 @@ class Screen:
             self._known[key] = max(each, key=lambda it: (len(it.tables), len(it.columns)))
         return self._known[key]
 
+    def exactly(self, sql: str, screened: Screened) -> tuple[str, str]:
+        """Equal for queries that differ only in aliases or layout. It must have a shape."""
+        try:
+            shapes = self._shapes[screened.database]
+            return screened.database, shapes.of(self._resolve(sql), with_literals=True)
+        # It may have been screened by another text of its rough shape.
+        except InvalidSql:
+            return screened.database, sql
+
     def _statements(self, text: str) -> list[str]:
         sql = text.strip()
         is_one = ";" not in sql or len(sql) > LONGEST_SQL
         return [sql] * bool(sql) if is_one else split_queries(sql, self.dialect)
 
     def _read(self, sql: str, database: str) -> Screened:
-        schema, index, shapes = (
-            self._schemas[database],
-            self.indexes[database],
-            self._shapes[database],
-        )
+        schema, shapes = self._schemas[database], self._shapes[database]
         purpose = purpose_of(sql, schema)
         if purpose is not Purpose.DATA:
             return Screened(WHY_OF_PURPOSE[purpose], purpose)
@@ -117,6 +123,7 @@ class Screen:
             return Screened(Why.UNREADABLE)
         if not tables:
             return Screened(Why.OTHER_TABLES)
+        index = self._indexes[database]
         columns = {(t.name, name) for t in tables for name in names & index.columns(t).keys()}
         read = frozenset(table.name for table in tables)
         return Screened("", purpose, database, shape, read, frozenset(columns))

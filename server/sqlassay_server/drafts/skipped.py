@@ -28,5 +28,8 @@ class SkippedCounts:
             name, reason, example = (text[:_LONGEST_TEXT] for text in (source, why, place))
             self._entries[source, why] = Skipped(name, reason, times, example)
 
+    def has(self, why: str) -> bool:
+        return any(reason == why for _, reason in self._entries)
+
     def largest_first(self) -> list[Skipped]:
         return sorted(self._entries.values(), key=lambda each: -each.count)[:_MOST_ENTRIES]

@@ -7,7 +7,7 @@ from sqlassay_server.drafts.screening import LONGEST_SQL, WHY_OF_PURPOSE
 from sqlassay_server.drafts.skipped import SkippedCounts
 from sqlassay_server.model.sighting import LeftOut, Sighting, Why
 from sqlassay_server.sql.text.purpose import purpose_at_a_glance
-from sqlassay_server.sql.text.shape import RoughShapes
+from sqlassay_server.sql.text.rough_shape import RoughShapes
 
 # Only the commonest are read closely, which takes about a millisecond each.
 MOST_READ = 10_000

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from sqlassay.conversations import places_of
 from sqlassay_server.assessment.stance import Stance, stance_of
 from sqlassay_server.catalog.case_links import MOST_TURNS
+from sqlassay_server.drafts.doubts import doubts_about, is_small_talk
 from sqlassay_server.drafts.known import Known
 from sqlassay_server.drafts.screening import Answering, Screen, Screened
 from sqlassay_server.drafts.skipped import SkippedCounts
+from sqlassay_server.model.finding import Finding
 from sqlassay_server.model.sighting import (
     LeftOut,
     LoggedConversation,
@@ -39,18 +41,23 @@ class Use:
     seen: int = 0
     likes: int = 0
     questions: Counter[str] = field(default_factory=Counter)
+    # By question, unless it was once asked without any.
+    doubts: dict[str, tuple[Finding, ...]] = field(default_factory=dict)
     # The first turn in which a user disliked it.
     dislike: LoggedTurn | None = None
     asks_back: bool = False
     # From a conversation, so an agent wrote it.
     is_answer: bool = False
     is_followed: bool = False
-    # It now stands alone, though its literals may have come from a turn before.
-    was_follow_up: bool = False
-    # The queries that the agent ran for it, and a turn before it that is left out.
-    among: int = 1
-    lost_turn: str = ""
     known: list[Known] = field(default_factory=list)
+
+    @property
+    def question(self) -> str:
+        """The one that surest goes with its query."""
+        if self.dislike:
+            return self.dislike.question.strip()
+        asked = self.questions
+        return max(asked, key=lambda each: (each not in self.doubts, asked[each]), default="")
 
     @property
     def stored_as(self) -> str | None:
@@ -68,13 +75,18 @@ class Uses:
         self._screen = screen
         self._skipped = skipped
         self._uses: dict[tuple[Use | None, str, str], Use] = {}
+        # Also of the turns that are left out.
+        self.disliked: set[str] = set()
 
     def all(self) -> list[Use]:
         """Each comes after the one that it follows."""
         return list(self._uses.values())
 
-    def add_known(self, stored: Mapping[str, Iterable[Known]]) -> None:
-        """By id, what a case or draft has stood for. Later turns follow the first of those."""
+    def add_known(self, stored: Mapping[str, Iterable[Known]]) -> Iterator[str]:
+        """By id, what a case or draft has stood for. Yields each id when it is done.
+
+        Later turns follow the first of those.
+        """
         follows = {id: next(iter(forms)).follows for id, forms in stored.items()}
         places = places_of({id: each if each in follows else "" for id, each in follows.items()})
         latest: dict[str, Use] = {}
@@ -85,6 +97,7 @@ class Uses:
                 use = self._use(latest.get(known.follows), answering, known.question)
                 use.known.append(known)
                 latest.setdefault(case_id, use)
+            yield case_id
 
     def add_sighting(self, sighting: Sighting) -> None:
         source, place, sql, question, times = sighting
@@ -92,13 +105,18 @@ class Uses:
         if why := answering.screened.why:
             self._skipped.add(LeftOut(source, place, why, times))
         else:
-            self._count(self._use(None, answering, question), source, place, question, times)
+            use = self._use(None, answering, question)
+            self._count(use, source, place, question, times)
+            if question:
+                use.doubts.pop(question.strip(), None)
 
     def add_conversation(self, conversation: LoggedConversation) -> None:
         source, place = conversation.source, conversation.place
         before, lost_turn, length = None, "", 0
         for number, turn in enumerate(conversation.turns, 1):
             answering = self._screen.answering(turn.queries)
+            if turn.rating is Rating.DISLIKED and answering.screened.shape:
+                self.disliked.add(answering.sql)
             is_disliked = turn.rating is Rating.DISLIKED and bool(turn.question.strip())
             asks_back = (
                 not is_disliked
@@ -113,19 +131,22 @@ class Uses:
                 why = Why.TOO_LONG
             if why:
                 self._skipped.add(LeftOut(source, place, why))
-                # Small talk is no part of what a later turn asks.
-                lost_turn = turn.question if turn.queries else lost_turn
+                lost_turn = lost_turn if is_small_talk(turn) else turn.question
                 continue
             if asks_back:
                 answering = Answering("", Screened())
             use = self._use(before, answering, turn.question)
-            if not use.seen or not lost_turn:
-                use.lost_turn = lost_turn
-            self._count(use, source, place, turn.question, 1)
-            use.is_answer, use.asks_back = True, asks_back
+            question = turn.question.strip()
+            if question in use.doubts or question not in use.questions:
+                use.doubts[question] = tuple(doubts_about(turn, answering, lost_turn))
+                if not use.doubts[question]:
+                    del use.doubts[question]
+            self._count(use, source, place, question, 1)
+            use.is_answer = True
             use.likes += turn.rating is Rating.LIKED
             if is_disliked and not use.dislike:
                 use.dislike, use.source, use.place = turn, source, place
+            use.asks_back = asks_back and not use.dislike
             if before:
                 before.is_followed = True
             before, lost_turn, length = use, "", length + 1
@@ -134,7 +155,7 @@ class Uses:
         sql, screened = answering.sql, answering.screened
         key = before, screened.database, " ".join(sql.split()) or plain(question)
         if key not in self._uses:
-            self._uses[key] = Use(before, sql, screened, among=answering.among)
+            self._uses[key] = Use(before, sql, screened)
         return self._uses[key]
 
     def _count(self, use: Use, source: str, place: str, question: str, times: int) -> None:

@@ -9,6 +9,9 @@ from sqlassay_server.model.finding import Finding
 
 # The tag of a case whose question a model wrote. As a tag, it outlasts approval and export.
 MODEL_WRITTEN = "model-written"
+# The warnings on expected SQL that a user disliked: as it is, or with other literals.
+DISLIKED = Finding("disliked", "A user disliked this very query. Check it.")
+SUSPECT = Finding("suspect", "A user disliked this query with other values. Check it.")
 
 
 class DraftState(StrEnum):
@@ -39,6 +42,9 @@ class Draft:
     new_tables: tuple[str, ...] = ()
     # The case that it rephrases, if it does.
     phrasing_of: str = ""
+    # That case's question at the time.
+    phrased_question: str = ""
+    is_edited: bool = False
     # What the source shows against its query. They go when a person changes the query.
     warnings: tuple[Finding, ...] = ()
     # The audit's, and the fingerprint of each query's result.
@@ -57,6 +63,12 @@ class Draft:
     def is_as_logged(self) -> bool:
         """Whether it still expects the query that its source had."""
         return self.case.expected_sql[:1] == (self.logged_sql,)
+
+    @property
+    def gives_way(self) -> bool:
+        """Whether a later source's question or dislike may take its place, and lose no edit."""
+        is_worded = self.is_edited and self.case.question
+        return self.is_as_logged and not (is_worded or self.phrasing_of)
 
     def worded_by_model(self, question: str) -> "Draft":
         tags = tuple(dict.fromkeys((*self.case.tags, MODEL_WRITTEN)))

@@ -14,6 +14,7 @@ from sqlassay.v1.products_pb2_grpc import ProductServiceServicer
 from sqlassay_server.catalog.product_changes import changes, repointings, unapplied
 from sqlassay_server.catalog.products import ProductCatalog, check_settings
 from sqlassay_server.demo.install import install_demo
+from sqlassay_server.drafts.author import model_name
 from sqlassay_server.formats.product_file import read_product
 from sqlassay_server.model.access import Role
 from sqlassay_server.model.answer import Question
@@ -171,4 +172,5 @@ class ProductService(Service, ProductServiceServicer):
         count = self._store.cases.count(stored.product.name)
         stamps = {"etag": stored.etag, "update_time": stored.updated_at}
         counts = {"case_count": count, "draft_count": self._store.drafts.count(stored.product.name)}
-        return product_message(stored.product, warnings=warnings, **counts, **stamps)
+        derived = {"warnings": warnings, "drafting_model": model_name(stored.product)}
+        return product_message(stored.product, **derived, **counts, **stamps)

@@ -33,7 +33,7 @@ class Selection:
             return cases
         ids, tags = set(self.case_ids), set(self.tags)
         if unknown := ids - {case.id for case in cases}:
-            raise NotFound(f"{product} has no case `{min(unknown)}`.")
+            raise store.cases.not_found(product, min(unknown))
         known_tags = {tag for case in cases for tag in case.tags}
         if unknown := tags - known_tags:
             there_are = some_of(sorted(known_tags)) or "none"

@@ -65,6 +65,11 @@ class Planner:
         with store.reading():
             stored = Spool(store.cases.each(product.name))
         self._all_cases, self._places = in_conversation_order(stored)
+        if not self._all_cases and store.drafts.count(product.name):
+            raise WrongState(
+                f"{product.name} has no cases, only drafts. "
+                f"Approve some in the UI, or with `sqlassay cases approve {product.name} CASE`."
+            )
         if not self._all_cases:
             raise WrongState(
                 f"{product.name} has no cases. "

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from sqlassay_server.model.case import Case
 from sqlassay_server.model.digest import case_hash
+from sqlassay_server.model.draft import DraftState
 from sqlassay_server.model.errors import NotFound
 from sqlassay_server.model.finding import Finding
 from sqlassay_server.store.codec import Codec, instant, new_etag
@@ -42,7 +43,22 @@ class CaseStore(StorePart):
     def get(self, product: str, case_id: str, *, deleted: bool = False) -> StoredCase:
         if stored := self.find(product, case_id, deleted=deleted):
             return stored
-        raise NotFound(
+        raise self.not_found(product, case_id, deleted=deleted)
+
+    def not_found(self, product: str, case_id: str, *, deleted: bool = False) -> NotFound:
+        query = "SELECT state FROM drafts WHERE product = ? AND id = ?"
+        state = next((row[0] for row in self._database.rows(query, product, case_id)), "")
+        if state == DraftState.WAITING:
+            return NotFound(
+                f"`{case_id}` is a draft, and no case yet. Make it one with `sqlassay cases "
+                f"approve {product} {case_id}`, or drop it with `sqlassay cases reject`."
+            )
+        if state == DraftState.REJECTED:
+            return NotFound(
+                f"`{case_id}` is a rejected draft. "
+                f"Bring it back with `sqlassay cases reopen {product} {case_id}`."
+            )
+        return NotFound(
             f"{product} has no {'deleted ' if deleted else ''}case `{case_id}`. "
             f"See `sqlassay cases list {product}`."
         )
@@ -82,6 +98,12 @@ class CaseStore(StorePart):
                    FROM cases WHERE product = ? AND deleted = 0 ORDER BY position"""
         with self._database.reading() as db:
             return {row[0]: Link(row[1] or "", row[2]) for row in db.execute(query, (product,))}
+
+    def questions(self, product: str) -> dict[str, str]:
+        """Of every case, by its id."""
+        query = """SELECT id, json_extract(case_json, '$.question')
+                   FROM cases WHERE product = ? AND deleted = 0 ORDER BY position"""
+        return {row[0]: row[1] for row in self._database.rows(query, product)}
 
     def has_turns(self, product: str) -> bool:
         """Whether any of its cases follows another."""

@@ -2,6 +2,7 @@
 
 import sqlite3
 import time
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -40,6 +41,26 @@ class DraftStore(StorePart):
         """By id, in the order in which they were drafted."""
         found = self._select("product = ? ORDER BY position", product)
         return {each.draft.case.id: each for each in found}
+
+    def ids(self, product: str, state: DraftState) -> list[str]:
+        """In the order of a listing."""
+        query = f"SELECT id FROM drafts WHERE product = ? AND state = ? ORDER BY {_PLACE}"
+        return [row[0] for row in self._database.rows(query, product, state)]
+
+    def follows(self, product: str) -> dict[str, str]:
+        """The turn before each waiting draft that has one."""
+        query = """SELECT id, json_extract(draft_json, '$.case.follows') AS before FROM drafts
+                   WHERE product = ? AND state = ? AND before != '' ORDER BY position"""
+        return {row[0]: row[1] for row in self._database.rows(query, product, DraftState.WAITING)}
+
+    def dislikes(self, product: str) -> list[str]:
+        query = "SELECT sql FROM disliked_queries WHERE product = ?"
+        return [row[0] for row in self._database.rows(query, product)]
+
+    def add_dislikes(self, product: str, queries: Iterable[str]) -> None:
+        with self._database.writing() as db:
+            statement = "INSERT OR IGNORE INTO disliked_queries VALUES (?, ?)"
+            db.executemany(statement, ((product, sql) for sql in queries))
 
     def count(self, product: str) -> int:
         query = "SELECT count(*) FROM drafts WHERE product = ? AND state = ?"

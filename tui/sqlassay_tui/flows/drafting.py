@@ -8,7 +8,6 @@ from rich.text import Text
 
 from sqlassay.v1.cases_pb2 import Case
 from sqlassay.v1.drafts_pb2 import DraftProgress, DraftSummary
-from sqlassay.v1.products_pb2 import Product
 from sqlassay_tui.dialogs.dialog import Dialog, Waiting
 from sqlassay_tui.dialogs.form import Field, Form, Submit, Values
 from sqlassay_tui.dialogs.reader import Reader
@@ -74,7 +73,7 @@ def draft_cases(shell: Shell, workspace: Workspace, on_drafted: OnDrafted) -> No
         Field("limit", "At most", example="50 drafts", optional=True),
     ]
     message = f"{_ABOUT}\n\nThis product has no model, so SQL without a question waits for yours."
-    if (model := _model_of(product)) is not None:
+    if model := product.drafting_model:
         fields.append(Field("model", "The model", options=[_ASK, _SEND_NOTHING], optional=True))
         message = (
             f"{_ABOUT}\n\nSQL that has no question is sent to the model {model[:60]}, with its "
@@ -102,15 +101,6 @@ def draft_phrasings(
     which = cases[0].case_id if len(cases) == 1 else counted(len(cases), "case")
     waiting = Waiting(f"Draft other phrasings of {which}", run, _starting(shell))
     shell.push_screen(waiting)
-
-
-def _model_of(product: Product) -> str | None:
-    """The name of the model that the server would ask, if there is one."""
-    names = sorted(product.agents, key=lambda name: name != product.default_agent)
-    agents = (dict(product.agents[name].items()) for name in names)
-    chats = [dict(product.judge.items())] * product.HasField("judge")
-    chats += [agent for agent in agents if agent.get("kind", "openai") == "openai"]
-    return str(chats[0].get("model", "")) if chats else None
 
 
 def _limit(typed: str) -> int:
