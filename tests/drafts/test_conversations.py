@@ -80,7 +80,9 @@ def test_a_later_dislike_takes_the_query_from_a_draft_and_names_a_case(desk):
 
 @pytest.mark.parametrize("question", ["Sales?", "Sales? " * 2000], ids=["limit", "long"])
 def test_a_dislike_that_got_no_draft_is_still_remembered(desk, question):
-    desk.draft(desk.chats(*[[("Returns?", REFUNDS, DOWN)]] * 2, [(question, COUNT, DOWN)]), limit=1)
+    others = [[("Returns?", REFUNDS, DOWN)]] * 2 + [[("Revenue?", revenue(2024))]]
+    (note,) = desk.draft(desk.chats(*others, [(question, COUNT, DOWN)]), limit=1).notes
+    assert "took most of the limit" in note
     summary = desk.draft(desk.history("select count(*) n from orders o"))
     assert (list(summary.case_ids), left_out(summary)) == ([], {Why.DISLIKED: 1})
 

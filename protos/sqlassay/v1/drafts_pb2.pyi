@@ -226,6 +226,7 @@ class DraftProgress(_message.Message):
     """For people to read, such as "Reading"."""
     done: _builtins.int
     total: _builtins.int
+    """0 where it is not known."""
     def __init__(
         self,
         *,

@@ -68,11 +68,7 @@ class Drafting:
         disputed = {k.id: k for k, why in gathered.warnings if why == DISLIKED and not k.is_gone}
         self._notes += naming("These expect a query that a user disliked", list(disputed))
         kept = self._those_that_run(gathered.candidates, limit, next(iter(schemas)))
-        if len(kept) < limit and self._skipped.has(Why.LIMIT):
-            self._notes.append(
-                "So many of the best queries fail on this database that no more were tried. "
-                "A higher limit tries more."
-            )
+        self._explain_limit(kept, limit)
         author = Author(product, schemas, databases)
         written = self._write_questions(kept, gathered.unasked, author) if with_model else []
         case_ids = self._keep(gathered, kept, written)
@@ -107,6 +103,21 @@ class Drafting:
             except InvalidInput as error:
                 self._skipped.add(self._failure(candidate, error))
         return kept
+
+    def _explain_limit(self, kept: Mapping[int, Checked], limit: int) -> None:
+        """Where it left the user without the drafts that they came for."""
+        if not self._skipped.has(Why.LIMIT):
+            return
+        if len(kept) < limit:
+            self._notes.append(
+                "So many of the best queries fail on this database that no more were tried. "
+                "A higher limit tries more."
+            )
+        elif sum(draft.disliked for draft, _ in kept.values()) > limit / 2:
+            self._notes.append(
+                "Disliked answers come first, and took most of the limit. "
+                "Draft again, or with a higher limit, for the others."
+            )
 
     def _failure(self, candidate: Candidate, error: InvalidInput) -> LeftOut:
         why = Why.FAILS_HERE if isinstance(error, InvalidSql) else Why.UNREADABLE

@@ -1,11 +1,14 @@
 """The job that reads the sources, and gives the best candidates. It executes nothing."""
 
+import io
+import threading
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import accumulate
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple, TypeVar
 
 from sqlassay_server.drafts.groups import groups_of
 from sqlassay_server.drafts.known import Known
@@ -21,6 +24,9 @@ from sqlassay_server.model.schema import Schema
 from sqlassay_server.model.sighting import LeftOut, Sighting
 from sqlassay_server.workers.session import Session
 
+Item = TypeVar("Item")
+
+_READ_BYTES = 64 * 1024
 _REPORT_EVERY_SECONDS = 0.2
 # Without a sign of progress.
 _STEP_SECONDS = 600
@@ -68,28 +74,25 @@ def gather(
         session.step(name, _STEP_SECONDS)
     screen, skipped = Screen(schemas, resolve), SkippedCounts()
     uses, tally = Uses(screen, skipped), Tally(screen.rough_shapes, skipped)
-    files, steps = _Files(uploads), _Steps(session)
-    for done, _ in enumerate(uses.add_known(stored)):
-        if steps.is_due:
-            steps.announce(Progress("Comparing", done, len(stored)))
-    steps.announce(Progress("Reading", 0, files.size))
-    for found in read_sources(files, screen.dialect):
+    steps = _Steps(session)
+    uses.add_known(stored, partial(steps.counted, "Comparing"))
+    conversations = 0
+    for found in read_sources(_files(uploads, steps), screen.dialect):
         if isinstance(found, LeftOut):
             skipped.add(found)
         elif not isinstance(found, Sighting):
+            # They come once every file is read, and how many there are is not known before.
+            steps.report(Progress("Conversations", conversations := conversations + 1))
             uses.add_conversation(found)
         elif found.question or "{{" in found.sql:
             uses.add_sighting(found)
         else:
             tally.add(found)
-        if steps.is_due:
-            steps.announce(Progress("Reading", files.bytes_read, files.size))
-    commonest = list(tally.commonest())
-    for done, sighting in enumerate(commonest):
+        steps.report()
+    for sighting in steps.counted("Screening", list(tally.commonest())):
         uses.add_sighting(sighting)
-        if steps.is_due:
-            steps.announce(Progress("Grouping", done, len(commonest)))
-    groups = groups_of(uses.all(), uses.disliked.union(disliked), screen)
+    grouping = partial(steps.counted, "Grouping")
+    groups = groups_of(uses.all(), uses.disliked.union(disliked), screen, grouping)
     known_in = [(k, group) for group in dict.fromkeys(groups.values()) for k in group.known]
     once_disliked = {k.id for k, _ in known_in if k.disliked}
     others = [
@@ -115,34 +118,41 @@ class _Steps:
     def __init__(self, session: Session) -> None:
         self._session = session
         self._due = 0.0
+        self._latest = Progress("Reading")
+        self._thread = threading.get_ident()
 
-    @property
-    def is_due(self) -> bool:
-        return time.monotonic() > self._due
+    def report(self, progress: Progress | None = None) -> None:
+        """Without `progress`, it is the latest."""
+        self._latest = progress or self._latest
+        # Arrow reads a file in threads of its own, and the session is not for sharing.
+        if time.monotonic() > self._due and threading.get_ident() == self._thread:
+            self._session.step(" ".join(map(str, self._latest)), _STEP_SECONDS)
+            self._due = time.monotonic() + _REPORT_EVERY_SECONDS
 
-    def announce(self, progress: Progress) -> None:
-        self._session.step(" ".join(map(str, progress)), _STEP_SECONDS)
-        self._due = time.monotonic() + _REPORT_EVERY_SECONDS
+    def counted(self, stage: str, items: Collection[Item]) -> Iterator[Item]:
+        for done, item in enumerate(items):
+            self.report(Progress(stage, done, len(items)))
+            yield item
 
 
-class _Files:
-    """The uploads in turn, and how far they have been read."""
+def _files(uploads: Sequence[Upload], steps: _Steps) -> Iterator[SourceFile]:
+    """Each reports as it is read, since a reader may give nothing before its end."""
+    sizes = [upload.path.stat().st_size for upload in uploads]
+    total = sum(sizes)
 
-    def __init__(self, uploads: Sequence[Upload]) -> None:
-        self._uploads = uploads
-        self.size = sum(upload.path.stat().st_size for upload in uploads)
-        self._finished = 0
-        self._open: IO[bytes] | None = None
+    def opened(path: Path, start: int) -> IO[bytes]:
+        file = _WatchedFile(path, lambda at: steps.report(Progress("Reading", start + at, total)))
+        return io.BufferedReader(file, _READ_BYTES)
 
-    def __iter__(self) -> Iterator[SourceFile]:
-        for name, path, encoding in self._uploads:
-            yield SourceFile(name, partial(self._opened, path), encoding)
-            self._finished, self._open = self._finished + path.stat().st_size, None
+    for (name, path, encoding), start in zip(uploads, accumulate(sizes, initial=0), strict=False):
+        yield SourceFile(name, partial(opened, path, start), encoding)
 
-    @property
-    def bytes_read(self) -> int:
-        return self._finished + (self._open.tell() if self._open and not self._open.closed else 0)
 
-    def _opened(self, path: Path) -> IO[bytes]:
-        self._open = path.open("rb")
-        return self._open
+class _WatchedFile(io.FileIO):
+    def __init__(self, path: Path, on_read: Callable[[int], None]) -> None:
+        super().__init__(path)
+        self._on_read = on_read
+
+    def readinto(self, buffer: Any, /) -> int:
+        self._on_read(self.tell())
+        return super().readinto(buffer) or 0

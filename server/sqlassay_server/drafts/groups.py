@@ -10,7 +10,7 @@ from functools import cache, cached_property
 from sqlassay_server.drafts.doubts import LOST_TURN
 from sqlassay_server.drafts.known import Known
 from sqlassay_server.drafts.screening import Screen
-from sqlassay_server.drafts.uses import Use, plain
+from sqlassay_server.drafts.uses import Counted, Use, plain
 
 
 @dataclass(eq=False)
@@ -68,7 +68,9 @@ class Group:
         return max(self.uses, key=lambda use: (*merit(use), use.seen))
 
 
-def groups_of(uses: Sequence[Use], disliked: Iterable[str], screen: Screen) -> dict[Use, Group]:
+def groups_of(
+    uses: Sequence[Use], disliked: Iterable[str], screen: Screen, counted: Counted[Use]
+) -> dict[Use, Group]:
     """`uses` has each turn after the one that it follows."""
     dislikes = _Dislikes(disliked, screen)
     _free_openers(uses, screen)
@@ -76,7 +78,7 @@ def groups_of(uses: Sequence[Use], disliked: Iterable[str], screen: Screen) -> d
     first_asked: dict[tuple[tuple[str, str], bool], Group] = {}
     groups: dict[Use, Group] = {}
     # A history also holds the queries that the agent ran, without their questions.
-    for use in sorted(uses, key=lambda use: (_is_bare(use), use.before is not None)):
+    for use in counted(sorted(uses, key=lambda use: (_is_bare(use), use.before is not None))):
         shape, is_disliked = _shape(use), dislikes.hold_for(use)
         before = groups[use.before] if use.before else None
         key = before, shape, is_disliked

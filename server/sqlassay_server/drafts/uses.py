@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 from sqlassay.conversations import places_of
 from sqlassay_server.assessment.stance import Stance, stance_of
@@ -24,6 +25,10 @@ from sqlassay_server.model.sighting import (
     Why,
 )
 from sqlassay_server.sql.text.purpose import Purpose
+
+Item = TypeVar("Item")
+# Gives the same items, and reports how many are done.
+Counted = Callable[[Collection[Item]], Iterable[Item]]
 
 _LONGEST_QUESTION = 10_000
 
@@ -82,22 +87,18 @@ class Uses:
         """Each comes after the one that it follows."""
         return list(self._uses.values())
 
-    def add_known(self, stored: Mapping[str, Iterable[Known]]) -> Iterator[str]:
-        """By id, what a case or draft has stood for. Yields each id when it is done.
-
-        Later turns follow the first of those.
-        """
+    def add_known(self, stored: Mapping[str, Iterable[Known]], counted: Counted[str]) -> None:
+        """By id, what a case or draft has stood for. Later turns follow the first of those."""
         follows = {id: next(iter(forms)).follows for id, forms in stored.items()}
         places = places_of({id: each if each in follows else "" for id, each in follows.items()})
         latest: dict[str, Use] = {}
-        for case_id in places:
+        for case_id in counted(places):
             for known in stored[case_id]:
                 screened = self._screen.screened(known.sql, known.database)
                 answering = Answering(known.sql, screened)
                 use = self._use(latest.get(known.follows), answering, known.question)
                 use.known.append(known)
                 latest.setdefault(case_id, use)
-            yield case_id
 
     def add_sighting(self, sighting: Sighting) -> None:
         source, place, sql, question, times = sighting

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 from sqlassay_tui.cli.diagnostics import tell
 
-# Called with the work that is done, the total, and a note.
+# Called with the work that is done, the total or else 0, and a note.
 Report = Callable[[int, int, str], None]
 _LINE_EVERY_SECONDS = 10
 
@@ -30,9 +30,13 @@ def progress(title: str) -> Iterator[Report]:
         refresh_per_second=4,
     ) as bar:
         task = bar.add_task("", total=None)
-        yield lambda done, total, note: bar.update(
-            task, completed=done, total=total, description=note
-        )
+
+        def report(done: int, total: int, note: str) -> None:
+            bar.update(task, completed=done, total=total, description=note)
+            # To `update`, None means that the total stays.
+            bar.tasks[0].total = total or None
+
+        yield report
 
 
 def _as_lines(title: str) -> Report:
@@ -42,6 +46,6 @@ def _as_lines(title: str) -> Report:
         nonlocal last
         if time.monotonic() - last >= _LINE_EVERY_SECONDS:
             last = time.monotonic()
-            tell(f"{title} {done}/{total} {note}".strip())
+            tell(f"{title} {done}/{total or '?'} {note}".strip())
 
     return report

@@ -120,8 +120,9 @@ async def _followed(dialog: Dialog, draft: Callable[..., DraftSummary]) -> Draft
 
     def show(done: int, total: int, stage: str) -> None:
         if not has_ended.is_set():
-            filled = bar(min(done / max(total, 1), 1), 20, "").plain
-            dialog.report(f"{filled}  {stage}: {done:,} of {total:,}. {stopping}")
+            filled = bar(min(done / total, 1) if total else 0, 20, "").plain
+            of_all = f" of {total:,}" * bool(total)
+            dialog.report(f"{filled}  {stage}: {done:,}{of_all}. {stopping}")
 
     def on_progress(progress: DraftProgress) -> None:
         if has_ended.is_set():
