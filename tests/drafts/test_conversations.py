@@ -108,6 +108,12 @@ def test_a_later_dislike_loses_no_edit_and_warns_each_draft_that_has_its_query(d
     assert desk.decide("approve", ids["Revenue?"])[0]
 
 
+def test_a_dislike_below_the_limit_still_marks_a_waiting_draft(desk):
+    desk.draft(desk.history(COUNT))
+    desk.draft(desk.chats(*[[("Returns?", REFUNDS, DOWN)]] * 2, [("Sales?", COUNT, DOWN)]), limit=1)
+    assert [kinds(each) for each in desk.drafts() if each["expected_sql"]] == [["disliked"]]
+
+
 def test_a_draft_that_gets_a_question_keeps_how_often_it_was_seen(desk):
     desk.draft(desk.history(*[COUNT] * 9))
     desk.draft(desk.chats([("Orders?", COUNT)]))
@@ -154,6 +160,15 @@ def test_an_opener_s_question_with_other_literals_stays_a_follow_up(desk):
     desk.draft(desk.chats(talk, [("By region?", by_region(2024), DOWN)]))
     (later,) = (each for each in desk.drafts() if each["expected_sql"] == [by_region(2023)])
     assert later["follows"]
+
+
+def test_turns_follow_an_opener_that_was_disliked_in_the_middle_of_another_conversation(desk):
+    chats = desk.chats(
+        [("Orders?", COUNT), ("Revenue?", revenue(2024), DOWN)],
+        [("Revenue?", revenue(2024)), ("And refunds?", REFUNDS)],
+    )
+    assert len(desk.draft(chats).case_ids) == 3
+    assert not desk.draft(chats).case_ids
 
 
 def test_a_disliked_question_back_is_not_expected(desk):

@@ -65,8 +65,6 @@ class Drafting:
             on_step=lambda step: self._report(progress_in(step)),
         )
         self._skipped = gathered.skipped
-        disputed = {k.id: k for k, why in gathered.warnings if why == DISLIKED and not k.is_gone}
-        self._notes += naming("These expect a query that a user disliked", list(disputed))
         kept = self._those_that_run(gathered.candidates, limit, next(iter(schemas)))
         self._explain_limit(kept, limit)
         author = Author(product, schemas, databases)
@@ -167,5 +165,8 @@ class Drafting:
                     (changed if draft.case.id else added).append(ids[place])
                 if draft.case.id or not is_stored:
                     self._skipped.add(candidates[place].left_out(Why.KNOWN))
+        disliked = (k.id for k, why in gathered.warnings if why == DISLIKED and not k.is_gone)
+        disputed = [each for each in dict.fromkeys(disliked) if each not in changed]
+        self._notes += naming("These expect a query that a user disliked", disputed)
         self._notes += naming("Earlier drafts that now have a question or a dislike", changed)
         return added

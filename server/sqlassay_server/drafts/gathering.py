@@ -95,9 +95,7 @@ def gather(
     groups = groups_of(uses.all(), uses.disliked.union(disliked), screen, grouping)
     known_in = [(k, group) for group in dict.fromkeys(groups.values()) for k in group.known]
     once_disliked = {k.id for k, _ in known_in if k.disliked}
-    others = [
-        (k, each) for k, each in known_in if k.id not in once_disliked and k.id != each.replaces
-    ]
+    others = [(k, each) for k, each in known_in if k.id not in once_disliked]
     return Gathered(
         Ranking(groups, skipped).best(most),
         skipped,

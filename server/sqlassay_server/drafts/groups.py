@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
@@ -73,7 +72,7 @@ def groups_of(
 ) -> dict[Use, Group]:
     """`uses` has each turn after the one that it follows."""
     dislikes = _Dislikes(disliked, screen)
-    _free_openers(uses, screen)
+    uses = _with_openers_freed(uses, screen)
     by_key: dict[tuple[Group | None, tuple[str, str], bool], Group] = {}
     first_asked: dict[tuple[tuple[str, str], bool], Group] = {}
     groups: dict[Use, Group] = {}
@@ -93,7 +92,7 @@ def groups_of(
     return groups
 
 
-def _free_openers(uses: Sequence[Use], screen: Screen) -> None:
+def _with_openers_freed(uses: Sequence[Use], screen: Screen) -> list[Use]:
     """A question needs no turn before it if others began with it, and got the very same query."""
 
     @cache
@@ -118,11 +117,10 @@ def _free_openers(uses: Sequence[Use], screen: Screen) -> None:
         alike = (each for each in use.questions if plain(each) in wordings)
         alone = {q: twin for q in alike if (twin := openers.get((exactly(use), plain(q))))}
         if alone and (not use.dislike or use.question in alone):
-            # Its other questions, such as "and last year?", would mean nothing here.
-            use.before, use.questions = None, Counter({q: use.questions[q] for q in alone})
-            twins[use] = twin = alone[use.question]
-            twin.is_followed |= use.is_followed
-            use.is_followed = False
+            twins[use] = twin = next(iter(alone.values()))
+            # Its other questions, such as "and last year?", would mean nothing there.
+            twin.take_over(use, alone)
+    return [use for use in uses if use not in twins]
 
 
 def _is_bare(use: Use) -> bool:

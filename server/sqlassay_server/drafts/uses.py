@@ -70,6 +70,17 @@ class Use:
         stored = [known for known in self.known if not known.is_unasked]
         return next((known.id for known in stored if not known.is_gone), "") if stored else None
 
+    def take_over(self, other: Use, questions: Iterable[str]) -> None:
+        """Counts another use of its very query as its own, with those of its questions."""
+        if not self.seen or (other.dislike and not self.dislike):
+            self.source, self.place = other.source, other.place
+        self.seen += other.seen
+        self.likes += other.likes
+        self.questions.update({each: other.questions[each] for each in questions})
+        self.dislike = self.dislike or other.dislike
+        self.asks_back &= not self.dislike
+        self.is_followed |= other.is_followed
+
 
 def plain(question: str) -> str:
     return " ".join(question.casefold().split()).rstrip("?.! ")
