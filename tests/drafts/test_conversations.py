@@ -292,3 +292,9 @@ def test_any_log_gives_true_conversations_and_nothing_new_the_second_time(desk):
     assert set(chains) <= logged
     assert disliked.isdisjoint(sql for each in drafts.values() for sql in each["expected_sql"])
     assert not desk.draft(source).case_ids
+
+
+def test_a_dislike_without_a_question_is_remembered_too(desk):
+    (table := desk.folder / "log.csv").write_text(f"query,feedback\n{COUNT},down\n{COUNT},\n")
+    assert left_out(desk.draft(table)) == {Why.DISLIKED: 2}
+    assert not desk.draft(desk.history(COUNT)).case_ids

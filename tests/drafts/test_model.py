@@ -4,6 +4,7 @@ import pytest
 
 from sqlassay.v1.products_pb2 import GetProductRequest
 from sqlassay_server.drafts.author import _questions_in
+from sqlassay_server.drafts.unstated import unstated
 from tests.drafts.words import COUNT, REFUNDS, by_region, revenue
 from tests.fakes.openai import FakeOpenAI, error, prompt_in
 from tests.workbench import refusal
@@ -116,3 +117,39 @@ def test_users_own_wordings_of_the_very_query_need_no_model(desk):
 )
 def test_a_question_is_found_however_the_model_wraps_it(reply):
     assert list(_questions_in(reply)) == ["How many orders?"]
+
+
+def test_a_question_that_lacks_a_value_is_marked_until_a_person_rewrites_it(desk, model):
+    model.reply = "What was revenue?"
+    (case_id,) = desk.draft(desk.history(revenue(2024))).case_ids
+    (finding,) = desk.get_case(case_id).findings
+    assert (finding.kind, "2024" in finding.detail) == ("unstated", True)
+    assert not desk.edit(case_id, question="Revenue in 2024?").findings
+    desk.decide("approve")
+    model.reply = "Sales for 2024?\nSales last year?"
+    desk.client.draft_phrasings(desk.id, case_id)
+    assert [len(each["findings"]) for each in desk.drafts()] == [0, 1]
+
+
+@pytest.mark.parametrize(
+    ("conditions", "question", "missing"),
+    [
+        ("status = 'cancelled' AND n > 1000.50", "Cancellations over 1,000.5?", ""),
+        ("day >= DATE '2024-01-01' AND day < '2025-01-01' LIMIT 5", "Top five of 2024", ""),
+        ("name LIKE '%Ridge_Pack%' AND rank = 1 GROUP BY 2 ORDER BY 3", "Best ridge packs", ""),
+        ("n = round(m, 2) AND coalesce(a = 1, 7) AND b > 0", "Any?", ""),
+        ("region IN ('north', 'south', 'east')", "North and south?", "'east'"),
+        ("n BETWEEN 10 AND 20 AND status <> 'open'", "From 10 up?", "20, 'open'"),
+        ("day > '2023-06-01' LIMIT 30", "Three since 2022", "'2023-06-01', 30"),
+    ],
+)
+def test_which_values_a_question_has_to_state(conditions, question, missing):
+    found = unstated(question, f"SELECT 'total', 100 * n FROM t WHERE {conditions}", "duckdb")
+    assert [each.detail.split(" state ")[1].split(", which")[0] for each in found] == (
+        [missing] if missing else []
+    )
+
+
+def test_a_phrasing_need_not_state_what_its_original_leaves_to_the_agent():
+    sql = "SELECT sum(n) FROM t WHERE status = 'paid' AND year = 2024"
+    assert not unstated("2024 sales", sql, "duckdb", "Revenue in 2024?")

@@ -221,3 +221,20 @@ def test_a_placeholder_is_told_from_a_value(value):
     assert not has_placeholders(
         f"SELECT id::text, id % 2, j ? 'a' FROM t WHERE s = '{value}'", "postgres"
     )
+
+
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [
+        ("orders", ["orders"]),
+        ("dw.main.orders", ["orders"]),
+        ("raw.orders", ["raw.orders"]),
+        ("dw.raw.orders", ["raw.orders"]),
+        ("items", ["raw.items", "old.items"]),
+        ("new.items", []),
+    ],
+)
+def test_a_name_means_the_table_that_it_fits_best(written, meant):
+    names = ("orders", "raw.orders", "raw.items", "old.items")
+    known = Shapes(Schema("duckdb", tuple(SchemaTable(name, ()) for name in names)))
+    assert [table.name for table in known.tables_meant(written.split("."))] == meant

@@ -17,11 +17,13 @@ from sqlassay_server.agents.outage import CutOff, Outage
 from sqlassay_server.agents.registry import DEFAULT_KIND
 from sqlassay_server.agents.scrubber import Scrubber
 from sqlassay_server.agents.settings import ChatSettings
+from sqlassay_server.drafts.unstated import unstated
 from sqlassay_server.jobs.databases import Databases
 from sqlassay_server.judge.settings import JudgeSettings
 from sqlassay_server.model.answer import Turn, Usage
 from sqlassay_server.model.case import Case
 from sqlassay_server.model.errors import AgentMisconfigured, WrongState
+from sqlassay_server.model.finding import Finding
 from sqlassay_server.model.product import Product
 from sqlassay_server.model.schema import Schema
 from sqlassay_server.workers.process import Cancelled
@@ -90,6 +92,11 @@ class Author:
     def phrasings(self, cases: Sequence[Case], on_done: Callable[[int], None]) -> list[list[str]]:
         replies = self._replies(_PHRASINGS_TASK, cases, on_done)
         return [list(_questions_in(reply)) for reply in replies]
+
+    def doubts(self, question: str, case: Case) -> tuple[Finding, ...]:
+        """About a question that it wrote for a case, which has one already if this rephrases it."""
+        dialect = self._schemas[self._product.database_named(case.database)].dialect
+        return unstated(question, "".join(case.expected_sql[:1]), dialect, case.question)
 
     def _replies(
         self, task: str, cases: Sequence[Case], on_done: Callable[[int], None]

@@ -15,6 +15,7 @@ from sqlassay_server.model.answer import Usage
 from sqlassay_server.model.case import Case
 from sqlassay_server.model.draft import DISLIKED, Draft
 from sqlassay_server.model.errors import InvalidInput, InvalidSql
+from sqlassay_server.model.finding import Finding
 from sqlassay_server.model.packed import FirstRows
 from sqlassay_server.model.phrases import naming
 from sqlassay_server.model.product import Product
@@ -28,6 +29,8 @@ _SPARE_TRIES = 50
 
 Report = Callable[[Progress], None]
 Checked = tuple[Draft, FirstRows | None]
+# A case with a model's question, and the doubts about that.
+Worded = tuple[Case, tuple[Finding, ...]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -125,7 +128,7 @@ class Drafting:
 
     def _write_questions(
         self, kept: dict[int, Checked], earlier: Sequence[str], author: Author
-    ) -> list[Case]:
+    ) -> list[Worded]:
         """Into `kept`. It returns the cases of the earlier drafts, each with its new question."""
         places = [place for place, (draft, _) in kept.items() if not draft.case.question]
         cases = [kept[place][0].case for place in places]
@@ -137,7 +140,11 @@ class Drafting:
         )
         for place, question in zip(places, questions, strict=False):
             if question:
-                kept[place] = kept[place][0].worded_by_model(question), kept[place][1]
+                draft, rows = kept[place]
+                kept[place] = (
+                    draft.worded_by_model(question, author.doubts(question, draft.case)),
+                    rows,
+                )
         if missing := questions.count(""):
             self._notes.append(
                 f"The model wrote no question for {missing:,} of the drafts. "
@@ -145,10 +152,14 @@ class Drafting:
                 "or draft from the same source again."
             )
         worded = list(zip(cases, questions, strict=True))[len(places) :]
-        return [replace(case, question=question) for case, question in worded if question]
+        return [
+            (replace(case, question=question), author.doubts(question, case))
+            for case, question in worded
+            if question
+        ]
 
     def _keep(
-        self, gathered: Gathered, kept: Mapping[int, Checked], written: Sequence[Case]
+        self, gathered: Gathered, kept: Mapping[int, Checked], written: Sequence[Worded]
     ) -> list[str]:
         """The ids of the new drafts."""
         ids, added, candidates = dict[int, str](), list[str](), gathered.candidates
@@ -156,7 +167,7 @@ class Drafting:
             self._store.drafts.add_dislikes(self._product.name, gathered.disliked)
             for known, warning in gathered.warnings:
                 self._inbox.warn(known.id, known.sql, warning)
-            changed = [case.id for case in written if self._inbox.give_question(case.id, case)]
+            changed = [each[0].id for each in written if self._inbox.give_question(*each)]
             for place, (draft, rows) in kept.items():
                 if (after := candidates[place].after) is not None:
                     draft = replace(draft, case=replace(draft.case, follows=ids[after]))

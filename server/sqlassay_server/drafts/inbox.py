@@ -7,6 +7,7 @@ from typing import Any
 
 from sqlassay_server.catalog.case_rules import tidied
 from sqlassay_server.drafts.checking import checked
+from sqlassay_server.drafts.unstated import UNSTATED
 from sqlassay_server.jobs.databases import Databases
 from sqlassay_server.model.case import Case
 from sqlassay_server.model.digest import digest
@@ -69,12 +70,12 @@ class Inbox:
         self._store.drafts.put_rows(name, case.id, rows)
         return case.id, True
 
-    def give_question(self, case_id: str, written: Case) -> bool:
+    def give_question(self, written: Case, doubts: tuple[Finding, ...]) -> bool:
         """A model's, unless the draft has changed since that was asked."""
-        old = stored.draft if (stored := self.waiting(case_id)) else None
+        old = stored.draft if (stored := self.waiting(written.id)) else None
         if not old or old.case.question or old.case.expected_sql != written.expected_sql:
             return False
-        self._store.drafts.put(self._product.name, old.worded_by_model(written.question))
+        self._store.drafts.put(self._product.name, old.worded_by_model(written.question, doubts))
         return True
 
     def warn(self, case_id: str, sql: str, warning: Finding) -> None:
@@ -106,6 +107,9 @@ class Inbox:
                 # The one finding that is about the question is not worth a query.
                 findings = tuple(each for each in draft.findings if each.kind != "incoherent")
                 draft = replace(draft, findings=findings)
+        if case.question != before.question:
+            warnings = tuple(each for each in draft.warnings if each.kind != UNSTATED)
+            draft = replace(draft, warnings=warnings)
         with self._store.writing():
             # Again, since checking the SQL took a while.
             self._current(case_id, stored.etag)

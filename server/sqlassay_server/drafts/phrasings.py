@@ -54,7 +54,8 @@ def draft_phrasings(
             new: list[str] = []
             for question, is_written in offered:
                 draft = _phrasing(original, question, is_written, product)
-                draft = replace(draft, warnings=warnings)
+                doubts = author.doubts(question, case) if is_written else ()
+                draft = replace(draft, warnings=(*warnings, *doubts))
                 if _asking(draft.case) not in asked and len(new) < _MOST_PHRASINGS:
                     asked.add(_asking(draft.case))
                     new.append(inbox.add(draft, store.drafts.rows(product.name, case.id))[0])

@@ -70,9 +70,10 @@ class Draft:
         is_worded = self.is_edited and self.case.question
         return self.is_as_logged and not (is_worded or self.phrasing_of)
 
-    def worded_by_model(self, question: str) -> "Draft":
+    def worded_by_model(self, question: str, doubts: tuple[Finding, ...]) -> "Draft":
         tags = tuple(dict.fromkeys((*self.case.tags, MODEL_WRITTEN)))
-        return replace(self, case=replace(self.case, question=question, tags=tags))
+        case = replace(self.case, question=question, tags=tags)
+        return replace(self, case=case, warnings=(*self.warnings, *doubts))
 
     @property
     def needs(self) -> str:

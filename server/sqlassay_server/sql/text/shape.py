@@ -52,9 +52,11 @@ class Shapes:
             self._tables[path[-1]].append((path, table))
 
     def tables_meant(self, path: Sequence[str]) -> list[SchemaTable]:
-        """A query may qualify a name more than the schema does, or less."""
+        """A query may qualify a name more than the schema does, or less. The closest fits."""
         alike = self._tables.get(path[-1], []) if path else []
-        return [table for full, table in alike if all(map(eq, full[::-1], path[::-1]))]
+        fitting = [(len(full), it) for full, it in alike if all(map(eq, full[::-1], path[::-1]))]
+        best = max((length for length, _ in fitting if length <= len(path)), default=0)
+        return [table for length, table in fitting if length == best or not best]
 
     def of(self, sql: str, *, with_literals: bool = False) -> str:
         """It holds within one process. Raises InvalidSql if quotes or brackets do not pair up."""

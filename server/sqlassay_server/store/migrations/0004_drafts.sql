@@ -20,3 +20,10 @@ CREATE TABLE draft_rows (
     side_json TEXT NOT NULL,
     arrow_ipc BLOB NOT NULL
 );
+
+-- Every query that a user disliked, drafted or not, so that no later source makes it expected.
+CREATE TABLE disliked_queries (
+    product TEXT NOT NULL REFERENCES products ON DELETE CASCADE,
+    sql TEXT NOT NULL,
+    UNIQUE (product, sql)
+);
