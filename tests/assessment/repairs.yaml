@@ -113,6 +113,10 @@ DISTINCT:
   expected: SELECT DISTINCT tier FROM customers
   answer: SELECT tier FROM customers
   repair: with `SELECT DISTINCT`
+DISTINCT in the first SELECT of a union:
+  expected: SELECT DISTINCT tier FROM customers UNION ALL SELECT 'all'
+  answer: SELECT tier FROM customers UNION ALL SELECT 'all'
+  repair: with `SELECT DISTINCT`
 a direction:
   expected: SELECT id FROM orders ORDER BY amount DESC LIMIT 2
   answer: SELECT id FROM orders ORDER BY amount ASC LIMIT 2

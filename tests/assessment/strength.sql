@@ -20,3 +20,5 @@ CREATE TABLE transfers (
     receiver_id INTEGER NOT NULL REFERENCES customers (id), kind TEXT NOT NULL
 );
 INSERT INTO transfers VALUES (1, 1, 2, 'gift'), (2, 2, 1, 'loan');
+CREATE TABLE stg_web__visits (visit_id INTEGER, customer_id INTEGER);
+INSERT INTO stg_web__visits VALUES (1, 1), (2, 1);

@@ -39,6 +39,40 @@ an aggregate's own filters:
     - without `rebate > 0`
     - with `units >= 2` for `units > 2`
     - with `rebate >= 0` for `rebate > 0`
+  caught: 2
+a filter within brackets, and on one side of an OR:
+  sql: SELECT count(*) FROM orders WHERE (status = 'paid' AND rebate = 0) AND (units = 2 OR units = 1 AND shipped IS NOT NULL)
+  passes:
+    - without `(status = 'paid' AND rebate = 0)`
+    - without `(units = 2 OR units = 1 AND shipped IS NOT NULL)`
+    - without `status = 'paid'`
+    - without `rebate = 0`
+    - without `units = 1`
+    - without `shipped IS NOT NULL`
+  caught: 2
+a CASE whose one branch every row takes:
+  sql: SELECT sum(CASE WHEN status = 'paid' THEN units ELSE 0 END) FROM orders
+  passes:
+    - with `units` for `CASE WHEN status = 'paid' THEN units ELSE 0 END`
+  caught: 1
+a CASE whose one branch no row takes:
+  sql: SELECT id, 2 * CASE status WHEN 'void' THEN 0 ELSE units + 1 END FROM orders
+  passes:
+    - with `(units + 1)` for `CASE status WHEN 'void' THEN 0 ELSE units + 1 END`
+a count on a condition:
+  sql: SELECT count_if(status = 'paid'), count(if(rebate = 0, 1, NULL)) FROM orders
+  engines: [duckdb]
+  passes:
+    - with `count(*)` for `count_if(status = 'paid')`
+  caught: 1
+an EXCEPT that takes out only repeats:
+  sql: SELECT city FROM customers EXCEPT SELECT kind FROM transfers
+  passes:
+    - without `EXCEPT SELECT kind FROM transfers`
+DISTINCT in the first SELECT of a union:
+  sql: SELECT DISTINCT city FROM customers UNION ALL SELECT kind FROM transfers
+  passes:
+    - with `UNION` for `UNION ALL`
   caught: 1
 alternatives:
   sql: SELECT id FROM customers WHERE city IN ('Oslo', 'Rome') OR name LIKE '%An%'
@@ -269,6 +303,15 @@ an aggregate that is only a filler:
   makes:
     - with `c.id = o.id` for `c.id = o.customer_id`
   caught: 1
+the key of a table that dbt built:
+  sql: SELECT count(DISTINCT visit_id), count(DISTINCT customer_id) FROM stg_web__visits
+  makes:
+    - with `count(customer_id)` for `count(DISTINCT customer_id)`
+  caught: 1
+a CASE that asks for a NULL that cannot be:
+  sql: SELECT CASE WHEN units IS NULL THEN 0 ELSE units END FROM orders
+  makes: []
+  note: it has no plausible mistake that runs and could matter
 a row of totals:
   sql: SELECT kind, count(*) FROM transfers GROUP BY 1 UNION ALL SELECT 'Total', count(*) FROM transfers
   makes: []

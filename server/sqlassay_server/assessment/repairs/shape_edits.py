@@ -36,13 +36,22 @@ def distinct(miss: Miss) -> Iterator[Change]:
 
 def other_distinct(block: Block) -> Rewrite | None:
     """Drops the SELECT's DISTINCT, or gives it one. None for DISTINCT ON."""
-    ctes = span_of(block.select.args.get("with_"))
-    after = ctes.end if ctes else place_of(block.select).start
-    if distinct_on(block.select) or not (start := _START.search(block.lineage.tree.sql, after)):
+    if distinct_on(block.select) or not (start := _keyword_of(block)):
         return None
     if start[1]:
         return Rewrite(without("DISTINCT"), (Edit(*start.span(1), ""),))
     return Rewrite(with_("SELECT DISTINCT"), (Edit(start.end(), start.end(), "DISTINCT "),))
+
+
+def _keyword_of(block: Block) -> re.Match[str] | None:
+    select, sql = block.select, block.lineage.tree.sql
+    if select.meta_get("to"):
+        ctes = span_of(select.args.get("with_"))
+        return _START.search(sql, ctes.end if ctes else place_of(select).start)
+    # The first SELECT of a set operation has no span of its own, and its parts follow the keyword.
+    parts = span_of(*select.expressions) or place_of(select)
+    before = [each for each in _START.finditer(sql) if each.start() < parts.start]
+    return before[-1] if before else None
 
 
 def groupings(miss: Miss) -> Iterator[Change]:

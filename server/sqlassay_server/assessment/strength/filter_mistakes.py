@@ -11,7 +11,7 @@ from sqlassay_server.assessment.repairs.meanings import Clause, conjuncts, is_wr
 from sqlassay_server.assessment.strength.bearing import Graded
 from sqlassay_server.assessment.strength.guarantees import Guarantees
 from sqlassay_server.assessment.strength.mistake import Mistake
-from sqlassay_server.assessment.strength.nulls import tested_for_null
+from sqlassay_server.assessment.strength.nulls import tested_for_a_value, tested_for_null
 from sqlassay_server.assessment.strength.redundancy import is_needless, may_meet_its_bound
 from sqlassay_server.assessment.wording import code
 from sqlassay_server.sql.query.conditions import Condition, conditions_in
@@ -32,6 +32,27 @@ def forgotten_filters(query: Graded) -> Iterator[Mistake]:
         if rewrite := without_clause(clause):
             is_hard = any(map(_takes_many_rows, clause.conditions)) or _is_of_parts(clause, query)
             yield Mistake(clause.node, rewrite, is_hard)
+
+
+def forgotten_inner_filters(query: Graded) -> Iterator[Mistake]:
+    """One part of an AND that stands in brackets, or on one side of an OR."""
+    for node in query.outline.lineage.root.find_all(exp.And):
+        parts, block = list(node.flatten(unnest=False)), query.block_of(node)
+        if not (
+            block and isinstance(node.parent, exp.Paren | exp.Or) and all(map(is_written, parts))
+        ):
+            continue
+        for part in parts:
+            test, value = part.unnest(), tested_for_a_value(part)
+            is_link = isinstance(test, exp.EQ) and all(
+                each.find(exp.Column) for each in test.iter_expressions()
+            )
+            is_met = value and Guarantees(
+                block, ignoring=node.find_ancestor(exp.Where, exp.Join)
+            ).is_never_null(value)
+            if test.find(exp.Column, exp.AggFunc) and not (is_link or is_met):
+                edits = tuple(leaving_out(parts, [each is part for each in parts]))
+                yield Mistake(part, Rewrite(without(query.text(part)), edits))
 
 
 def forgotten_alternatives(query: Graded) -> Iterator[Mistake]:

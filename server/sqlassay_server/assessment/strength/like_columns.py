@@ -11,6 +11,8 @@ from sqlassay_server.sql.query.lineage import Field
 from sqlassay_server.sql.query.parsing import span_of
 
 _ID_WORDS = ("id", "identifier", "key")
+# What dbt's conventions put before a table's subject, as in `fct_orders` or `stg_shop__orders`.
+_LAYER = re.compile("^(raw|base|stg|int|dim|fct|fact|mart)_(.+__)?", re.IGNORECASE)
 _FAMILIES = {
     "moment": "date|timestamp",
     "number": r"u?(tiny|small|medium|big|huge)?int(eger|\d|\b)|num|dec|real|float|double",
@@ -24,7 +26,7 @@ def key_of(table: SchemaTable) -> set[str]:
     """In lower case. A warehouse seldom declares one, so `id` or `order_id` then stands for it."""
     if declared := {each.name.lower() for each in table.columns if each.primary_key}:
         return declared
-    own = "".join(words_of(table.name.rpartition(".")[2]))
+    own = "".join(words_of(_LAYER.sub("", table.name.rpartition(".")[2])))
     stems = {"", own, own.removesuffix("s"), own.removesuffix("es"), re.sub("ies$", "y", own)}
     names = {stem + word for stem in stems for word in _ID_WORDS}
     likely = [each.name.lower() for each in table.columns if "".join(words_of(each.name)) in names]

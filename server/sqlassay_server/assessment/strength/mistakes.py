@@ -7,6 +7,7 @@ from itertools import zip_longest
 
 from sqlassay_server.assessment.probe import Probe
 from sqlassay_server.assessment.strength import (
+    branch_mistakes,
     filter_mistakes,
     join_mistakes,
     shape_mistakes,
@@ -20,6 +21,9 @@ from sqlassay_server.sql.query.outline import whole_outline_of
 # The gravest first, which is the order in which they are tried and shown.
 MISTAKES: tuple[Callable[[Graded], Iterator[Mistake]], ...] = (
     filter_mistakes.forgotten_filters,
+    filter_mistakes.forgotten_inner_filters,
+    branch_mistakes.forgotten_choices,
+    shape_mistakes.forgotten_exceptions,
     join_mistakes.forgotten_joins,
     value_mistakes.other_aggregates,
     value_mistakes.other_counts,

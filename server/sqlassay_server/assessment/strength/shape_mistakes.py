@@ -16,7 +16,7 @@ from sqlassay_server.assessment.strength.bearing import Graded, is_one_value
 from sqlassay_server.assessment.strength.guarantees import Guarantees
 from sqlassay_server.assessment.strength.mistake import Mistake
 from sqlassay_server.assessment.wording import code
-from sqlassay_server.sql.query.parsing import is_within, span_of
+from sqlassay_server.sql.query.parsing import Span, is_within, span_of
 from sqlassay_server.sql.query.row_limits import (
     RANKS,
     RowLimit,
@@ -103,6 +103,21 @@ def other_set_operations(query: Graded) -> Iterator[Mistake]:
         new = "UNION ALL" if is_union and node.args.get("distinct") else "UNION"
         if rewrite := combined_by(new, query, node):
             yield Mistake(node, rewrite)
+
+
+def forgotten_exceptions(query: Graded) -> Iterator[Mistake]:
+    """Without an EXCEPT and what follows it, but still without the repeats that it drops."""
+    for node in query.outline.lineage.root.find_all(exp.Except):
+        kept, gone = span_of(node.this), span_of(node.expression)
+        block = next((each for each in query.blocks if each.select is node.this.unnest()), None)
+        if not (kept and gone):
+            continue
+        edits = [Edit(kept.end, gone.end, "")]
+        repeats = block and node.args.get("distinct") and not block.select.args.get("distinct")
+        if block and repeats and (distinct := other_distinct(block)):
+            edits += distinct.edits
+        said = without(query.outline.lineage.tree.quote(Span(kept.end, gone.end)).strip())
+        yield Mistake(node, Rewrite(said, tuple(edits)))
 
 
 def other_windows(query: Graded) -> Iterator[Mistake]:

@@ -28,7 +28,7 @@ _WHOLE_FLOAT = re.compile(r"([0-9]+)\.0*")
 
 
 def other_aggregates(query: Graded) -> Iterator[Mistake]:
-    for block, call in _written(query, exp.AggFunc):
+    for block, call in written(query, exp.AggFunc):
         name = _OTHER_AGGREGATE.get(query.text(call).partition("(")[0].strip().lower())
         sure = Guarantees(block)
         if not name or (not _is_windowed(call) and sure.has_one_input_for(sure.group_keys)):
@@ -42,7 +42,7 @@ def other_aggregates(query: Graded) -> Iterator[Mistake]:
 
 def other_counts(query: Graded) -> Iterator[Mistake]:
     """Rows for distinct values, distinct values for rows, and rows for values."""
-    for block, call in _written(query, exp.Count):
+    for block, call in written(query, exp.Count):
         if _is_windowed(call) or not call.this:
             continue
         sure, is_distinct = Guarantees(block), isinstance(call.this, exp.Distinct)
@@ -59,30 +59,27 @@ def other_counts(query: Graded) -> Iterator[Mistake]:
         if isinstance(call.this, exp.Column) and not sure.is_never_null(call.this):
             arguments.append("*")
         for argument in arguments:
-            yield _swap(query, block, call, f"{query.text(call).partition('(')[0]}({argument})")
+            yield swapped(query, block, call, f"{query.text(call).partition('(')[0]}({argument})")
 
 
 def like_columns(query: Graded) -> Iterator[Mistake]:
-    for block, column in _written(query, exp.Column):
+    for block, column in written(query, exp.Column):
         is_counted = isinstance(column.parent, exp.Count)
         if not is_counted and (new := like_column(column, block)):
-            yield _swap(query, block, column, new)
+            yield swapped(query, block, column, new)
 
 
 def forgotten_nulls(query: Graded) -> Iterator[Mistake]:
     """A value without the COALESCE that stands in for its NULLs."""
-    for block, call in _written(query, exp.Coalesce):
-        if span_of(call.this) and not Guarantees(block).is_never_null(call.this):
-            text = query.text(call.this)
-            yield _swap(
-                query, block, call, f"({text})" if needs_brackets(call.this, call) else text
-            )
+    for block, call in written(query, exp.Coalesce):
+        if not Guarantees(block).is_never_null(call.this):
+            yield from unwrapped(query, block, call, call.this)
 
 
 def whole_divisions(query: Graded) -> Iterator[Mistake]:
     """Without the cast or the `.0` that keeps the fraction, where the engine would drop it."""
     lineage = query.outline.lineage
-    for _, division in _written(query, exp.Div):
+    for _, division in written(query, exp.Div):
         is_whole = all("int" in x.type.lower() for x in lineage.term(division).fields)
         if not division.args.get("typed") or not is_whole or lineage.term(division).has(exp.Avg):
             continue
@@ -99,15 +96,22 @@ def whole_divisions(query: Graded) -> Iterator[Mistake]:
             yield Mistake(division, Rewrite(said, tuple(edits)))
 
 
-def _written(query: Graded, kind: type[Node]) -> Iterator[tuple[Block, Node]]:
+def written(query: Graded, kind: type[Node]) -> Iterator[tuple[Block, Node]]:
     for node in query.outline.lineage.root.find_all(kind):
         is_written = node.meta_get("to") or (kind is exp.Div and span_of(node))
         if is_written and (block := query.block_of(node)):
             yield block, node
 
 
-def _swap(query: Graded, block: Block, node: exp.Expr, new: str) -> Mistake:
+def swapped(query: Graded, block: Block, node: exp.Expr, new: str) -> Mistake:
     return Mistake(node, Rewrite(with_(new, query.text(node)), _edits(query, block, node, new)))
+
+
+def unwrapped(query: Graded, block: Block, node: exp.Expr, part: exp.Expr) -> Iterator[Mistake]:
+    """A part in place of the whole."""
+    if span_of(part):
+        text = query.text(part)
+        yield swapped(query, block, node, f"({text})" if needs_brackets(part, node) else text)
 
 
 def _edits(query: Graded, block: Block, node: exp.Expr, new: str) -> tuple[Edit, ...]:
