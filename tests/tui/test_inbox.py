@@ -113,3 +113,21 @@ async def test_others_changes_never_put_another_draft_under_a_key(shop, monkeypa
         await ui.press("+")
         await ui.sees("1 draft, 1 case")
     assert approved(shop) == ["b"]
+
+
+async def test_undoing_a_rejection_leaves_the_case_that_another_has_made_of_it(shop):
+    put(shop, "a", "b", draft("bare", ""))
+    async with driving(shop.client, shop.name) as ui:
+        await ui.press("4", "space", "space", "-")
+        await ui.sees("- rejected 2 drafts")
+        shop.client.reopen_drafts(shop.name, "a")
+        shop.client.approve_drafts(shop.name, "a")
+        await ui.sees("1 draft, 1 case")
+        await ui.press("u")
+        await ui.sees("Left a: Someone else has approved it since.")
+        assert (approved(shop), waiting(shop)) == (["a"], ["b", "bare"])
+        await ui.type("j+Which?")
+        await ui.sees("Write the question of")
+        shop.client.reject_drafts(shop.name, "bare")
+        await ui.press("enter")
+        await ui.sees("Someone else has rejected this draft.", "Which?")

@@ -1,9 +1,13 @@
 """Hints, doubts, counter-examples, lasting labels and the audit."""
 
+import asyncio
 import sqlite3
+import threading
 from contextlib import closing
 
 from sqlassay.names import product_name
+from sqlassay.v1.audit_pb2 import AuditCasesResponse
+from sqlassay.v1.cases_pb2 import Case, CreateCaseRequest
 from sqlassay.v1.common_pb2 import VERDICT_BAD, VERDICT_GOOD
 from sqlassay.v1.products_pb2 import Product, UpdateProductRequest
 from tests.live.databases import change
@@ -87,6 +91,43 @@ async def test_the_audit_flags_cases_and_names_the_uncovered_tables(make_shop):
         await ui.sees("Findings on 1 of 2 cases", "1 table that no case reads", "customers")
         await ui.type("q/is:flagged", "enter")
         await ui.sees("1 of 2 cases", "! empty", shop.case("void").findings[0].detail[:40])
+
+
+async def test_closing_an_audit_cancels_it(make_shop, monkeypatch):
+    shop = make_shop(cases=FLAWED_CASES[:1])
+    begin, done = shop.client.audit.AuditCases, threading.Event()
+
+    class Slow:
+        def __init__(self, request):
+            self._stream = begin(request)
+
+        def __iter__(self):
+            yield AuditCasesResponse(total_cases=7)
+            done.wait()
+
+        def cancel(self):
+            self._stream.cancel()
+            done.set()
+
+    monkeypatch.setattr(shop.client.audit, "AuditCases", Slow)
+    async with driving(shop.client, shop.name) as ui:
+        await ui.sees("1 case")
+        await ui.press("V")
+        await ui.sees("0 of 7 cases", "esc stops it")
+        await ui.press("escape")
+        assert await asyncio.to_thread(done.wait, 10)
+
+
+async def test_a_preview_sees_the_present_of_its_case(make_shop):
+    shop = make_shop(cases=[])
+    case = Case(question="Today?", expected_sql=["SELECT CURRENT_DATE"], as_of="2021-03-04")
+    shop.client.cases.CreateCase(CreateCaseRequest(parent=product_name(shop.name), case=case))
+    async with driving(shop.client, shop.name) as ui:
+        await ui.sees("1 case")
+        await ui.press("v")
+        await ui.sees("Result: 1 row", "2021-03-04")
+        await ui.press("e", "ctrl+r")
+        await ui.sees("Expected SQL", "Result: 1 row", "2021-03-04")
 
 
 async def test_one_key_finds_the_mistakes_that_a_case_lets_pass(make_shop):

@@ -1,18 +1,17 @@
 """Auditing the expected SQL."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 from rich.text import Text
 
-from sqlassay.client import Client
 from sqlassay.v1.audit_pb2 import AuditCasesRequest, AuditCasesResponse
 from sqlassay.v1.cases_pb2 import Case
 from sqlassay_tui.dialogs.question import Question
 from sqlassay_tui.dialogs.reader import Reader
 from sqlassay_tui.shell import Shell
-from sqlassay_tui.state.background import in_thread, to_loop
+from sqlassay_tui.state.background import follow, in_thread
 from sqlassay_tui.state.workspace import Workspace
 from sqlassay_tui.text.lines import block, joined, labelled, line, progress_text
 from sqlassay_tui.wording import counted, models_covered
@@ -31,7 +30,7 @@ def audit(
     )
 
     async def load() -> list[Text]:
-        found = await in_thread(_send, shell.client, request, to_loop(reader.report))
+        found = await audited(shell, request, reader)
         workspace.put_cases([])
         return _report(found, shell.keymap.key("filter"), is_whole=not cases)
 
@@ -50,13 +49,15 @@ def accept_drift(shell: Shell, workspace: Workspace, cases: Sequence[Case]) -> N
     shell.push_screen(Question(heading, message, {"Accept": accept, "Cancel": None}))
 
 
-def _send(
-    client: Client, request: AuditCasesRequest, report: Callable[[str], None]
-) -> AuditCasesResponse:
-    whole = AuditCasesResponse()
-    for step in client.audit.AuditCases(request):
+async def audited(shell: Shell, request: AuditCasesRequest, reader: Reader) -> AuditCasesResponse:
+    """The whole audit, with its progress shown. Closing the reader stops the queries."""
+    whole, stop = AuditCasesResponse(), f"{shell.keymap.key('close')} stops it."
+
+    def take(step: AuditCasesResponse) -> None:
         whole.MergeFrom(step)
-        report(progress_text(step.checked_cases, step.total_cases, "case"))
+        reader.report(f"{progress_text(step.checked_cases, step.total_cases, 'case')}\n{stop}")
+
+    await follow(await in_thread(shell.client.audit.AuditCases, request), take)
     return whole
 
 

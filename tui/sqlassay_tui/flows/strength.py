@@ -7,28 +7,22 @@ from rich.text import Text
 from sqlassay.v1.audit_pb2 import AuditCasesRequest, AuditCasesResponse
 from sqlassay.v1.cases_pb2 import Case
 from sqlassay_tui.dialogs.reader import Reader
+from sqlassay_tui.flows.audit import audited
 from sqlassay_tui.shell import Shell
-from sqlassay_tui.state.background import follow, in_thread
 from sqlassay_tui.state.workspace import Workspace
 from sqlassay_tui.strength_wording import WEAK, caught_of, strength_summary, weaknesses
-from sqlassay_tui.text.lines import block, joined, line, progress_text, prose
+from sqlassay_tui.text.lines import block, joined, line, prose
 from sqlassay_tui.wording import counted
 
 
 def audit_strength(shell: Shell, workspace: Workspace, cases: Sequence[Case]) -> None:
-    """No `cases` means all. Closing the dialog stops the queries."""
+    """No `cases` means all."""
     ids = [case.case_id for case in cases]
     request = AuditCasesRequest(parent=workspace.product.name, case_ids=ids, strength=True)
     stop = f"{shell.keymap.key('close')} stops it."
 
     async def load() -> list[Text]:
-        whole = AuditCasesResponse()
-
-        def take(step: AuditCasesResponse) -> None:
-            whole.MergeFrom(step)
-            reader.report(f"{progress_text(step.checked_cases, step.total_cases, 'case')}\n{stop}")
-
-        await follow(await in_thread(shell.client.audit.AuditCases, request), take)
+        whole = await audited(shell, request, reader)
         workspace.put_cases([])
         return list(_report(whole, shell, shows_all=bool(cases)))
 

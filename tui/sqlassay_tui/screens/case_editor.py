@@ -30,6 +30,7 @@ from sqlassay_tui.widgets.pane import Lines
 from sqlassay_tui.widgets.preview_table import PreviewTable
 from sqlassay_tui.widgets.query_writer import SCHEMA_HINTS, QueryWriter
 
+LABEL_WIDTH = 9
 _BY_HAND = "Leave it empty to decide by hand."
 
 
@@ -116,8 +117,8 @@ class CaseEditor(Dialog):
     def do_preview(self) -> None:
         self.report("")
         if self._sql.text.strip():
-            product = self._workspace.product.name
-            self._preview.execute(product, self._database.value, self._sql.text)
+            product, as_of = self._workspace.product.name, self._settings.as_of
+            self._preview.execute(product, self._database.value, self._sql.text, as_of=as_of)
 
     def do_next_query(self) -> None:
         self._queries[self._index] = self._sql.text
@@ -244,7 +245,8 @@ class CaseEditor(Dialog):
     def _setting_lines(self) -> list[Text]:
         case, every = self._settings, chain(self._workspace.cases, self._workspace.drafts)
         before = (each for each in every if each.case_id == case.follows)
-        return case_text.setting(case, next(before, Case()).question if case.follows else "")
+        question_before = next(before, Case()).question if case.follows else ""
+        return case_text.setting(case, question_before, LABEL_WIDTH)
 
     def _load_schema(self) -> None:
         self._schema.load(self._workspace.product.name, self._database.value)

@@ -197,7 +197,8 @@ class CasesPage(Page):
             heading = f"Query {index + 1} of {count}" if count > 1 else "Result"
             product = self.workspace.product.name
             self._preview.remove_class("idle")
-            self._preview.execute(product, case.database, case.expected_sql[index], heading)
+            sql = case.expected_sql[index]
+            self._preview.execute(product, case.database, sql, heading, as_of=case.as_of)
 
     def do_tag(self) -> None:
         if chosen := self._chosen():

@@ -7,9 +7,10 @@ from itertools import groupby
 
 from rich.text import Text
 
+from sqlassay.client import SqlassayError
 from sqlassay.v1.cases_pb2 import Case
 from sqlassay_tui.dialogs.question import Answer, Question
-from sqlassay_tui.screens.case_editor import CaseEditor
+from sqlassay_tui.screens.case_editor import LABEL_WIDTH, CaseEditor
 from sqlassay_tui.state.workspace import Workspace
 from sqlassay_tui.text.lines import labelled, line
 from sqlassay_tui.widgets.key_bar import Hint
@@ -101,6 +102,11 @@ class DraftEditor(CaseEditor):
         others = [name for name in self._changed(typed) if name != "expected_sql"]
         return others + ["expected_sql"] * (typed.expected_sql != self._draft.expected_sql)
 
+    def _show_refusal(self, error: SqlassayError) -> None:
+        super()._show_refusal(error)
+        if error.reason == "NOT_FOUND":
+            self._preview.say("Someone else has rejected this draft.", "bad", "! Not saved")
+
     def _warn_of_findings(self, saved: Case) -> None:
         if saved.findings != self._draft.findings:
             super()._warn_of_findings(saved)
@@ -113,7 +119,9 @@ class DraftEditor(CaseEditor):
         draft = self._draft.draft
         facts = {"User": draft.comment, "Agent": draft.reply}
         facts["Source"] = draft.source * (not self._draft.question)
-        said = [labelled(f"{name:9}", line(fact)) for name, fact in facts.items() if fact]
+        said = [
+            labelled(name.ljust(LABEL_WIDTH), line(fact)) for name, fact in facts.items() if fact
+        ]
         findings = (line(f"! {each.detail}", "review") for each in self._draft.findings)
         return [*super()._setting_lines(), *said, *list(findings)[:_FINDINGS_TOLD]]
 

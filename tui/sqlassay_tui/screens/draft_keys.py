@@ -48,8 +48,8 @@ class DraftKeys:
     ) -> None:
         self._shell, self._workspace, self._drafts = shell, workspace, drafts
         self._go_to, self._tell = go_to, tell
-        # The ids that each decision changed.
-        self._decided: list[Sequence[str]] = []
+        # Each decision, with the ids that it changed.
+        self._decided: list[tuple[Decision.ValueType, Sequence[str]]] = []
 
     @property
     def can_undo(self) -> bool:
@@ -161,7 +161,7 @@ class DraftKeys:
         if not drafts.is_attached:
             return False
         if done:
-            self._decided.append(reply.case_ids)
+            self._decided.append((decision, reply.case_ids))
         drafts.marked.clear()
         workspace.put_drafts([each for each in workspace.drafts if each.case_id not in done])
         if decision == DECISION_APPROVE:
@@ -176,8 +176,13 @@ class DraftKeys:
         return not reply.left
 
     async def _reopen(self) -> bool:
-        workspace = self._workspace
-        reply = await self._send(DECISION_REOPEN, self._decided[-1], {})
+        workspace, (decision, case_ids) = self._workspace, self._decided[-1]
+        # Reopening takes back whatever was decided last, which may be another's decision.
+        cases = {each.case_id for each in workspace.cases}
+        theirs = cases.intersection(case_ids) if decision == DECISION_REJECT else set()
+        reply = await self._send(DECISION_REOPEN, [x for x in case_ids if x not in theirs], {})
+        for case_id in sorted(theirs):
+            reply.left.add(case_id=case_id, why="Someone else has approved it since.")
         self._decided.pop()
         waiting, done = await workspace.fetch_drafts(), set(reply.case_ids)
         if not self._drafts.is_attached:

@@ -45,7 +45,7 @@ def queries(case: Case) -> Iterator[Text]:
         yield sql_text(query)
 
 
-def setting(case: Case, question_before: str = "") -> list[Text]:
+def setting(case: Case, question_before: str = "", label_width: int = 0) -> list[Text]:
     """How it is asked, and whether the agent should hold back. Empty for a plain case."""
     held_back = f"{expectation(case.expects)}, so it has no SQL"
     facts = {
@@ -53,4 +53,4 @@ def setting(case: Case, question_before: str = "") -> list[Text]:
         "Expects": line(held_back * bool(case.expects)),
         "Variables": variables_text(case.variables),
     }
-    return [labelled(f"{name:9}", fact) for name, fact in facts.items() if fact]
+    return [labelled(name.ljust(label_width), fact) for name, fact in facts.items() if fact]
