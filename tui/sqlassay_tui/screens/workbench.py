@@ -1,6 +1,5 @@
 """One product: the bars, the page in view, and the way between pages."""
 
-import asyncio
 from collections.abc import Callable, Mapping, Sequence
 from typing import TypeVar
 
@@ -11,13 +10,13 @@ from textual.worker import Worker
 from sqlassay.client import SqlassayError
 from sqlassay.v1.cases_pb2 import Case
 from sqlassay.v1.results_pb2 import Result
-from sqlassay.v1.runs_pb2 import RUN_STATUS_PAUSED, RUN_STATUS_RUNNING, Run
-from sqlassay_tui.dialogs.question import Answer, Question
-from sqlassay_tui.flows import new_run, review, runs
+from sqlassay.v1.runs_pb2 import RUN_STATUS_RUNNING, Run
+from sqlassay_tui.flows import new_run, runs
 from sqlassay_tui.screens.breakdown import BreakdownPage
 from sqlassay_tui.screens.cases import CasesPage
 from sqlassay_tui.screens.compare import ComparePage
 from sqlassay_tui.screens.inbox import InboxPage
+from sqlassay_tui.screens.interruptions import Interruptions
 from sqlassay_tui.screens.live_run import LiveRunPage
 from sqlassay_tui.screens.page import Page
 from sqlassay_tui.screens.review import ReviewPage
@@ -25,18 +24,15 @@ from sqlassay_tui.screens.runs import RunsPage
 from sqlassay_tui.screens.shared_keys import SharedKeys
 from sqlassay_tui.shell import View
 from sqlassay_tui.state.background import Load
-from sqlassay_tui.state.labels import SentLabel
 from sqlassay_tui.state.run_feed import RunFeed
 from sqlassay_tui.state.workspace import Workspace
 from sqlassay_tui.widgets.banner import Banner
 from sqlassay_tui.widgets.filter_field import FilterField
 from sqlassay_tui.widgets.key_bar import Hint, KeyBar
 from sqlassay_tui.widgets.top_bar import TopBar
-from sqlassay_tui.wording import counted
 
 AnyPage = TypeVar("AnyPage", bound=Page)
 RunPage = TypeVar("RunPage", LiveRunPage, ReviewPage)
-_KEYS_POLL_SECONDS = 0.1
 _ON_ALL_RUNS = ("breakdown", "compare_runs")
 # Without a run in view, these take the latest.
 _ON_A_RUN = {"show_review", "regrade", "export", "explain_run"}
@@ -57,7 +53,7 @@ class Workbench(View):
         self._review_origin: Page | None = None
         self._feeding: Worker[None] | None = None
         self._baseline_listed = ""
-        self._conflicts_asked: list[SentLabel] = []
+        self._interruptions = Interruptions(self, workspace)
         self._keys = SharedKeys(self.shell, workspace, self._run_in_view)
         self._top_bar = TopBar(self.workspace)
         self._banner = Banner(self.workspace.connection)
@@ -81,7 +77,7 @@ class Workbench(View):
             await self._open_run(self._first_run)
         else:
             await self.do_show_cases()
-            self.run_worker(self._offer_to_resume())
+            self.run_worker(self._interruptions.offer_to_resume(self._started))
 
     def on_unmount(self) -> None:
         for source in (self.workspace, self.workspace.connection, self.shell.labels):
@@ -160,7 +156,7 @@ class Workbench(View):
         elif not isinstance(self.page, CasesPage | RunsPage):
             await self.do_show_runs()
         else:
-            self._quit()
+            self._interruptions.quit()
 
     def do_start_run(self) -> None:
         subsets: Mapping[str, Sequence[Case | Result]] = {}
@@ -294,24 +290,10 @@ class Workbench(View):
         self._key_bar.refresh()
         if self.shell.labels.failed:
             # A screen that is closing gets no more turns, and so asks nothing.
-            self.call_later(self._ask_about_conflicts)
-
-    @property
-    def _may_interrupt(self) -> bool:
-        """A question must take no key that was meant for a dialog or for the page."""
-        return self.is_active and not self.shell.typed_ahead
-
-    def _ask_about_conflicts(self) -> None:
-        """Once about all that a key caused."""
-        sent = list(self.shell.labels.unconfirmed.values())
-        if sent and all(each.outcome.done() for each in sent) and self._may_interrupt:
-            conflicts = [each for each in sent if each.is_conflict]
-            if any(each not in self._conflicts_asked for each in conflicts):
-                self._conflicts_asked = conflicts
-                review.ask_before_overwriting(self.shell, conflicts)
+            self.call_later(self._interruptions.ask_about_conflicts)
 
     def _tick(self) -> None:
-        self._ask_about_conflicts()
+        self._interruptions.ask_about_conflicts()
         if isinstance(self.page, RunsPage | BreakdownPage) and self.workspace.active_run:
             self.workspace.reload_runs()
         elif isinstance(self.page, LiveRunPage) and self.page.run.status == RUN_STATUS_RUNNING:
@@ -325,25 +307,6 @@ class Workbench(View):
     def _ways_out(self) -> Sequence[Hint]:
         at_top = isinstance(self.page, CasesPage | RunsPage) and not self.page.has_class("zoomed")
         return ["palette", "help", ("back", "quit" if at_top else "back")]
-
-    def _quit(self) -> None:
-        if failed := self.shell.labels.failed:
-            retry = self.shell.labels.send_failed_again
-            answers: dict[str, Answer] = {"Try again": retry, "Quit": self.app.exit}
-            message = f"{counted(len(failed), 'label')} could not be stored, and would be lost."
-            self.app.push_screen(Question("Labels not stored", message, answers))
-        elif (run := self.workspace.active_run) and not self.workspace.connection.problem:
-            runs.ask_before_quitting(self.shell, run)
-        else:
-            self.app.exit()
-
-    async def _offer_to_resume(self) -> None:
-        await self.workspace.runs_loaded.wait()
-        while self.shell.typed_ahead:
-            await asyncio.sleep(_KEYS_POLL_SECONDS)
-        latest = next(iter(self.workspace.runs), None)
-        if latest and latest.status == RUN_STATUS_PAUSED and self.app.screen is self:
-            runs.offer_to_resume(self.shell, latest, self._started)
 
     async def _leave_once_deleted(self) -> None:
         await self.workspace.deleted.wait()
