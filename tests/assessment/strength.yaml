@@ -87,6 +87,11 @@ bounds, also of an alias:
     - with `shipped` for `placed`
     - with `placed >= '2024-01-01' AND placed < '2024-03-31'` for `placed BETWEEN '2024-01-01' AND '2024-03-31'`
   caught: 2
+a bound on a long value:
+  sql: SELECT id FROM orders WHERE net_cents + gross_cents + net_cents + gross_cents + net_cents + gross_cents + net_cents > 2000000
+  passes:
+    - with `net_cents + gross_cents + net_cents + gr… >= 2000000` for `net_cents + gross_cents + net_cents + gr… > 2000000`
+  caught: 1
 a count beyond any made-up table:
   sql: SELECT city FROM customers GROUP BY city HAVING count(*) < 500
   passes:

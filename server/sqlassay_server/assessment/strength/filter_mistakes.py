@@ -21,6 +21,7 @@ from sqlassay_server.sql.query.tree import Edit, place_of
 _OTHER_SIGN = {">": ">=", ">=": ">", "<": "<=", "<=": "<"}
 _SIGN = re.compile("[<>]=?")
 _MOST_PARTS = 3
+_LONGEST_SUBJECT = 80
 # A made-up table seldom has more rows than this.
 _MOST_MADE_UP = 8
 
@@ -119,8 +120,11 @@ def _case_counts(test: exp.Expr) -> bool:
 
 
 def _told(query: Graded, node: exp.Expr, edits: list[Edit]) -> Rewrite:
-    new = query.outline.lineage.tree.quote(node, edits)
-    return Rewrite(with_(new, query.text(node)), tuple(edits))
+    new, old = query.outline.lineage.tree.quote(node, edits), query.text(node)
+    # Or both would be cut short before the part in which they differ.
+    if len(subject := query.text(node.this)) > _LONGEST_SUBJECT:
+        new, old = (x.replace(subject, f"{subject[: _LONGEST_SUBJECT // 2]}…") for x in (new, old))
+    return Rewrite(with_(new, old), tuple(edits))
 
 
 def _sign_of(node: exp.Expr, query: Graded) -> re.Match[str] | None:
