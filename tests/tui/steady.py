@@ -38,9 +38,17 @@ def steady(client):
 def _steadied(call):
     def steadied(request):
         reply = call(request)
-        return map(_reworded, reply) if isinstance(reply, Iterator) else _reworded(reply)
+        return _RewordedStream(reply) if isinstance(reply, Iterator) else _reworded(reply)
 
     return steadied
+
+
+class _RewordedStream:
+    def __init__(self, stream):
+        self._stream, self.cancel = stream, stream.cancel
+
+    def __iter__(self):
+        return map(_reworded, self._stream)
 
 
 def _reworded(message):
