@@ -1,4 +1,4 @@
-"""The client's calls that list, import, audit and export cases."""
+"""The client's calls that list the products, and list, import, audit and export their cases."""
 
 from collections.abc import Callable, Iterator
 from typing import Any, cast
@@ -22,6 +22,9 @@ OnProgress = Callable[[int, int], None]
 
 
 class Cases(Connection):
+    def list_products(self) -> Iterator[products_pb2.Product]:
+        return pages(self.products.ListProducts, products_pb2.ListProductsRequest(), "products")
+
     def list_cases(
         self, product: AnyProduct, *, with_recent_verdicts: bool = False, drafts: bool = False
     ) -> Iterator[cases_pb2.Case]:
@@ -109,10 +112,7 @@ class Cases(Connection):
         except SqlassayError as error:
             raise bad_input(f"{error} {usage}") from None
         if product is None:
-            listed = pages(
-                self.products.ListProducts, products_pb2.ListProductsRequest(), "products"
-            )
-            known = [product_id(each.name) for each in listed]
+            known = [product_id(each.name) for each in self.list_products()]
             if len(known) != 1:
                 raise bad_input(f"{usage} The products are: {', '.join(known) or 'none yet'}.")
             product = known[0]

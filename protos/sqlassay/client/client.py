@@ -154,9 +154,6 @@ class Client(Cases, Drafts):
 
         return results_frame(self.list_results(run))
 
-    def list_products(self) -> Iterator[products_pb2.Product]:
-        return pages(self.products.ListProducts, products_pb2.ListProductsRequest(), "products")
-
     def list_runs(self, product: AnyProduct, *, page_size: int = 0) -> Iterator[runs_pb2.Run]:
         """Newest first."""
         request = request_of(
