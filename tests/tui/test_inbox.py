@@ -1,5 +1,6 @@
 import pytest
 
+from sqlassay_server.model.draft import DISLIKED
 from sqlassay_server.model.finding import Finding
 from tests.tui.drafts import WRONG, disliked, draft, put, waiting
 from tests.tui.driver import driving, held_back
@@ -39,6 +40,17 @@ async def test_bulk_approval_leaves_what_is_not_ready_and_one_key_undoes_it(shop
         await ui.press("u", "space", "space", "-")
         await ui.sees("- rejected 2 drafts")
     assert (approved(shop), waiting(shop)) == ([], ["bad", "void", "b", "next"])
+
+
+async def test_a_query_that_was_disliked_later_is_only_approved_alone(shop):
+    put(shop, draft("doubted", warnings=(DISLIKED,)), "b")
+    async with driving(shop.client, shop.name) as ui:
+        await ui.press("4", "*", "+")
+        await ui.sees("Left 1 draft whose query a user disliked.")
+        assert approved(shop) == ["b"]
+        await ui.press("g", "+")
+        await ui.sees("No draft waits")
+    assert approved(shop) == ["b", "doubted"]
 
 
 async def test_a_missing_question_is_asked_for_and_its_text_is_never_lost(shop):

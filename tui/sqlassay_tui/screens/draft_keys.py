@@ -145,10 +145,10 @@ class DraftKeys:
         self._shell.push_screen(Offer("Earlier turns still wait", [why, *shown], word, approve))
 
     async def _approve_ready(self, marked: Sequence[Case]) -> bool:
-        # The server would make a case without SQL of one that is named.
-        needs = Counter(_NEEDED[each.draft.needs] for each in marked if each.draft.needs)
-        reasons = [f"Left {counted(n, 'draft')} without {what}." for what, n in needs.items()]
-        ready = [each for each in marked if not each.draft.needs]
+        # The server takes a draft that is named as one that a person has read.
+        flaws = Counter(filter(None, map(_flaw, marked)))
+        reasons = [f"Left {counted(n, 'draft')} {flaw}." for flaw, n in flaws.items()]
+        ready = [each for each in marked if not _flaw(each)]
         return await self._decide(DECISION_APPROVE, ready, reasons)
 
     async def _decide(
@@ -215,6 +215,13 @@ class DraftKeys:
             told.append(f"Left {more:,} more. Each says why when you try it alone.")
         if told or others:
             self._shell.warn("\n".join([*others, *told]))
+
+
+def _flaw(draft: Case) -> str:
+    """What keeps it out of an approval of many."""
+    if draft.draft.needs:
+        return f"without {_NEEDED[draft.draft.needs]}"
+    return "whose query a user disliked" * any(each.kind == "disliked" for each in draft.findings)
 
 
 def _news(decision: Decision.ValueType, chosen: Sequence[Case], done: set[str]) -> Text:
