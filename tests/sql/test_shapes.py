@@ -207,12 +207,15 @@ def test_with_its_literals_a_shape_sees_only_through_aliases_and_layout():
     assert some != of("SELECT id FROM orders WHERE status IN ('old', 'NEW')")
 
 
-def test_a_tool_s_numbered_aliases_do_not_fill_the_tally():
+def test_a_tool_s_own_aliases_do_not_fill_the_tally():
     queries = [
         f"/* job {n} */ SELECT t{n}.id AS col_{n} FROM orders t{n} WHERE t{n}.status = 's{n}'"
         for n in range(20)
     ]
-    assert len(rough_shapes(queries)) == 1
+    lettered = [f"SELECT {x}.id AS {y} FROM orders {x}" for x, y in (("abc", "xq"), ("zz", "kjv"))]
+    assert len(rough_shapes(queries)) == len(rough_shapes(lettered)) == 1
+    periods = [f"SELECT extract({x} FROM paid) AS {x} FROM orders" for x in ("year", "month")]
+    assert len(rough_shapes(periods)) == 2
 
 
 @pytest.mark.parametrize("value", ["$1", "?", ":low", "%s", "%(low)s", "@low", "{{ low }}"])

@@ -9,7 +9,10 @@ from sqlassay_server.sql.dialects.lexicon import ESCAPE_STRING, PLAIN_STRING
 from sqlassay_server.sql.text.shape import PERIOD
 from sqlassay_server.sql.text.tokens import backslash_escapes
 
-_NUMBERED_NAME = re.compile(r"\b[A-Z_]++\d\w*+(?!\s*\()")
+_WORD = re.compile(r"(\w+)")
+# Neither a keyword nor a function: it has a digit, or it qualifies a column.
+_MADE_UP = re.compile(r"\b[A-Z_]++(?:\d\w*+(?!\s*\()|(?=\.))")
+_ITEM_ALIAS = re.compile(r"AS\s++(\w++)\s*+(?:,|FROM\b)")
 _MOST_KNOWN = 200_000
 # What looks like a literal or holds one, and yet tells two queries apart.
 _KEPT = (
@@ -31,7 +34,7 @@ class RoughShapes:
         tables = [table for schema in schemas for table in schema.tables]
         names = [table.name for table in tables]
         names += [column.name for table in tables for column in table.columns]
-        self._own_names = frozenset(_NUMBERED_NAME.findall(" ".join(names).upper()))
+        self._own_names = frozenset(_WORD.findall(" ".join(names).upper()))
         self._known: dict[int, int] = {}
 
     def of(self, sql: str) -> int:
@@ -40,13 +43,17 @@ class RoughShapes:
         if (key := hash(rest)) not in self._known:
             if len(self._known) == _MOST_KNOWN:
                 self._known.clear()
-            # A tool may number its aliases anew for each query.
-            marks = {name: name for name in _NUMBERED_NAME.findall(rest)}
-            if made_up := [name for name in marks if name not in self._own_names]:
-                marks |= {name: f"#{place}" for place, name in enumerate(made_up)}
-                rest = _NUMBERED_NAME.sub(lambda name: marks[name[0]], rest)
-            self._known[key] = hash(" ".join(rest.split()))
+            self._known[key] = hash(" ".join(self._without_aliases(rest).split()))
         return self._known[key]
+
+    def _without_aliases(self, text: str) -> str:
+        """A tool may make them up anew for each query."""
+        # One that occurs again may also be a keyword, as in `extract(year FROM day) AS year`.
+        unused = [name for name in _ITEM_ALIAS.findall(text) if text.count(name) == 1]
+        made_up = dict.fromkeys([*_MADE_UP.findall(text), *unused])
+        marks = {x: f"#{place}" for place, x in enumerate(made_up) if x not in self._own_names}
+        parts = _WORD.split(text) if marks else [text]
+        return "".join(map(marks.get, parts, parts))
 
 
 @cache
