@@ -7,6 +7,7 @@ from sqlassay_server.drafts.author import _questions_in
 from sqlassay_server.drafts.unstated import unstated
 from tests.drafts.words import COUNT, REFUNDS, by_region, revenue
 from tests.fakes.openai import FakeOpenAI, error, prompt_in
+from tests.fakes.server import STALL
 from tests.workbench import refusal
 
 FOUR = "Here are four:\n1. Order count?\n2. how many ORDERS\n3. Count them.\n4. Orders, in all?"
@@ -60,6 +61,18 @@ def test_a_model_that_fails_costs_only_the_questions(desk, model, reply, why):
     model.reply = "How much?"
     assert not desk.draft(desk.history(REFUNDS)).case_ids
     assert [each["question"] for each in desk.drafts()] == ["How much?", ""]
+
+
+def test_a_caller_can_give_up_before_the_model_s_first_reply(desk, model):
+    def give_up(progress):
+        if model.requests:
+            raise TimeoutError(progress.stage)
+
+    desk.import_cases([{"id": "a", "question": "How many orders?", "sql": COUNT}])
+    model.reply = STALL
+    with pytest.raises(TimeoutError, match="Writing phrasings"):
+        desk.client.draft_phrasings(desk.id, "a", on_progress=give_up)
+    assert desk.drafts() == []
 
 
 def test_phrasings_are_drafts_that_join_the_case_s_group(desk, model):

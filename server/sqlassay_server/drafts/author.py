@@ -103,6 +103,7 @@ class Author:
     ) -> list[str]:
         replies = [""] * len(cases)
         if cases and (settings := model_settings(self._product)):
+            on_done(0)
             try:
                 settings = expanded(settings, self._databases.environment)
                 requests = [self._request(task, case, settings) for case in cases]

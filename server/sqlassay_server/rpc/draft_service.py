@@ -116,14 +116,13 @@ def _received(requests: Iterable[pb.DraftCasesRequest], folder: Path) -> list[Up
 
 def _followed(work: Callable[[Report], Drafted], databases: Databases) -> Iterator[dict[str, Any]]:
     """The fields of each response: the latest progress while `work` goes on, then its summary."""
-    latest: deque[Progress] = deque(maxlen=1)
+    latest = deque([Progress("Starting")], maxlen=1)
     with ThreadPoolExecutor(1) as thread:
         working = thread.submit(work, latest.append)
         try:
             while not wait([working], _PROGRESS_EVERY_SECONDS).done:
                 # Also while it stands still, since the client stops only when it hears something.
-                if latest:
-                    yield {"progress": message_of(pb.DraftProgress, latest[0])}
+                yield {"progress": message_of(pb.DraftProgress, latest[0])}
         except BaseException:
             databases.cancel()
             raise

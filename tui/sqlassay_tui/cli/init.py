@@ -123,6 +123,7 @@ def init(
     if project and dbt:
         tell(f"It uses the dbt manifest {dbt}" + f", and {db}" * (db == project.database) + ".")
     tell(f"Wrote and applied {path}. Next, add cases: sqlassay cases import {name} cases.csv")
+    tell(f"Or draft them from logs and saved SQL: sqlassay cases draft {name} SOURCE")
     if as_json:
         print_json(product_document(product) | {"file": str(path.absolute())})
 

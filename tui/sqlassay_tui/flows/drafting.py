@@ -122,7 +122,8 @@ async def _followed(dialog: Dialog, draft: Callable[..., DraftSummary]) -> Draft
         if not has_ended.is_set():
             filled = bar(min(done / total, 1) if total else 0, 20, "").plain
             of_all = f" of {total:,}" * bool(total)
-            dialog.report(f"{filled}  {stage}: {done:,}{of_all}. {stopping}")
+            count = f": {done:,}{of_all}" * bool(done or total)
+            dialog.report(f"{filled}  {stage}{count}. {stopping}")
 
     def on_progress(progress: DraftProgress) -> None:
         if has_ended.is_set():
