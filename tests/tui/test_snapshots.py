@@ -58,7 +58,7 @@ LUCKY_SCREENS = {
 RULED_SCREENS = {
     "review_repair": [("3", "Model SQL"), ("j", "Which orders are lost?"), ("j", "[200.75]")],
     "review_by_cause": [("3 S *", "2 marked"), ("", "[200.75]")],
-    "scratch": [("3 j j Q ctrl+r", "Model SQL: 3 rows"), ("", "[200.75]"), ("", "customers")],
+    "scratch": [("3 j j Q ctrl+r", "Model SQL: 3 rows"), ("", "[200.75]"), ("", "Schema, sqlite")],
     "breakdown_shared": [("b", "Shared causes")],
 }
 DRAFTED_SCREENS = {"inbox": [("4", "No rows are stored"), ("", "4 drafts, 0 cases")]}
@@ -83,6 +83,8 @@ def looks_as_before(snapshot, monkeypatch):
     async def check(ui, name=None):
         async def settled():
             await ui.pilot.pause()
+            # A pane that waits for the backend stands as still as one that is done.
+            await ui.no_longer_sees("Loading…")
             return ui.screen()
 
         screen = await settled()
