@@ -9,7 +9,8 @@ from functools import cache, cached_property
 from sqlassay_server.drafts.doubts import LOST_TURN
 from sqlassay_server.drafts.known import Known
 from sqlassay_server.drafts.screening import Screen
-from sqlassay_server.drafts.uses import Counted, Use, plain
+from sqlassay_server.drafts.uses import Counted, Use
+from sqlassay_server.model.case import plain_question
 
 
 @dataclass(eq=False)
@@ -48,8 +49,8 @@ class Group:
         """A query that is right for a case's question may have been wrong for a user's."""
         if not self.known or self.replaces:
             return False
-        asked = {plain(known.question) for known in self.known}
-        return not self._has_first_dislike or plain(self.best.question) in asked
+        asked = {plain_question(known.question) for known in self.known}
+        return not self._has_first_dislike or plain_question(self.best.question) in asked
 
     @property
     def _has_first_dislike(self) -> bool:
@@ -99,13 +100,15 @@ def _with_openers_freed(uses: Sequence[Use], screen: Screen) -> list[Use]:
     def exactly(use: Use) -> tuple[str, str]:
         return screen.exactly(use.sql, use.screened) if use.screened.shape else _shape(use)
 
-    later = {(_shape(use), plain(each)) for use in uses if use.before for each in use.questions}
+    later = {
+        (_shape(use), plain_question(each)) for use in uses if use.before for each in use.questions
+    }
     openers = {
-        (exactly(use), plain(question)): use
+        (exactly(use), plain_question(question)): use
         for use in uses
         if use.before is None
         for question in (*use.questions, *(known.question for known in use.known))
-        if (_shape(use), plain(question)) in later
+        if (_shape(use), plain_question(question)) in later
         if all(doubt.kind != LOST_TURN for doubt in use.doubts.get(question, ()))
     }
     wordings = {question for _, question in openers}
@@ -114,8 +117,8 @@ def _with_openers_freed(uses: Sequence[Use], screen: Screen) -> list[Use]:
         use.before = use.before and twins.get(use.before, use.before)
         if not use.before or use.known:
             continue
-        alike = (each for each in use.questions if plain(each) in wordings)
-        alone = {q: twin for q in alike if (twin := openers.get((exactly(use), plain(q))))}
+        alike = (each for each in use.questions if plain_question(each) in wordings)
+        alone = {q: twin for q in alike if (twin := openers.get((exactly(use), plain_question(q))))}
         if alone and (not use.dislike or use.question in alone):
             twins[use] = twin = next(iter(alone.values()))
             # Its other questions, such as "and last year?", would mean nothing there.
@@ -131,7 +134,9 @@ def _shape(use: Use) -> tuple[str, str]:
     """What has no query to go by is told by its question."""
     if use.screened.shape:
         return use.screened.database, use.screened.shape
-    return "", plain(next(iter(use.questions), "") or next((k.question for k in use.known), ""))
+    return "", plain_question(
+        next(iter(use.questions), "") or next((k.question for k in use.known), "")
+    )
 
 
 class _Dislikes:

@@ -9,9 +9,8 @@ from sqlassay_server.drafts.drafting import Drafted, Report
 from sqlassay_server.drafts.gathering import Progress
 from sqlassay_server.drafts.inbox import Inbox
 from sqlassay_server.drafts.skipped import Skipped
-from sqlassay_server.drafts.uses import plain
 from sqlassay_server.jobs.databases import Databases
-from sqlassay_server.model.case import Case
+from sqlassay_server.model.case import Case, plain_question
 from sqlassay_server.model.draft import DISLIKED, MODEL_WRITTEN, Draft
 from sqlassay_server.model.errors import InvalidInput, WrongState
 from sqlassay_server.model.finding import Finding
@@ -100,4 +99,9 @@ def _phrasing(original: StoredCase, question: str, is_written: bool, product: Pr
 
 
 def _asking(case: Case) -> tuple[object, ...]:
-    return case.database, case.follows, plain(case.question), frozenset(case.variables.items())
+    return (
+        case.database,
+        case.follows,
+        plain_question(case.question),
+        frozenset(case.variables.items()),
+    )

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from sqlassay_server.drafts.doubts import LOST_TURN
 from sqlassay_server.drafts.groups import Group
 from sqlassay_server.drafts.skipped import SkippedCounts
-from sqlassay_server.drafts.uses import Use, plain
+from sqlassay_server.drafts.uses import Use
 from sqlassay_server.model.answer import CLARIFICATION
-from sqlassay_server.model.case import Case
+from sqlassay_server.model.case import Case, plain_question
 from sqlassay_server.model.draft import SUSPECT, Draft
 from sqlassay_server.model.finding import Finding
 from sqlassay_server.model.sighting import LeftOut, Why
@@ -55,7 +55,7 @@ class Ranking:
         groups = list(dict.fromkeys(self._groups.values()))
         for use, group in self._groups.items():
             for known in use.known:
-                self._asked[group.before, plain(known.question)] = []
+                self._asked[group.before, plain_question(known.question)] = []
                 if not (known.is_gone or known.disliked or group.replaces):
                     self._covered |= _reach(use)
         new = [group for group in groups if group.seen and self._is_new(group)]
@@ -102,7 +102,7 @@ class Ranking:
     def _take(self, use: Use) -> str:
         """Adds the use, after any turn before it that is not there yet. Else says why not."""
         group = self._groups[use]
-        asked = plain(use.question)
+        asked = plain_question(use.question)
         others = self._asked.get((group.before, asked))
         if use.is_answer and asked and others is not None and not group.is_disliked:
             is_in_line = not use.before or use.before in self._places or use.before.stored_as
@@ -125,7 +125,7 @@ class Ranking:
             self._add(each)
             if not (group := self._groups[each]).is_disliked:
                 self._covered |= _reach(each)
-                self._asked.setdefault((group.before, plain(each.question)), [place])
+                self._asked.setdefault((group.before, plain_question(each.question)), [place])
         return ""
 
     def _add(self, use: Use, instead_of: int | None = None) -> None:
@@ -176,9 +176,9 @@ def _reach(use: Use) -> set[tuple[str, object]]:
 
 
 def _others(questions: Counter[str], question: str) -> tuple[str, ...]:
-    distinct = {plain(question): question}
+    distinct = {plain_question(question): question}
     for each, _ in questions.most_common():
-        distinct.setdefault(plain(each), each)
+        distinct.setdefault(plain_question(each), each)
     return tuple(distinct.values())[1 : _MOST_WORDINGS + 1]
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
+from sqlassay_server.formats.sources.record import LONGEST_SQL
 from sqlassay_server.model.errors import InvalidSql
 from sqlassay_server.model.schema import Schema
 from sqlassay_server.model.sighting import LoggedQuery, Why
@@ -14,7 +15,6 @@ from sqlassay_server.sql.text.rough_shape import RoughShapes
 from sqlassay_server.sql.text.shape import Shapes, has_placeholders
 from sqlassay_server.sql.text.statements import split_queries
 
-LONGEST_SQL = 100_000
 _MOST_REMEMBERED = 50_000
 WHY_OF_PURPOSE = {
     Purpose.WRITE: Why.WRITE,

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from sqlassay_server.drafts.screening import LONGEST_SQL, WHY_OF_PURPOSE
+from sqlassay_server.drafts.screening import WHY_OF_PURPOSE
 from sqlassay_server.drafts.skipped import SkippedCounts
+from sqlassay_server.formats.sources.record import LONGEST_SQL
 from sqlassay_server.model.sighting import LeftOut, Sighting, Why
 from sqlassay_server.sql.text.purpose import purpose_at_a_glance
 from sqlassay_server.sql.text.rough_shape import RoughShapes

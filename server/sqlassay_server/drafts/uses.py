@@ -14,6 +14,7 @@ from sqlassay_server.drafts.doubts import doubts_about, is_small_talk
 from sqlassay_server.drafts.known import Known
 from sqlassay_server.drafts.screening import Answering, Screen, Screened
 from sqlassay_server.drafts.skipped import SkippedCounts
+from sqlassay_server.model.case import plain_question
 from sqlassay_server.model.finding import Finding
 from sqlassay_server.model.sighting import (
     LeftOut,
@@ -80,10 +81,6 @@ class Use:
         self.dislike = self.dislike or other.dislike
         self.asks_back &= not self.dislike
         self.is_followed |= other.is_followed
-
-
-def plain(question: str) -> str:
-    return " ".join(question.casefold().split()).rstrip("?.! ")
 
 
 class Uses:
@@ -165,7 +162,7 @@ class Uses:
 
     def _use(self, before: Use | None, answering: Answering, question: str) -> Use:
         sql, screened = answering.sql, answering.screened
-        key = before, screened.database, " ".join(sql.split()) or plain(question)
+        key = before, screened.database, " ".join(sql.split()) or plain_question(question)
         if key not in self._uses:
             self._uses[key] = Use(before, sql, screened)
         return self._uses[key]

@@ -44,6 +44,11 @@ class Case:
     variables: Annotated[Mapping[str, str], Mark.ASKED] = field(default_factory=dict)
 
 
+def plain_question(question: str) -> str:
+    """Equal for questions that differ only in capitals, spacing or their closing marks."""
+    return " ".join(question.casefold().split()).rstrip("?.! ")
+
+
 def marked(mark: Mark) -> tuple[str, ...]:
     return tuple(each.name for each in fields(Case) if mark in get_args(each.type))
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from sqlassay_server.model.case import Case
+from sqlassay_server.model.case import Case, plain_question
 from sqlassay_server.model.finding import Finding
 from sqlassay_server.sql.text.fingerprint.sql_fingerprint import sql_fingerprint
 
@@ -14,17 +14,13 @@ def duplicate_questions(cases: Iterable[Case], dialect: str = "sqlite") -> dict[
     asking: dict[tuple[object, ...], list[Case]] = {}
     for case in cases:
         setting = case.database, case.follows, frozenset(case.variables.items())
-        key = *setting, _plain(case.question), _plain(case.context)
+        key = *setting, plain_question(case.question), plain_question(case.context)
         asking.setdefault(key, []).append(case)
     findings: dict[str, Finding] = {}
     for alike in asking.values():
         if len(alike) > 1:
             findings.update(_findings(alike, dialect))
     return findings
-
-
-def _plain(text: str) -> str:
-    return " ".join(text.casefold().split()).rstrip("?.! ")
 
 
 def _findings(alike: list[Case], dialect: str) -> Iterable[tuple[str, Finding]]:
