@@ -1,3 +1,6 @@
+import re
+import shutil
+import subprocess
 import sys
 
 import adbc_driver_sqlite
@@ -128,3 +131,63 @@ def test_a_driver_is_a_name_and_never_a_path(rest):
 def test_the_variables_that_drivers_read():
     read = ["PGPASSWORD", "GOOGLE_APPLICATION_CREDENTIALS", "ADBC_DRIVER_PATH", "https_proxy"]
     assert list(filter(is_driver_variable, [*read, "PATH", "OPENAI_API_KEY"])) == read
+
+
+@pytest.fixture
+def broken_driver(tmp_path, monkeypatch):
+    """A real library that needs another, which is gone."""
+    if not shutil.which("cc"):
+        pytest.skip("It needs a C compiler")
+    (tmp_path / "gone.c").write_text("int gone() { return 1; }")
+    (tmp_path / "driver.c").write_text("int gone(); int AdbcDriverInit() { return gone(); }")
+    for line in ("gone.c -o libgone.so", "driver.c -L. -lgone -o driver.so"):
+        subprocess.run(["cc", "-shared", "-fPIC", *line.split()], cwd=tmp_path, check=True)
+    (tmp_path / "libgone.so").unlink()
+    monkeypatch.setenv("ADBC_DRIVER_PATH", str(tmp_path))
+    monkeypatch.syspath_prepend(tmp_path)
+    return tmp_path / "driver.so"
+
+
+def test_a_driver_that_fails_to_load_gives_the_cause(broken_driver):
+    files = {
+        "lacking.toml": f'[Driver]\nshared = "{broken_driver}"',
+        "moved.toml": f'[Driver]\nshared = "{broken_driver}.1"',
+        "foreign.toml": '[Driver.shared]\nwindows_amd64 = "a.dll"',
+        "garbled.toml": "x = [",
+        "adbc_driver_wheel.py": f"def driver_path(): return {str(broken_driver)!r}",
+        "adbc_driver_eager.py": f"import ctypes; ctypes.CDLL({str(broken_driver)!r})",
+    }
+    for name, text in files.items():
+        broken_driver.with_name(name).write_text(text)
+    causes = {"moved": "driver.so.1", "foreign": "architecture", "garbled": "manifest"}
+    for driver in (*causes, "lacking", "wheel", "eager"):
+        cause = causes.get(driver, "Put libgone.so on")
+        with pytest.raises(MissingDriver, match=f"is installed, but fails to load: .*{cause}"):
+            open_warehouse(f"adbc://{driver}?dialect=trino")
+
+
+def test_an_extra_that_fails_to_load_gives_the_cause(broken_driver, monkeypatch):
+    package = broken_driver.with_name("adbc_driver_snowflake.py")
+    package.write_text(f"import ctypes; ctypes.CDLL({str(broken_driver)!r})")
+    for module in ("sqlassay_server.warehouses.snowflake", "adbc_driver_snowflake"):
+        monkeypatch.delitem(sys.modules, module, raising=False)
+    with pytest.raises(MissingDriver, match=r"snowflake is installed, but .* libgone\.so: cannot"):
+        open_warehouse("snowflake://u:p@a/d")
+    package.write_text("import a_dependency_that_is_gone")
+    with pytest.raises(MissingDriver, match=r"is installed, but .*a_dependency_that_is_gone"):
+        open_warehouse("snowflake://u:p@a/d")
+
+
+@pytest.mark.parametrize(("scheme", "client"), [("mysql", "pymysql"), ("trino", "trino")])
+def test_without_its_extra_a_scheme_takes_the_adbc_driver(
+    broken_driver, monkeypatch, scheme, client
+):
+    for module in [name for name in sys.modules if re.search(rf"\b({scheme}|{client})", name)]:
+        if module.startswith((client, "sqlassay_server.warehouses")):
+            monkeypatch.delitem(sys.modules, module)
+    monkeypatch.setitem(sys.modules, client, None)
+    with pytest.raises(MissingDriver, match=f"(?i)not installed. .*'{client}.*>="):
+        open_warehouse(f"{scheme}://reader@127.0.0.1/shop")
+    broken_driver.with_name(f"{scheme}.toml").write_text(f'[Driver]\nshared = "{broken_driver}"')
+    with pytest.raises(MissingDriver, match=f"The ADBC driver {scheme} is installed"):
+        open_warehouse(f"{scheme}://reader@127.0.0.1/shop")

@@ -34,4 +34,6 @@ def _as_required(package: str) -> str:
     from importlib.metadata import requires
 
     required = (each.partition(";")[0] for each in requires("sqlassay") or ())
-    return next((each for each in required if each.startswith(f"{package}>")), package)
+    return next(
+        (each for each in required if each.lower().startswith(f"{package.lower()}>")), package
+    )

@@ -8,7 +8,7 @@ from typing import Literal
 from urllib.parse import unquote
 
 from sqlassay_server.model.errors import InvalidInput, MissingDriver
-from sqlassay_server.model.installing import install_advice
+from sqlassay_server.model.loading import BrokenDriver, import_failure
 from sqlassay_server.sql import DIALECTS
 from sqlassay_server.sql.dialects.generic import sqlglot_dialects
 from sqlassay_server.warehouses.address import parse_address
@@ -24,8 +24,11 @@ class _Engine:
     opener: str
     packages: str
     target: Literal["server", "database file", "folder"] = "server"
+    # The ADBC driver of the scheme's name serves those who have it, where the engine's own cannot.
+    has_adbc_route: bool = False
 
 
+_ANY_ADBC = _Engine("", "named_driver.connect", "adbc-driver-manager")
 _POSTGRES = _Engine("postgres", "postgres.PostgresWarehouse", "adbc-driver-postgresql pyarrow")
 _DUCKDB_PACKAGES = "duckdb adbc-driver-manager pyarrow"
 _ENGINES = {
@@ -41,9 +44,9 @@ _ENGINES = {
     ),
     "sc": _Engine("spark", "spark.SparkWarehouse", "pyspark-client"),
     "flightsql": _Engine("", "flight_sql.FlightSqlWarehouse", "adbc-driver-flightsql"),
-    "mysql": _Engine("mysql", "named_driver.connect", "adbc-driver-manager"),
-    "trino": _Engine("trino", "named_driver.connect", "adbc-driver-manager"),
-    "adbc": _Engine("", "named_driver.connect", "adbc-driver-manager"),
+    "mysql": _Engine("mysql", "mysql.MySqlWarehouse", "PyMySQL[rsa]", has_adbc_route=True),
+    "trino": _Engine("trino", "trino.TrinoWarehouse", "trino", has_adbc_route=True),
+    "adbc": _ANY_ADBC,
 }
 _URI = re.compile(r"([A-Za-z][A-Za-z0-9+.-]*)://(.*)", re.DOTALL)
 _FORMS = "sqlite:///shop.db, duckdb:///shop.duckdb or postgresql://user@host/shop"
@@ -102,11 +105,29 @@ def open_warehouse(uri: str, time_zone: str = "") -> Warehouse:
     engine = _ENGINES[scheme]
     target = f"{scheme}://{rest}" if engine.target == "server" else _existing_path(scheme, rest)
     try:
-        module, name = engine.opener.split(".")
-        warehouse: Warehouse = resolve_name(f"{__package__}.{module}:{name}")(target, time_zone)
-    except ImportError as error:
-        advice = install_advice(*engine.packages.split())
-        raise MissingDriver(f"The driver for {scheme} is not installed. {advice}") from error
+        return _open(engine, scheme, target, time_zone)
+    except (MissingDriver, InvalidInput) as refusal:
+        if not engine.has_adbc_route:
+            raise
+        try:
+            return _open(_ANY_ADBC, scheme, target, time_zone)
+        except BrokenDriver:
+            raise
+        except MissingDriver:
+            raise refusal from None
+
+
+def _open(engine: _Engine, scheme: str, target: str | Path, time_zone: str) -> Warehouse:
+    module, name = engine.opener.split(".")
+    opener = None
+    try:
+        opener = resolve_name(f"{__package__}.{module}:{name}")
+        warehouse: Warehouse = opener(target, time_zone)
+    except Exception as error:
+        # Loading a library can raise anything, and some load a part only once it is called.
+        if opener and not isinstance(error, ImportError):
+            raise
+        raise import_failure(f"The driver for {scheme}", error, *engine.packages.split()) from error
     return warehouse
 
 

@@ -1,4 +1,4 @@
-"""Any installed ADBC driver, by its name. mysql:// and trino:// are short for two of them."""
+"""Any installed ADBC driver, by its name, or by the scheme of a mysql:// or trino:// URI."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -10,11 +10,10 @@ from typing import NamedTuple, cast
 from urllib.parse import unquote
 
 import pyarrow as pa
-from adbc_driver_manager import AdbcDatabase, AdbcStatusCode, Error
+from adbc_driver_manager import AdbcDatabase
 
 from sqlassay_server.model.clock import UTC_ZONE
-from sqlassay_server.model.errors import MissingDriver
-from sqlassay_server.model.installing import install_advice
+from sqlassay_server.model.loading import BrokenDriver
 from sqlassay_server.model.schema import Schema
 from sqlassay_server.sql.dialects import dialect_named
 from sqlassay_server.warehouses import adbc
@@ -47,18 +46,6 @@ class NamedDriverWarehouse(AdbcWarehouse):
         self.title = f"the {self._driver} database"
         self._new_database = partial(AdbcDatabase, **_library(self._driver) | self._options)
         super().__init__(uri, time_zone or (UTC_ZONE if self._driver in _EMBEDDED_DRIVERS else ""))
-
-    def _load(self) -> AdbcDatabase:
-        try:
-            return super()._load()
-        except Error as error:
-            if error.status_code == AdbcStatusCode.NOT_FOUND and "[Driver Manager]" in str(error):
-                advice = install_advice("dbc", then=f"dbc install {self._driver}")
-                raise MissingDriver(
-                    f"No ADBC driver named {self._driver} is installed. {advice} "
-                    "Or install its maker's wheel in that way."
-                ) from None
-            raise
 
     def _settings(self, seconds: float) -> Sequence[str]:
         guards, limit = self._record.guards, Deadline(seconds)
@@ -175,7 +162,10 @@ def connect(uri: str, time_zone: str) -> Warehouse:
 def _library(driver: str) -> dict[str, str]:
     """A wheel's library if there is one. Else the driver manager looks for a manifest."""
     package = f"adbc_driver_{driver}"
-    module = import_module(package) if find_spec(package) else None
+    try:
+        module = import_module(package) if find_spec(package) else None
+    except Exception as error:
+        raise BrokenDriver(f"The ADBC driver {driver}", str(error)) from None
     locate = getattr(module, "_driver_path", None) or getattr(module, "driver_path", None)
     entrypoint = {"entrypoint": "duckdb_adbc_init"} if driver == "duckdb" else {}
     return {"driver": str(locate()), **entrypoint} if locate else {"driver": driver}

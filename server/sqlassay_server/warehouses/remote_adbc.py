@@ -11,6 +11,7 @@ from adbc_driver_manager import AdbcConnection, AdbcDatabase
 from sqlassay_server.model.clock import UTC_ZONE
 from sqlassay_server.model.schema import Schema
 from sqlassay_server.warehouses import adbc
+from sqlassay_server.warehouses.adbc_loading import reasons_for_not_loading
 from sqlassay_server.warehouses.faults import Fault, fault_of_adbc
 from sqlassay_server.warehouses.leaving import cancelled_on_leaving
 from sqlassay_server.warehouses.remote import RemoteWarehouse
@@ -36,7 +37,8 @@ class AdbcWarehouse(RemoteWarehouse):
     _ending: Ending | None = None
 
     def _load(self) -> AdbcDatabase:
-        return self._new_database()
+        with reasons_for_not_loading(self._driver):
+            return self._new_database()
 
     def _settings(self, seconds: float) -> Sequence[str]:
         """Statements that guard the session, and have the server itself end a longer query."""

@@ -6,8 +6,7 @@ from pydantic import Field, model_validator
 
 from sqlassay_server.agents.agent import Agent, AgentContext
 from sqlassay_server.agents.settings import Command, OwnAgentSettings, RequestTemplate, Text, Url
-from sqlassay_server.model.errors import MissingDriver
-from sqlassay_server.model.installing import install_advice
+from sqlassay_server.model.loading import import_failure
 
 
 class McpSettings(OwnAgentSettings):
@@ -33,8 +32,5 @@ class McpSettings(OwnAgentSettings):
         try:
             from sqlassay_server.agents.mcp_tool import McpAgent
         except ImportError as error:
-            if (error.name or "").partition(".")[0] not in ("mcp", "anyio"):
-                raise
-            remedy = install_advice("mcp")
-            raise MissingDriver(f"MCP agents need the MCP SDK. {remedy}") from None
+            raise import_failure("The MCP SDK", error, "mcp") from None
         return McpAgent(self, context)
