@@ -8,13 +8,14 @@ from urllib.parse import quote
 
 import httpx2
 
-from sqlassay_server.agents import web
+from sqlassay_server.agents import cut_prompts, web
 from sqlassay_server.agents.documents import to_json
 from sqlassay_server.agents.exchange import Exchange
 from sqlassay_server.agents.outage import RATE_LIMITED, CutOff, Outage
-from sqlassay_server.agents.replies import parse_json, usage_in
+from sqlassay_server.agents.replies import parse_json
 from sqlassay_server.agents.scrubber import valid_utf8
 from sqlassay_server.agents.settings import USUAL_KEY_VARIABLE, ChatSettings
+from sqlassay_server.agents.usage import tokens_read, usage_in
 from sqlassay_server.model.answer import Turn
 from sqlassay_server.model.environment import Environment
 from sqlassay_server.model.errors import AgentMisconfigured
@@ -34,7 +35,14 @@ _CUT_OFF = ("length", "max_tokens", "model_length", "model_context_window_exceed
 _ABORTED = re.compile(r"error|abort|cancel|timeout|insufficient_system_resource")
 _REFUSED = ("content_filter", "refusal", "safety", "sensitive")
 _FINISHED = ("stop", "end_turn", "eos")
-_OUT_OF_CREDIT = re.compile(r"insufficient_quota|credit balance is too low")
+_OUT_OF_CREDIT = re.compile(
+    r"insufficient_quota|credit balance is too low|billing_hard_limit_reached|spend_limit_reached"
+    r"|reached your specified (\w+ )?API usage limits"
+)
+# Gemini asks for a wait of seconds then too.
+_OUT_FOR_THE_DAY = re.compile(r'"quotaId":\s*"\w*PerDay')
+# One request needs more tokens than a whole minute allows, so no wait helps.
+_TOO_LARGE = re.compile(r"request too large", re.IGNORECASE)
 _NO_KEY_WAS_SENT = (
     f"{USUAL_KEY_VARIABLE} is not set, so it was not sent. Export it, or name another key "
     "variable in `api_key_env`."
@@ -57,6 +65,7 @@ class Chat:
         response_format: dict[str, Any] | None = None,
     ) -> None:
         self._model = settings.model
+        self._checks_tokens = settings.check_prompt_tokens
         self._is_keyless = _may_go_without_key(settings, environment)
         headers = settings.headers if self._is_keyless else _headers(settings, environment)
         self._endpoint = web.Endpoint(base_url(settings, environment), headers, environment)
@@ -97,10 +106,27 @@ class Chat:
             exchange.record("note", f"Asking again more plainly: {web.error_text(response)}")
             await exchange.wait_for_turn()
         self._options = options
-        return _read(parse_json(response.text), exchange)
+        document = parse_json(response.text)
+        exchange.usage += usage_in(document)
+        if self._checks_tokens and await self._was_cut(messages, document, sent):
+            raise cut_prompts.cut_prompt(document)
+        return _read(document, exchange)
 
     async def close(self) -> None:
         await self._endpoint.close()
+
+    async def _was_cut(
+        self, messages: Sequence[Turn], document: Any, headers: httpx2.Headers
+    ) -> bool:
+        if cut_prompts.is_far_short(messages, document):
+            return True
+        if not cut_prompts.may_fill_the_context(document):
+            return False
+        longer = cut_prompts.lengthened(messages)
+        response = await self._post(longer, {"max_tokens": 1}, headers)
+        if not response.is_success:
+            raise _failure(response)
+        return tokens_read(parse_json(response.text)) <= tokens_read(document)
 
     async def _post(
         self, messages: Sequence[Turn], options: Options, headers: httpx2.Headers
@@ -172,7 +198,14 @@ def _failure(response: httpx2.Response) -> Outage | AgentMisconfigured:
     status, said = response.status_code, web.error_text(response)
     answered = f"{web.shown(response.request.url)} answered HTTP {status}."
     if status in (400, 429) and _OUT_OF_CREDIT.search(response.text):
-        return AgentMisconfigured(f"{answered} The account is out of credit. {said}")
+        cause = "The account is out of credit, or at its spending limit."
+        return AgentMisconfigured(f"{answered} {cause} {said}")
+    if status == 429 and _OUT_FOR_THE_DAY.search(response.text):
+        return AgentMisconfigured(f"{answered} The day's quota is used up. {said}")
+    if status in (413, 429) and _TOO_LARGE.search(said):
+        return Outage(
+            "prompt too long", f"lower `schema_budget` or `max_tokens`. {said}", retry=False
+        )
     if status in (400, 413, 422) and _TOO_LONG.search(response.text):
         return Outage("prompt too long", f"lower `schema_budget`. {said}", retry=False)
     if status in (400, 422) and _WRONG_KEY_OR_MODEL.search(response.text):
@@ -183,7 +216,6 @@ def _failure(response: httpx2.Response) -> Outage | AgentMisconfigured:
 
 
 def _read(document: Any, exchange: Exchange) -> Completion:
-    exchange.usage += usage_in(document)
     match document:
         case {"choices": [{"message": dict(message)} as choice, *_]} if not choice.get("error"):
             return _read_message(message, str(choice.get("finish_reason")).lower(), exchange)

@@ -18,9 +18,10 @@ from sqlassay_server.agents.documents import (
     to_json,
 )
 from sqlassay_server.agents.outage import Outage, refuse_if_too_long
-from sqlassay_server.agents.replies import Found, read_found, sql_text, usage_in
+from sqlassay_server.agents.replies import Found, read_found, sql_text
 from sqlassay_server.agents.settings import OwnAgentSettings
 from sqlassay_server.agents.streams import CUT_SHORT, Stream, names_of
+from sqlassay_server.agents.usage import usage_in
 from sqlassay_server.model.answer import Usage
 from sqlassay_server.model.answer_parts import kind_in
 

@@ -28,7 +28,8 @@ from sqlassay_server.agents.extraction import (
 from sqlassay_server.agents.outage import Outage
 from sqlassay_server.agents.settings import OwnAgentSettings
 from sqlassay_server.agents.sql_or_prose import is_statement
-from sqlassay_server.model.answer import ShownTable, Usage
+from sqlassay_server.agents.usage import usage_in
+from sqlassay_server.model.answer import ShownTable
 from sqlassay_server.model.answer_parts import kind_in, queries_in, table_in
 from sqlassay_server.model.errors import InvalidInput
 
@@ -45,7 +46,6 @@ _CAUGHT_OUTAGE = re.compile(
           |code:\ (?:429|5\d\d)) )""",
     re.IGNORECASE | re.VERBOSE,
 )
-_MOST_TOKENS = 10**12
 _MOST_LOG_LINES = 1000
 
 
@@ -134,19 +134,6 @@ def sql_text(found: Any, path: str) -> str:
     return found
 
 
-def usage_in(document: Any) -> Usage:
-    usage = document.get("usage") if isinstance(document, dict) else None
-    if not isinstance(usage, dict):
-        return Usage()
-    given = _amount(usage.get("input_tokens", usage.get("prompt_tokens")))
-    written = _amount(usage.get("output_tokens", usage.get("completion_tokens")))
-    return Usage(
-        None if given is None else int(given),
-        None if written is None else int(written),
-        _amount(usage.get("cost")),
-    )
-
-
 def _found_in(document: Any, settings: OwnAgentSettings) -> Found:
     at_path = search(settings.sql_path, document)
     if at_path is None:
@@ -229,8 +216,3 @@ def _without_log_lines(text: str, settings: OwnAgentSettings) -> str:
 def _parent(path: str) -> str:
     """Of a path such as `result.sql`, beside which an error would stand."""
     return nested[1] if (nested := re.match(r"([A-Za-z_]\w*)\.", path)) else "@"
-
-
-def _amount(value: Any) -> float | None:
-    is_number = type(value) in (int, float) and 0 <= value < _MOST_TOKENS
-    return float(value) if is_number else None

@@ -184,8 +184,10 @@ class ChatSettings(CallSettings):
     extra_body: Annotated[dict[str, JsonValue], AfterValidator(_extra_body)] = {}
     # In characters.
     schema_budget: int = Field(40_000, ge=500)
+    # False believes a reply even if the server counts far fewer tokens than were sent.
+    check_prompt_tokens: bool = True
 
-    only_how_it_is_called = ("api_key_env",)
+    only_how_it_is_called = ("api_key_env", "check_prompt_tokens")
     names_of_what_answers = ("model", "api_version")
 
     @model_validator(mode="after")

@@ -34,6 +34,9 @@ from sqlassay_server.model.installing import install_advice
 TIMEOUT = httpx2.Timeout(None, connect=10)
 _LOOPBACK = re.compile(r"localhost|127(\.\d+){3}|::1")
 _RANDOM = re.compile(r"[A-Za-z0-9]{20}|[0-9a-f]{8}-[0-9a-f]{4}-")
+_SECONDS_IN = {"ms": 0.001, "s": 1, "m": 60, "h": 3600}
+_AMOUNT = r"(\d{1,9}(?:\.\d+)?)(ms|s|m|h)"
+_WAIT = re.compile(rf'(?:"retryDelay":\s*"|(?:[Rr]etry|try again) in )((?:{_AMOUNT})+)\b')
 _ADVICE = {
     401: "Check the key or token.",
     402: "Check the account's billing.",
@@ -131,6 +134,7 @@ def status_failure(response: httpx2.Response) -> Outage | AgentMisconfigured:
     if status in _ADVICE:
         return AgentMisconfigured(f"{where} answered HTTP {status}. {_ADVICE[status]} {said}")
     wait = retry_after(response.headers)
+    wait = _wait_in_body(response.text) if wait is None else wait
     if status == httpx2.codes.TOO_MANY_REQUESTS:
         return Outage(RATE_LIMITED, f"HTTP 429 {said}", retry_after=wait)
     may_pass = status >= 500 or status in (408, 409, 423, 424, 425, 499)
@@ -152,6 +156,8 @@ def error_text(response: httpx2.Response) -> str:
         found = response.json()
     except (ValueError, RecursionError):
         return response.text.strip()
+    # Gemini's is alone in a list.
+    found = found[0] if isinstance(found, list) and len(found) == 1 else found
     for key in ("error", "message", "detail"):
         if isinstance(found, dict) and isinstance(found.get(key), str | dict):
             found = found[key]
@@ -168,6 +174,15 @@ def retry_after(headers: Mapping[str, str]) -> float | None:
     except (ValueError, OverflowError):
         return None
     return max(0.0, (when.replace(tzinfo=when.tzinfo or UTC) - datetime.now(UTC)).total_seconds())
+
+
+def _wait_in_body(body: str) -> float | None:
+    """Gemini sends no header. Its `retryDelay` is rounded down, and its message is not."""
+    waits = (
+        sum(float(number) * _SECONDS_IN[unit] for number, unit in re.findall(_AMOUNT, each[1]))
+        for each in _WAIT.finditer(body)
+    )
+    return max(waits, default=None)
 
 
 def shown(url: httpx2.URL) -> str:
