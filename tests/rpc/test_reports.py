@@ -54,6 +54,14 @@ def test_junit_tells_a_miss_from_an_outage(export):
     assert suite[2].get("name") == f"wrong: {SHOWN}"
 
 
+def test_junit_has_what_gitlab_reads(export):
+    (suite,) = root = ElementTree.fromstring(export("junit"))
+    for problem in (*suite.iter("failure"), *suite.iter("error")):
+        assert problem.text.startswith(f"{problem.get('message')}\n")
+    seconds = sum(float(case.get("time")) for case in suite.iter("testcase"))
+    assert float(root.get("time")) == float(suite.get("time")) == pytest.approx(seconds)
+
+
 def test_pages_keep_text_as_text(export):
     markdown = MarkdownIt("commonmark").enable("table").render(export("markdown").decode())
     for page in (markdown, export("html", with_rows=True)):
