@@ -41,7 +41,8 @@ def _arguments() -> argparse.Namespace:
         parser.add_argument(name)
     for name in ("--tls-cert", "--tls-key", "--client-ca"):
         parser.add_argument(name, type=Path)
-    parser.add_argument("--allow-plain-text", action="store_true")
+    for name in ("--allow-plain-text", "--alation-shape"):
+        parser.add_argument(name, action="store_true")
     # Each does its one job and exits. They serve a store on which no backend can start.
     for name in ("--backup", "--restore"):
         parser.add_argument(name, type=Path)
@@ -56,6 +57,7 @@ def _serving(given: argparse.Namespace) -> Serving | None:
         None if given.http is None else Address.parse(given.http),
         Tls(given.tls_cert, given.tls_key, given.client_ca) if given.tls_cert else None,
         given.allow_plain_text,
+        given.alation_shape,
     )
     serving.check()
     return serving

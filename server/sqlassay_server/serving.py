@@ -41,6 +41,7 @@ class Serving:
     http: Address | None
     tls: Tls | None
     allow_plain_text: bool
+    alation_shape: bool = False
 
     def check(self) -> None:
         if self.tls:
@@ -63,7 +64,7 @@ class Serving:
         else:
             from sqlassay_server.gateway.hosting import Gateway
 
-            gateway = Gateway(self.http.host, self.http.port)
+            gateway = Gateway(self.http.host, self.http.port, alation_shape=self.alation_shape)
             server.add_insecure_port(home.gateway_address)
             backend.start()
             files = (

@@ -4,6 +4,7 @@ import io
 import httpx2
 import pytest
 
+from tests.team import TeamServer
 from tests.workbench import Bench, numbered, wait_until
 
 ROUTES = {
@@ -25,6 +26,24 @@ def caller(server, role=None, *products):
     )
 
 
+def described(server):
+    document = httpx2.get(f"{server.http}/openapi.json", trust_env=False).json()
+    return document["components"]["schemas"]["ListedRun"]["properties"]["data_product"]
+
+
+def test_alations_exact_shape_is_a_setting(tmp_path, shop, paced_agent):
+    with TeamServer(tmp_path, "--http", "127.0.0.1:0", "--alation-shape") as server:
+        bench = Bench(
+            server.owner, shop, numbered(1), description="Sales.", agents=paced_agent.settings
+        )
+        http, results = caller(server, "editor"), f"/sql_evaluation_results/{bench.id}"
+        started = http.post(f"/run_sql_evaluation/{bench.id}").json()
+        runs = [started, *http.get(results).json()["data"]]
+        runs.append(http.get(f"{results}/{started['id']}").json())
+        assert [run["data_product"] for run in runs] == [f"{bench.id}\nSales."] * 3
+        assert described(server) == {"type": "string"}
+
+
 def test_a_script_adds_cases_runs_and_fetches_reports(server, shop, paced_agent):
     bench = Bench(server.owner, shop, agents={"sql_query_agent": paced_agent.settings["agent"]})
     http = caller(server, "editor")
@@ -43,6 +62,8 @@ def test_a_script_adds_cases_runs_and_fetches_reports(server, shop, paced_agent)
     wait_until(lambda: http.get(results).json()["data"][0]["run_status"] == "COMPLETED")
     listed = http.get(results, params={"limit": 1}).json()
     assert (listed["total"], listed["data"][0]["eval_score"]["execution_accuracy"]) == (1, 0.5)
+    assert listed["data"][0]["data_product"] == {"title": bench.id, "description": ""}
+    assert described(server)["$ref"] == "#/components/schemas/DataProduct"
 
     report = http.get(f"{results}/{run_id}").json()
     rows = list(

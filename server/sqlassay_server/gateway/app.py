@@ -17,6 +17,7 @@ from starlette.requests import ClientDisconnect
 from sqlassay import __version__
 from sqlassay.client import Client, SqlassayError
 from sqlassay_server.gateway.routes import router
+from sqlassay_server.gateway.shapes import ListedRun
 from sqlassay_server.model.uploads import (
     LARGE_REQUEST_BYTES,
     MOST_CALLS,
@@ -48,7 +49,7 @@ async def _with_threads(_: FastAPI) -> AsyncIterator[None]:
     yield
 
 
-def create_app(backend_address: str) -> FastAPI:
+def create_app(backend_address: str, *, alation_shape: bool = False) -> FastAPI:
     # The interactive pages would load scripts from the internet.
     app = FastAPI(
         title="sqlassay",
@@ -59,6 +60,10 @@ def create_app(backend_address: str) -> FastAPI:
         lifespan=_with_threads,
     )
     app.include_router(router)
+    app.state.alation_shape = alation_shape
+    if alation_shape:
+        listed_run = app.openapi()["components"]["schemas"][ListedRun.__name__]
+        listed_run["properties"]["data_product"] = {"type": "string"}
     app.add_middleware(RequestBodyLimitMiddleware, max_body_size=LARGEST_BODY)
     requests: Counter[str] = Counter()
     uploads: Counter[str] = Counter()

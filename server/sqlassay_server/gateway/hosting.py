@@ -37,7 +37,8 @@ class _Connection(H11Protocol):
 
 
 class Gateway:
-    def __init__(self, host: str, port: int) -> None:
+    def __init__(self, host: str, port: int, *, alation_shape: bool = False) -> None:
+        self._alation_shape = alation_shape
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         try:
             self._socket = socket.create_server((host, port), family=family)
@@ -53,7 +54,7 @@ class Gateway:
         client_authority: Path | None = None,
     ) -> None:
         config = uvicorn.Config(
-            create_app(backend_address),
+            create_app(backend_address, alation_shape=self._alation_shape),
             ssl_certfile=certificate,
             ssl_keyfile=key,
             ssl_ca_certs=str(client_authority) if client_authority else None,

@@ -1,6 +1,8 @@
 """The routes. Each makes gRPC calls as its caller, so the server's access rules hold here too."""
 
 import json
+from collections.abc import Callable
+from functools import partial
 from typing import Annotated, Any
 
 import grpc
@@ -36,6 +38,10 @@ def _client(request: Request) -> Client:
     return client
 
 
+def _lister(request: Request) -> Callable[[Run, Product], ListedRun]:
+    return partial(listed_run, alation_shape=request.app.state.alation_shape)
+
+
 async def _body(request: Request) -> bytes:
     """Unparsed: the reader of case files has the limits, and rejects one row at a time."""
     return await request.body()
@@ -44,6 +50,7 @@ async def _body(request: Request) -> bytes:
 _CASES_SCHEMA = {"type": "array", "items": NewCase.model_json_schema()}
 _CASES_BODY = {"required": True, "content": {"application/json": {"schema": _CASES_SCHEMA}}}
 Caller = Annotated[Client, Depends(_client)]
+Lister = Annotated[Callable[[Run, Product], ListedRun], Depends(_lister)]
 router = APIRouter(
     prefix="/ai/api/v1", dependencies=[Depends(HTTPBearer())], responses={"4XX": {"model": Refusal}}
 )
@@ -62,28 +69,32 @@ def add_cases_from_csv(product: str, csv_file: UploadFile, client: Caller) -> Im
 
 
 @router.post("/run_sql_evaluation/{product}", responses={409: {"model": Refusal}})
-def start_run(product: str, client: Caller, default_agent_ref: str = "") -> ListedRun:
+def start_run(
+    product: str, client: Caller, listed: Lister, default_agent_ref: str = ""
+) -> ListedRun:
     """Starts a run in the background, or answers 409 while one is active."""
     request = CreateRunRequest(parent=product_name(product), agent=default_agent_ref)
-    return listed_run(client.runs.CreateRun(request), _product(client, product))
+    return listed(client.runs.CreateRun(request), _product(client, product))
 
 
 @router.get("/sql_evaluation_results/{product}")
 def list_runs(
-    product: str, client: Caller, limit: Annotated[int, Query(ge=1, le=1000)] = 10
+    product: str, client: Caller, listed: Lister, limit: Annotated[int, Query(ge=1, le=1000)] = 10
 ) -> RunList:
     """Newest first."""
     found = _product(client, product)
     page = client.runs.ListRuns(ListRunsRequest(parent=found.name, page_size=limit))
-    return RunList(data=[listed_run(run, found) for run in page.runs], total=page.total_size)
+    return RunList(data=[listed(run, found) for run in page.runs], total=page.total_size)
 
 
 @router.get("/sql_evaluation_results/{product}/{run}")
-def get_report(product: str, run: str, request: Request, client: Caller) -> dict[str, Any]:
+def get_report(
+    product: str, run: str, request: Request, client: Caller, listed: Lister
+) -> dict[str, Any]:
     """The detailed report, with the fields of a listed run. Each result has a `transcript_url`."""
     found = _run(client, product, run)
     report = json.loads(_export(client, request, product, found, "json"))
-    return {**listed_run(found, _product(client, product)).model_dump(), **report}
+    return {**listed(found, _product(client, product)).model_dump(), **report}
 
 
 @router.get("/sql_evaluation_results/{product}/{run}/csv", response_class=Response)

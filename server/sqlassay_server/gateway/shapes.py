@@ -3,6 +3,7 @@
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
+from pydantic.json_schema import SkipJsonSchema
 
 from sqlassay.documents import run_document
 from sqlassay.v1.products_pb2 import Product
@@ -54,7 +55,8 @@ class EvalScore(BaseModel):
 class ListedRun(BaseModel):
     id: str
     data_product_id: str
-    data_product: DataProduct
+    # A string with --alation-shape, for which the OpenAPI document is corrected.
+    data_product: DataProduct | SkipJsonSchema[str]
     data_product_hash: str
     eval_set_hash: str
     agent_config_id: str
@@ -73,12 +75,13 @@ class RunList(BaseModel):
     total: int
 
 
-def listed_run(run: Run, product: Product) -> ListedRun:
+def listed_run(run: Run, product: Product, *, alation_shape: bool) -> ListedRun:
     document: dict[str, Any] = run_document(run)
+    named = DataProduct(title=document["product"], description=product.description)
     return ListedRun(
         **document,
         data_product_id=document["product"],
-        data_product=DataProduct(title=document["product"], description=product.description),
+        data_product=f"{named.title}\n{named.description}" if alation_shape else named,
         agent_config_id=run.agent,
         num_cases=run.scores.case_count,
         run_status=document["status"],
