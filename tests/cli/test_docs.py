@@ -80,18 +80,26 @@ def test_the_python_example(own_client, monkeypatch):
     assert names["results"].height == 36
 
 
-def test_the_guide_prints_what_it_shows(tmp_path):
-    shutil.copytree(ROOT / "docs" / "examples" / "guide", tmp_path, dirs_exist_ok=True)
-    steps = re.findall(r"^\$ (.*)\n((?:[^$].*\n)*)", "".join(blocks("guide.md", "console")), re.M)
+def assert_it_prints_what_it_shows(examples, folder):
+    steps = re.findall(r"^\$ (.*)\n((?:[^$].*\n)*)", examples, re.M)
     # Each command is given the status of the one before, as at a prompt.
-    script = "".join(f'(exit $s); {command} 2>&1; s=$?; echo "<$s>"\n' for command, _ in steps)
-    done = shell(f"set +e; s=0; trap 'sqlassay stop' EXIT\n{script}", tmp_path, "home")
+    script = "".join(f'(exit $s); {{ {line}; }} 2>&1; s=$?; echo "<$s>"\n' for line, _ in steps)
+    done = shell(f"set +e; s=0; trap 'sqlassay stop' EXIT\n{script}", folder, "home")
     printed = re.findall(r"(.*?)<(\d+)>\n", done.stdout, re.DOTALL)
     for (command, shown), (output, status) in zip(steps, printed, strict=True):
         pattern = re.escape(shown).replace("…\\\n", "…").replace("…", ".*")
         assert re.fullmatch(pattern, output, re.DOTALL), f"{command}\n{output}"
         assert int(status) == ("--baseline" in command), command
+
+
+def test_the_guide_prints_what_it_shows(tmp_path):
+    shutil.copytree(ROOT / "docs" / "examples" / "guide", tmp_path, dirs_exist_ok=True)
+    assert_it_prints_what_it_shows("".join(blocks("guide.md", "console")), tmp_path)
     assert "When was the latest order?" in (tmp_path / "summary.md").read_text()
+
+
+def test_the_readmes_first_screen_is_real_output(tmp_path):
+    assert_it_prints_what_it_shows(blocks("../README.md", "console")[0], tmp_path)
 
 
 def test_the_product_file_example():
