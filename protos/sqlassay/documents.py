@@ -1,15 +1,16 @@
 """The JSON that commands print and reports hold. Fields are only ever added."""
 
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Iterable
 
-from google.protobuf.message import Message
-from google.protobuf.struct_pb2 import ListValue, Struct
 from google.protobuf.timestamp_pb2 import Timestamp
 
 from sqlassay.changes import by_cause
 from sqlassay.figures import counted_as
 from sqlassay.names import product_id
+from sqlassay.plain_documents import Document as Document
+from sqlassay.plain_documents import plain_document as plain_document
+from sqlassay.plain_documents import plain_field
+from sqlassay.plain_documents import settings_document as settings_document
 from sqlassay.v1.advice_pb2 import Advice
 from sqlassay.v1.cases_pb2 import Case, Draft
 from sqlassay.v1.common_pb2 import Finding, Reason, Usage, Verdict
@@ -35,8 +36,6 @@ from sqlassay.v1.runs_pb2 import (
     SharedCause,
 )
 from sqlassay.v1.trials_pb2 import Trial
-
-Document = dict[str, Any]
 
 # The fields up to these numbers have their own place and spelling below, or are left out. Any later
 # one follows them under its own name.
@@ -80,8 +79,8 @@ def run_document(run: Run) -> Document:
         "history": run.history,
         "before_rulings": run.before_rulings,
         "currency": run.currency,
-        "budget": _optional(run, "budget"),
-        "spent": _optional(run, "spent"),
+        "budget": plain_field(run, "budget"),
+        "spent": plain_field(run, "spent"),
         "scores": plain_document(run.scores),
     }
 
@@ -188,11 +187,11 @@ def result_document(result: Result) -> Document:
         "cause": result.cause or None,
         "doubts": [_doubt(doubt) for doubt in result.doubts],
         "counter_example_search": result.counter_example_search or None,
-        "expected_index": _optional(result, "expected_index"),
+        "expected_index": plain_field(result, "expected_index"),
         "pairing": list(result.pairing),
         "allowances": list(result.allowances),
-        "execution_score": _optional(result, "execution_score"),
-        "judge_score": _optional(result, "judge_score"),
+        "execution_score": plain_field(result, "execution_score"),
+        "judge_score": plain_field(result, "judge_score"),
         "judgement": None,
         "judge_error": result.judge_error or None,
         "label": _label(result.label) if result.HasField("label") else None,
@@ -206,13 +205,13 @@ def result_document(result: Result) -> Document:
         "case_hash": result.case_hash,
         "expected_fingerprint": result.expected_fingerprint,
         "sql_fingerprint": result.sql_fingerprint,
-        "answer_seconds": _optional(result, "answer_seconds"),
+        "answer_seconds": plain_field(result, "answer_seconds"),
         "tries": result.tries,
-        "usage": _optional(result, "usage"),
+        "usage": plain_field(result, "usage"),
     }
     if result.HasField("judgement"):
         document["judgement"] = plain_document(judgement) | {"cause": judgement.cause or None}
-    document |= {name: _optional(result, name) for name in _ADDED_TO_RESULT}
+    document |= {name: plain_field(result, name) for name in _ADDED_TO_RESULT}
     if result.transcript:
         document["transcript"] = [plain_document(turn) for turn in result.transcript]
     return document
@@ -237,8 +236,8 @@ def case_document(case: Case) -> Document:
         "as_of": case.as_of or None,
         "policy": {field.name: value for field, value in case.policy.ListFields()},
         "findings": list(map(finding_document, case.findings)),
-        **{name: _optional(case, name) for name in _ADDED_TO_CASE},
-        **{name: _optional(case.draft, name) for name in _OF_DRAFT if case.HasField("draft")},
+        **{name: plain_field(case, name) for name in _ADDED_TO_CASE},
+        **{name: plain_field(case.draft, name) for name in _OF_DRAFT if case.HasField("draft")},
     }
 
 
@@ -281,44 +280,9 @@ def counted_change(of: AgainstBaseline | CaseChange) -> str:
     return counted_as(_change(of.change), of.worse, of.undecided)
 
 
-def settings_document(settings: Struct) -> Document:
-    return {key: _setting(settings[key]) for key in sorted(settings.fields)}
-
-
-def _setting(value: object) -> object:
-    if isinstance(value, Struct):
-        return settings_document(value)
-    if isinstance(value, ListValue):
-        return [_setting(each) for each in value.items()]
-    # A Struct holds every number as a double, and an endpoint may refuse `"seed": 7.0`.
-    return int(value) if isinstance(value, float) and value.is_integer() else value
-
-
 def finding_document(finding: Finding) -> Document:
     """It has `sql` only where there is some."""
     return {key: value for key, value in plain_document(finding).items() if key != "sql" or value}
-
-
-def plain_document(message: Message) -> Document:
-    """Every field of a message, and null for one that is unset."""
-    return {field.name: _optional(message, field.name) for field in message.DESCRIPTOR.fields}
-
-
-def _optional(message: Message, name: str) -> Any:
-    field, value = message.DESCRIPTOR.fields_by_name[name], getattr(message, name)
-    if field.has_presence and not message.HasField(name):
-        return None
-    if isinstance(value, Mapping):
-        return dict(sorted(value.items()))
-    return [_plain(field, each) for each in value] if field.is_repeated else _plain(field, value)
-
-
-def _plain(field: Any, value: Any) -> Any:
-    if enum := field.enum_type:
-        prefix = enum.values[0].name.removesuffix("UNSPECIFIED")
-        known = enum.values_by_number.get(value, enum.values[0])
-        return known.name.removeprefix(prefix) if value else None
-    return plain_document(value) if isinstance(value, Message) else value
 
 
 def _gate(gate: GateOutcome) -> Document:
@@ -358,7 +322,7 @@ def _against(baseline: AgainstBaseline) -> Document:
 def _doubt(doubt: Doubt) -> Document:
     document: Document = {"kind": doubt.kind, "detail": doubt.detail}
     if doubt.reply_marks:
-        document["reply_marks"] = _optional(doubt, "reply_marks")
+        document["reply_marks"] = plain_field(doubt, "reply_marks")
     if doubt.HasField("counter_example"):
         example = doubt.counter_example
         document["counter_example"] = {

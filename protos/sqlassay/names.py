@@ -1,6 +1,10 @@
-"""Resource names, as the API spells them."""
+"""Names of resources and of formats, as the API spells them."""
 
+import re
 from urllib.parse import quote, unquote
+
+REPORT_FORMATS = ("csv", "json", "junit", "markdown", "html", "xlsx")
+_RUN = re.compile(r"#?[0-9]+|[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}")
 
 
 def product_name(product: str) -> str:
@@ -18,6 +22,11 @@ def case_name(product: str, case_id: str) -> str:
 def run_name(run: str | int) -> str:
     """From a run's id, or its number with or without the "#" that screens show."""
     return f"runs/{quote(str(run).removeprefix('#'), safe='')}"
+
+
+def stands_for_a_run(text: str) -> bool:
+    """Where a file could be meant too."""
+    return _RUN.fullmatch(text) is not None
 
 
 def result_name(run: str | int, case_id: str, attempt: int = 1) -> str:

@@ -1,18 +1,17 @@
 """Sorts the keywords of `evaluate` into the run, its gate and its function."""
 
 import os
-import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from sqlassay.client.arguments import AnyPath, AnyRun, file_of, request_of, run_name
 from sqlassay.client.errors import bad_input
+from sqlassay.names import stands_for_a_run
 from sqlassay.v1.common_pb2 import File
 from sqlassay.v1.results_pb2 import Change
 from sqlassay.v1.runs_pb2 import CreateRunRequest, Function, Gate, ResumeRunRequest
 
-_RUN = re.compile(r"(runs/|#)?([0-9]+|[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12})")
 _OF_GATE = set(Gate.DESCRIPTOR.fields_by_name)
 _OF_FUNCTION = set(Function.DESCRIPTOR.fields_by_name) - {"key", "name"}
 _OF_RUN = set(CreateRunRequest.DESCRIPTOR.fields_by_name) - {"parent", "agent", "function"}
@@ -68,7 +67,7 @@ def _baseline(baseline: AnyRun | AnyPath | File) -> dict[str, object]:
         raise bad_input('`baseline` is empty. Give a run, a JSON report, or "pinned".')
     if baseline == "pinned":
         return {"baseline_run": baseline}
-    if isinstance(baseline, str) and not _RUN.fullmatch(baseline):
+    if isinstance(baseline, str) and not stands_for_a_run(baseline.removeprefix("runs/")):
         baseline = Path(baseline)
     if isinstance(baseline, os.PathLike | File):
         return {"baseline_report": file_of(baseline)}

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
+from sqlassay.instructions import is_among
 from sqlassay_server.jobs.databases import Databases
 from sqlassay_server.jobs.write_advice import write_advice
 from sqlassay_server.model.advice import Advice, Asked, Casebook, CauseToAdvise, Missed
@@ -89,7 +90,7 @@ def _material(
 
 
 def _finished(advice: Advice, instructions: str, redact: Callable[[str], str]) -> Advice:
-    is_told = advice.instruction in " ".join(instructions.split())
+    is_told = is_among(advice.instruction, instructions)
     caution = f"{_TOLD * is_told} {advice.caution}".strip()
     return replace(
         advice, instruction=redact(advice.instruction), cause=redact(advice.cause), caution=caution

@@ -9,11 +9,11 @@ from typing import Annotated
 import typer
 
 from sqlassay.client import Client
+from sqlassay.names import REPORT_FORMATS
 from sqlassay.v1.runs_pb2 import Run
 from sqlassay_tui.cli.diagnostics import Exit, fail
 from sqlassay_tui.cli.files import write_output
 
-FORMATS = ("csv", "json", "junit", "markdown", "html", "xlsx")
 _FORMATS_BY_ENDING = {"md": "markdown", "xml": "junit", "htm": "html"}
 
 Reports = Annotated[
@@ -59,13 +59,13 @@ def write_reports(client: Client, run: Run, reports: Iterable[Report]) -> None:
 
 def _report(option: str) -> Report:
     name, equals, rest = option.partition("=")
-    is_named = equals and name in FORMATS
+    is_named = equals and name in REPORT_FORMATS
     file = Path(rest if is_named else option)
     report = Report(name if is_named else format_by_ending(file), file)
-    if report.format not in FORMATS:
+    if report.format not in REPORT_FORMATS:
         fail(
             f"--report cannot tell the format of `{option}`. Give it first, as in "
-            f"--report markdown=FILE. There are: {', '.join(FORMATS)}."
+            f"--report markdown=FILE. There are: {', '.join(REPORT_FORMATS)}."
         )
     if file == Path("-") or file.is_dir():
         fail(f"--report needs the name of a file, and `{option}` gives none.")

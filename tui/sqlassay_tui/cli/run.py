@@ -1,6 +1,5 @@
 """`sqlassay run`."""
 
-import re
 import sys
 from pathlib import Path
 from typing import Annotated, Any
@@ -8,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from sqlassay.client import Client, SqlassayError
-from sqlassay.names import product_name, run_name
+from sqlassay.names import product_name, run_name, stands_for_a_run
 from sqlassay.v1 import runs_pb2 as pb
 from sqlassay.v1.results_pb2 import CHANGE_DATA_MOVED, CHANGE_EDITED, Change
 from sqlassay_tui.checkout import checked_out_commit
@@ -20,7 +19,6 @@ from sqlassay_tui.cli.following import follow, refuse_to_cancel_detached
 from sqlassay_tui.cli.interruption import exit_status_of, signals_as_interrupts
 from sqlassay_tui.cli.reports import Reports, reports_in
 
-_RUN = re.compile(r"#?[0-9]+|[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}")
 _FORGIVABLE = {"data-moved": CHANGE_DATA_MOVED, "edited": CHANGE_EDITED}
 
 
@@ -183,6 +181,6 @@ def _gate_message(fail_under: float | None, baseline: str | None) -> pb.Gate:
         fail("--baseline is empty. Give a run, a JSON report, or `pinned`.")
     if baseline == "pinned":
         return pb.Gate(fail_under=fail_under, baseline_run=baseline)
-    if _RUN.fullmatch(baseline):
+    if stands_for_a_run(baseline):
         return pb.Gate(fail_under=fail_under, baseline_run=run_name(baseline))
     return pb.Gate(fail_under=fail_under, baseline_report=files.read_file(Path(baseline)))

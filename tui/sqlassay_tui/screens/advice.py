@@ -6,6 +6,7 @@ from functools import partial
 from rich.text import Text
 from textual.app import ComposeResult
 
+from sqlassay.instructions import is_among
 from sqlassay.v1.advice_pb2 import Advice, AdviseRunRequest, AdviseRunResponse
 from sqlassay.v1.runs_pb2 import Run
 from sqlassay.v1.trials_pb2 import Trial, TryInstructionRequest
@@ -189,8 +190,7 @@ class AdvicePage(Page):
             self.refresh_hints()
 
     def _is_adopted(self, row: AdviceRow) -> bool:
-        own = " ".join(self.workspace.product.instructions.split())
-        return " ".join(row.instruction.split()) in own
+        return is_among(row.instruction, self.workspace.product.instructions)
 
     def _standing(self, row: AdviceRow) -> Text:
         adopted = line("adopted", "tag") if self._is_adopted(row) else ""

@@ -5,13 +5,14 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from sqlassay.conversations import turns_before
+from sqlassay.instructions import is_among
 from sqlassay_server.agents.instructing import is_told, obstacle
 from sqlassay_server.agents.registry import ANSWERS_KIND, FUNCTION_KIND
 from sqlassay_server.jobs.databases import Databases
 from sqlassay_server.model.digest import case_hash
 from sqlassay_server.model.errors import InvalidInput, NotFound, WrongState
 from sqlassay_server.model.grade import Verdict
-from sqlassay_server.model.instructions import has_instruction, tidied_instruction
+from sqlassay_server.model.instructions import tidied_instruction
 from sqlassay_server.model.phrases import naming, some_of
 from sqlassay_server.model.product import Product
 from sqlassay_server.model.run import Result, Run, RunStatus
@@ -219,7 +220,7 @@ def _wording(
             f"See `sqlassay advise {run.number}`."
         )
     whole = _Wording(own or advice.instruction, advice.case_ids, contrary=advice.contrary_case_ids)
-    if own or has_instruction(product, advice.instruction):
+    if own or is_among(advice.instruction, product.instructions):
         # Its author may have read any case, and an adopted one was derived from all.
         return whole
     if not (aside := held_out(advice.case_ids, families)):
@@ -246,7 +247,7 @@ def _on_agent(run: Run, product: Product, agent: str, instruction: str) -> Itera
             f"`{run.facts.agent}`. Without a control (--control), a change may be the agent's "
             "and not the instruction's."
         )
-    is_sent, is_there = is_told(product.agents[agent]), has_instruction(product, instruction)
+    is_sent, is_there = is_told(product.agents[agent]), is_among(instruction, product.instructions)
     if is_sent and is_there:
         yield "The product has this instruction already."
     elif not is_sent and product.instructions.strip() not in ("", instruction):
