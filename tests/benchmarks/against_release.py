@@ -12,11 +12,10 @@ import sys
 import tempfile
 import time
 from pathlib import Path
-from statistics import median
 
 from tests.benchmarks.commands import COMMAND, print_row
 
-ROUNDS, MOST_RATIO = 15, 1.2
+ROUNDS, MOST_RATIO = 9, 1.2
 
 
 class Version:
@@ -45,9 +44,8 @@ def compare(folder, ours, theirs):
         for turn in range(ROUNDS):
             for version in (ours, theirs) if turn % 2 else (theirs, ours):
                 times[version].append(version.seconds_of("run", "spider", "--answers", answers))
-        ratio = median(one / other for one, other in zip(*times.values(), strict=True))
-        now, then = (f"{median(each):.2f} s" for each in times.values())
-        print_row(f"Spider, {answers.stem}", now, f"the release, {then}", ratio, MOST_RATIO)
+        work = f"Spider, {answers.stem}"
+        print_row(work, times[ours], "The release", times[theirs], at_most=MOST_RATIO)
 
 
 if __name__ == "__main__":

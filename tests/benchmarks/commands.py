@@ -9,6 +9,7 @@ import tempfile
 import time
 from contextlib import chdir, contextmanager
 from pathlib import Path
+from statistics import median
 
 import psutil
 
@@ -44,8 +45,19 @@ def backend_processes():
     return [backend, *backend.children()]
 
 
-def print_row(work, figure, baseline, ratio, most):
-    outcome = "met" if ratio <= most else "missed"
-    print(
-        f"| {work} | {figure} | {baseline} | {ratio:.2f} | at most {most} | {outcome} |", flush=True
-    )
+def spread(values, unit=""):
+    """The median and the range. A `unit` of "ms" takes seconds."""
+    values = [value * 1000 for value in values] if unit == "ms" else list(values)
+    digits = 0 if median(values) >= 30 or unit == "MB" else 1 if median(values) >= 10 else 2
+    middle, least, most = (f"{pick(values):,.{digits}f}" for pick in (median, min, max))
+    return f"{middle} {unit}".strip() + f" ({least} to {most})"
+
+
+def print_row(work, ours, baseline, theirs, unit="s", *, at_most=None, faster=None):
+    """`ours` and `theirs` have a figure for each round. The target is for the median ratio."""
+    ratios = [b / a if faster else a / b for a, b in zip(ours, theirs, strict=True)]
+    is_met = median(ratios) >= faster if faster else median(ratios) <= at_most
+    target = f"{faster} times faster" if faster else f"at most {at_most}"
+    cells = work, spread(ours, unit), f"{baseline}: {spread(theirs, unit)}", spread(ratios), target
+    print("|", " | ".join(cells), "| met |" if is_met else "| missed |", flush=True)
+    return is_met

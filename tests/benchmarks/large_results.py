@@ -26,9 +26,10 @@ import psutil
 from sqlassay.client import Client
 from sqlassay.documents import result_document
 from sqlassay.v1.results_pb2 import CheckSqlRequest
+from tests.benchmarks.commands import print_row
 from tests.conftest import run_on_postgres
 
-MOST_TIMES, MOST_MEGABYTES = 12, 1000
+ROUNDS, MOST_TIMES, MOST_MEGABYTES = 3, 12, 1000
 FILL = """CREATE TABLE sales AS SELECT i AS id, 'customer ' || (i * 7919 % 100003) AS customer,
     i * 31 % 100 AS quantity, CAST(i * 104729 % 10000019 AS DOUBLE PRECISION) / 100 AS amount
     FROM {numbers}"""
@@ -48,7 +49,6 @@ ANSWERS = {
 
 class Cost(NamedTuple):
     seconds: float
-    cpu: float
     megabytes: float
 
 
@@ -84,32 +84,31 @@ def check(client, uri, expected, answer):
     return result_document(client.results.CheckSql(request, timeout=3600))
 
 
-def usage(backend):
-    resident = cpu = 0
+def megabytes_of(backend):
+    resident = 0
     for process in (backend, *backend.children(recursive=True)):
         with suppress(psutil.Error):
             resident += process.memory_info().rss
-            cpu += sum(process.cpu_times()[:2])
-    return resident / 1e6, cpu
+    return resident / 1e6
 
 
 def cost_of(work, client):
     """What `work` gives, and what it cost the backend and its workers."""
     backend = psutil.Process(client.backend.status().pid)
-    peak, cpu = usage(backend)
+    peak = megabytes_of(backend)
     done = threading.Event()
 
     def watch():
         nonlocal peak
         while not done.wait(0.02):
-            peak = max(peak, usage(backend)[0])
+            peak = max(peak, megabytes_of(backend))
 
     threading.Thread(target=watch, daemon=True).start()
     started = time.perf_counter()
     outcome = work()
     seconds = time.perf_counter() - started
     done.set()
-    return outcome, Cost(seconds, usage(backend)[1] - cpu, peak)
+    return outcome, Cost(seconds, peak)
 
 
 def measured(uri, answer, reason):
@@ -125,28 +124,22 @@ def measured(uri, answer, reason):
 
 
 def main(rows, engines):
-    print(
-        f"| Two results | {rows:,} rows | {rows // 10:,} rows | Ratio | In CPU time "
-        f"| At most {MOST_TIMES} | Peak memory | Under {MOST_MEGABYTES:,} MB |\n" + "|---" * 8 + "|"
-    )
     for engine in engines:
         costs = {outcome: [] for outcome in ANSWERS}
         for size in (rows, rows // 10):
             with tempfile.TemporaryDirectory() as home, database(engine, size, Path(home)) as uri:
                 for outcome, answer in ANSWERS.items():
-                    costs[outcome].append(measured(uri, *answer))
+                    costs[outcome].append([measured(uri, *answer) for _ in range(ROUNDS)])
         for outcome, (large, small) in costs.items():
-            ratio = large.seconds / small.seconds
-            cells = (
-                f"{engine.partition(':')[0]}, a {outcome}",
-                *(f"{cost.seconds:.1f} s" for cost in (large, small)),
-                f"{ratio:.1f}",
-                f"{large.cpu / small.cpu:.1f}",
-                "met" if ratio <= MOST_TIMES else "missed",
-                f"{large.megabytes:,.0f} MB",
-                "met" if large.megabytes < MOST_MEGABYTES else "missed",
-            )
-            print("|", " | ".join(cells), "|", flush=True)
+            work = f"{engine.partition(':')[0]}, a {outcome} of {rows:,} rows"
+            print_costs(work, large, small, MOST_TIMES, MOST_MEGABYTES)
+
+
+def print_costs(work, large, small, most_times, most_megabytes):
+    """Each of `large` and `small` has a cost for each round."""
+    seconds, peaks = zip(*large, strict=True)
+    print_row(work, seconds, "A tenth", [cost.seconds for cost in small], at_most=most_times)
+    print_row("Its peak memory", peaks, "Limit", [most_megabytes] * len(peaks), "MB", at_most=1)
 
 
 if __name__ == "__main__":

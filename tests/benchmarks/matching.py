@@ -2,13 +2,13 @@
 
     python -m tests.benchmarks.matching [ROWS]
 
-Each starts from the same two Arrow tables. A time is the least of a few tries, by the clock and
-in CPU time. Targets are judged by the clock, so run it on an idle machine.
+Each starts from the same two Arrow tables. They take turns, since a machine's speed drifts, and
+the first round only warms up. Times are by the clock, so run it on an idle machine.
 """
 
 import sys
 import time
-from typing import NamedTuple
+from functools import partial
 
 import duckdb
 import polars as pl
@@ -16,8 +16,10 @@ import pyarrow as pa
 
 from sqlassay_server.assessment.grade_rules import Evidence, grade
 from sqlassay_server.model.table import Column, Table
+from tests.benchmarks.commands import print_row
 from tests.matching.tables import kind_of
 
+ROUNDS, SLOW_ROUNDS = 9, 3
 COLUMNS = {
     "id": "i",
     "customer": "'customer ' || hash(i, 1) % 100000",
@@ -39,21 +41,10 @@ DISGUISED = {
 }
 
 
-class Time(NamedTuple):
-    clock: float
-    cpu: float
-
-    def __str__(self):
-        return f"{self.clock * 1000:,.0f} ms"
-
-
-def timed(work, tries=5):
-    times = []
-    for _ in range(tries):
-        clock, cpu = time.perf_counter(), time.process_time()
-        assert work(), f"{work} gave the wrong answer"
-        times.append((time.perf_counter() - clock, time.process_time() - cpu))
-    return Time(*map(min, zip(*times, strict=True)))
+def timed(work):
+    started = time.perf_counter()
+    assert work(), f"{work} gave the wrong answer"
+    return time.perf_counter() - started
 
 
 def made(columns, rows, order="i"):
@@ -110,31 +101,31 @@ def look_alikes(width, rows):
     return matcher(one, other, "different_result")
 
 
-def report(work, ours, baseline, theirs, *, faster=None, at_most=None):
-    over, under = (theirs, ours) if faster else (ours, theirs)
-    ratio, by_cpu = over.clock / under.clock, over.cpu / under.cpu
-    target = f"{faster} times faster" if faster else f"at most {at_most} times"
-    outcome = "met" if (ratio >= faster if faster else ratio <= at_most) else "missed"
-    cells = work, ours, baseline, theirs, f"{ratio:.2f}", f"{by_cpu:.2f}", target, outcome
-    print("|", " | ".join(map(str, cells)), "|", flush=True)
-
-
 def main(rows):
-    print("| Work | Time | Baseline | Time | Ratio | In CPU time | Target | |\n" + "|---" * 8 + "|")
     pair = made(COLUMNS, rows), made(COLUMNS, rows, "hash(i)")
-    easy, work = timed(matcher(*pair), 9), f"{rows:,} shuffled rows, 10 columns"
-    by_sql = timed(lambda: except_all(*pair), 3)
-    report(work, easy, "Hashing both once", timed(lambda: hashing(*pair), 9), at_most=1.5)
-    report(work, easy, "DuckDB `EXCEPT ALL`", by_sql, faster=8)
-    hard = timed(matcher(pair[0], made(DISGUISED, rows, "hash(i)")))
+    works = {
+        "easy": matcher(*pair),
+        "hashing": lambda: hashing(*pair),
+        "sql": lambda: except_all(*pair),
+        "hard": matcher(pair[0], made(DISGUISED, rows, "hash(i)")),
+    }
+    heights = (100, rows // 10)
+    works |= {(w, h): look_alikes(w, h) for h in heights for w in (200, 20)}
+    slow = {"sets": lambda: python_sets(*pair), "pandas": lambda: pandas_sort(*pair)}
+    rounds = [list(map(timed, works.values())) for _ in range(1 + ROUNDS)][1:]
+    times = dict(zip(works, zip(*rounds, strict=True), strict=True))
+    times |= {name: [timed(work) for _ in range(SLOW_ROUNDS)] for name, work in slow.items()}
+
+    row, work = partial(print_row, unit="ms"), f"{rows:,} shuffled rows, 10 columns"
+    row(work, times["easy"], "Hashing both once", times["hashing"], at_most=1.5)
+    row(work, times["easy"], "DuckDB `EXCEPT ALL`", times["sql"], faster=8)
+    row(work, times["easy"][-SLOW_ROUNDS:], "Python sets", times["sets"], faster=15)
+    row(work, times["easy"][-SLOW_ROUNDS:], "pandas sort and compare", times["pandas"], faster=50)
     disguise = "The same, columns renamed and permuted, two extra, float noise"
-    report(disguise, hard, "`EXCEPT ALL` on the easy pair", by_sql, faster=3)
-    for height in (100, rows // 10):
-        wide, narrow = (timed(look_alikes(width, height), 3) for width in (200, 20))
+    row(disguise, times["hard"], "`EXCEPT ALL` on the easy pair", times["sql"], faster=3)
+    for height in heights:
         miss = f"200 columns, most of them equal, {height:,} rows, no match"
-        report(miss, wide, "20 such columns", narrow, at_most=20)
-    report(work, easy, "Python sets", timed(lambda: python_sets(*pair), 1), faster=15)
-    report(work, easy, "pandas sort and compare", timed(lambda: pandas_sort(*pair), 1), faster=50)
+        row(miss, times[200, height], "20 such columns", times[20, height], at_most=20)
 
 
 if __name__ == "__main__":

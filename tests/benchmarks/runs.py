@@ -15,8 +15,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from functools import partial
 from http.client import HTTPConnection
+from operator import itemgetter
 from pathlib import Path
-from statistics import median
 
 from tests.benchmarks.commands import (
     COMMAND,
@@ -88,8 +88,7 @@ def agent():
         rounds = [[work() for work in works.values()] for _ in range(5)]
         assert {each["scores"]["good"] for each in sqlassay("runs", "list", "shop")} == {460}
     for name, times in zip(works, zip(*rounds, strict=True), strict=True):
-        figure = f"{median(times):.2f} s ({min(times):.2f} to {max(times):.2f})"
-        print_row(name, figure, "8 s", median(times) / 8, 1.1)
+        print_row(name, times, "Ideal", [8] * len(times), at_most=1.1)
 
 
 @contextmanager
@@ -128,8 +127,8 @@ def start():
             )
             for _ in range(15)
         ]
-    ours, bare = (1000 * median(each) for each in zip(*pairs, strict=True))
-    print_row("`runs list`, warm", f"{ours:.0f} ms", f"`import grpc` {bare:.0f} ms", ours / bare, 3)
+    ours, bare = zip(*pairs, strict=True)
+    print_row("`runs list`, warm", ours, "`import grpc`", bare, "ms", at_most=3)
 
 
 def whole_job(count):
@@ -160,11 +159,12 @@ def peaks():
 
 
 def scale():
-    (few_seconds, few), (seconds, many) = whole_job(10_000), whole_job(100_000)
+    rounds = [(*whole_job(10_000), *whole_job(100_000)) for _ in range(3)]
+    few_seconds, few, seconds, many = zip(*rounds, strict=True)
     work = "100,000 cases: import, run, list, export"
-    print_row(work, f"{seconds:.0f} s", f"10,000: {few_seconds:.1f} s", seconds / few_seconds, 12)
-    print_row("The backend's peak memory", f"{many[0]} MB", f"{few[0]} MB", many[0] / few[0], 2)
-    print_row("With its workers", f"{sum(many)} MB", f"{sum(few)} MB", sum(many) / sum(few), 2)
+    print_row(work, seconds, "10,000", few_seconds, at_most=12)
+    for name, of in {"The backend's peak memory": itemgetter(0), "With its workers": sum}.items():
+        print_row(name, [*map(of, many)], "10,000", [*map(of, few)], "MB", at_most=2)
 
 
 if __name__ == "__main__":

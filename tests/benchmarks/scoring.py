@@ -14,6 +14,7 @@ from sqlassay_server.model.answer import Answer, Usage
 from sqlassay_server.runs.scores import percentile
 from sqlassay_server.runs.views import RunViews
 from sqlassay_server.store import Store
+from tests.benchmarks.commands import spread
 from tests.runs.stored import ERROR, MATCH, PRODUCT, result, stored_run
 
 RESULTS = 100_000
@@ -35,7 +36,7 @@ def main():
             "All scores": lambda: RunViews(store).view(run),
             "Percentiles": lambda: percentile(sorted(store.standings.answer_seconds(run)), 0.95),
         }.items():
-            print(f"{name}: {min(timeit.repeat(work, number=1, repeat=7)) * 1000:.0f} ms")
+            print(f"{name}: {spread(timeit.repeat(work, number=1, repeat=7), 'ms')}")
 
 
 if __name__ == "__main__":

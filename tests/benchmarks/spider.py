@@ -12,7 +12,6 @@ import sys
 import time
 from contextlib import closing, suppress
 from pathlib import Path
-from statistics import median
 
 from tests.benchmarks.commands import COMMAND, fresh_home, print_row, seconds_of, sqlassay
 
@@ -52,9 +51,9 @@ def count_wrong_grades(folder):
             (seconds_of(COMMAND, *command), plain_loop(folder, product["databases"], answers))
             for _ in range(ROUNDS)
         ]
-        ours, plain = map(median, zip(*times, strict=True))
+        ours, plain = zip(*times, strict=True)
         work = f"Spider, {answers.stem}: {len(wanted) - len(differing)} of {len(wanted)} agree"
-        print_row(work, f"{ours:.2f} s", f"plain loop {plain:.2f} s", ours / plain, 7)
+        print_row(work, ours, "A plain loop", plain, at_most=7)
         for id in differing:
             print(f"  {id}: wanted {wanted[id]}, got {got[id]}")
         wrong += len(differing)

@@ -8,6 +8,7 @@ from contextlib import closing
 from pathlib import Path
 
 from sqlassay.client import Client
+from tests.benchmarks.commands import print_row
 from tests.benchmarks.ui_terminal import Terminal
 from tests.tui.shop import Shop
 
@@ -56,9 +57,8 @@ def first_paint(environment):
         (start([sys.executable, "-c", BARE_APP], "painted"), start([SQLASSAY], "Question-0?"))
         for _ in range(1 + STARTS)
     ][1:]
-    bare, ours = (statistics.median(times) * 1000 for times in zip(*pairs, strict=True))
-    print(f"first paint: {ours:.0f} ms, bare Textual {bare:.0f} ms, {ours / bare:.2f} times")
-    return ours / bare <= FIRST_PAINT_TARGET
+    bare, ours = zip(*pairs, strict=True)
+    return print_row("First paint", ours, "Bare Textual", bare, "ms", at_most=FIRST_PAINT_TARGET)
 
 
 def next_case(environment):
