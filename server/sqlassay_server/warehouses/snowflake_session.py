@@ -5,8 +5,12 @@ import os
 from collections.abc import Sequence
 from functools import partial
 
+from sqlassay_server.model.errors import InvalidSql
+from sqlassay_server.model.table import Limits, Table
+from sqlassay_server.sql.text.semantic_views import on_missing_grant
 from sqlassay_server.warehouses import adbc
 from sqlassay_server.warehouses.remote_adbc import AdbcWarehouse
+from sqlassay_server.warehouses.warehouse import OnSpill
 
 ASK_SESSION = "SELECT CURRENT_SESSION()"
 
@@ -17,6 +21,14 @@ class SnowflakeSession(AdbcWarehouse):
         os.environ.setdefault("SNOWFLAKE_DISABLE_PLATFORM_DETECTION", "true")
         super()._open()
         self._refusal_of(self._read_session)
+
+    def _execute(self, statement: str, limits: Limits, on_spill: OnSpill) -> Table:
+        try:
+            return super()._execute(statement, limits, on_spill)
+        except InvalidSql as error:
+            if advice := on_missing_grant(statement, str(error), self.dialect):
+                raise InvalidSql(f"{str(error).rstrip('.')}. {advice}") from None
+            raise
 
     def _read_session(self) -> None:
         session = str(self._ask(ASK_SESSION).data.column(0)[0].as_py())

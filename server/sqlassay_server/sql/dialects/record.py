@@ -33,6 +33,8 @@ class GateRules:
     table_functions: tuple[str, ...] = ()
     # `${name}` is filled in, `USING 'text'` runs a program, and `format.name` is a file.
     has_hive_extensions: bool = False
+    # SEMANTIC_VIEW() is a clause, and no function.
+    has_semantic_views: bool = False
     # As `unsafe_functions`, but refused only where those extensions are.
     hive_functions: Mapping[str, str] = field(default_factory=dict)
 

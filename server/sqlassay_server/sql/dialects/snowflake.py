@@ -34,6 +34,7 @@ SNOWFLAKE = record.Dialect(
         },
         unsafe_symbols={"->>": "chains statements", "@": "reads the files of a stage"},
         table_functions=("FLATTEN", "GENERATOR", "SPLIT_TO_TABLE", "STRTOK_SPLIT_TO_TABLE"),
+        has_semantic_views=True,
     ),
     case_counts=letter_case.path_steps,
     stored_name=str.upper,

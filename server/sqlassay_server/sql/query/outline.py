@@ -46,8 +46,9 @@ class Outline:
         self._reached: dict[int, set[tuple[bool, bool]]] = defaultdict(set)
         if root := lineage.scope_of(lineage.root):
             self._visit(root, negated=False, feeds=True)
-        # sqlglot has no scope for DuckDB's SUMMARIZE, nor for its PIVOT as a statement.
-        pivots = lineage.root.find_all(exp.Pivot, exp.Summarize)
+        # sqlglot has no scope for DuckDB's SUMMARIZE, nor for its PIVOT as a statement. And
+        # what a semantic view joins, filters and adds up is written elsewhere.
+        pivots = lineage.root.find_all(exp.Pivot, exp.Summarize, exp.SemanticView)
         self.is_whole = bool(root) and not any(each.this for each in pivots)
         if not self.is_whole:
             ctes = {cte.alias for cte in lineage.root.find_all(exp.CTE)}

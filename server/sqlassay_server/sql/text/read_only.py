@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from sqlassay_server.model.errors import InvalidSql
 from sqlassay_server.sql.dialects import dialect_named
+from sqlassay_server.sql.text.semantic_views import as_subqueries
 from sqlassay_server.sql.text.statements import single_query
 from sqlassay_server.sql.text.token_gate import (
     refusal,
@@ -78,6 +79,8 @@ def check_fully_understood(sql: str, dialect: str, *, hive_rules: bool = True) -
     if tokens[0].key == "TABLE":
         # Short for SELECT * FROM, and sqlglot takes it for a column with an alias.
         tokens = (tokens[0]._replace(text="SELECT * FROM "), *tokens[1:])
+    if record.gate.has_semantic_views:
+        tokens = tuple(as_subqueries(tokens))
     roots = _parse(tokens, dialect)
     _refuse_writes(roots)
     if len(roots) != 1 or not isinstance(roots[0], exp.Query | exp.Values):
