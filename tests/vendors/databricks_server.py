@@ -1,5 +1,6 @@
 """As much of a Databricks SQL warehouse's Thrift service as a query and a schema need."""
 
+import json
 import ssl
 import uuid
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -10,6 +11,7 @@ from databricks.sql.thrift_api.TCLIService import ttypes as t
 from thrift.protocol.TBinaryProtocol import TBinaryProtocol
 from thrift.transport.TTransport import TMemoryBuffer
 
+from tests.fakes.logins import TOKEN_PATH, Issuer
 from tests.warehouses.servers.translating import GREETINGS, Job, new_database
 
 TOKEN = "dapi0123456789abcdef"
@@ -35,6 +37,7 @@ class DatabricksServer(ThreadingHTTPServer):
         self.database, self.jobs, self.settings = new_database(script), {}, []
         # For every query but a greeting: the error that it ends in, or that it never starts.
         self.error, self.queues = None, False
+        self.issuer, self.refusal = Issuer(f"https://127.0.0.1:{self.server_port}"), 401
 
     def OpenSession(self, request):
         self.zone = request.configuration.get("TIMEZONE")
@@ -103,14 +106,21 @@ class DatabricksServer(ThreadingHTTPServer):
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         asked, answer = self.rfile.read(int(self.headers["Content-Length"])), TMemoryBuffer()
-        if self.headers["Authorization"] != f"Bearer {TOKEN}":
-            return self.send_error(401)
+        issuer = self.server.issuer
+        if self.path == TOKEN_PATH:
+            status, body = issuer.grant(self.headers, asked.decode())
+            return self._send(status, json.dumps(body).encode())
+        if self.headers["Authorization"] not in (f"Bearer {TOKEN}", *issuer.valid):
+            return self.send_error(self.server.refusal)
         processor = TCLIService.Processor(self.server)
         processor.process(TBinaryProtocol(TMemoryBuffer(asked)), TBinaryProtocol(answer))
-        self.send_response(200)
-        self.send_header("Content-Length", str(len(answer.getvalue())))
+        return self._send(200, answer.getvalue())
+
+    def _send(self, status, body):
+        self.send_response(status)
+        self.send_header("Content-Length", str(len(body)))
         self.end_headers()
-        return self.wfile.write(answer.getvalue())
+        self.wfile.write(body)
 
     def do_GET(self):
         self.send_error(404)

@@ -3,7 +3,7 @@
 import math
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any
@@ -18,9 +18,10 @@ from sqlassay_server.model.errors import DatabaseUnreachable
 from sqlassay_server.model.schema import Schema, SchemaColumn
 from sqlassay_server.warehouses import adbc
 from sqlassay_server.warehouses.address import Address, parse_address
+from sqlassay_server.warehouses.databricks_login import Tokens, tokens_for
 from sqlassay_server.warehouses.faults import Fault, fault_of
 from sqlassay_server.warehouses.leaving import cancelled_on_leaving
-from sqlassay_server.warehouses.remote import RemoteWarehouse
+from sqlassay_server.warehouses.remote import RemoteWarehouse, Value
 from sqlassay_server.warehouses.schemas.listing import ListedColumn, build_schema, written_path
 from sqlassay_server.warehouses.spilling.collector import Collector
 from sqlassay_server.warehouses.warehouse import Deadline
@@ -29,6 +30,7 @@ _FORM = "databricks://token:${DATABRICKS_TOKEN}@host/sql/1.0/warehouses/ID?catal
 _LONGEST_TIMEOUT = 172_800
 _ROWS_PER_FETCH = 10_000
 _SECONDS_BETWEEN_POLLS = 0.1
+_TOKEN_REFUSED = "it refused the token, with HTTP"
 _STACK = re.compile(r"\n\s*(== SQL|at org\.|JVM stacktrace).*", re.DOTALL)
 
 
@@ -42,15 +44,31 @@ class DatabricksWarehouse(RemoteWarehouse):
 
     def __init__(self, uri: str, time_zone: str) -> None:
         self._address = address = parse_address(uri)
-        address.allow_only("catalog", "schema", "ca_file")
-        # Without a token, the connector would open a browser.
-        address.check(address.password and address.host and address.path, _FORM)
+        address.allow_only("catalog", "schema", "ca_file", "client_id", "client_secret")
+        address.check(address.host and address.path, _FORM)
+        self._tokens = tokens_for(address)
         if "ca_file" in address.parameters:
             address.file("ca_file")
         super().__init__(uri, time_zone)
 
     def _open(self) -> None:
-        self._connection = _connect(self._address, self._wanted_zone)
+        self._connection = _connect(self._address, self._tokens, self._wanted_zone)
+
+    def _connect(self) -> None:
+        self._renewing(super()._connect)
+
+    def _attempt(self, work: Callable[[Deadline], Value], seconds: float) -> Value:
+        return self._renewing(partial(super()._attempt, work, seconds))
+
+    def _renewing(self, step: Callable[[], Value]) -> Value:
+        """Takes a step, and once more with a new token if the server turned down the last."""
+        try:
+            return step()
+        except DatabaseUnreachable as error:
+            if not (self._tokens and _TOKEN_REFUSED in str(error)):
+                raise
+            self._tokens.drop()
+        return step()
 
     def _release(self) -> None:
         if self._connection:
@@ -133,15 +151,22 @@ class DatabricksWarehouse(RemoteWarehouse):
     def _message(self, error: Exception) -> str:
         # The connector's own __str__ fails where the server gave no message.
         text = (error.message or "") if isinstance(error, Error) else str(error)
-        return _STACK.sub("", text)
+        status = error.context.get("http-code") if isinstance(error, RequestError) else None
+        if status in (401, 403):
+            text = f"{_TOKEN_REFUSED} {status}. {text}"
+        return _STACK.sub("", self._tokens.blanked(text) if self._tokens else text)
 
 
-def _connect(address: Address, time_zone: str = "") -> Any:
+def _connect(address: Address, tokens: Tokens | None, time_zone: str = "") -> Any:
+    if tokens:
+        # Here a failed login is told in its own words, which the connector would bury.
+        tokens.headers()
     host, _, port = address.host.partition(":")
     return connector.connect(
         host,
         "/".join(address.path),
-        address.password,
+        address.password or None,
+        credentials_provider=tokens and (lambda: tokens.headers),
         catalog=address.parameters.get("catalog"),
         schema=address.parameters.get("schema"),
         session_configuration={"TIMEZONE": time_zone} if time_zone else None,
@@ -156,7 +181,7 @@ def _connect(address: Address, time_zone: str = "") -> Any:
 
 
 def _cancel(address: Address, command_id: object) -> None:
-    with _connect(address) as connection, connection.cursor() as cursor:
+    with _connect(address, tokens_for(address)) as connection, connection.cursor() as cursor:
         cursor.active_command_id = command_id
         cursor.cancel()
 

@@ -1,0 +1,1 @@
+"""The vendors' logins for machines, which their agents and their warehouses share."""
