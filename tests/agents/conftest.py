@@ -2,6 +2,7 @@ import pytest
 
 from sqlassay_server.agents import caller
 from tests.fakes.cortex import FakeCortex
+from tests.fakes.cortex_agent import FakeCortexAgent
 from tests.fakes.genie import FakeGenie
 from tests.fakes.openai import FakeOpenAI
 from tests.fakes.server import FakeServer
@@ -28,6 +29,12 @@ def space():
 @pytest.fixture
 def analyst():
     with FakeCortex() as fake:
+        yield fake
+
+
+@pytest.fixture
+def cortex_agent():
+    with FakeCortexAgent() as fake:
         yield fake
 
 

@@ -97,7 +97,16 @@ def test_every_product_file_in_the_docs_is_valid():
                 check_agent(name, settings)
         if "judge" in file:
             check_judge(file["judge"])
-    assert kinds >= {"openai", "http", "command", "mcp", "genie", "cortex", "answers"}
+    assert kinds >= {
+        "openai",
+        "http",
+        "command",
+        "mcp",
+        "genie",
+        "cortex",
+        "cortex_agent",
+        "answers",
+    }
 
 
 @pytest.mark.parametrize(

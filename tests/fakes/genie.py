@@ -3,10 +3,12 @@
 import re
 import uuid
 
+from tests.fakes.logins import TOKEN_PATH, Issuer
 from tests.fakes.server import FakeServer, Fault, Response, resolve
 
 TOKEN = "dapi-fake-0123456789abcdef"
 SPACE = "01ef0000aaaa"
+_CONVERSATION = re.compile(rf"/api/2.0/genie/spaces/{SPACE}/conversations/(\w+)")
 _THREAD = re.compile(rf"/api/2.0/genie/spaces/{SPACE}/conversations/(\w+)/messages")
 _MESSAGE = re.compile(rf"/api/2.0/genie/spaces/{SPACE}/conversations/(\w+)/messages/(\w+)")
 
@@ -40,19 +42,27 @@ class FakeGenie(FakeServer):
         self.conversations = {}
         # The messages of each conversation, as they end.
         self.threads = {}
+        # Those that are not deleted.
+        self.live = set()
+        self.on_delete = None
+        self.issuer = Issuer(self.url)
 
     def settings(self, **more):
         """They need DATABRICKS_TOKEN to be TOKEN."""
         return {"kind": "genie", "host": self.url, "space_id": SPACE, "poll_seconds": 0.01, **more}
 
     def respond(self, request):
-        if request.headers.get("Authorization") != f"Bearer {TOKEN}":
+        if (request.method, request.path) == ("POST", TOKEN_PATH):
+            return Response(*reversed(self.issuer.grant(request.headers, request.text)))
+        if request.headers.get("Authorization") not in (f"Bearer {TOKEN}", *self.issuer.valid):
             return Response({"error_code": "PERMISSION_DENIED", "message": "Invalid token."}, 403)
         if request.path == f"/api/2.0/genie/spaces/{SPACE}/start-conversation":
             return self._ask(request, uuid.uuid4().hex)
+        if (named := _CONVERSATION.match(request.path)) and named[1] not in self.live:
+            return Response({"error_code": "NOT_FOUND", "message": "No conversation."}, 404)
+        if request.method == "DELETE" and _CONVERSATION.fullmatch(request.path):
+            return self.on_delete or self.live.remove(named[1]) or {}
         if thread := _THREAD.fullmatch(request.path):
-            if thread[1] not in self.threads:
-                return Response({"error_code": "NOT_FOUND", "message": "No conversation."}, 404)
             if request.method == "GET":
                 return {"messages": self.threads[thread[1]]}
             return self._ask(request, thread[1])
@@ -68,5 +78,6 @@ class FakeGenie(FakeServer):
         ids = thread, uuid.uuid4().hex
         last = message(query(reply)) if isinstance(reply, str) else reply
         self.conversations[ids] = [*self.on_the_way, last]
+        self.live.add(thread)
         self.threads.setdefault(thread, []).append({**last, "content": request.json["content"]})
         return {"conversation_id": ids[0], "message_id": ids[1]}

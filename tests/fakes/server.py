@@ -150,7 +150,7 @@ class _Handler(BaseHTTPRequestHandler):
         else:
             self._send(reply if isinstance(reply, Response) else Response(reply))
 
-    do_GET = do_POST
+    do_GET = do_DELETE = do_POST
 
     def log_message(self, *arguments):
         pass

@@ -60,7 +60,8 @@ def _describe(problem: Mapping[str, Any], keys: type[Keys], where: str) -> str:
 def _describe_unknown(key: str, path: str, keys: type[Keys]) -> str:
     if not is_secret_name(key) or difflib.get_close_matches(key, ["max_tokens"], cutoff=0.8):
         return f"`{path}` is not a setting. {suggestion(key, keys.model_fields)}"
-    homes = [name for name in ("api_key_env", "token_env", "headers") if name in keys.model_fields]
+    usual = (f"{key}_env", "api_key_env", "token_env", "headers")
+    homes = [name for name in usual if name in keys.model_fields]
     home = homes[0] if homes else "env"
     how = f"name it in `{home}`" if home.endswith("_env") else f"write ${{NAME}} under `{home}`"
     return f"`{path}` would store a secret. Export it as a variable and {how}."

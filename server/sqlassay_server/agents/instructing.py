@@ -18,6 +18,8 @@ def place_at_vendor(settings: Settings) -> str:
     kind = settings.get("kind")
     if kind == "genie":
         return "Paste it into the Genie space's text instructions, under Configure > Instructions."
+    if kind == "cortex_agent" and (agent := settings.get("agent")):
+        return f"Paste it into the orchestration instructions of the Cortex Agent {agent}."
     if kind != "cortex":
         return ""
     if view := settings.get("semantic_view"):

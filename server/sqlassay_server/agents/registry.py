@@ -30,6 +30,7 @@ _KINDS = {
     "command": "CommandSettings",
     "genie": "GenieSettings",
     "cortex": "CortexSettings",
+    "cortex_agent": "CortexAgentSettings",
     "mcp": "McpSettings",
 }
 

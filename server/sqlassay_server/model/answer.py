@@ -34,6 +34,8 @@ class Question:
     history: tuple[PastTurn, ...] = ()
     # The `thread` of the answer before, where the vendor's own record of it is the `history`.
     thread: str = ""
+    # For a turn: that no later one will be given its answer's `thread`.
+    ends_thread: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -62,6 +62,10 @@ class Environment:
         self._remember(self.value(name))
         return self.value(name)
 
+    def hide(self, secret: str) -> None:
+        """Has `redact` remove a secret that no variable holds, such as a token made from one."""
+        self._remember(secret)
+
     def expand(self, text: str, *, secret: bool = False) -> str:
         lookup = self.secret if secret else self.value
 

@@ -62,6 +62,7 @@ class Conversations:
             conversation=self._id_of(opener),
             history=tuple(self._as_told(each, case) for each in before),
             thread=_answer_of(before[-1]).thread if has_thread else "",
+            ends_thread=not (result.answer or self._is_continued(result)),
         )
         if lost := next((each for each in before if _answer_of(each).failure), None):
             remedy = ". Clear its label, and a resume asks it again" * bool(lost.label)
@@ -85,6 +86,13 @@ class Conversations:
             )
             for turn in sorted(needed.values(), key=lambda turn: turn.position)
         ]
+
+    def _is_continued(self, result: Result) -> bool:
+        """Whether a later turn will be asked in its thread. Only the one right under it can be."""
+        if self._run.facts.history is not History.AGENT:
+            return False
+        after = self._results.next_turn(self._run, result)
+        return after is not None and after.case.follows == result.case.id
 
     def _up_to(self, result: Result) -> Sequence[Result]:
         turns = [result]

@@ -48,6 +48,12 @@ class ResultStore(StorePart):
     def attempts(self, run: Run, case_id: str) -> list[Result]:
         return self._select("run = ? AND case_id = ? ORDER BY attempt", run.number, case_id)
 
+    def next_turn(self, run: Run, turn: Result) -> Result | None:
+        """The one right under it in its conversation, which may follow an earlier turn."""
+        condition = "run = ? AND conversation = ? AND attempt = ? AND turn > 0 AND position = ?"
+        place = turn.conversation, turn.attempt, turn.position + 1
+        return next(iter(self._select(condition, run.number, *place)), None)
+
     def graded_page(
         self,
         run: Run,

@@ -8,22 +8,17 @@ from pydantic import model_validator
 from sqlassay_server.agents.agent import Agent, AgentContext, Reply
 from sqlassay_server.agents.documents import to_json
 from sqlassay_server.agents.exchange import Exchange
+from sqlassay_server.agents.kinds.snowflake_login import LOGIN_KEYS, SnowflakeSettings
 from sqlassay_server.agents.outage import Outage
 from sqlassay_server.agents.replies import parse_json
-from sqlassay_server.agents.settings import CallSettings, Host, Text, VariableName
+from sqlassay_server.agents.settings import Text
 from sqlassay_server.agents.templates import NO_ANSWER, history_text, with_context
-from sqlassay_server.agents.web import Endpoint, with_scheme
 from sqlassay_server.model.answer import CLARIFICATION, PastTurn, Question
 
 _PATH = "/api/v2/cortex/analyst/message"
 
 
-class CortexSettings(CallSettings):
-    host: Host
-    token_env: VariableName = "SNOWFLAKE_TOKEN"
-    token_type: Literal["PROGRAMMATIC_ACCESS_TOKEN", "OAUTH", "KEYPAIR_JWT"] = (
-        "PROGRAMMATIC_ACCESS_TOKEN"
-    )
+class CortexSettings(SnowflakeSettings):
     semantic_view: Text | None = None
     semantic_model_file: Text | None = None
     semantic_model: Text | None = None
@@ -32,7 +27,7 @@ class CortexSettings(CallSettings):
         | None
     ) = None
 
-    only_how_it_is_called = ("token_env", "token_type")
+    only_how_it_is_called = LOGIN_KEYS
     names_of_what_answers = ("semantic_view", "semantic_model_file")
 
     @property
@@ -49,17 +44,12 @@ class CortexSettings(CallSettings):
         return self
 
     def open(self, context: AgentContext) -> Agent:
-        return CortexAgent(self, context)
+        return CortexAnalyst(self, context)
 
 
-class CortexAgent(Agent):
+class CortexAnalyst(Agent):
     def __init__(self, settings: CortexSettings, context: AgentContext) -> None:
-        headers = {
-            "Authorization": f"Bearer {context.environment.secret(settings.token_env)}",
-            "X-Snowflake-Authorization-Token-Type": settings.token_type,
-            "Accept": "application/json",
-        }
-        self._endpoint = Endpoint(with_scheme(settings.host), headers, context.environment)
+        self._endpoint = settings.endpoint(context, accept="application/json")
         self._semantics = settings.semantics
 
     async def answer(self, question: Question, exchange: Exchange) -> Reply:

@@ -12,11 +12,13 @@ from pydantic import Field
 from sqlassay_server.agents.agent import Agent, AgentContext, Reply
 from sqlassay_server.agents.documents import to_json
 from sqlassay_server.agents.exchange import Exchange
+from sqlassay_server.agents.kinds.databricks_login import LOGIN_KEYS, DatabricksSettings
+from sqlassay_server.agents.kinds.genie_cleanup import Cleanup, refuse_if_full
+from sqlassay_server.agents.kinds.genie_parameters import with_parameters
 from sqlassay_server.agents.outage import RATE_LIMITED, Outage
 from sqlassay_server.agents.replies import parse_json
-from sqlassay_server.agents.settings import CallSettings, Host, Text, VariableName
+from sqlassay_server.agents.settings import Text
 from sqlassay_server.agents.templates import with_context
-from sqlassay_server.agents.web import Endpoint, with_scheme
 from sqlassay_server.model.answer import CLARIFICATION, REFUSAL, Question
 from sqlassay_server.model.errors import AgentMisconfigured
 
@@ -43,18 +45,16 @@ _FAULTS_OF_THE_SPACE = (
 _MOST_FAILED_POLLS = 5
 # The questions in a thread that Genie has answered, or may yet.
 _NOT_IN_VAIN = "messages[?attachments || (status != 'FAILED' && status != 'CANCELLED')].content"
-_PARAMETER = re.compile(r"""'(?:\\.|[^'\\])*'|"[^"]*"|`[^`]*`|--[^\n]*|(?<![:\w]):(\w+)""")
 
 
-class GenieSettings(CallSettings):
-    host: Host
+class GenieSettings(DatabricksSettings):
     space_id: Text
-    token_env: VariableName = "DATABRICKS_TOKEN"
+    keep_conversations: bool = False
     poll_seconds: float = Field(1, gt=0)
     # A stopped warehouse takes minutes to start.
     timeout: float = Field(600, gt=0, le=86_400)
 
-    only_how_it_is_called = ("token_env", "poll_seconds")
+    only_how_it_is_called = (*LOGIN_KEYS, "keep_conversations", "poll_seconds")
     names_of_what_answers = ("space_id",)
 
     def open(self, context: AgentContext) -> Agent:
@@ -63,8 +63,8 @@ class GenieSettings(CallSettings):
 
 class GenieAgent(Agent):
     def __init__(self, settings: GenieSettings, context: AgentContext) -> None:
-        headers = {"Authorization": f"Bearer {context.environment.secret(settings.token_env)}"}
-        self._endpoint = Endpoint(with_scheme(settings.host), headers, context.environment)
+        self._endpoint = settings.endpoint(context.environment)
+        self._cleanup = Cleanup(self._endpoint)
         self._settings = settings
         self._schemas = context.schemas
         self._space = f"/api/2.0/genie/spaces/{quote(settings.space_id, safe='')}"
@@ -73,24 +73,45 @@ class GenieAgent(Agent):
 
     async def answer(self, question: Question, exchange: Exchange) -> Reply:
         ids = await self._follow_up(question, exchange) if question.thread else None
-        if ids is None:
-            ids = await self._post(
-                f"{self._space}/start-conversation", with_context(question), exchange
-            )
-        thread, message_id = ids
-        message = await self._outcome(f"{self._messages(thread)}/{quote(message_id)}", exchange)
-        exchange.record("response", to_json(message))
-        reply = _read(message, self._schemas[question.database].dialect)
+        thread, message_id = ids or await self._start(question, exchange)
+        try:
+            message = await self._outcome(f"{self._messages(thread)}/{quote(message_id)}", exchange)
+            exchange.record("response", to_json(message))
+            reply = _read(message, self._schemas[question.database].dialect)
+        except BaseException:
+            # The thread of the turn before stays, for the next try or a resume.
+            self._delete({thread} - {question.thread})
+            raise
+        is_continued = question.conversation and not question.ends_thread
+        self._delete({thread, question.thread} - {thread if is_continued else ""})
         if not question.conversation:
             return reply
         self._settled.add(thread)
         return replace(reply, thread=thread)
 
     async def close(self) -> None:
+        await self._cleanup.finish()
         await self._endpoint.close()
 
+    def _conversation(self, thread: str) -> str:
+        return f"{self._space}/conversations/{quote(thread, safe='')}"
+
     def _messages(self, thread: str) -> str:
-        return f"{self._space}/conversations/{quote(thread, safe='')}/messages"
+        return f"{self._conversation(thread)}/messages"
+
+    def _delete(self, threads: set[str]) -> None:
+        if not self._settings.keep_conversations:
+            for thread in filter(None, threads):
+                self._cleanup.delete(self._conversation(thread))
+
+    async def _start(self, question: Question, exchange: Exchange) -> tuple[str, str]:
+        path = f"{self._space}/start-conversation"
+        try:
+            return await self._post(path, with_context(question), exchange)
+        except (Outage, AgentMisconfigured) as error:
+            # A quota may come as HTTP 429 too, though no wait would help.
+            refuse_if_full(str(error).removeprefix(f"{RATE_LIMITED}: "))
+            raise
 
     async def _follow_up(self, question: Question, exchange: Exchange) -> tuple[str, str] | None:
         """Asks in the thread of the turn before. None if that cannot be used."""
@@ -168,7 +189,7 @@ class GenieAgent(Agent):
 
 def _read(message: dict[str, Any], dialect: str) -> Reply:
     query = jmespath.search("attachments[?query.query].query | [-1]", message)
-    sql = _with_parameters(query, dialect) if query else ""
+    sql = with_parameters(query, dialect) if query else ""
     texts = jmespath.search("attachments[].[text.content, query.description][]", message) or []
     text = "\n\n".join(map(str, filter(None, texts)))
     kind = str(jmespath.search("error.type", message) or "")
@@ -187,25 +208,3 @@ def _read(message: dict[str, Any], dialect: str) -> Reply:
     # Asking again after a failed query would give Genie a second chance that others don't get.
     may_pass = kind not in _FAULTS_OF_THE_QUERY
     raise Outage(f"Genie's message {message['status'].lower()}", said, retry=may_pass)
-
-
-def _with_parameters(query: dict[str, Any], dialect: str) -> str:
-    """A trusted query comes with `:name` markers, and their values beside it."""
-    literals = {
-        parameter.get("keyword"): _literal(parameter, dialect)
-        for parameter in query.get("parameters") or []
-        if isinstance(parameter, dict) and parameter.get("keyword")
-    }
-    return _PARAMETER.sub(lambda match: literals.get(match[1], match[0]), str(query["query"]))
-
-
-def _literal(parameter: dict[str, Any], dialect: str) -> str:
-    # Not at the top, since checking a product's settings loads this module.
-    from sqlglot import exp
-
-    value, sql_type = parameter.get("value"), str(parameter.get("sql_type") or "STRING").upper()
-    if value is None:
-        return "NULL"
-    # Databricks escapes with a backslash, and may read 'O''Neil' as ONeil.
-    text = exp.Literal.string(value).sql(dialect)
-    return text if sql_type == "STRING" else f"CAST({text} AS {sql_type})"
