@@ -20,6 +20,7 @@ from sqlassay_server.warehouses import adbc
 from sqlassay_server.warehouses.address import parse_address
 from sqlassay_server.warehouses.engines import dialect_of
 from sqlassay_server.warehouses.postgres_orphans import Orphans
+from sqlassay_server.warehouses.remote import guard_statements
 from sqlassay_server.warehouses.remote_adbc import AdbcWarehouse
 from sqlassay_server.warehouses.snowflake_session import SnowflakeSession
 from sqlassay_server.warehouses.spilling.collector import Collector
@@ -48,18 +49,11 @@ class NamedDriverWarehouse(AdbcWarehouse):
         super().__init__(uri, time_zone or (UTC_ZONE if self._driver in _EMBEDDED_DRIVERS else ""))
 
     def _settings(self, seconds: float) -> Sequence[str]:
-        guards, limit = self._record.guards, Deadline(seconds)
-        statements = list(guards.statements)
-        if guards.by_version:
+        version = ""
+        if self._record.guards.by_version:
             assert self._connection
             version = str(adbc.rows_of(self._connection, "SELECT VERSION() AS version"))
-            statements.append(next(v for word, v in guards.by_version.items() if word in version))
-        waits = {
-            "milliseconds": limit.milliseconds_left(),
-            "lock_milliseconds": limit.milliseconds_for_locks(),
-            "lock_seconds": max(limit.milliseconds_for_locks() // 1000, 1),
-        }
-        return [statement.format_map(waits) for statement in statements]
+        return guard_statements(self._record.guards, seconds, version)
 
     def _set_zone(self) -> None:
         sql, uri = self._record.zone, unquote(self._options.get("uri", ""))

@@ -1,5 +1,6 @@
 """What the servers with no read-only mode share: the strict gate, reconnecting, and the zone."""
 
+import math
 import time
 from abc import abstractmethod
 from collections.abc import Callable
@@ -11,6 +12,7 @@ from sqlassay_server.model.schema import Schema
 from sqlassay_server.model.table import Limits, Table
 from sqlassay_server.sql import check_fully_understood
 from sqlassay_server.sql.dialects import dialect_named
+from sqlassay_server.sql.dialects.record import Guards
 from sqlassay_server.sql.text.tokens import backslash_escapes
 from sqlassay_server.warehouses.faults import Fault
 from sqlassay_server.warehouses.spilling.collector import Collector
@@ -23,6 +25,19 @@ Value = TypeVar("Value")
 CONNECT_SECONDS = 40
 SCHEMA_SECONDS = 240
 _LONGEST_MESSAGE = 1000
+
+
+def guard_statements(guards: Guards, seconds: float, version: str = "") -> list[str]:
+    """A dialect's guards for a query with this time limit, on a server of this version."""
+    limit = Deadline(seconds)
+    own = [statement for word, statement in guards.by_version.items() if word in version]
+    waits = {
+        # Not what is left of it, for the server must never be the first to stop a query.
+        "milliseconds": min(max(math.ceil(seconds * 1000), 1), 2**31 - 1),
+        "lock_milliseconds": limit.milliseconds_for_locks(),
+        "lock_seconds": max(limit.milliseconds_for_locks() // 1000, 1),
+    }
+    return [statement.format_map(waits) for statement in (*guards.statements, *own[:1])]
 
 
 class _Remainder(Deadline):
@@ -75,13 +90,17 @@ class RemoteWarehouse(Warehouse):
     def _message(self, error: Exception) -> str:
         return str(error)
 
+    def _check(self, statement: str) -> None:
+        """The gate that stands behind `single_query`."""
+        check_fully_understood(statement, self.dialect, hive_rules=self.has_hive_rules)
+
     def _execute(self, statement: str, limits: Limits, on_spill: OnSpill) -> Table:
         if self._reads_backslashes_otherwise and "\\" in statement:
             raise InvalidSql(
                 f"A backslash means something else to {self.title} than in the dialect "
                 f"{self.dialect}, so a query with one cannot be checked. Name another dialect."
             )
-        check_fully_understood(statement, self.dialect, hive_rules=self.has_hive_rules)
+        self._check(statement)
 
         def read(deadline: Deadline) -> Table:
             with Collector(limits, on_spill) as collector:

@@ -44,6 +44,8 @@ MYSQL = record.Dialect(
             **dict.fromkeys(("/*!", "/*M!"), record.RUNS_TEXT),
             "/*+": "can lift the time limit",
             ":=": "sets a variable",
+            # A read-only transaction allows these. In 1.0INTO, no token need be the first word.
+            **dict.fromkeys(("INTO", "OUTFILE", "DUMPFILE"), "writes a file or a variable"),
         },
         double_quotes_may_name=True,
     ),
@@ -64,11 +66,11 @@ MYSQL = record.Dialect(
     guards=record.Guards(
         (
             "SET SESSION TRANSACTION READ ONLY",
-            # The tokenizer reads a backslash as an escape.
-            "SET sql_mode = REPLACE(@@sql_mode, 'NO_BACKSLASH_ESCAPES', '')",
+            # The tokenizer reads a backslash as an escape, and [ ] as no quotes.
+            "SET sql_mode = REPLACE(REPLACE(@@sql_mode, 'NO_BACKSLASH_ESCAPES', ''), 'MSSQL', '')",
             "SET lock_wait_timeout = {lock_seconds}",
         ),
-        # A cancel only drops the connection, which the server does not notice as it computes.
+        # These hold even when nobody is left to kill the query.
         by_version={
             "MariaDB": "SET max_statement_time = {milliseconds} / 1000",
             "": "SET max_execution_time = {milliseconds}",
@@ -81,7 +83,7 @@ MYSQL = record.Dialect(
             (1205, 1213, 1689, 3572),  # another session's lock
             (1412, 1615),  # a table was altered meanwhile
             (1820, 1862, 3118, 3955),  # an expired password, or a locked account
-            (1021, 1037, 1041, 3950, 3985),  # the server is out of disk, memory or locks
+            (3, 1021, 1037, 1041, 1114, 3950, 3985),  # the server is out of disk, memory or locks
             (1016, 1024, 1026, 1030, 1034, 1194, 1195, 1712, 1877),  # damaged storage
             (2002, 2003, 2006, 2013),  # the connection is lost
         ),
