@@ -6,7 +6,7 @@ PROTOS := $(wildcard protos/sqlassay/v1/*.proto)
 PROTOC = PATH="$(CURDIR)/$(BIN):$$PATH" python -m grpc_tools.protoc -Iprotos $(PROTOS) \
 	--python_out=$(1) --grpc_python_out=$(1) --mypy_out=quiet:$(1) --mypy_grpc_out=quiet:$(1)
 
-.PHONY: install demo test lint protos lock bench screenshot soak spark dbt vendors real-model traces
+.PHONY: install demo test lint protos lock bench screenshot soak spark mysql mariadb dbt vendors real-model traces
 
 install: $(READY)
 
@@ -45,7 +45,7 @@ protos: $(READY)
 # It leaves out the vendors' large drivers, whose tests are skipped until they are installed.
 lock: | $(UV)
 	$(UV) pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
-		--extra mcp --extra flightsql --group dev pyproject.toml -o requirements.lock
+		--extra mcp --extra flightsql --extra mysql --group dev pyproject.toml -o requirements.lock
 
 # With SPIDER=FOLDER, also on a copy of Spider, and with PAIRS=FOLDER on more labelled pairs.
 # A missed target does not stop the others.
@@ -78,6 +78,9 @@ soak: $(READY)
 
 spark: $(READY)
 	tests/spark/run.sh
+
+mysql mariadb: $(READY)
+	tests/engines/mysql.sh $@
 
 dbt: $(READY)
 	tests/dbt/run.sh

@@ -45,6 +45,7 @@ _ENGINES = {
     "sc": _Engine("spark", "spark.SparkWarehouse", "pyspark-client"),
     "flightsql": _Engine("", "flight_sql.FlightSqlWarehouse", "adbc-driver-flightsql"),
     "mysql": _Engine("mysql", "mysql.MySqlWarehouse", "PyMySQL[rsa]", has_adbc_route=True),
+    "mariadb": _Engine("mysql", "mysql.MySqlWarehouse", "PyMySQL[rsa]"),
     "trino": _Engine("trino", "trino.TrinoWarehouse", "trino", has_adbc_route=True),
     "adbc": _ANY_ADBC,
 }

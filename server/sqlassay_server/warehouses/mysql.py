@@ -49,10 +49,11 @@ class MySqlWarehouse(RemoteWarehouse):
     title = "MySQL"
     driver_errors = DRIVER_ERRORS
     has_snapshots = True
+    _connection: MySqlConnection
+    _was_opened = False
 
     def __init__(self, uri: str, time_zone: str) -> None:
         self._login = login_of(uri)
-        self._connection: MySqlConnection | None = None
         self._time_limit = 0.0
         self._shares_snapshot = self._in_transaction = False
         # Since the snapshot began. After a lost connection, a second one sees other data.
@@ -74,7 +75,7 @@ class MySqlWarehouse(RemoteWarehouse):
 
     def end_snapshot(self) -> bool:
         self._shares_snapshot = False
-        if not (self._connection and self._in_transaction):
+        if not self._in_transaction:
             return False
         with self.waiting():
             if self._tables_have_snapshots is None:
@@ -82,7 +83,7 @@ class MySqlWarehouse(RemoteWarehouse):
                 with suppress(*DRIVER_ERRORS):
                     self._tables_have_snapshots = has_only_transactional_tables(self._connection)
             self._end_transaction()
-        return bool(self._tables_have_snapshots and self._connection and self._transactions == 1)
+        return bool(self._tables_have_snapshots and self._is_connected and self._transactions == 1)
 
     def _check(self, statement: str) -> None:
         """The server refuses a write, so a query need not be one that sqlglot can parse."""
@@ -90,6 +91,7 @@ class MySqlWarehouse(RemoteWarehouse):
 
     def _open(self) -> None:
         self._connection = connection = MySqlConnection(self._login)
+        self._was_opened = True
         if "MariaDB" in connection.version:
             self.title = "MariaDB"
         variables = _UNCUT | self._login.variables
@@ -102,12 +104,11 @@ class MySqlWarehouse(RemoteWarehouse):
         self._grants = connection.ask("SHOW GRANTS")
 
     def _release(self) -> None:
-        if self._connection:
+        if self._was_opened:
             self._connection.close()
-        self._connection, self._time_limit, self._in_transaction = None, 0.0, False
+        self._time_limit, self._in_transaction, self._is_connected = 0.0, False, False
 
     def _set_zone(self) -> None:
-        assert self._connection
         if self._wanted_zone:
             self._connection.ask(self._record.zone.set.format(self._spelled(self._wanted_zone)))
 
@@ -115,7 +116,6 @@ class MySqlWarehouse(RemoteWarehouse):
         return self._record.zone.utc if zone == UTC_ZONE else zone.replace("'", "")
 
     def _prepare(self, seconds: float) -> None:
-        assert self._connection
         if seconds != self._time_limit:
             for guard in guard_statements(self._record.guards, seconds, self._connection.version):
                 self._connection.ask(guard)
@@ -150,7 +150,6 @@ class MySqlWarehouse(RemoteWarehouse):
     def _used_until(self, deadline: Deadline, kill: Ending) -> Iterator[MySqlConnection]:
         """Leaves nothing running, and no transaction open but that of a snapshot."""
         connection = self._connection
-        assert connection
         try:
             with connection.hung_up_at(deadline):
                 yield connection
@@ -159,19 +158,16 @@ class MySqlWarehouse(RemoteWarehouse):
                 # The server would not notice a closed connection until it had a row to send.
                 with self.waiting(), suppress(*DRIVER_ERRORS):
                     kill()
-                self._is_connected = False
                 self._release()
             elif not (self._shares_snapshot and self._is_connected):
                 with self.waiting():
                     self._end_transaction()
 
     def _end_transaction(self) -> None:
-        assert self._connection
         try:
             self._connection.ask("ROLLBACK")
             self._in_transaction = False
         except DRIVER_ERRORS:
-            self._is_connected = False
             self._release()
 
     def _read_schema(self) -> Schema:
