@@ -86,7 +86,7 @@ dbt: $(READY)
 	tests/dbt/run.sh
 
 vendors: $(READY)
-	$(UV) pip install --quiet --python $(BIN)/python -e '.[bigquery,databricks,snowflake]'
+	$(UV) pip install --quiet --python $(BIN)/python -e '.[bigquery,databricks,redshift,snowflake]'
 	$(BIN)/pytest -q tests/vendors
 
 real-model: $(READY)

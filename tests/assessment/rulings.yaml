@@ -144,6 +144,10 @@ a weekday by name:
   expected: SELECT isodow(placed), count(*) FROM orders GROUP BY 1
   answer: SELECT dayname(placed), count(*) FROM orders GROUP BY 1
   ruling: [GOOD, period]
+a weekday counted from 1:
+  expected: SELECT dayofweek(placed) + 1, count(*) FROM orders GROUP BY 1
+  answer: SELECT dayname(placed), count(*) FROM orders GROUP BY 1
+  ruling: [GOOD, period]
 a month is not the day that was asked for:
   question: On which day was the first order placed?
   expected: SELECT min(placed) FROM orders

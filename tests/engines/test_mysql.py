@@ -16,11 +16,12 @@ from sqlassay_server.model.errors import (
     QueryTimeout,
 )
 from sqlassay_server.model.table import Kind, Limits
+from sqlassay_server.sql import check_fully_understood
 from sqlassay_server.warehouses import open_warehouse
 from tests.engines.conftest import loaded
 from tests.engines.mysql import ZONE
 from tests.warehouses.results import rows
-from tests.workbench import wait_until
+from tests.workbench import Bench, wait_until
 
 WIDE = "9" * 35 + "." + "0" * 29 + "1"
 # A column's type, what is put in, and how that arrives.
@@ -135,6 +136,8 @@ def test_a_wrong_query_is_no_outage(warehouse, sql, message):
 
 def test_sql_that_only_the_server_can_parse_runs(warehouse):
     sql = "SELECT '100%' AS `%s`, TRIM(LEADING FROM ' a'), WEIGHT_STRING('a' AS BINARY(1)) # end"
+    with pytest.raises(InvalidSql, match="understood"):
+        check_fully_understood(sql, "mysql")
     assert rows(warehouse, sql) == [("100%", "a", b"a")]
 
 
@@ -253,6 +256,21 @@ def test_a_reader_sees_keys_comments_and_views(mysql, own):
     assert (view.name, view.comment) == ("roles", "")
     with open_warehouse(uri.removesuffix(name)) as warehouse:
         assert warehouse.schema().tables[1].name == f"{name}.member"
+
+
+def test_what_only_mysql_spells_otherwise_is_the_same_answer(client, mysql):
+    by = "SELECT {}, SUM(amount) FROM orders GROUP BY 1".format
+    pairs = {
+        "from-monday": (by("WEEKDAY(placed)"), by("DAYNAME(placed)")),
+        "from-sunday": (by("DAYOFWEEK(placed) - 1"), by("DAYNAME(placed)")),
+        "share": ("SELECT AVG(id = 1) FROM orders", "SELECT 1e0 / COUNT(*) FROM orders"),
+        "zero-date": ("SELECT CAST(0 AS DATE)", "SELECT CAST(0 AS DATETIME(3))"),
+        "small-share": ("SELECT 1 / 30000", "SELECT 1 / 40000"),
+    }
+    cases = [{"id": id, "question": id, "sql": sql} for id, (sql, _) in pairs.items()]
+    bench = Bench(client, f"{mysql.uri}?sql_mode=''", cases)
+    results = bench.results(bench.run({id: answer for id, (_, answer) in pairs.items()}))
+    assert {id for id, result in results.items() if result["verdict"] != "GOOD"} == {"small-share"}
 
 
 def test_root_is_warned_of(mysql):

@@ -6,6 +6,7 @@ from sqlassay_server.jobs import conformance
 from sqlassay_server.model.errors import InvalidInput, InvalidSql
 from sqlassay_server.model.table import Limits
 from sqlassay_server.warehouses import dialect_of, open_warehouse
+from sqlassay_server.warehouses.postgres_errors import explain_connect_error
 from sqlassay_server.workers.protocol import Target
 from sqlassay_server.workers.session import Session
 from tests.warehouses.results import rows
@@ -63,3 +64,15 @@ def test_conformance_passes_or_skips_each_check(shop_on):
     outcomes = {name: conformance.check(session, target, name)[0] for name in names}
     session.disconnect()
     assert outcomes == dict.fromkeys(names, True) | {"bytes": None, "lists": None}
+
+
+def test_postgresql_to_redshift_names_the_way(make_database):
+    # As on Redshift, the catalogue lacks what a session starts by reading.
+    script = """CREATE VIEW pg_roles AS SELECT 1 AS n;
+    CREATE FUNCTION version() RETURNS text AS $$SELECT '8.0.2, Redshift 1.0'$$ LANGUAGE sql"""
+    uri = make_database("postgresql", script) + "?options=-csearch_path%3Dpublic,pg_catalog"
+    with pytest.raises(InvalidInput, match=r"redshift://.*redshift-connector"):
+        open_warehouse(uri)
+    for host in ("shop.a1.eu-west-1.redshift", "shop.1.eu-west-1.redshift-serverless"):
+        error = explain_connect_error(OSError("failed"), f"postgresql://{host}.amazonaws.com/dev")
+        assert "redshift://" in str(error)

@@ -42,6 +42,7 @@ _ENGINES = {
     "databricks": _Engine(
         "databricks", "databricks.DatabricksWarehouse", "databricks-sql-connector"
     ),
+    "redshift": _Engine("redshift", "redshift.RedshiftWarehouse", "redshift-connector"),
     "sc": _Engine("spark", "spark.SparkWarehouse", "pyspark-client"),
     "flightsql": _Engine("", "flight_sql.FlightSqlWarehouse", "adbc-driver-flightsql"),
     "mysql": _Engine("mysql", "mysql.MySqlWarehouse", "PyMySQL[rsa]", has_adbc_route=True),

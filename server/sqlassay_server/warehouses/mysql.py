@@ -41,6 +41,8 @@ _ALWAYS = (
 # GROUP_CONCAT was cut, a value outgrew max_allowed_packet, or MariaDB gave up a recursion.
 _WARNINGS_OF_A_CUT = (1260, 1301, 1931)
 _INSECURE_TRANSPORT = 3159
+# It is what an account that can only SELECT is told of a function that it made up.
+_MAY_NOT_CALL = 1370
 _REACHES_FILES = re.compile(r"GRANT .*\b(ALL PRIVILEGES|FILE|SUPER)\b.* ON \*\.\* ")
 
 
@@ -101,7 +103,9 @@ class MySqlWarehouse(RemoteWarehouse):
         settings = ", ".join(f"@@session.{name} = {value}" for name, value in variables.items())
         for statement in (f"SET {settings}", *_ALWAYS):
             connection.ask(statement)
-        self._grants = connection.ask("SHOW GRANTS")
+        # A server without grant tables refuses it.
+        with suppress(*DRIVER_ERRORS):
+            self._grants = connection.ask("SHOW GRANTS")
 
     def _release(self) -> None:
         if self._was_opened:
@@ -186,6 +190,8 @@ class MySqlWarehouse(RemoteWarehouse):
         code, message = error.args[:2]
         if code == _INSECURE_TRANSPORT:
             return f"{message.rstrip('.')}. Add tls=true to the URI"
+        if code == _MAY_NOT_CALL:
+            return f"{message}, or there is no such function"
         return message or "The connection is closed"
 
 

@@ -1,6 +1,6 @@
 """A connection to MySQL or MariaDB whose query can be left unfinished.
 
-PyMySQL has no public way to do that or to tell a column's flags, so its insides are used here alone.
+PyMySQL has no public way to do that or to tell a column's flags, so this file uses its insides.
 """
 
 import socket

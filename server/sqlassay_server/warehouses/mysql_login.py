@@ -1,4 +1,4 @@
-"""What a mysql:// URI says. It may have the parameters of MySQL's own URIs, or the ADBC driver's."""
+"""What a mysql:// URI says. It takes the parameters of MySQL's own URIs and the ADBC driver's."""
 
 import re
 import ssl

@@ -128,9 +128,10 @@ class PostgresWarehouse(Warehouse):
             adbc.run(self._connection, "ROLLBACK")
             self._orphans = Orphans.on(self._connection, new_database)
         except adbc.DRIVER_ERRORS as error:
+            is_redshift = self._connection is not None and _is_redshift(self._connection)
             self.close()
             # The driver's own error may quote the password.
-            raise explain_connect_error(error, self._uri) from None
+            raise explain_connect_error(error, self._uri, is_redshift=is_redshift) from None
         except InvalidInput:
             self.close()
             raise
@@ -195,6 +196,19 @@ class PostgresWarehouse(Warehouse):
             except adbc.DRIVER_ERRORS:
                 self.close()
         return self._connection is not None
+
+
+def _is_redshift(connection: AdbcConnection) -> bool:
+    """Tells it behind a tunnel or another name. It has no COPY to a client."""
+    with suppress(*adbc.DRIVER_ERRORS):
+        adbc.run(connection, "ROLLBACK")
+        with adbc.statement_for(connection, "SELECT version()") as statement:
+            statement.set_options(
+                **{adbc_driver_postgresql.StatementOptions.USE_COPY.value: "false"}
+            )
+            with adbc.reader_of(statement) as reader:
+                return "Redshift" in str(reader.read_all().to_pylist())
+    return False
 
 
 def _describe(connection: AdbcConnection, sql: str) -> pa.Schema:

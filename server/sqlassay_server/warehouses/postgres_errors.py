@@ -10,6 +10,7 @@ from sqlassay_server.model.errors import (
     InvalidSql,
     QueryTimeout,
 )
+from sqlassay_server.model.installing import install_advice
 from sqlassay_server.sql.dialects.postgres import POSTGRES
 
 _CANCELLED = "57014"
@@ -21,6 +22,7 @@ _DRIVER_NOISE = re.compile(
 )
 _PASSWORD = re.compile(r"://[^:/@]*:(.+)@|[?&]password=([^&]+)", re.DOTALL)
 _MALFORMED_URI = re.compile(r"\bURI\b|percent-encoded|invalid (\w+ value|port number|connection)")
+_REDSHIFT_HOST = re.compile(r"\.redshift(-serverless)?\.amazonaws\.com\b", re.IGNORECASE)
 
 
 def explain_query_error(
@@ -38,8 +40,13 @@ def explain_query_error(
     return InvalidSql(message)
 
 
-def explain_connect_error(error: Exception, uri: str) -> AssayError:
+def explain_connect_error(error: Exception, uri: str, *, is_redshift: bool = False) -> AssayError:
     message = _message(error)
+    if _REDSHIFT_HOST.search(uri) or is_redshift:
+        return InvalidInput(
+            "This is Redshift, which PostgreSQL's driver cannot read. Start the URI with "
+            f"redshift:// instead. {install_advice('redshift-connector')}"
+        )
     passwords = [match[1] or match[2] for match in _PASSWORD.finditer(uri)]
     # With a bare @ or / in a password, libpq takes part of it for the host or the port.
     is_ambiguous = any(

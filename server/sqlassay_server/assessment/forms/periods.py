@@ -14,6 +14,7 @@ from sqlassay_server.assessment.forms.question import Question
 from sqlassay_server.assessment.forms.series import Series, Sheet, remembered
 from sqlassay_server.model.table import Kind
 from sqlassay_server.sql.dialects import dialect_named
+from sqlassay_server.sql.dialects.record import Dialect
 
 # The parts of each row's value.
 Reading = list[Parts | None]
@@ -227,11 +228,22 @@ def _numbered(series: Series) -> list[Reading]:
     return [_read(series, lambda x, part=part: {part: int(x)}) for part in named]
 
 
-def _weekdays(series: Series) -> list[Reading]:
-    found = re.search(r"\b(?:(dayofweek)|(?:iso)?dow|day_of_week)\b|%[wu]", series.side.sql, re.I)
-    numbers = _whole(series) if found else []
-    if not (found and numbers) or max(numbers) > 7 or series.is_measure:
-        return []
+def _number_of_sunday(sql: str, dialect: Dialect) -> int | None:
+    """None unless the query numbers the days of the week."""
+    for name, sunday in (
+        (r"dayofweek\b", dialect.dayofweek_of_sunday),
+        (r"weekday(?=\s*\()", dialect.weekday_of_sunday),
+    ):
+        found = re.search(rf"\b{name}(?:\s*\([^()]*\)\s*([-+])\s*1\b)?", sql, re.I)
+        if found and sunday is not None:
+            return sunday + int(f"{found[1]}1" if found[1] else 0)
     # All others give Sunday 0 or 7.
-    sunday = dialect_named(series.side.probe.dialect).dayofweek_of_sunday if found[1] else 0
+    return 0 if re.search(r"\b(?:(?:iso)?dow|day_of_week)\b|%[wu]", sql, re.I) else None
+
+
+def _weekdays(series: Series) -> list[Reading]:
+    sunday = _number_of_sunday(series.side.sql, dialect_named(series.side.probe.dialect))
+    numbers = [] if sunday is None else _whole(series)
+    if sunday is None or not numbers or max(numbers) > 7 or series.is_measure:
+        return []
     return [_read(series, lambda x: {"weekday": (int(x) - sunday - 1) % 7 + 1})]

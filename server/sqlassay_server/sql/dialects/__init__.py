@@ -6,6 +6,7 @@ from sqlassay_server.sql.dialects.generic import generic_record
 from sqlassay_server.sql.dialects.mysql import MYSQL
 from sqlassay_server.sql.dialects.postgres import POSTGRES
 from sqlassay_server.sql.dialects.record import Dialect
+from sqlassay_server.sql.dialects.redshift import redshift_record
 from sqlassay_server.sql.dialects.snowflake import SNOWFLAKE
 from sqlassay_server.sql.dialects.spark import DATABRICKS, SPARK
 from sqlassay_server.sql.dialects.sqlite import SQLITE
@@ -18,4 +19,6 @@ DIALECTS = tuple(_BY_NAME)
 
 def dialect_named(name: str) -> Dialect:
     """Its own record, or else the generic one, for which sqlglot is loaded."""
+    if name == "redshift":
+        return redshift_record(RECORDS)
     return _BY_NAME.get(name) or generic_record(name, RECORDS)

@@ -95,4 +95,5 @@ MYSQL = record.Dialect(
     },
     queries_are_free=True,
     dayofweek_of_sunday=1,
+    weekday_of_sunday=6,
 )

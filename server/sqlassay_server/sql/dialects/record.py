@@ -169,6 +169,8 @@ class Dialect:
     text_type: str = "VARCHAR"
     # What its `dayofweek` gives for a Sunday.
     dayofweek_of_sunday: int = 0
+    # The same for its `weekday`, if it has one.
+    weekday_of_sunday: int | None = None
     # A column takes values of any type, and a date is text that may have a time of day.
     is_loosely_typed: bool = False
     # A name in double quotes that names nothing is a string.
