@@ -135,10 +135,11 @@ def test_a_wrong_query_is_no_outage(warehouse, sql, message):
 
 
 def test_sql_that_only_the_server_can_parse_runs(warehouse):
-    sql = "SELECT '100%' AS `%s`, TRIM(LEADING FROM ' a'), WEIGHT_STRING('a' AS BINARY(1)) # end"
+    sql = """SELECT '100%' AS `%s`, j.* FROM JSON_TABLE('[7]', '$[*]' COLUMNS (
+    place FOR ORDINALITY, n INT PATH '$' DEFAULT '0' ON EMPTY)) j # the end"""
     with pytest.raises(InvalidSql, match="understood"):
         check_fully_understood(sql, "mysql")
-    assert rows(warehouse, sql) == [("100%", "a", b"a")]
+    assert rows(warehouse, sql) == [("100%", 1, 7)]
 
 
 @pytest.mark.parametrize("sql", ["SELECT 1; SELECT 2", "SET SESSION TRANSACTION READ WRITE"])

@@ -22,10 +22,12 @@ DRIVER_ERRORS = (pymysql.Error, OSError)
 
 
 class MySqlConnection:
+    _client: Any
+
     def __init__(self, login: Login) -> None:
         in_the_clear = () if login.allows_cleartext else ("mysql_clear_password", "dialog")
         # Several statements in one, and LOAD DATA LOCAL, are off unless they are asked for.
-        self._client: Any = pymysql.connect(
+        self._client = pymysql.connect(
             **login.arguments,
             **login.tls_arguments(),
             charset="utf8mb4",

@@ -26,10 +26,8 @@ def collect_raw(
     schema = pa.schema([(name, pa.binary()) for name in names])
     # One row more than is wanted shows the cut, and the next may be long in coming.
     groups = _grouped(rows, min(_BATCH_ROWS, collector.limits.max_rows + 1))
-    batches = (
-        pa.record_batch([pa.array(cells, pa.binary()) for cells in zip(*g, strict=True)], schema)
-        for g in groups
-    )
+    columns = ([pa.array(cells, pa.binary()) for cells in zip(*g, strict=True)] for g in groups)
+    batches = (pa.RecordBatch.from_arrays(arrays, schema=schema) for arrays in columns)
     reader = pa.RecordBatchReader.from_batches(schema, batches)
     adbc.collect(reader, names, cleaners, collector, deadline)
 
