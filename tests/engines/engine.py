@@ -38,6 +38,10 @@ class Engine(ABC):
     def sql(self, duckdb_sql):
         return sqlglot.transpile(duckdb_sql, read="duckdb", write=self.dialect)[0]
 
+    def spelled(self, function):
+        """The name of a function that a record has in upper case."""
+        return function
+
     def load(self):
         """Makes a new database with the shop, and sets `uri`."""
         for statement in SHOP:

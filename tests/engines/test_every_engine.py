@@ -90,7 +90,7 @@ def test_a_query_ends_with_its_worker(real, how):
 
 def test_each_way_to_read_the_clock_is_pinned(real):
     clock = dialect_named(real.dialect).clock
-    readings = [*clock.words, *(f"{name}()" for name in clock.calls)]
+    readings = [*clock.words, *(f"{real.spelled(name)}()" for name in clock.calls)]
     with open_warehouse(real.uri, ZONE) as warehouse:
         assert warehouse.time_zone == ZONE
         for reading in readings:

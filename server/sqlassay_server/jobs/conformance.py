@@ -13,6 +13,7 @@ from sqlassay_server.model.errors import AssayError, InvalidSql, QueryTimeout
 from sqlassay_server.model.table import Limits, Table
 from sqlassay_server.sql.dialects import dialect_named
 from sqlassay_server.sql.dialects.record import Dialect
+from sqlassay_server.sql.text.names import quoted_name
 from sqlassay_server.sql.text.tokens import backslash_escapes
 from sqlassay_server.workers.protocol import FatalStep, Target
 from sqlassay_server.workers.session import Session
@@ -126,8 +127,10 @@ def _nulls(database: _Database) -> None:
 
 
 def _duplicate_names(database: _Database) -> None:
-    table = database.query("SELECT 1 AS a, 2 AS a")
-    _expect(_rows(table), [(1, 2)], "the row")
+    sql = database.record.conformance.get("duplicate column names", "SELECT 1 AS a, 2 AS a")
+    if sql is None:
+        raise _Skipped("This engine gives no two columns one name.")
+    _expect(_rows(database.query(sql)), [(1, 2)], "the row")
 
 
 def _empty_results(database: _Database) -> None:
@@ -200,9 +203,11 @@ def _schema(database: _Database) -> str:
     tables = describe(database.session, database.target).schema.tables
     if not tables:
         raise _Failed("No table is visible. Check the URI's database and schema, and the role.")
-    no_rows = database.record.first_rows.format(columns="*", table=tables[0].name, rows=0)
+    record, listed = database.record, [column.name for column in tables[0].columns]
+    named = ", ".join(quoted_name(name, record.name) for name in listed)
+    selected = named if record.star_hides_columns else "*"
+    no_rows = record.first_rows.format(columns=selected, table=tables[0].name, rows=0)
     columns = database.query(no_rows).columns
-    listed = [column.name for column in tables[0].columns]
     _expect([column.name for column in columns], listed, f"the columns of {tables[0].name}")
     return f"{len(tables):,} table{'s' * (len(tables) > 1)}."
 

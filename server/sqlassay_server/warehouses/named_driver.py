@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from functools import partial
 from importlib import import_module
 from importlib.util import find_spec
+from pkgutil import resolve_name
 from typing import NamedTuple, cast
 from urllib.parse import unquote
 
@@ -16,6 +17,7 @@ from sqlassay_server.model.clock import UTC_ZONE
 from sqlassay_server.model.loading import BrokenDriver
 from sqlassay_server.model.schema import Schema
 from sqlassay_server.sql.dialects import dialect_named
+from sqlassay_server.sql.dialects.clickhouse import CLICKHOUSE
 from sqlassay_server.warehouses import adbc
 from sqlassay_server.warehouses.address import parse_address
 from sqlassay_server.warehouses.engines import dialect_of
@@ -29,7 +31,8 @@ from sqlassay_server.warehouses.zones import process_in, zone_in
 
 _FORM = "adbc://DRIVER?dialect=NAME&uri=..., where DRIVER is a name such as sqlite, not a path"
 # They run in this process, whose host's zone is not the database's.
-_EMBEDDED_DRIVERS = ("duckdb", "sqlite")
+_EMBEDDED_DRIVERS = ("chdb", "duckdb", "sqlite")
+_CLICKHOUSE_DRIVERS = dict(chdb="chdb:ChdbWarehouse", clickhouse="clickhouse:ClickHouseWarehouse")
 
 
 class NamedDriverWarehouse(AdbcWarehouse):
@@ -148,6 +151,10 @@ def connect(uri: str, time_zone: str) -> Warehouse:
         return _SqliteDriver(uri, time_zone)
     if driver == "snowflake":
         return _SnowflakeDriver(uri, time_zone)
+    if driver in _CLICKHOUSE_DRIVERS and dialect_named(dialect_of(uri)) is CLICKHOUSE:
+        # By name, since they build on this module.
+        opened: Warehouse = resolve_name(f"{__package__}.{_CLICKHOUSE_DRIVERS[driver]}")(uri, time_zone)
+        return opened
     if dialect_named(dialect_of(uri)).guards.are_per_query:
         return _TransactionPerQuery(uri, time_zone)
     return NamedDriverWarehouse(uri, time_zone)
@@ -161,5 +168,7 @@ def _library(driver: str) -> dict[str, str]:
     except Exception as error:
         raise BrokenDriver(f"The ADBC driver {driver}", str(error)) from None
     locate = getattr(module, "_driver_path", None) or getattr(module, "driver_path", None)
-    entrypoint = {"entrypoint": "duckdb_adbc_init"} if driver == "duckdb" else {}
-    return {"driver": str(locate()), **entrypoint} if locate else {"driver": driver}
+    library = {"driver": str(locate()) if locate else driver}
+    # The driver manager cannot guess these two, and chDB's manifest need not name it.
+    is_unusual = driver == "chdb" or (locate and driver == "duckdb")
+    return library | {"entrypoint": f"{driver}_adbc_init"} if is_unusual else library

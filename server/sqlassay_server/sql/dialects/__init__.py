@@ -1,6 +1,7 @@
 """What each engine does, as one record per dialect. No other code compares a dialect's name."""
 
 from sqlassay_server.sql.dialects.bigquery import BIGQUERY
+from sqlassay_server.sql.dialects.clickhouse import CLICKHOUSE
 from sqlassay_server.sql.dialects.duckdb import DUCKDB
 from sqlassay_server.sql.dialects.generic import generic_record
 from sqlassay_server.sql.dialects.mysql import MYSQL
@@ -12,7 +13,7 @@ from sqlassay_server.sql.dialects.spark import DATABRICKS, SPARK
 from sqlassay_server.sql.dialects.sqlite import SQLITE
 from sqlassay_server.sql.dialects.trino import TRINO
 
-RECORDS = (BIGQUERY, DATABRICKS, DUCKDB, MYSQL, POSTGRES, SNOWFLAKE, SPARK, SQLITE, TRINO)
+RECORDS = (BIGQUERY, CLICKHOUSE, DATABRICKS, DUCKDB, MYSQL, POSTGRES, SNOWFLAKE, SPARK, SQLITE, TRINO)
 _BY_NAME = {record.name: record for record in RECORDS}
 DIALECTS = tuple(_BY_NAME)
 

@@ -15,6 +15,8 @@ class Clock:
     calls: Mapping[str, str] = field(default_factory=dict)
     # These take the present for an argument that is left out. "…" is the one that is given.
     with_one_argument: Mapping[str, str] = field(default_factory=dict)
+    # These read it whatever their arguments, such as a zone. "…" is all of those.
+    with_arguments: Mapping[str, str] = field(default_factory=dict)
     # Strings, in lower case, that read it where they are taken for a time.
     strings: Mapping[str, str] = field(default_factory=dict)
     # The functions that take a string for a time. Without any, a string's type has to.

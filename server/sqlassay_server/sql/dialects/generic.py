@@ -12,9 +12,8 @@ from typing import Any
 from sqlassay_server.sql.dialects import lexicon, record
 from sqlassay_server.sql.dialects.clocks import STANDARD_WORDS, Clock
 
-# Of ClickHouse and SQL Server. They need not stand in FROM, where any unknown one is refused.
-_REACH_OUT = r"""file url s3\w* hdfs\w* remote\w* executable open(rowset|query|datasource)
-    fn_(xe_file|get_audit_file|trace_get|dump_)\w+"""
+# Of SQL Server. They need not stand in FROM, where any unknown one is refused.
+_REACH_OUT = r"open(rowset|query|datasource) fn_(xe_file|get_audit_file|trace_get|dump_)\w+"
 
 
 def sqlglot_dialects() -> list[str]:

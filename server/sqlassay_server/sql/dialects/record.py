@@ -37,6 +37,8 @@ class GateRules:
     has_semantic_views: bool = False
     # As `unsafe_functions`, but refused only where those extensions are.
     hive_functions: Mapping[str, str] = field(default_factory=dict)
+    # A query may have SETTINGS and INTO OUTFILE, and calls a table function without TABLE().
+    has_clickhouse_clauses: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -171,6 +173,8 @@ class Dialect:
     dayofweek_of_sunday: int = 0
     # The same for its `weekday`, if it has one.
     weekday_of_sunday: int | None = None
+    # `*` leaves out some columns that a query may name.
+    star_hides_columns: bool = False
     # A column takes values of any type, and a date is text that may have a time of day.
     is_loosely_typed: bool = False
     # A name in double quotes that names nothing is a string.

@@ -122,12 +122,15 @@ class _Query:
         closing = tokens[call.closing]
         has_precision = call.closing == at + 3 and tokens[at + 2].kind is TokenKind.NUMBER
         whole = clock.words.get(name) or clock.calls.get(name)
-        if whole and (not call.arguments or (has_precision and name not in _READS_A_NUMBER)):
-            yield _Edit(start, closing.end, whole)
-        elif call.arguments == 1 and (around := clock.with_one_argument.get(name)):
+        around = (call.arguments == 1 and clock.with_one_argument.get(name)) or (
+            call.arguments and clock.with_arguments.get(name)
+        )
+        if around:
             before, _, after = around.partition("…")
             yield _Edit(start, tokens[at + 1].end, before)
             yield _Edit(closing.start, closing.end, after)
+        elif whole and (not call.arguments or (has_precision and name not in _READS_A_NUMBER)):
+            yield _Edit(start, closing.end, whole)
 
     def _name_for(self, at: int) -> Iterator[_Edit]:
         """PostgreSQL names a column after its function, and the query may use that name."""

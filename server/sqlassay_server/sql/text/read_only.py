@@ -85,6 +85,7 @@ def check_fully_understood(sql: str, dialect: str, *, hive_rules: bool = True) -
     _refuse_writes(roots)
     if len(roots) != 1 or not isinstance(roots[0], exp.Query | exp.Values):
         raise _not_understood("it does not read as one query")
+    calls_in_from = record.is_generic or record.gate.has_clickhouse_clauses
     for node in roots[0].walk():
         if isinstance(node, exp.Command | exp.DML | exp.DDL) or node.comments:
             raise _not_understood("a part of it could not be read")
@@ -96,7 +97,7 @@ def check_fully_understood(sql: str, dialect: str, *, hive_rules: bool = True) -
             _refuse_file(node)
         if isinstance(node, exp.TableFromRows) and record.gate.table_functions:
             _refuse_procedure(node.this, record.gate.table_functions)
-        if isinstance(node, exp.Table | exp.Lateral) and record.is_generic:
+        if isinstance(node, exp.Table | exp.Lateral) and calls_in_from:
             _refuse_procedure(node.this, record.gate.table_functions)
         if isinstance(node, exp.Identifier) and record.is_generic and not node.quoted:
             is_column = isinstance(node.parent, exp.Column)

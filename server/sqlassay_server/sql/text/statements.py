@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from sqlassay_server.model.errors import InvalidSql
 from sqlassay_server.sql.dialects import dialect_named
+from sqlassay_server.sql.text.clickhouse_clauses import refuse_unsafe_clauses
 from sqlassay_server.sql.text.token_gate import refuse_other_statements, refuse_unsafe_functions
 from sqlassay_server.sql.text.tokens import Token, places_of, respell, tokenize
 
@@ -39,6 +40,8 @@ def single_query(text: str, dialect: str) -> str:
     if len(statements) > 1:
         raise InvalidSql(f"Only one query may run, and this is {len(statements)} statements.")
     refuse_unsafe_functions(tokens, dialect)
+    if dialect_named(dialect).gate.has_clickhouse_clauses:
+        refuse_unsafe_clauses(tokens)
     # Where a generic record ends a comment is a guess, so the engine is sent none.
     is_generic = dialect_named(dialect).is_generic
     query = respell(statements[0]) if is_generic else _as_written(text, statements[0])

@@ -42,7 +42,7 @@ def refuse_unsafe_functions(tokens: Sequence[Token], dialect: str) -> None:
             raise InvalidSql("A name with UESCAPE cannot be checked. Write the name plainly.")
         is_called = after == "(" and before not in ("AS", "WITH", "RECURSIVE")
         if is_called or (before == "." and gate.dot_calls_functions):
-            _refuse_call(token, gate.unsafe_functions)
+            refuse_call(token, gate.unsafe_functions)
         is_copy = (token.key, after) == ("(", "COPY") and before in ("AS", "MATERIALIZED")
         if is_copy and gate.ctes_may_copy:
             raise refusal("this one holds COPY")
@@ -55,7 +55,7 @@ def refuse_hive_extensions(sql: str, tokens: Sequence[Token], dialect: str) -> N
         raise refusal("`${` reads the server's variables")
     for before, token, after in _with_neighbours(tokens):
         if after == "(":
-            _refuse_call(token, dialect_named(dialect).gate.hive_functions)
+            refuse_call(token, dialect_named(dialect).gate.hive_functions)
         if token.kind is TokenKind.STRING and before == "USING":
             raise refusal("TRANSFORM ... USING runs a program")
 
@@ -117,7 +117,7 @@ def _name(token: Token) -> str:
     return token.text[1:-1]
 
 
-def _refuse_call(token: Token, functions: Mapping[str, str]) -> None:
+def refuse_call(token: Token, functions: Mapping[str, str]) -> None:
     for why, names in functions.items():
         if _any_of(names).fullmatch(name := _name(token)):
             raise refusal(f"{name.lower()}() {why}")

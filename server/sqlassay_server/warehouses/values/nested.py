@@ -28,7 +28,7 @@ def clean_nested(values: Array, clean: Cleaner) -> Clean:
     """A column of lists, structs or maps, whose items `clean` makes clean."""
 
     def as_json(items: Array) -> Array:
-        return _json_values(*clean(items)).cast(pa.string()).fill_null("null")
+        return json_values(*clean(items)).cast(pa.string()).fill_null("null")
 
     if pa.types.is_struct(values.type):
         children = zip(values.type, values.flatten(), strict=True)
@@ -50,7 +50,7 @@ def _as_json_key(spelled: str) -> str:
     return key
 
 
-def _json_values(kind: Kind, values: Array) -> Array:
+def json_values(kind: Kind, values: Array) -> Array:
     """Each value of a clean column, as it is spelled inside JSON."""
     if kind is Kind.NESTED and pc.any(pc.match_substring_regex(values, _BARE_NUMBER)).as_py():
         return spell_each(values, lambda text: canonical_json(f"[{text}]")[1:-1])
