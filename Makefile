@@ -6,7 +6,7 @@ PROTOS := $(wildcard protos/sqlassay/v1/*.proto)
 PROTOC = PATH="$(CURDIR)/$(BIN):$$PATH" python -m grpc_tools.protoc -Iprotos $(PROTOS) \
 	--python_out=$(1) --grpc_python_out=$(1) --mypy_out=quiet:$(1) --mypy_grpc_out=quiet:$(1)
 
-.PHONY: install demo test lint protos lock bench screenshot soak spark mysql mariadb dbt vendors real-model traces
+.PHONY: install demo test lint protos lock bench screenshot soak spark mysql mariadb clickhouse dbt vendors real-model traces
 
 install: $(READY)
 
@@ -82,12 +82,17 @@ spark: $(READY)
 mysql mariadb: $(READY)
 	tests/engines/mysql.sh $@
 
+clickhouse: $(READY)
+	tests/engines/clickhouse.sh
+
 dbt: $(READY)
 	tests/dbt/run.sh
 
 vendors: $(READY)
 	$(UV) pip install --quiet --python $(BIN)/python -e '.[bigquery,databricks,redshift,snowflake]'
-	$(BIN)/pytest -q tests/vendors
+	$(UV) venv --quiet --allow-existing --python $(BIN)/python .venv/fakesnow
+	$(UV) pip install --quiet --python .venv/fakesnow/bin/python 'fakesnow[server]>=0.12' 'snowflake-connector-python<5'
+	SQLASSAY_TEST_FAKESNOW=.venv/fakesnow/bin/python $(BIN)/pytest -q tests/vendors
 
 real-model: $(READY)
 	tests/real_model/run.sh

@@ -1,16 +1,17 @@
 """chDB: ClickHouse inside this process.
 
-Only one process at a time can have its folder open. So the workers take turns, each for one query
-or for the queries of one snapshot.
+Only one process at a time can have a folder open, and a process only one folder. So the workers
+take turns. Opening is slow, so a turn lasts for as long as queries keep coming, within a limit.
 """
 
 import fcntl
 import os
 import re
+import threading
 import time
-from collections.abc import Callable, Mapping
-from pathlib import Path
-from typing import TypeVar
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import ClassVar, TypeVar
 from urllib.parse import unquote
 
 from sqlassay_server.model.errors import InvalidInput
@@ -23,6 +24,10 @@ Value = TypeVar("Value")
 
 _SCHEME = re.compile(r"\A(chdb|file):(//[^/]*)?")
 _SECONDS_BETWEEN_TRIES = 0.01
+_IDLE_SECONDS = 0.2
+_TURN_SECONDS = 5.0
+# Held while the engine is used, so that a timer does not close it meanwhile.
+_engine = threading.RLock()
 
 
 class _FolderIsBusy(Exception):
@@ -31,65 +36,100 @@ class _FolderIsBusy(Exception):
 
 class ChdbWarehouse(ClickHouseWarehouse):
     has_snapshots = True
+    _last_opened: ClassVar["ChdbWarehouse | None"] = None
     # The folder, while it is locked for us.
-    _turn: int | None = None
-    _is_in_snapshot = False
-    # How often the folder was opened since a snapshot began.
-    _turns = 0
+    _lock: int | None = None
+    _turn = Deadline(0)
+    _timer: threading.Timer | None = None
+    _may_wait = _is_in_snapshot = _has_let_go = False
 
     def __init__(self, uri: str, time_zone: str) -> None:
         self._folder = _folder_in(parse_address(uri).parameters)
-        self._may_wait = False
-        try:
-            super().__init__(uri, time_zone)
-        except _FolderIsBusy:
-            # Another worker has it open, so there is nothing to find out.
-            self.time_zone = self._wanted_zone
-        finally:
-            self._may_wait = True
-            self._release()
-            self._is_connected = False
+        with self._in_use():
+            try:
+                super().__init__(uri, time_zone)
+            except _FolderIsBusy:
+                # Another worker has it open, which shows that it can be opened.
+                self.time_zone = self._wanted_zone
+                self.close()
+        self._may_wait = True
 
     def warnings(self) -> list[str]:
         return []
 
     def begin_snapshot(self) -> None:
-        self._is_in_snapshot, self._turns = True, 0
+        """No other program can write while the folder is ours."""
+        with self._in_use():
+            self._is_in_snapshot, self._has_let_go = True, False
 
     def end_snapshot(self) -> bool:
-        self._is_in_snapshot = False
-        self.close()
-        return self._turns <= 1
+        with self._in_use():
+            self._is_in_snapshot = False
+            return not self._has_let_go
+
+    def close(self) -> None:
+        with _engine:
+            super().close()
 
     def _attempt(self, work: Callable[[Deadline], Value], seconds: float) -> Value:
-        try:
+        with self._in_use():
             return super()._attempt(work, seconds)
-        finally:
-            if not self._is_in_snapshot:
-                self.close()
+
+    @contextmanager
+    def _in_use(self) -> Iterator[None]:
+        with _engine:
+            if self._timer:
+                self._timer.cancel()
+            self._timer = None
+            try:
+                yield
+            finally:
+                if self._connection and not self._is_in_snapshot:
+                    self._rest()
+
+    def _rest(self) -> None:
+        def close_if_idle() -> None:
+            with _engine:
+                if self._timer is timer:
+                    self.close()
+
+        if self._turn.has_passed():
+            self.close()
+            # Long enough for a waiting worker to try.
+            time.sleep(2 * _SECONDS_BETWEEN_TRIES)
+        else:
+            timer = self._timer = threading.Timer(_IDLE_SECONDS, close_if_idle)
+            timer.daemon = True
+            timer.start()
 
     def _open(self) -> None:
-        self._await_turn()
-        self._turns += 1
+        if ChdbWarehouse._last_opened:
+            ChdbWarehouse._last_opened.close()
+        ChdbWarehouse._last_opened = self
+        if self._folder:
+            self._lock = os.open(self._folder, os.O_RDONLY)
+            self._await_turn(self._lock)
+        self._turn = Deadline(_TURN_SECONDS)
         super()._open()
 
-    def _await_turn(self) -> None:
+    def _await_turn(self, folder: int) -> None:
         """For as long as it takes, since whoever has the folder is under a deadline."""
-        if not self._folder:
-            return
-        self._turn = os.open(self._folder, os.O_RDONLY)
-        while not _has_locked(self._turn):
-            if not self._may_wait:
-                raise _FolderIsBusy
+        while True:
+            try:
+                return fcntl.flock(folder, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                if not self._may_wait:
+                    raise _FolderIsBusy from None
             # Each wait is a step of its own, so that none overruns.
             with self.waiting():
                 time.sleep(_SECONDS_BETWEEN_TRIES)
 
     def _release(self) -> None:
+        self._has_let_go |= self._connection is not None
         super()._release()
-        if self._turn is not None:
-            os.close(self._turn)
-        self._turn = None
+        if self._lock is not None:
+            os.close(self._lock)
+        self._lock = None
 
     def _ending_by(self, kill: str) -> Ending | None:
         """The query dies with this process."""
@@ -101,24 +141,16 @@ class ChdbWarehouse(ClickHouseWarehouse):
         return super()._message(error)
 
 
-def _has_locked(folder: int) -> bool:
-    try:
-        fcntl.flock(folder, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True
-
-
-def _folder_in(options: Mapping[str, str]) -> Path | None:
-    """None for a database in memory. chDB would make a folder that is missing."""
+def _folder_in(options: Mapping[str, str]) -> str:
+    """Empty for a database in memory. chDB would make a folder that is missing."""
     place = options.get("path") or options.get("uri", "")
     if _SCHEME.match(place):
         place = unquote(_SCHEME.sub("", place))
     if place in ("", ":memory:"):
-        return None
+        return ""
     if not os.path.isdir(place):
         raise InvalidInput(
             f"There is no folder at {os.path.abspath(place)}. Give chDB's folder by its absolute "
             "path: adbc://chdb?dialect=clickhouse&path=/data/shop."
         )
-    return Path(place)
+    return place

@@ -10,7 +10,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from functools import partial
-from typing import Any, cast
+from typing import NamedTuple, cast
 
 from adbc_driver_manager import AdbcConnection
 
@@ -45,12 +45,21 @@ _FOR_THE_SESSION = {"limit": "0", "offset": "0"}
 _BETTER_OFF = {"use_query_cache": "0", "extremes": "0"}
 _WANTED = _FOR_WHOLE_RESULTS | _FOR_THE_SESSION | _BETTER_OFF
 _TIME_LIMIT = "max_execution_time"
-_ASK_SETTINGS = (
-    "SELECT name, value, max, readonly AS is_fixed FROM system.settings"
-    f" WHERE name IN {(*_WANTED, _TIME_LIMIT, 'readonly')}"
-)
+# As one row, since some of them would cut this result too. Those two read as 0 inside a query.
+_ASK_SETTINGS = f"""
+SELECT groupArray((
+    name, if(changed AND name IN {tuple(_FOR_THE_SESSION)}, 'N', value), ifNull(max, ''), readonly
+)) AS found
+FROM system.settings WHERE name IN {(*_WANTED, _TIME_LIMIT, "readonly")}"""
 _FROM_THE_CODE = re.compile(r"\bCode: \d+.{,60}")
 _AROUND_THE_CAUSE = re.compile(r"\A.*?DB::Exception: |\s*\(version [^(]*(\(.*\))?\)\s*\Z", re.DOTALL)
+
+
+class _Setting(NamedTuple):
+    value: str
+    # Empty where there is no highest value.
+    most: str
+    is_fixed: bool
 
 
 class _Killer:
@@ -71,25 +80,29 @@ class ClickHouseWarehouse(NamedDriverWarehouse):
     """Its `_connection` runs no query but our own."""
 
     # The settings that a session of this user starts with.
-    _profile: dict[str, dict[str, Any]]
+    _profile: dict[str, _Setting]
+    # Its `readonly`, which cannot be changed unless it is 0.
+    _users_level = "0"
     _takes_zone = False
 
     def _open(self) -> None:
         super()._open()
         assert self._connection
-        self._profile = {row["name"]: row for row in adbc.rows_of(self._connection, _ASK_SETTINGS)}
-        for name, value in self._changes().items():
-            if self._profile[name]["is_fixed"] and name not in _BETTER_OFF:
+        found = adbc.rows_of(self._connection, _ASK_SETTINGS)[0]["found"]
+        self._profile = {name: _Setting(*rest) for name, *rest in map(dict.values, found)}
+        self._users_level = self._profile["readonly"].value
+        for name in self._changes():
+            if self._profile[name].is_fixed and name not in _BETTER_OFF:
                 self.close()
                 raise InvalidInput(
-                    f"This ClickHouse user has {name} = {self._profile[name]['value']} and may not "
-                    f"change it, so a result could lack rows. Give its profile {name} = {value}."
+                    f"This ClickHouse user has {name} = {self._profile[name].value} and may not "
+                    f"change it, so a result could lack rows. Take that out of its profile."
                 )
 
     def warnings(self) -> list[str]:
         found = [] if self._knows_its_zone else super().warnings()[1:]
         limit = self._profile[_TIME_LIMIT]
-        if limit["is_fixed"] and not float(limit["value"]):
+        if limit.is_fixed and not float(limit.value):
             found.append(
                 f"This ClickHouse user may not set {_TIME_LIMIT}, so only a cancel ends a slow "
                 "query. Make that setting CHANGEABLE_IN_READONLY (docs/databases.md shows how)."
@@ -111,8 +124,8 @@ class ClickHouseWarehouse(NamedDriverWarehouse):
             super()._check(statement)
 
     def _read_only_level(self, statement: str) -> str:
-        if (given := str(self._profile["readonly"]["value"])) != "0":
-            return given
+        if self._users_level != "0":
+            return self._users_level
         # Level 1 refuses a query's own settings, and ignores those of a subquery.
         return "2" if any(own_settings(tokenize(statement, self.dialect))) else "1"
 
@@ -120,21 +133,21 @@ class ClickHouseWarehouse(NamedDriverWarehouse):
         return {
             name: value
             for name, value in _WANTED.items()
-            if name in self._profile and self._profile[name]["value"] != value
+            if name in self._profile and self._profile[name].value != value
         }
 
     def _time_limit_for(self, deadline: Deadline) -> str:
         limit = self._profile[_TIME_LIMIT]
-        if limit["is_fixed"]:
-            return str(limit["value"])
-        return str(min(deadline.milliseconds_left() / 1000, float(limit["max"] or "inf")))
+        if limit.is_fixed:
+            return limit.value
+        return str(min(deadline.milliseconds_left() / 1000, float(limit.most or "inf")))
 
     @contextmanager
     def _session(self, statement: str, seconds: str) -> Iterator[AdbcConnection]:
         assert self._database
         wanted = self._changes() | {_TIME_LIMIT: seconds}
         wanted["readonly"] = self._read_only_level(statement)
-        settings = {name: v for name, v in wanted.items() if not self._profile[name]["is_fixed"]}
+        settings = {name: v for name, v in wanted.items() if not self._profile[name].is_fixed}
         if self._takes_zone:
             settings["session_timezone"] = self._wanted_zone
         with closing(AdbcConnection(self._database)) as session:

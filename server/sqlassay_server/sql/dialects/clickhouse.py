@@ -83,7 +83,7 @@ CLICKHOUSE = record.Dialect(
             (372, 373, 473),  # the session is gone, or another's lock
             (40, 74, 76, 107, 173, 226, 243, 246, 499, 740),  # storage or memory failed
             (225, 242, 999),  # the keeper is lost
-            (695, 696, 697, 722),  # a table failed to load
+            (695, 696, 722),  # a table failed to load
         ),
         written_as=r"\bCode: (?P<code>\d+)(?P<state>)",
         # Other queries share these limits.
