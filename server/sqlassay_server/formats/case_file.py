@@ -82,6 +82,8 @@ class CaseFile:
 
     def _read(self, row: Row) -> CaseRow:
         read = _case_row(row)
+        if why := self.guidance.rejected.get(row.number):
+            return replace(read, error=why)
         if row.cells.get("labels") not in (None, "", "[]", []) and not (read.labels or read.error):
             self._columns.leave_out(["labels"])
         return read

@@ -1,6 +1,7 @@
 """What a tool's file holds for a product."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 from sqlassay_server.model.product import Example
 
@@ -12,3 +13,5 @@ class Contents:
     instructions: str = ""
     examples: tuple[Example, ...] = ()
     notes: tuple[str, ...] = ()
+    # Why a case cannot be imported, by its number from 1.
+    rejected: Mapping[int, str] = field(default_factory=dict)

@@ -1,72 +1,18 @@
 """A Snowflake Cortex Analyst semantic model."""
 
-from collections.abc import Mapping
-
-from pydantic import BaseModel, Field
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 from sqlassay_server.formats.tools.contents import Contents
-from sqlassay_server.model.errors import InvalidSql
+from sqlassay_server.formats.tools.cortex_model import Model, Relationship, Table, Term
+from sqlassay_server.formats.tools.cortex_queries import over_base_tables
+from sqlassay_server.formats.tools.cortex_tables import Inexpressible, Select, source_of, stored
 from sqlassay_server.model.product import Example
-from sqlassay_server.sql.text.tokens import tokenize
 
 _LEAK = (
     "Verified queries also guide the agent, so as cases they leak their answers, "
     "and score higher than new questions would."
 )
-
-
-class _Column(BaseModel):
-    name: str
-    expr: str
-    description: str | None = None
-
-
-class _Base(BaseModel):
-    database: str = ""
-    schema_: str = Field("", alias="schema")
-    table: str
-
-    def __str__(self) -> str:
-        return ".".join(filter(None, (self.database, self.schema_, self.table)))
-
-
-class _Table(BaseModel):
-    name: str
-    description: str | None = None
-    base_table: _Base
-    dimensions: list[_Column] = []
-    time_dimensions: list[_Column] = []
-    measures: list[_Column] = []
-    facts: list[_Column] = []
-
-    @property
-    def columns(self) -> list[_Column]:
-        return [*self.time_dimensions, *self.dimensions, *self.measures, *self.facts]
-
-    def as_query(self) -> str:
-        selected = (c.name if c.expr == c.name else f"{c.expr} AS {c.name}" for c in self.columns)
-        return f"SELECT {', '.join(selected) or '*'} FROM {self.base_table}"
-
-    def described(self) -> str:
-        terms = (
-            f"- `{c.expr}`: {(c.description or c.name).strip()}"
-            for c in self.columns
-            if c.description or c.expr != c.name
-        )
-        return "\n".join([f"{self.base_table}: {(self.description or self.name).strip()}", *terms])
-
-
-class _Verified(BaseModel):
-    question: str
-    sql: str
-
-
-class _Model(BaseModel):
-    description: str | None = None
-    custom_instructions: str | None = None
-    module_custom_instructions: dict[str, str] = {}
-    tables: list[_Table]
-    verified_queries: list[_Verified] = []
 
 
 def is_cortex_model(document: dict[object, object]) -> bool:
@@ -76,45 +22,72 @@ def is_cortex_model(document: dict[object, object]) -> bool:
 
 
 def read_cortex_model(document: dict[object, object]) -> Contents:
-    model = _Model.model_validate(document)
-    logical = {table.name.upper(): table.as_query() for table in model.tables}
-    verified = tuple(
-        Example(each.question, _over_base_tables(each.sql.strip(), logical))
-        for each in model.verified_queries
-    )
+    model = Model.model_validate(document)
+    cases: list[dict[str, object]] = []
+    examples, rejected = [], {}
+    for number, each in enumerate(model.verified_queries, 1):
+        sql = each.sql.strip()
+        try:
+            sql = over_base_tables(sql, model)
+        except Inexpressible as why:
+            rejected[number] = f"{why}. Write the query over the base tables."
+        cases.append({"question": each.question, "sql": sql})
+        if each.question and sql and number not in rejected:
+            examples.append(Example(each.question, sql))
     parts = (
         model.description,
         model.custom_instructions,
-        model.module_custom_instructions.get("sql_generation"),
-        *(table.described() for table in model.tables),
+        model.module_custom_instructions.sql_generation,
+        *("\n".join(_described(model, table)) for table in model.tables),
+        _listed("Metrics over several tables:", [_line(m, m.sql, "Metric") for m in model.metrics]),
+        _listed("Joins, each from many rows to one:", list(map(_join, model.relationships))),
     )
+    notes = [_LEAK if cases else "The model has no verified queries."]
+    if unused := sorted(set(model.unused_keys())):
+        notes.append(f"These keys of the model are not imported: {', '.join(unused)[:600]}.")
     return Contents(
-        [{"question": each.question, "sql": each.sql} for each in verified],
+        cases,
         instructions="\n\n".join(part.strip() for part in parts if part),
-        examples=verified,
-        notes=(_LEAK if verified else "The model has no verified queries.",),
+        examples=tuple(examples),
+        notes=tuple(notes),
+        rejected=rejected,
     )
 
 
-def _over_base_tables(sql: str, logical: Mapping[str, str]) -> str:
-    """Defines in a WITH each logical table that the query reads, as `__name` or as `name`."""
-    try:
-        tokens = tokenize(sql, "postgres")
-    except InvalidSql:
-        return sql
-    keys = ["", *(token.key for token in tokens), "", ""]
-    read, defined = {}, set()
-    for at, token in enumerate(tokens):
-        before, name, after, later = keys[at : at + 4]
-        if (after, later) == ("AS", "("):
-            defined.add(name)
-        is_table = before in ("FROM", "JOIN") or name.startswith("__")
-        if is_table and after != "." and (query := logical.get(name.removeprefix("__"))):
-            read[name] = f"{token.text} AS ({query})"
-    definitions = ",\n".join(text for name, text in read.items() if name not in defined)
-    if not definitions:
-        return sql
-    if keys[1] != "WITH":
-        return f"WITH {definitions}\n{sql}"
-    opening = tokens[1 if keys[2] == "RECURSIVE" else 0].end
-    return f"{sql[:opening]} {definitions},\n{sql[opening:].lstrip()}"
+def _described(model: Model, table: Table) -> Iterator[str]:
+    """The agent sees only base tables, so each term is given in their columns."""
+    source = table.name
+    with suppress(Inexpressible):
+        source = source_of(table)
+    is_renamed = stored(table.name) != stored(table.base_table.table)
+    alias = f" AS {table.name}" if is_renamed and (model.relationships or model.metrics) else ""
+    yield f"{source}{alias}: {(table.description or table.name).strip()}"
+    for kind, terms in (("", table.columns), ("Metric", table.metrics), ("Filter", table.filters)):
+        for term in terms:
+            sql = term.sql
+            with suppress(Inexpressible):
+                sql = Select(model, table, is_for_reading=True).term(term)
+            if kind or term.description or term.synonyms or sql != term.name:
+                yield _line(term, sql, kind, is_named=bool(model.relationships))
+
+
+def _line(term: Term, sql: str, kind: str, *, is_named: bool = False) -> str:
+    """With `is_named`, a join or another table's formula may call it by its name."""
+    meaning = (term.description or term.name).strip()
+    synonyms = [term.synonyms] if isinstance(term.synonyms, str) else term.synonyms
+    is_hidden = term.description and (kind or (is_named and stored(sql) != stored(term.name)))
+    others = ", ".join(filter(None, [term.name if is_hidden else "", *synonyms]))
+    return f"- {kind}{' ' * bool(kind)}`{sql}`: {meaning}" + f" (called {others})" * bool(others)
+
+
+def _join(each: Relationship) -> str:
+    pairs = (
+        f"{each.left_table}.{pair.left_column} {pair.type or '='} "
+        f"{each.right_table}.{pair.right_column}"
+        for pair in each.relationship_columns
+    )
+    return f"- `{' AND '.join(pairs)}`"
+
+
+def _listed(heading: str, lines: Sequence[str]) -> str:
+    return "\n".join([heading, *lines]) if lines else ""
