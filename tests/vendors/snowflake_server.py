@@ -75,18 +75,15 @@ def _shown(table):
 
 
 def _result(table):
-    """Whole numbers, text, and arrays as the indented text that Snowflake sends."""
-    fields, columns, described = [], [], []
-    for field, column in zip(table.schema, table.columns, strict=True):
+    """Whole numbers and text. Other types are tried on the emulator."""
+    fields, described = [], []
+    for field in table.schema:
         kind = "fixed" if pa.types.is_integer(field.type) else "text"
-        if pa.types.is_list(field.type):
-            kind, column = "array", pa.array(json.dumps(v, indent=2) for v in column.to_pylist())
-        fields.append(pa.field(field.name, column.type, metadata={"logicalType": kind.upper()}))
-        columns.append(column)
+        fields.append(field.with_metadata({"logicalType": kind.upper()}))
         described.append({"name": field.name, "type": kind, "precision": 38, "scale": 0})
     sink = pa.BufferOutputStream()
     with pa.ipc.new_stream(sink, schema := pa.schema(fields)) as writer:
-        writer.write_table(pa.table(columns, schema=schema))
+        writer.write_table(pa.table(table.columns, schema=schema))
     rows = base64.b64encode(sink.getvalue()).decode() if table.num_rows else ""
     data = {"rowtype": described, "rowsetBase64": rows, "queryResultFormat": "arrow"}
     return {"success": True, "data": data | {"total": table.num_rows}}

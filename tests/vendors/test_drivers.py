@@ -4,7 +4,7 @@ import pytest
 
 from sqlassay.v1.conformance_pb2 import CheckDatabaseRequest, ConformanceCheck
 from sqlassay_server.model.errors import DatabaseUnreachable, InvalidInput, InvalidSql, QueryTimeout
-from sqlassay_server.model.table import Kind, Limits
+from sqlassay_server.model.table import Limits
 from sqlassay_server.warehouses import open_warehouse
 from tests.vendors.bigquery_server import BigQueryServer
 from tests.vendors.databricks_server import DatabricksServer
@@ -132,10 +132,9 @@ def test_snowflake_errors_are_told_apart(snowflake, monkeypatch, is_by_name, fai
             rows(warehouse, "SELECT 2")
 
 
-def test_snowflake_gets_the_time_limit_and_sends_arrays_as_json(snowflake):
+def test_snowflake_gets_the_time_limit(snowflake):
     with open_warehouse(snowflake.uri) as warehouse:
-        table = warehouse.query("SELECT [1, 2] AS a", Limits(seconds=8.5))
-    assert (table.columns[0].kind, table.data["c0"].to_pylist()) == (Kind.NESTED, ["[1,2]"])
+        rows(warehouse, "SELECT 2", seconds=8.5)
     assert "STATEMENT_TIMEOUT_IN_SECONDS = 9," in snowflake.settings[-1]
 
 

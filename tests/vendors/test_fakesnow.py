@@ -10,7 +10,7 @@ import pytest
 
 from sqlassay.v1.runs_pb2 import ExplainRunRequest
 from sqlassay_server.jobs import conformance
-from sqlassay_server.model.errors import DatabaseUnreachable, InvalidInput, InvalidSql
+from sqlassay_server.model.errors import InvalidInput, InvalidSql
 from sqlassay_server.model.table import Kind, Limits
 from sqlassay_server.warehouses import adbc, open_warehouse
 from sqlassay_server.workers.protocol import Target
@@ -23,7 +23,6 @@ from tests.workbench import Bench
 BEYOND_THE_EMULATOR = {
     "lists": "it cannot send what ARRAY_CONSTRUCT makes",
     "wrong queries are not outages": "it answers a query that fails as it runs with HTTP 500",
-    "schema": "it lacks SHOW ... KEYS IN DATABASE, and RESULT_SCAN of a bound id",
     "deadline": "it ignores a cancel, and would compute through the other tests",
 }
 
@@ -38,7 +37,7 @@ def uri():
         try:
             place = {"host": "127.0.0.1", "port": int(server.stdout.readline()), "protocol": "http"}
             parameters = "&".join(f"adbc.snowflake.sql.uri.{k}={v}" for k, v in place.items())
-            uri = f"snowflake://ana@acme/shop/public?{parameters}".replace("@", ":hunter2222@")
+            uri = f"snowflake://ana:hunter2222@acme/shop/public?{parameters}"
             with open_warehouse(uri) as owner:
                 for statement in SHOP:
                     adbc.run(owner._connection, statement)
@@ -57,7 +56,7 @@ def test_it_conforms_as_far_as_the_emulator_goes(uri):
 
 def test_values_arrive_in_snowflakes_own_encodings(uri):
     values = {
-        "SUM(amount)": (Kind.NUMBER, Decimal("1230.95")),
+        "MIN(amount)": (Kind.NUMBER, Decimal("7.50")),
         "MAX(placed)": (Kind.INSTANT, date(2025, 1, 1)),
         "'2024-07-01 12:00:00.123456'::TIMESTAMP_NTZ": (
             Kind.INSTANT,
@@ -75,14 +74,29 @@ def test_values_arrive_in_snowflakes_own_encodings(uri):
     assert [(column.kind, cells[0].as_py()) for column, cells in found] == list(values.values())
 
 
-def test_a_wrong_name_is_the_querys_fault_and_the_emulators_gaps_are_not(uri):
+def test_a_wrong_name_is_the_querys_fault(uri):
     with open_warehouse(uri) as warehouse:
         for sql in ("SELECT absent FROM orders", "SELECT * FROM absent"):
             with pytest.raises(InvalidSql, match="ABSENT"):
                 rows(warehouse, sql)
-        with pytest.raises(DatabaseUnreachable):
-            warehouse.schema()
         assert rows(warehouse, "SELECT COUNT(*) FROM paid") == [(5,)]
+
+
+def test_the_schema_has_views_keys_and_names_as_a_query_writes_them(uri):
+    with open_warehouse(uri) as warehouse:
+        for statement in (
+            "CREATE TABLE regions (id INT PRIMARY KEY, name TEXT)",
+            "CREATE SCHEMA staging",
+            'CREATE TABLE staging."Raw orders" (id INT)',
+        ):
+            adbc.run(warehouse._connection, statement)
+    with open_warehouse(uri) as warehouse:
+        tables = {table.name: table for table in warehouse.schema().tables}
+        for name in tables:
+            assert rows(warehouse, f"SELECT * FROM {name} LIMIT 0") == []
+    assert {"ORDERS", "PAID", 'STAGING."Raw orders"'} <= set(tables)
+    columns = [(c.name, c.type, c.primary_key) for c in tables["REGIONS"].columns]
+    assert columns == [("ID", "NUMBER", True), ("NAME", "TEXT", False)]
 
 
 def test_a_zone_that_the_server_ignores_is_refused(uri):
@@ -90,12 +104,14 @@ def test_a_zone_that_the_server_ignores_is_refused(uri):
         open_warehouse(uri, "Asia/Tokyo")
 
 
-def test_a_run_is_graded_and_explained_without_a_schema(client, uri, monkeypatch):
+def test_a_run_is_graded_explained_and_repaired(client, uri, monkeypatch):
     cases = [{"id": id, "question": id, "sql": sql} for id, (sql, _) in PAIRS.items()]
-    bench = Bench(client, uri, cases, as_of="2024-12-31T22:30:00")
+    monkeypatch.setenv("EMULATOR_URL", uri)
+    bench = Bench(client, "${EMULATOR_URL}", cases, as_of="2024-12-31T22:30:00")
     run = bench.run({id: answer for id, (_, answer) in PAIRS.items()})
     list(client.runs.ExplainRun(ExplainRunRequest(name=run.name)))
     results = bench.results(run)
-    print({k:(r["verdict"],r["explanation"],r["hint"],r["repair"],r["repair_search"]) for k,r in results.items()})
     good = {id for id, result in results.items() if result["verdict"] == "GOOD"}
     assert (good, len(results)) == ({"reworded", "today", "nobody-left-out"}, len(PAIRS))
+    assert "is_test" in results["test-accounts"]["repair"]["edit"].lower()
+    assert "'settled'" in results["wrong-value"]["hint"]
