@@ -17,7 +17,7 @@ from sqlassay_server.sql.text.fingerprint.sql_fingerprint import sql_fingerprint
 from sqlassay_server.sql.text.names import written_name
 from tests.sql.test_dialects import each
 
-ALL = "tsql clickhouse redshift oracle hive"
+ALL = "tsql redshift oracle hive"
 
 
 def test_every_dialect_of_sqlglots_has_a_record_that_refuses_a_write():
@@ -36,7 +36,6 @@ def test_every_dialect_of_sqlglots_has_a_record_that_refuses_a_write():
         ("tsql", r"SELECT TOP 3 [a]]b], N'é', [commit] FROM t WHERE a LIKE '[x]\_' ESCAPE '\'"),
         (ALL, "SELECT t.url, t.file, t.commit, dbo.fn_age(born) FROM t"),
         ("tsql", "SELECT value FROM t CROSS APPLY STRING_SPLIT(a, ',')"),
-        ("clickhouse", r"SELECT arrayMap(x -> x + 1, [1]), 'it\'s', `a` FROM numbers(3) # '"),
         ("redshift", "SELECT a::int, LISTAGG(\"b\", ',') FROM t WHERE c > GETDATE()"),
     ),
 )
@@ -60,7 +59,7 @@ def test_the_gate_passes_what_only_reads(dialect, sql):
         (ALL, "SELECT E'a'", "not known how"),
         (ALL, "SELECT ‘ ' ’; DROP TABLE t; --'", "not known how"),
         (ALL, 'SELECT "a\\\\"', "not known how"),
-        ("redshift clickhouse", "SELECT a['] ; DROP TABLE t; --']", "not known how"),
+        ("redshift", "SELECT a['] ; DROP TABLE t; --']", "not known how"),
         ("tsql", "SELECT * FROM t CROSS APPLY purge_orders(a)", "stored procedure"),
         ("tsql", "SELECT * FROM OPENQUERY(other, 'DELETE FROM t')", "files"),
         ("tsql", "SELECT NEXT VALUE FOR s", "sequence"),
@@ -80,8 +79,8 @@ def test_the_engine_is_sent_no_comment_that_it_might_end_elsewhere():
 
 def test_letter_case_may_count_anywhere():
     lower, upper = "SELECT a FROM t", "SELECT A FROM t"
-    assert differ_in_telling_case(lower, upper, "clickhouse")
-    first, second, spaced = (sql_fingerprint(q, "clickhouse") for q in (lower, upper, f" {lower};"))
+    assert differ_in_telling_case(lower, upper, "redshift")
+    first, second, spaced = (sql_fingerprint(q, "redshift") for q in (lower, upper, f" {lower};"))
     assert first == spaced != second
 
 

@@ -33,7 +33,7 @@ def test_queries_run_and_writes_do_not(tsql):
         assert rows(warehouse, "SELECT count(*) /* ; */ FROM [orders]") == [(3,)]
 
 
-@pytest.mark.parametrize("dialect", ["clickhouse", "redshift"])
+@pytest.mark.parametrize("dialect", ["hive", "redshift"])
 def test_a_server_that_reads_backslashes_otherwise_gets_none(tsql, dialect):
     with open_warehouse(tsql.replace("=tsql", f"={dialect}")) as warehouse:
         assert warehouse.query("SELECT 'a'", Limits()).data.column(0).to_pylist() == ["a"]

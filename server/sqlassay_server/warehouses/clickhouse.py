@@ -34,7 +34,7 @@ from sqlassay_server.warehouses.watchdog import Ending
 _FOR_WHOLE_RESULTS = {
     **{
         f"{limit}_overflow_mode": "throw"
-        for limit in "read result timeout group_by sort set join transfer distinct".split()
+        for limit in ["read", "result", "timeout", "group_by", "sort", "set", "join", "transfer", "distinct"]
     },
     **dict.fromkeys(("read_overflow_mode_leaf", "timeout_overflow_mode_leaf"), "throw"),
     "skip_unavailable_shards": "0",
@@ -52,7 +52,9 @@ SELECT groupArray((
 )) AS found
 FROM system.settings WHERE name IN {(*_WANTED, _TIME_LIMIT, "readonly")}"""
 _FROM_THE_CODE = re.compile(r"\bCode: \d+.{,60}")
-_AROUND_THE_CAUSE = re.compile(r"\A.*?DB::Exception: |\s*\(version [^(]*(\(.*\))?\)\s*\Z", re.DOTALL)
+_AROUND_THE_CAUSE = re.compile(
+    r"\A.*?DB::Exception: |\s*\(version [^(]*(\(.*\))?\)\s*\Z", re.DOTALL
+)
 
 
 class _Setting(NamedTuple):

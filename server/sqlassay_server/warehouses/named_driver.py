@@ -153,7 +153,9 @@ def connect(uri: str, time_zone: str) -> Warehouse:
         return _SnowflakeDriver(uri, time_zone)
     if driver in _CLICKHOUSE_DRIVERS and dialect_named(dialect_of(uri)) is CLICKHOUSE:
         # By name, since they build on this module.
-        opened: Warehouse = resolve_name(f"{__package__}.{_CLICKHOUSE_DRIVERS[driver]}")(uri, time_zone)
+        opened: Warehouse = resolve_name(f"{__package__}.{_CLICKHOUSE_DRIVERS[driver]}")(
+            uri, time_zone
+        )
         return opened
     if dialect_named(dialect_of(uri)).guards.are_per_query:
         return _TransactionPerQuery(uri, time_zone)

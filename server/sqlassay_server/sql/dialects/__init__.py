@@ -13,7 +13,18 @@ from sqlassay_server.sql.dialects.spark import DATABRICKS, SPARK
 from sqlassay_server.sql.dialects.sqlite import SQLITE
 from sqlassay_server.sql.dialects.trino import TRINO
 
-RECORDS = (BIGQUERY, CLICKHOUSE, DATABRICKS, DUCKDB, MYSQL, POSTGRES, SNOWFLAKE, SPARK, SQLITE, TRINO)
+RECORDS = (
+    BIGQUERY,
+    CLICKHOUSE,
+    DATABRICKS,
+    DUCKDB,
+    MYSQL,
+    POSTGRES,
+    SNOWFLAKE,
+    SPARK,
+    SQLITE,
+    TRINO,
+)
 _BY_NAME = {record.name: record for record in RECORDS}
 DIALECTS = tuple(_BY_NAME)
 

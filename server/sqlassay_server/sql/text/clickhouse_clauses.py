@@ -10,7 +10,9 @@ from sqlassay_server.sql.text.token_gate import refusal, refuse_call
 from sqlassay_server.sql.text.tokens import Token, TokenKind, tokenize
 
 _NAMES = (TokenKind.WORD, TokenKind.QUOTED_NAME)
-_NOT_A_QUERYS_TO_SET = re.compile(r"readonly|profile|dialect|allow_ddl|output_format_arrow\w*|.*\\.*")
+_NOT_A_QUERYS_TO_SET = re.compile(
+    r"readonly|profile|dialect|allow_ddl|output_format_arrow\w*|.*\\.*"
+)
 # Some settings hold SQL in a string, which no check would read.
 _PLAIN_VALUE = re.compile(r"[\w.]+|'[\w/, +-]*'")
 # They take a function by its bare name, as their first argument.
