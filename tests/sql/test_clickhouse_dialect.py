@@ -1,5 +1,8 @@
 """ClickHouse's record and clauses, as far as they need no engine."""
 
+from datetime import date
+
+import pyarrow as pa
 import pytest
 
 from sqlassay_server.model.errors import InvalidSql
@@ -13,6 +16,7 @@ from sqlassay_server.sql import (
 from sqlassay_server.sql.text.clickhouse_clauses import for_its_rows
 from sqlassay_server.sql.text.fingerprint.sql_fingerprint import sql_fingerprint
 from sqlassay_server.warehouses.faults import Fault, fault_of
+from sqlassay_server.warehouses.values.from_clickhouse import cleaner_of
 
 NAME = "clickhouse"
 
@@ -98,3 +102,8 @@ def test_a_limit_that_queries_share_is_an_outage():
     assert fault_of(NAME, memory.format("(total)")) is Fault.OUTAGE
     assert fault_of(NAME, memory.format("Query")) is None
     assert fault_of(NAME, "Code: 202. DB::Exception: Too many queries") is Fault.OUTAGE
+
+
+def test_a_date_that_an_older_server_sends_as_a_number_is_a_date():
+    days = pa.array([19905, None], pa.uint16())
+    assert cleaner_of("Nullable(Date)")(days).values.to_pylist() == [date(2024, 7, 1), None]

@@ -11,6 +11,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from pathlib import Path
 from typing import ClassVar, TypeVar
 from urllib.parse import unquote
 
@@ -148,9 +149,9 @@ def _folder_in(options: Mapping[str, str]) -> str:
         place = unquote(_SCHEME.sub("", place))
     if place in ("", ":memory:"):
         return ""
-    if not os.path.isdir(place):
+    if not Path(place).is_dir():
         raise InvalidInput(
-            f"There is no folder at {os.path.abspath(place)}. Give chDB's folder by its absolute "
+            f"There is no folder at {Path(place).absolute()}. Give chDB's folder by its absolute "
             "path: adbc://chdb?dialect=clickhouse&path=/data/shop."
         )
     return place

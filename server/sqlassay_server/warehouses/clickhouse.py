@@ -30,12 +30,10 @@ from sqlassay_server.warehouses.values.from_clickhouse import cleaner_of
 from sqlassay_server.warehouses.warehouse import Deadline
 from sqlassay_server.warehouses.watchdog import Ending
 
+_LIMITS = ("read", "result", "timeout", "group_by", "sort", "set", "join", "transfer", "distinct")
 # With any other value, a result may lack rows, and nothing says so.
 _FOR_WHOLE_RESULTS = {
-    **{
-        f"{limit}_overflow_mode": "throw"
-        for limit in ["read", "result", "timeout", "group_by", "sort", "set", "join", "transfer", "distinct"]
-    },
+    **{f"{limit}_overflow_mode": "throw" for limit in _LIMITS},
     **dict.fromkeys(("read_overflow_mode_leaf", "timeout_overflow_mode_leaf"), "throw"),
     "skip_unavailable_shards": "0",
 }

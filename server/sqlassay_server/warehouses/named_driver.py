@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from functools import partial
 from importlib import import_module
 from importlib.util import find_spec
-from pkgutil import resolve_name
 from typing import NamedTuple, cast
 from urllib.parse import unquote
 
@@ -32,7 +31,6 @@ from sqlassay_server.warehouses.zones import process_in, zone_in
 _FORM = "adbc://DRIVER?dialect=NAME&uri=..., where DRIVER is a name such as sqlite, not a path"
 # They run in this process, whose host's zone is not the database's.
 _EMBEDDED_DRIVERS = ("chdb", "duckdb", "sqlite")
-_CLICKHOUSE_DRIVERS = dict(chdb="chdb:ChdbWarehouse", clickhouse="clickhouse:ClickHouseWarehouse")
 
 
 class NamedDriverWarehouse(AdbcWarehouse):
@@ -151,12 +149,12 @@ def connect(uri: str, time_zone: str) -> Warehouse:
         return _SqliteDriver(uri, time_zone)
     if driver == "snowflake":
         return _SnowflakeDriver(uri, time_zone)
-    if driver in _CLICKHOUSE_DRIVERS and dialect_named(dialect_of(uri)) is CLICKHOUSE:
-        # By name, since they build on this module.
-        opened: Warehouse = resolve_name(f"{__package__}.{_CLICKHOUSE_DRIVERS[driver]}")(
-            uri, time_zone
-        )
-        return opened
+    if driver in ("chdb", "clickhouse") and dialect_named(dialect_of(uri)) is CLICKHOUSE:
+        # Only now, since they build on this module.
+        from sqlassay_server.warehouses.chdb import ChdbWarehouse
+        from sqlassay_server.warehouses.clickhouse import ClickHouseWarehouse
+
+        return (ChdbWarehouse if driver == "chdb" else ClickHouseWarehouse)(uri, time_zone)
     if dialect_named(dialect_of(uri)).guards.are_per_query:
         return _TransactionPerQuery(uri, time_zone)
     return NamedDriverWarehouse(uri, time_zone)

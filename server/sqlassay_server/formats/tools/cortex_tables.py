@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from sqlassay_server.formats.tools.cortex_model import Model, Table, Term
 from sqlassay_server.model.errors import InvalidSql
@@ -147,9 +148,9 @@ class Select:
             if sql.strip().upper() == name:
                 return None
             return sql if len(tokens_of(sql)) == 1 else f"({sql})"
-        if not (term or self.is_for_reading):
-            if any(stored(variable.name) == name for variable in self.model.variables):
-                raise Inexpressible(f"uses the variable {name}")
+        is_variable = any(stored(variable.name) == name for variable in self.model.variables)
+        if is_variable and not (term or self.is_for_reading):
+            raise Inexpressible(f"uses the variable {name}")
         return None
 
     def _qualified(self, qualifier: str, column: Token) -> str | None:
@@ -164,8 +165,7 @@ class Select:
 
     def _aggregate(self, sql: str, tokens: Sequence[Token]) -> str:
         """Over the rows of another table that belong to each row of this one."""
-        pairs = zip(tokens, tokens[1:], strict=False)
-        named = {name_in(token) for token, after in pairs if after.key == "."}
+        named = {name_in(token) for token, after in pairwise(tokens) if after.key == "."}
         other = self._table_named(named.pop()) if len(named) == 1 else None
         if not other or other is self.table:
             raise Inexpressible("is an aggregate, whose value depends on the grouping")

@@ -53,9 +53,12 @@ def refuse_unsafe_clauses(tokens: Sequence[Token]) -> None:
         if (token.key, after) == ("INTO", "OUTFILE"):
             raise refusal("INTO OUTFILE writes a file")
         is_passed = before == "APPLY" or (before == "(" and _TAKES_A_FUNCTION.fullmatch(earlier))
-        if (is_passed or after == "(") and token.kind is TokenKind.QUOTED_NAME:
-            if "\\" in token.text:
-                raise InvalidSql("A function whose name has a backslash cannot be checked.")
+        if (
+            (is_passed or after == "(")
+            and token.kind is TokenKind.QUOTED_NAME
+            and "\\" in token.text
+        ):
+            raise InvalidSql("A function whose name has a backslash cannot be checked.")
         if is_passed:
             refuse_call(token, UNSAFE_SCALARS)
         # Here WITH may be followed by a value as well as by a name.

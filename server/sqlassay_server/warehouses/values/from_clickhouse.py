@@ -57,8 +57,6 @@ def _clean(declared: str, values: Array) -> Clean:
         return _from_integers(name, inside, values)
     if pa.types.is_fixed_size_binary(values.type):
         return _from_bytes(name, values)
-    if name == "String" and pa.types.is_binary(values.type):
-        return clean_column(values.view(pa.string()))
     return _unboxed(clean_column(values)) if name == "Dynamic" else clean_column(values)
 
 
@@ -117,7 +115,8 @@ def _unboxed(column: Clean) -> Clean:
     """A column that may hold any type, as numbers or as text if it holds only those."""
     if column.kind is not Kind.NESTED:
         return column
-    texts = pc.if_else(pc.equal(column.values, "null"), pa.scalar(None, pa.string()), column.values)
+    is_null = pc.equal(column.values, pa.scalar("null"))
+    texts = pc.if_else(is_null, pa.scalar(None, pa.string()), column.values)
     if pc.all(pc.match_substring_regex(texts, r"^-?\d+(\.\d+)?$")).as_py() is not False:
         return clean_decimal_text(texts)
     if pc.all(pc.starts_with(texts, '"')).as_py():
