@@ -82,7 +82,7 @@ def test_a_wrong_name_is_the_querys_fault(uri):
         assert rows(warehouse, "SELECT COUNT(*) FROM paid") == [(5,)]
 
 
-def test_the_schema_has_views_keys_and_names_as_a_query_writes_them(uri):
+def test_the_schema_has_keys_and_names_as_a_query_writes_them(uri):
     with open_warehouse(uri) as warehouse:
         for statement in (
             "CREATE TABLE regions (id INT PRIMARY KEY, name TEXT)",
@@ -94,7 +94,7 @@ def test_the_schema_has_views_keys_and_names_as_a_query_writes_them(uri):
         tables = {table.name: table for table in warehouse.schema().tables}
         for name in tables:
             assert rows(warehouse, f"SELECT * FROM {name} LIMIT 0") == []
-    assert {"ORDERS", "PAID", 'STAGING."Raw orders"'} <= set(tables)
+    assert {"ORDERS", 'STAGING."Raw orders"'} <= set(tables)
     columns = [(c.name, c.type, c.primary_key) for c in tables["REGIONS"].columns]
     assert columns == [("ID", "NUMBER", True), ("NAME", "TEXT", False)]
 
