@@ -20,6 +20,11 @@ ANSWERS = {
         run(used("cortex_analyst_text_to_sql", {"query": "All?"}, {"sql": A})),
         {"queries": [A]},
     ),
+    "that tool as the API's reference spells it": (
+        run(used("cortex_analyst_text2sql", {"query": "All?"}, {"sql": A}), text("Two.")),
+        {"queries": [A], "reply": "Two."},
+    ),
+    "a result without its use": (run(ran(A)[1:], text("Two.")), {"queries": [A], "reply": "Two."}),
     "another tool's SQL": (
         run(used("generic", {"sql": A}, {"sql": A}), text("Sent.")),
         {"reply": "Sent."},

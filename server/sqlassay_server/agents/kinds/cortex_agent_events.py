@@ -13,8 +13,8 @@ from sqlassay_server.model.answer import CLARIFICATION, Usage
 from sqlassay_server.model.answer_parts import queries_in
 from sqlassay_server.model.errors import AgentMisconfigured, InvalidInput
 
-# The second is what the first was called while Cortex Analyst wrote the agents' SQL.
-_SQL_TOOLS = ("system_execute_sql", "cortex_analyst_text_to_sql")
+# Cortex Analyst once wrote the agents' SQL. Snowflake's reference spells that tool in both ways.
+_SQL_TOOLS = ("system_execute_sql", "cortex_analyst_text_to_sql", "cortex_analyst_text2sql")
 _THROTTLED = re.compile(r"rate.?limit|too many requests|throttl|\b429\b", re.IGNORECASE)
 _NOT_ALLOWED = re.compile(r"not authorized|insufficient privileges", re.IGNORECASE)
 _OF_THE_QUERY = re.compile(r"division by zero|is not recognized", re.I)
@@ -77,25 +77,26 @@ def _read(content: list[dict[str, Any]]) -> Reply:
 
 
 def _steps(content: list[dict[str, Any]]) -> list[_Step]:
-    results = {
-        str(result.get("tool_use_id")): result
-        for result in search("[].[tool_result, tool_results][]", content)
-        if isinstance(result, dict)
-    }
+    uses, results = _by_id(content, "tool_use"), _by_id(content, "tool_result", "tool_results")
     steps = []
-    for place, item in enumerate(content):
-        if not isinstance(use := item.get("tool_use"), dict):
-            continue
-        result = results.get(str(use.get("tool_use_id")), {})
+    for key in uses | results:
+        place, use = uses.get(key) or (results[key][0], {})
+        result = results[key][1] if key in results else {}
         if not result and (use.get("client_side_execute") or search("permission.options", use)):
             detail = f"it waits for its caller to run or allow the tool {use.get('name')}"
             raise Outage("no answer yet", detail, retry=False)
-        if use.get("type") in _SQL_TOOLS:
+        if (use.get("type") or result.get("type")) in _SQL_TOOLS:
             # The result has the SQL as it ran. What the agent wrote may use the model's own names.
             sql = search("content[].json.sql | [-1]", result) or search("input.sql", use) or ""
             error = to_json(result.get("content")) if result.get("status") == "error" else ""
             steps.append(_Step(str(sql), error, place))
-    return steps
+    return sorted(steps, key=lambda step: step.place)
+
+
+def _by_id(content: list[dict[str, Any]], *names: str) -> dict[str, tuple[int, dict[str, Any]]]:
+    """The uses or the results of tools, each with its place."""
+    found = ((place, item.get(name)) for place, item in enumerate(content) for name in names)
+    return {str(x.get("tool_use_id")): (place, x) for place, x in found if isinstance(x, dict)}
 
 
 def _failure(event: dict[str, Any]) -> Outage | AgentMisconfigured:
