@@ -5,13 +5,18 @@ from sqlassay_server.agents.registry import check_agent
 from sqlassay_server.model.answer import PastTurn, Question, Usage
 from sqlassay_server.model.errors import AgentMisconfigured, InvalidInput
 from tests.agents.asking import ask, assert_outcome, context_with, said
-from tests.fakes.cortex_agent import broken, events, failed, ran, run, text, used
+from tests.fakes.cortex_agent import broken, event, events, failed, ran, run, text, used
 from tests.fakes.server import DROP, Streamed, in_turn, throttled
 
 A, B = "SELECT a FROM t", "SELECT b FROM t"
 ASKS = text("Which year?", is_elicitation=True)
 UNKNOWN = "SQL compilation error: invalid identifier 'A'"
+DROPPED = {
+    "code": "399569",
+    "message": "TOOL_NOT_ACCESSIBLE: sales (cortex_analyst_text_to_sql) - not authorized",
+}
 ANSWERS = {
+    "a query in spite of a dropped tool": (run(ran(A), warnings=[DROPPED]), {"queries": [A]}),
     "the SQL as it ran, and the words after it": (
         run(text("I will take the top 5."), ran(A), ran(B), text("Two."), text("See?")),
         {"queries": [A, B], "reply": "Two.\n\nSee?"},
@@ -44,6 +49,12 @@ FAILURES = {
     "cancelled": (run(ran(A), status="cancelled"), "cancelled", 2),
     "out of time": (run(ran(A), status="timed_out"), "timed_out", 1),
     "a caller's tool": (run(used("generic", {}, client_side_execute=True)), "its caller", 1),
+    "a dropped tool": (run(text("I have no data."), warnings=[DROPPED]), "default role", 1),
+    "a dropped tool, told on the way": (
+        Streamed([event("response.warning", DROPPED), *events(text("I have no data."))]),
+        "default role",
+        1,
+    ),
     "nothing": (run(), "Unexpected reply", 2),
     "no stream": (b"<html>", "Unexpected reply", 2),
 }

@@ -17,6 +17,8 @@ from sqlassay_server.model.errors import AgentMisconfigured, InvalidInput
 _SQL_TOOLS = ("system_execute_sql", "cortex_analyst_text_to_sql", "cortex_analyst_text2sql")
 _THROTTLED = re.compile(r"rate.?limit|too many requests|throttl|\b429\b", re.IGNORECASE)
 _NOT_ALLOWED = re.compile(r"not authorized|insufficient privileges", re.IGNORECASE)
+_NO_SQL_TOOL = re.compile(rf"TOOL_NOT_ACCESSIBLE.*\(({'|'.join(_SQL_TOOLS)})\)")
+_CHECK_GRANTS = "Check the grants of the user's default role."
 _OF_THE_QUERY = re.compile(r"division by zero|is not recognized", re.I)
 
 
@@ -49,12 +51,18 @@ def read_run(stream: Stream, exchange: Exchange) -> Reply:
         raise Outage(CUT_SHORT, "it lacks the agent's final `response`")
     if (status := response.get("status") or "completed") != "completed":
         raise Outage(f"the agent's run ended as {status}", retry=status != "timed_out")
-    for warning in search("warnings[].message", response) or []:
+    told = [x.get("message") for x in _named(stream, "response.warning")]
+    warnings = dict.fromkeys(map(str, [*told, *(search("warnings[].message", response) or [])]))
+    for warning in warnings:
         exchange.record("note", f"Snowflake warns: {warning}")
     content = [each for each in search("content[]", response) or [] if isinstance(each, dict)]
     if not content:
         raise Outage("unexpected reply", to_json(response))
-    return _read(content)
+    reply = _read(content)
+    # Snowflake runs an agent without the tools that the role may not use, and it then apologises.
+    if not reply.queries and (dropped := next(filter(_NO_SQL_TOOL.search, warnings), "")):
+        raise Outage("its tool for SQL was withheld", f"{_CHECK_GRANTS} {dropped}", retry=False)
+    return reply
 
 
 def _read(content: list[dict[str, Any]]) -> Reply:
@@ -102,9 +110,7 @@ def _by_id(content: list[dict[str, Any]], *names: str) -> dict[str, tuple[int, d
 def _failure(event: dict[str, Any]) -> Outage | AgentMisconfigured:
     said = f"{event.get('code') or ''} {event.get('message') or event.get('error') or ''}".strip()
     if _NOT_ALLOWED.search(said):
-        return AgentMisconfigured(
-            f"The Cortex Agent cannot answer. Check the grants of the user's default role. {said}"
-        )
+        return AgentMisconfigured(f"The Cortex Agent cannot answer. {_CHECK_GRANTS} {said}")
     return Outage(RATE_LIMITED if _THROTTLED.search(said) else REPORTED, said)
 
 
@@ -119,5 +125,8 @@ def _usage_in(response: dict[str, Any]) -> Usage:
 
 
 def _last(stream: Stream, name: str) -> dict[str, Any] | None:
-    named = (x for x in reversed(stream.events) if isinstance(x, dict) and x.get("event") == name)
-    return next(named, None)
+    return next(reversed(_named(stream, name)), None)
+
+
+def _named(stream: Stream, name: str) -> list[dict[str, Any]]:
+    return [x for x in stream.events if isinstance(x, dict) and x.get("event") == name]
