@@ -2,7 +2,7 @@ import pytest
 
 from sqlassay_server.model.errors import InvalidSql
 from sqlassay_server.sql import check_fully_understood
-from sqlassay_server.sql.text.semantic_views import on_missing_grant
+from sqlassay_server.sql.text.semantic_views import refused_view
 
 
 @pytest.mark.parametrize(
@@ -54,4 +54,4 @@ UNSEEN = "'{}' does not exist or not authorized."
     ],
 )
 def test_a_missing_grant_is_told_from_a_wrong_query(sql, error, is_grant):
-    assert ("needs SELECT" in on_missing_grant(sql, error, "snowflake")) == is_grant
+    assert bool(refused_view(sql, error, "snowflake")) == is_grant

@@ -6,7 +6,7 @@ import re
 import pyarrow as pa
 import pytest
 
-from tests.fakes import cortex
+from tests.fakes import cortex, cortex_agent
 from tests.vendors.snowflake_server import SnowflakeServer, _error, _shown
 from tests.warehouses.conftest import SHOP
 from tests.warehouses.servers.translating import serving
@@ -31,6 +31,11 @@ SCHEMAS = [{"db_schema_name": "PUBLIC", "db_schema_tables": TABLES}]
 LISTING = json.dumps({"catalog_name": "SHOP", "catalog_db_schemas": SCHEMAS})
 
 
+def unseen(view):
+    said = f"Semantic View '{view.upper()}' does not exist or not authorized."
+    return f"SQL compilation error:\n{said}"
+
+
 class WithView(SnowflakeServer):
     is_granted = False
 
@@ -39,14 +44,13 @@ class WithView(SnowflakeServer):
             return _shown(pa.table({"name": ["SHOP"]}))
         if "catalog_db_schemas" in sql:
             return _shown(pa.table({"objects": [LISTING]}))
-        if not (view := re.search(r"SEMANTIC_VIEW\(\S+ (.*?)\)", sql)):
+        if not (view := re.search(r"SEMANTIC_VIEW\((\S+) (.*?)\)", sql)):
             return super()._query(sql, session)
-        if not self.is_granted:
-            said = f"Semantic View '{cortex.VIEW.upper()}' does not exist or not authorized."
-            return _error("002003", "02000", f"SQL compilation error:\n{said}")
-        if view[1] not in MEANINGS:
+        if not (self.is_granted and view[1] == cortex.VIEW):
+            return _error("002003", "02000", unseen(view[1]))
+        if view[2] not in MEANINGS:
             return _error("000904", "42000", "SQL compilation error: invalid identifier")
-        return super()._query(sql.replace(view[0], f"({MEANINGS[view[1]]})"), session)
+        return super()._query(sql.replace(view[0], f"({MEANINGS[view[2]]})"), session)
 
 
 @pytest.fixture
@@ -74,3 +78,21 @@ def test_a_missing_grant_pauses_the_run_and_a_resume_grades_it(client, snowflake
     assert verdicts == dict.fromkeys(expected, ("GOOD", [])) | {"filtered": ("BAD", [])}
     assert "COUNT" not in (results["filtered"]["hint"] or "")
     assert len(fake.requests) == len(cases)
+
+
+def test_only_a_view_that_is_known_to_exist_pauses_the_run(client, snowflake, monkeypatch):
+    monkeypatch.setenv("SNOWFLAKE_TOKEN", cortex.TOKEN)
+    monkeypatch.setenv("SHOP_URI", snowflake.uri)
+    monkeypatch.setenv("VIEW", cortex.VIEW)
+    real, invented = ANSWERS["aliased"], ANSWERS["aliased"].replace("public", "other")
+    refused = cortex_agent.run(cortex_agent.failed(invented, unseen("shop.other.sales")))
+    with cortex.FakeCortex(invented) as analyst, cortex_agent.FakeCortexAgent(refused) as agent:
+        agents = {"analyst": analyst.settings(semantic_view="${VIEW}"), "agent": agent.settings()}
+        cases = [{"id": "all", "question": "How many?", "sql": COUNT}]
+        bench = Bench(client, "${SHOP_URI}", cases, agents=agents)
+        for name, fake in (("analyst", analyst), ("agent", agent)):
+            run = bench.run(agent=name)
+            assert (status_of(run), bench.results(run)["all"]["verdict"]) == ("COMPLETED", "BAD")
+            fake.reply = real
+            run = bench.run(agent=name)
+            assert status_of(run) == status_of(bench.wait(bench.resume(run))) == "PAUSED"

@@ -16,6 +16,7 @@ from sqlassay_server.runs.breaker import Breaker
 from sqlassay_server.runs.budget import Spending
 from sqlassay_server.runs.conversations import Conversations
 from sqlassay_server.runs.evaluator import Evaluator
+from sqlassay_server.runs.grants import refuse_if_not_granted
 from sqlassay_server.runs.labels import earlier_labels, labelled_answers
 from sqlassay_server.runs.participants import Participants
 from sqlassay_server.runs.places import Places
@@ -127,7 +128,11 @@ class CaseWork:
             submission = replace(submission, labelled=labelled)
         on_stage = partial(self._begin, result)
         evaluate = partial(self.evaluator.evaluate, case.database, submission, on_stage)
-        return await self._rebuilds.outwait(case, submission.generated_sql, evaluate, on_stage)
+        sql = submission.generated_sql
+        evaluation = await self._rebuilds.outwait(case, sql, evaluate, on_stage)
+        transcript = partial(self._store.results.transcript, result, "agent")
+        refuse_if_not_granted(self._participants, case, sql, evaluation, transcript)
+        return evaluation
 
     async def _judge(
         self, result: Result, asked: Question, answer: Answer, evaluation: Evaluation

@@ -12,12 +12,9 @@ from sqlassay_server.model.errors import DatabaseUnreachable
 from sqlassay_server.model.grade import Reason, Verdict
 from sqlassay_server.model.table import lacks_a_table
 from sqlassay_server.runs.participants import Participants
-from sqlassay_server.sql.text.semantic_views import on_missing_grant
 
 _PATIENCE_SECONDS = 6.0
 _SECONDS_BETWEEN_TRIES = 1.0
-# Their semantic views are ones that Snowflake gave them. Another agent may have made one up.
-_KINDS_WITH_REAL_VIEWS = ("cortex", "cortex_agent")
 
 
 class Rebuilds:
@@ -40,7 +37,6 @@ class Rebuilds:
         Raises DatabaseUnreachable if one that the run began with stays away, which pauses the run.
         """
         evaluation, met = await evaluate(), set[str]()
-        self._refuse_if_not_granted(case, sql, evaluation)
         while errors := _on_missing_tables(evaluation):
             known = self._tables_named_in(errors, case)
             if not (known or self._was_good(case, sql)):
@@ -57,14 +53,6 @@ class Rebuilds:
         for error in met:
             self._first_met.pop(error, None)
         return evaluation
-
-    def _refuse_if_not_granted(self, case: Case, sql: str, evaluation: Evaluation) -> None:
-        if (self._snapshot.agent or {}).get("kind") not in _KINDS_WITH_REAL_VIEWS:
-            return
-        dialect = self._snapshot.schema_for(case).dialect
-        for each in evaluation.comparisons:
-            if advice := on_missing_grant(sql, each.summary.generated.error, dialect):
-                raise DatabaseUnreachable(f"Cortex's answer cannot be checked. {advice}")
 
     def _was_good(self, case: Case, sql: str) -> bool:
         baseline = self._snapshot.gate.baseline

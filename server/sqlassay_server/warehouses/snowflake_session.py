@@ -7,7 +7,7 @@ from functools import partial
 
 from sqlassay_server.model.errors import InvalidSql
 from sqlassay_server.model.table import Limits, Table
-from sqlassay_server.sql.text.semantic_views import on_missing_grant
+from sqlassay_server.sql.text.semantic_views import grant_advice, refused_view
 from sqlassay_server.warehouses import adbc
 from sqlassay_server.warehouses.remote_adbc import AdbcWarehouse
 from sqlassay_server.warehouses.warehouse import OnSpill
@@ -26,8 +26,8 @@ class SnowflakeSession(AdbcWarehouse):
         try:
             return super()._execute(statement, limits, on_spill)
         except InvalidSql as error:
-            if advice := on_missing_grant(statement, str(error), self.dialect):
-                raise InvalidSql(f"{str(error).rstrip('.')}. {advice}") from None
+            if view := refused_view(statement, str(error), self.dialect):
+                raise InvalidSql(f"{str(error).rstrip('.')}. {grant_advice(view)}") from None
             raise
 
     def _read_session(self) -> None:

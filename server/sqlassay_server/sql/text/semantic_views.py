@@ -42,19 +42,23 @@ def as_subqueries(tokens: Sequence[Token]) -> list[Token]:
     return plain
 
 
-def on_missing_grant(sql: str, error: str, dialect: str) -> str:
-    """What to do, if the error says that the role may not read one of the query's views."""
-    refused = _REFUSED.search(error) if dialect_named(dialect).gate.has_semantic_views else None
-    if not refused:
-        return ""
-    name = (refused[1] or refused[2]).replace('"', "").lower().rpartition(".")[2]
-    for path in _views_in(sql, dialect):
-        if name in map(str.lower, path):
-            return (
-                f"The database's role needs SELECT on the semantic view {'.'.join(path)}, and "
-                "USAGE on its database and schema."
-            )
-    return ""
+def refused_view(sql: str, error: str, dialect: str) -> tuple[str, ...]:
+    """The path of the query's view that the error says is missing or not granted, if any."""
+    if not dialect_named(dialect).gate.has_semantic_views:
+        return ()
+    refused = {
+        (each[1] or each[2]).replace('"', "").lower().rpartition(".")[2]
+        for each in _REFUSED.finditer(error)
+    }
+    views = _views_in(sql, dialect) if refused else []
+    return next((path for path in views if refused.intersection(map(str.lower, path))), ())
+
+
+def grant_advice(view: Sequence[str]) -> str:
+    return (
+        f"The database's role needs SELECT on the semantic view {'.'.join(view)}, and USAGE on "
+        "its database and schema."
+    )
 
 
 def _views_in(sql: str, dialect: str) -> list[tuple[str, ...]]:
