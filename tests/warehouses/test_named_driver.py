@@ -1,3 +1,4 @@
+import pickle
 import re
 import shutil
 import subprocess
@@ -162,8 +163,11 @@ def test_a_driver_that_fails_to_load_gives_the_cause(broken_driver):
     causes = {"moved": "driver.so.1", "foreign": "architecture", "garbled": "manifest"}
     for driver in (*causes, "lacking", "wheel", "eager"):
         cause = causes.get(driver, "Put libgone.so on")
-        with pytest.raises(MissingDriver, match=f"is installed, but fails to load: .*{cause}"):
+        with pytest.raises(MissingDriver, match=f"installed, but fails to load: .*{cause}") as told:
             open_warehouse(f"adbc://{driver}?dialect=trino")
+        # As it leaves the worker that loads drivers.
+        arrived = pickle.loads(pickle.dumps(told.value))
+        assert (str(arrived), arrived.reason) == (str(told.value), "MISSING_DRIVER")
 
 
 def test_an_extra_that_fails_to_load_gives_the_cause(broken_driver, monkeypatch):

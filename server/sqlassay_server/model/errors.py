@@ -10,6 +10,14 @@ class AssayError(Exception):
         super().__init__(message)
         self.metadata = metadata
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """Lets it leave a worker, whatever parameters a subclass's `__init__` takes."""
+        return _restored, (type(self), *self.args), vars(self)
+
+
+def _restored(kind: type[AssayError], *args: object) -> AssayError:
+    return kind.__new__(kind, *args)
+
 
 class InvalidInput(AssayError):
     reason = "INVALID_INPUT"
