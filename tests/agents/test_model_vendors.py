@@ -40,6 +40,9 @@ def words(count):
         (counting(256), 9000, True, 1),
         (counting(4096), 4100, True, 2),
         (counting(2050), 2100, True, 2),
+        # Behind a gateway.
+        (counting(4096, fingerprint=None), 5000, True, 2),
+        (counting(2560, fingerprint=None), 3000, False, 1),
         (counting(4096), 3000, False, 1),
         # Those that leave out what they have cached, or do not count.
         (counting(100, fingerprint=None), 9000, False, 1),
@@ -51,14 +54,21 @@ async def test_an_answer_to_a_cut_prompt_is_not_graded(model, server, length, is
     model.reply = server
     answer = await ask(model.settings(), context=words(length))
     assert ("OLLAMA_CONTEXT_LENGTH" in (answer.failure or ""), not answer.sql) == (is_cut, is_cut)
-    assert (len(model.requests), answer.usage.output_tokens) == (requests, 3)
+    assert (len(model.requests), answer.usage.output_tokens) == (requests, 3 * requests)
 
 
 async def test_a_whole_prompt_that_has_the_size_of_a_context_is_graded(model):
     model.reply = counting(8192)
     around = (await ask(model.settings(), context=words(1))).usage.input_tokens - 1
     answer = await ask(model.settings(), context=words(4096 - around))
-    assert (answer.sql, answer.usage.input_tokens, len(model.requests)) == ("SELECT 1", 4096, 3)
+    assert (answer.sql, len(model.requests)) == ("SELECT 1", 3)
+    assert answer.usage.input_tokens == 4096 + 4096 + 8
+
+
+async def test_an_answer_is_kept_if_another_server_refuses_the_second_request(model):
+    model.reply = in_turn(counting(4096, fingerprint=None), Response({"error": "No."}, 400))
+    answer = await ask(model.settings(), context=words(5000))
+    assert (answer.sql, len(model.requests)) == ("SELECT 1", 2)
 
 
 async def test_the_check_can_be_turned_off_and_is_in_no_hash(model):

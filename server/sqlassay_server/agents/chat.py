@@ -108,7 +108,7 @@ class Chat:
         self._options = options
         document = parse_json(response.text)
         exchange.usage += usage_in(document)
-        if self._checks_tokens and await self._was_cut(messages, document, sent):
+        if self._checks_tokens and await self._was_cut(messages, document, sent, exchange):
             raise cut_prompts.cut_prompt(document)
         return _read(document, exchange)
 
@@ -116,17 +116,21 @@ class Chat:
         await self._endpoint.close()
 
     async def _was_cut(
-        self, messages: Sequence[Turn], document: Any, headers: httpx2.Headers
+        self, messages: Sequence[Turn], document: Any, headers: httpx2.Headers, exchange: Exchange
     ) -> bool:
         if cut_prompts.is_far_short(messages, document):
             return True
-        if not cut_prompts.may_fill_the_context(document):
+        if not cut_prompts.may_fill_the_context(messages, document):
             return False
         longer = cut_prompts.lengthened(messages)
         response = await self._post(longer, {"max_tokens": 1}, headers)
         if not response.is_success:
-            raise _failure(response)
-        return tokens_read(parse_json(response.text)) <= tokens_read(document)
+            if cut_prompts.is_ollama(document):
+                raise _failure(response)
+            return False
+        second = parse_json(response.text)
+        exchange.usage += usage_in(second)
+        return 0 < tokens_read(second) <= tokens_read(document)
 
     async def _post(
         self, messages: Sequence[Turn], options: Options, headers: httpx2.Headers

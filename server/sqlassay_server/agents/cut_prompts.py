@@ -18,12 +18,13 @@ _SHARE_OF_PIECES = 0.7
 # No context is smaller. A lower count is of a server that leaves out what it has cached.
 _SMALLEST_CONTEXT = 500
 _CONTEXT_STEP = 512
+_CHARACTERS_PER_TOKEN = 4
 
 
 def is_far_short(messages: Sequence[Turn], completion: Any) -> bool:
     """Whether the server read fewer tokens than the messages can have."""
     read = tokens_read(completion)
-    if not read or (read < _SMALLEST_CONTEXT and not _is_ollama(completion)):
+    if not read or (read < _SMALLEST_CONTEXT and not is_ollama(completion)):
         return False
     # A piece has a character at least, so that most prompts need no count.
     if read >= _SHARE_OF_PIECES * sum(len(turn.content) for turn in messages):
@@ -31,10 +32,15 @@ def is_far_short(messages: Sequence[Turn], completion: Any) -> bool:
     return read < _SHARE_OF_PIECES * sum(len(_PIECE.findall(turn.content)) for turn in messages)
 
 
-def may_fill_the_context(completion: Any) -> bool:
+def may_fill_the_context(messages: Sequence[Turn], completion: Any) -> bool:
     """Ollama cuts to the size of its context, or to half of it, give or take two tokens."""
     read = tokens_read(completion)
-    return _is_ollama(completion) and read >= _SMALLEST_CONTEXT and (read + 2) % _CONTEXT_STEP <= 4
+    steps, over = divmod(read + 2, _CONTEXT_STEP)
+    if not steps or over > 4:
+        return False
+    # A gateway may hide that it is Ollama. Since another server may bill, it takes more to ask.
+    is_short = read * _CHARACTERS_PER_TOKEN < sum(len(turn.content) for turn in messages)
+    return is_ollama(completion) or (is_short and steps.bit_count() == 1)
 
 
 def lengthened(messages: Sequence[Turn]) -> list[Turn]:
@@ -53,5 +59,5 @@ def cut_prompt(completion: Any) -> Outage:
     )
 
 
-def _is_ollama(completion: Any) -> bool:
+def is_ollama(completion: Any) -> bool:
     return isinstance(completion, dict) and completion.get("system_fingerprint") == "fp_ollama"
