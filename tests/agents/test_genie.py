@@ -80,16 +80,26 @@ async def test_a_failed_delete_loses_no_answer(space, caplog):
     assert "did not delete 1 of" in caplog.text
 
 
-@pytest.mark.parametrize("status", [400, 403, 429])
-async def test_a_full_space_stops_the_run(space, status):
-    space.reply = Response({"message": "The limit of 10000 conversations is reached."}, status)
+@pytest.mark.parametrize(
+    ("status", "said"),
+    [
+        (400, "The limit of 10000 conversations is reached."),
+        (403, "Conversation limit reached"),
+        (429, "The number of conversations in this space exceeds the limit."),
+    ],
+)
+async def test_a_full_space_stops_the_run(space, status, said):
+    space.reply = Response({"message": said}, status)
     with pytest.raises(AgentMisconfigured, match="Delete old ones"):
         await ask(space.settings())
     assert len(space.requests) == 1
 
 
-async def test_a_limit_on_new_conversations_a_minute_is_waited_out(space):
-    busy = Response({"message": "Too many conversations per minute."}, 429)
+@pytest.mark.parametrize(
+    "said", ["Too many conversations per minute.", "Too many requests to start conversations."]
+)
+async def test_a_limit_on_new_conversations_a_minute_is_waited_out(space, said):
+    busy = Response({"message": said}, 429)
     space.reply = in_turn(busy, "SELECT 1")
     assert (await ask(space.settings())).tries == 2
 

@@ -13,10 +13,13 @@ from sqlassay_server.model.errors import AgentMisconfigured
 _TRIES = 3
 _PATIENCE_SECONDS = 10
 _OF_A_LIMIT = re.compile(
-    r"(limit|maximum|too many|quota)[^.]{0,60}conversations|conversations?[ _](limit|quota)",
+    r"(limit|maximum|too many|quota)[^.]{0,60}conversations"
+    r"|conversation(s[^.]{0,60}|[ _])(limit|maximum|quota)",
     re.IGNORECASE,
 )
-_OF_A_RATE = re.compile(r"\brate|concurren|\bper (second|minute|hour)", re.IGNORECASE)
+_OF_A_RATE = re.compile(
+    r"\brate|concurren|too many requests|\bper (second|minute|hour)", re.IGNORECASE
+)
 
 log = logging.getLogger(__name__)
 
