@@ -87,7 +87,8 @@ def test_named_secrets_and_lookalikes_are_taken():
 
 
 def test_every_product_file_in_the_docs_is_valid():
-    pages = "".join((EXAMPLES.parent / name).read_text() for name in ("agents.md", "judge.md"))
+    names = ("agents.md", "genie-and-cortex.md", "judge.md")
+    pages = "".join((EXAMPLES.parent / name).read_text() for name in names)
     files = [YAML(typ="safe").load(text) for text in re.findall(r"```yaml\n(.*?)```", pages, re.S)]
     kinds = set()
     for file in files:
