@@ -66,8 +66,8 @@ def test_a_released_run_is_compared_with_care_and_can_be_regraded(
     new = own_client.wait(own_client.runs.RegradeRun(runs_pb2.RegradeRunRequest(name=old.name)))
     assert (old.before_rulings, new.before_rulings) == (True, False)
     comparison = own_client.compare_runs(old.number, new.number)
-    for told in (comparison.notes, new.warnings):
-        assert "`sqlassay runs regrade 1`" in " ".join(told)
+    assert "`sqlassay runs regrade 1`" in " ".join(comparison.notes)
+    assert f"`sqlassay runs pin {new.number}`" in " ".join(new.warnings)
 
 
 def test_a_released_label_is_held_to_the_result_that_it_was_given_on(

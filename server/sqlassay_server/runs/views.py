@@ -60,7 +60,7 @@ class RunViews:
             elif pinned and pinned.number < run.number and not baseline:
                 baseline = f"run #{pinned.number}"
                 if pinned.facts.before_rulings and run.facts.rulings:
-                    warnings += (on_regrading(pinned.number),)
+                    warnings += (_on_old_baseline(pinned, run),)
             currency = self._currency_of(run)
             return RunView(run, *self._assessments(run), is_pinned, baseline, warnings, currency)
 
@@ -136,3 +136,13 @@ class RunViews:
         return Baseline(
             f"run #{run.number}", outcomes, grading, older, scores, self._currency_of(run)
         )
+
+
+def _on_old_baseline(pinned: Run, run: Run) -> str:
+    """What to do about a pinned run from before rulings. Its own regrade only needs pinning."""
+    if run.facts.regraded_from != pinned.id or run.facts.follow_up_of:
+        return on_regrading(pinned.number)
+    return (
+        f"The baseline, run #{pinned.number}, was graded before rulings, and this is its regrade. "
+        f"`sqlassay runs pin {run.number}` makes it the baseline."
+    )
