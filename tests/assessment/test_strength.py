@@ -4,9 +4,11 @@ from pathlib import Path
 
 import pytest
 
+from sqlassay_server.assessment.probe import Probe
 from sqlassay_server.assessment.strength import trial
 from sqlassay_server.assessment.strength.mistakes import wrong_queries
 from sqlassay_server.model.policy import Policy
+from sqlassay_server.model.schema import Schema, SchemaColumn, SchemaTable
 from tests.assessment.assessor import Assessor
 from tests.assessment.subject import examples
 
@@ -81,3 +83,14 @@ def test_a_filter_on_a_type_whose_other_values_are_unknown_still_counts(make_dat
     with Assessor(make_database("duckdb", script)) as assessor:
         [finding] = assessor.strength("SELECT count(*) FROM t WHERE status = 'paid'").findings
     assert finding.detail == f"without `status = 'paid'`{SAME}"
+
+
+def test_a_nullable_type_of_clickhouse_is_like_the_plain_one():
+    columns = SchemaColumn("sent", "DateTime", False), SchemaColumn("paid", "Nullable(DateTime)")
+    probe = Probe("clickhouse", lambda: Schema("clickhouse", (SchemaTable("t", columns),)), None)
+
+    def tried(sql):
+        return [each.sql for each in wrong_queries(sql, 0, Policy(), probe)]
+
+    assert "SELECT min(paid) FROM t" in tried("SELECT min(sent) FROM t")
+    assert tried("SELECT count(paid) FROM t") == ["SELECT count(*) FROM t"]

@@ -18,6 +18,8 @@ _FAMILIES = {
     "number": r"u?(tiny|small|medium|big|huge)?int(eger|\d|\b)|num|dec|real|float|double",
     "text": "n?(var)?char|text|string",
 }
+# ClickHouse writes them around a type.
+_WRAPPERS = re.compile(r"^((nullable|lowcardinality)\()+")
 # They say what sort of value a column holds, and nothing of its subject.
 _EMPTY_WORDS = {"is", "has", "of", "the", "code", "type"}
 
@@ -89,7 +91,7 @@ def _with_others(
 
 
 def _family(column: SchemaColumn) -> str:
-    declared = column.type.lower()
+    declared = _WRAPPERS.sub("", column.type.lower())
     return next((x for x, start in _FAMILIES.items() if re.match(start, declared)), declared)
 
 
