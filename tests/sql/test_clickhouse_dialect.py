@@ -26,6 +26,7 @@ NAME = "clickhouse"
     [
         r"SELECT arrayMap(x -> x + 1, [1]), 'it\'s', `a` FROM numbers(3) # '",
         "SELECT url, file, format('{}', file), domain(url) FROM t FINAL PREWHERE a LIMIT 1 BY b",
+        "WITH 5 AS n, (SELECT max(a) FROM t) AS m SELECT n + m SETTINGS max_threads = 1",
         "SELECT settings FROM settings WHERE profile = 'a;b'",
         "SELECT a FROM t SETTINGS join_use_nulls = 1, join_algorithm = 'hash,auto' FORMAT JSON",
     ],
@@ -55,9 +56,10 @@ def test_the_gate_refuses_what_reaches_beyond_the_tables(sql, why):
         single_query(sql, NAME)
 
 
-def test_the_strict_gate_refuses_a_table_function_that_it_does_not_know():
+@pytest.mark.parametrize("around", ["{}", "WITH 1 + ({}) AS n SELECT n"])
+def test_the_strict_gate_refuses_a_table_function_that_it_does_not_know(around):
     with pytest.raises(InvalidSql, match="newStore"):
-        check_fully_understood("SELECT * FROM newStore('a')", NAME)
+        check_fully_understood(around.format("SELECT * FROM newStore('a')"), NAME)
 
 
 def test_quotes_and_comments_end_where_the_engine_ends_them():

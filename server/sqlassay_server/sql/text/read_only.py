@@ -89,7 +89,11 @@ def check_fully_understood(sql: str, dialect: str, *, hive_rules: bool = True) -
     for node in roots[0].walk():
         if isinstance(node, exp.Command | exp.DML | exp.DDL) or node.comments:
             raise _not_understood("a part of it could not be read")
-        if isinstance(node, exp.CTE) and not isinstance(node.this, exp.Query | exp.Values):
+        # As in WITH 5 AS n.
+        is_value = record.gate.has_clickhouse_clauses and node.args.get("scalar")
+        if isinstance(node, exp.CTE) and not (
+            is_value or isinstance(node.this, exp.Query | exp.Values)
+        ):
             raise _not_understood("its WITH holds something other than a query")
         if isinstance(node, exp.NextValueFor):
             raise refusal("this one advances a sequence")
