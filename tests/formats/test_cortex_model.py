@@ -47,6 +47,14 @@ tables:
     base_table: {table: t_buyers}
     dimensions: [{name: id, expr: id}, {name: land, expr: UPPER(country)}]
     facts: [{name: all_lines, expr: SUM(sales.lines)}]
+  - name: days
+    base_table: {table: t_orders}
+    dimensions:
+      - {name: day, expr: t_orders.placed}
+      - {name: end, expr: placed}
+      - {name: next_day, expr: DAY(placed + INTERVAL 1 DAY)}
+      - {name: is_first, expr: CASE WHEN id = 1 THEN 1 END}
+      - {name: buyers, expr: (SELECT COUNT(*) FROM t_buyers)}
   - name: regions
     base_table: {}
 relationships:
@@ -80,6 +88,8 @@ ROWS = {
     "SELECT SUM(price) FROM sales s, line_items WHERE sale = s.order_id": [(14,)],
     "SELECT order_id FROM sales WHERE open_orders": [(2,)],
     "SELECT SUM(profit) AS total_profit FROM sales ORDER BY total_profit": [(11,)],
+    "SELECT SUM(profit) total_profit FROM sales ORDER BY total_profit": [(11,)],
+    "SELECT next_day, is_first, buyers FROM days ORDER BY day LIMIT 1": [(2, 1, 2)],
     "WITH s AS (SELECT * FROM sales) SELECT COUNT(*) FROM s": [(3,)],
 }
 REASONS = {

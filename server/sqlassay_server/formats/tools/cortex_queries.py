@@ -128,7 +128,7 @@ def _used_names(tokens: Sequence[Token]) -> Iterator[str]:
     keys, aliases = ["", *(token.key for token in tokens), ""], set()
     for token, before, after in zip(tokens, keys, keys[2:], strict=False):
         name = name_in(token)
-        if before == "AS":
+        if before == "AS" or (before in (")", "END") and after in (",", "FROM")):
             aliases.add(name)
         elif after not in ("(", ".") and before not in ("FROM", "JOIN") and name not in aliases:
             yield name

@@ -105,7 +105,9 @@ class Select:
         tokens, parts, done = tokens_of(sql), [], 0
         if any(token.key == "SELECT" for token in tokens):
             # A name in a subquery may be that of any table's column.
-            self.needs_alias |= stored(self.table.name) != stored(self.table.base_table.table)
+            self.needs_alias |= stored(self.table.name) in _qualifiers(tokens) - {
+                stored(self.table.base_table.table)
+            }
             return sql
         for first, last, text in self._edits(sql, tokens):
             parts += [sql[done : tokens[first].start], text]
@@ -133,7 +135,7 @@ class Select:
                 if at + 2 < len(tokens) and keys[at + 3] not in (".", "("):
                     at += 2
                     text = self._qualified(name, tokens[at])
-            elif not _is_a_unit_or_type(keys, at, calls[-1]):
+            elif not _is_syntax(keys, at, calls[-1]):
                 text = self._own(name)
             if text is not None:
                 yield first, at, text
@@ -165,7 +167,7 @@ class Select:
 
     def _aggregate(self, sql: str, tokens: Sequence[Token]) -> str:
         """Over the rows of another table that belong to each row of this one."""
-        named = {name_in(token) for token, after in pairwise(tokens) if after.key == "."}
+        named = _qualifiers(tokens)
         other = self._table_named(named.pop()) if len(named) == 1 else None
         if not other or other is self.table:
             raise Inexpressible("is an aggregate, whose value depends on the grouping")
@@ -208,6 +210,10 @@ class Select:
         return next((table for table in self.model.tables if stored(table.name) == name), None)
 
 
+def _qualifiers(tokens: Sequence[Token]) -> set[str]:
+    return {name_in(token) for token, after in pairwise(tokens) if after.key == "."}
+
+
 def _end_of_call(keys: Sequence[str], opening: int) -> int:
     depth = 0
     for at in range(opening, len(keys)):
@@ -217,11 +223,14 @@ def _end_of_call(keys: Sequence[str], opening: int) -> int:
     raise Inexpressible("has a bracket that is never closed")
 
 
-def _is_a_unit_or_type(keys: Sequence[str], at: int, call: str) -> bool:
+def _is_syntax(keys: Sequence[str], at: int, call: str) -> bool:
+    """Whether the word is a unit, a type or the end of a CASE, and so no term of that name."""
     before, after = keys[at - 1], keys[at + 1]
     return bool(
         after.startswith("'")
         or before.startswith("'")
+        or (keys[at - 2] == "INTERVAL" and before.isdecimal())
+        or (keys[at] == "END" and "CASE" in keys[:at])
         or (before == "(" and _TAKES_A_UNIT.fullmatch(call))
         or ((before, after) == (",", ")") and call in _ENDS_IN_A_UNIT)
     )
