@@ -51,7 +51,7 @@ def warehouse(engine):
 
 @pytest.fixture
 def by_manifest(engine, tmp_path, monkeypatch):
-    """Gives chDB's library another name. As `clickhouse`, it is treated as a server's driver."""
+    """Gives chDB's library another name."""
     import adbc_driver_chdb
 
     monkeypatch.setenv("ADBC_DRIVER_PATH", str(tmp_path))
@@ -59,6 +59,7 @@ def by_manifest(engine, tmp_path, monkeypatch):
     def uri(name):
         library = adbc_driver_chdb.driver_path()
         manifest = f"manifest_version = 1\n[Driver]\nshared = '{library}'\n"
+        manifest += "entrypoint = 'chdb_adbc_init'\n"
         (tmp_path / f"{name}.toml").write_text(manifest)
         monkeypatch.setattr("sqlassay_server.warehouses.named_driver.find_spec", lambda _: None)
         return engine.uri.replace("//chdb", f"//{name}")
@@ -67,8 +68,9 @@ def by_manifest(engine, tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def server(by_manifest):
-    return by_manifest("clickhouse") + "&entrypoint=chdb_adbc_init"
+def server(by_manifest, monkeypatch):
+    monkeypatch.setattr("sqlassay_server.warehouses.chdb.is_for_chdb", lambda _: False)
+    return by_manifest("clickhouse")
 
 
 VALUES = [
@@ -258,6 +260,17 @@ def test_each_way_to_name_the_folder_works(engine, by_manifest):
     assert count(by_manifest("chdb")) == [(6,)]
     with pytest.raises(InvalidInput, match="no folder at"):
         open_warehouse(f"{engine.uri}-absent")
+
+
+@pytest.mark.parametrize("name", ["clickhouse", "local"])
+def test_chdb_is_known_under_any_name(by_manifest, name):
+    with_folder = by_manifest(name)
+    bare = with_folder.partition("&")[0]
+    uris = [with_folder, f"{bare}&entrypoint=chdb_adbc_init", *[bare] * (name == "local")]
+    for uri in uris:
+        with open_warehouse(uri) as warehouse:
+            assert warehouse.has_snapshots
+            assert rows(warehouse, "SELECT 'a'::Enum8('a' = 1), timezone()") == [("a", "UTC")]
 
 
 def test_processes_take_turns_and_another_program_is_named(engine):

@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import ClassVar, TypeVar
 from urllib.parse import unquote
 
+from sqlassay_server.model.clock import UTC_ZONE
 from sqlassay_server.model.errors import InvalidInput
 from sqlassay_server.warehouses.address import parse_address
 from sqlassay_server.warehouses.clickhouse import ClickHouseWarehouse
@@ -48,7 +49,7 @@ class ChdbWarehouse(ClickHouseWarehouse):
         self._folder = _folder_in(parse_address(uri).parameters)
         with self._in_use():
             try:
-                super().__init__(uri, time_zone)
+                super().__init__(uri, time_zone or UTC_ZONE)
             except _FolderIsBusy:
                 # Another worker has it open, which shows that it can be opened.
                 self.time_zone = self._wanted_zone
@@ -140,6 +141,18 @@ class ChdbWarehouse(ClickHouseWarehouse):
         if "chdb_connect failed" in str(error):
             return f"chDB cannot open {self._folder}. Close any other program that has it open"
         return super()._message(error)
+
+
+def is_for_chdb(uri: str) -> bool:
+    """As far as the URI shows. Its folder is not to be opened out of turn to find out."""
+    address = parse_address(uri)
+    options = address.parameters
+    return bool(
+        address.host == "chdb"
+        or options.get("entrypoint") == "chdb_adbc_init"
+        or "path" in options
+        or _SCHEME.match(options.get("uri", ""))
+    )
 
 
 def _folder_in(options: Mapping[str, str]) -> str:

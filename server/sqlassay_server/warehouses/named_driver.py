@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from importlib import import_module
 from importlib.util import find_spec
@@ -10,7 +10,7 @@ from typing import NamedTuple, cast
 from urllib.parse import unquote
 
 import pyarrow as pa
-from adbc_driver_manager import AdbcDatabase
+from adbc_driver_manager import AdbcDatabase, AdbcInfoCode
 
 from sqlassay_server.model.clock import UTC_ZONE
 from sqlassay_server.model.loading import BrokenDriver
@@ -30,7 +30,7 @@ from sqlassay_server.warehouses.zones import process_in, zone_in
 
 _FORM = "adbc://DRIVER?dialect=NAME&uri=..., where DRIVER is a name such as sqlite, not a path"
 # They run in this process, whose host's zone is not the database's.
-_EMBEDDED_DRIVERS = ("chdb", "duckdb", "sqlite")
+_EMBEDDED_DRIVERS = ("duckdb", "sqlite")
 
 
 class NamedDriverWarehouse(AdbcWarehouse):
@@ -48,6 +48,15 @@ class NamedDriverWarehouse(AdbcWarehouse):
         self.title = f"the {self._driver} database"
         self._new_database = partial(AdbcDatabase, **_library(self._driver) | self._options)
         super().__init__(uri, time_zone or (UTC_ZONE if self._driver in _EMBEDDED_DRIVERS else ""))
+
+    def name_of_driver(self) -> str:
+        """What the driver calls itself, if it says."""
+        assert self._connection
+        with suppress(*adbc.DRIVER_ERRORS):
+            stream = self._connection.get_info([AdbcInfoCode.DRIVER_NAME])
+            with pa.RecordBatchReader.from_stream(stream) as reader:
+                return " ".join(map(str, reader.read_all()["info_value"].to_pylist()))
+        return ""
 
     def _settings(self, seconds: float) -> Sequence[str]:
         version = ""
@@ -149,15 +158,27 @@ def connect(uri: str, time_zone: str) -> Warehouse:
         return _SqliteDriver(uri, time_zone)
     if driver == "snowflake":
         return _SnowflakeDriver(uri, time_zone)
-    if driver in ("chdb", "clickhouse") and dialect_named(dialect_of(uri)) is CLICKHOUSE:
-        # Only now, since they build on this module.
-        from sqlassay_server.warehouses.chdb import ChdbWarehouse
-        from sqlassay_server.warehouses.clickhouse import ClickHouseWarehouse
-
-        return (ChdbWarehouse if driver == "chdb" else ClickHouseWarehouse)(uri, time_zone)
+    if driver and dialect_named(dialect_of(uri)) is CLICKHOUSE:
+        return _connect_to_clickhouse(driver, uri, time_zone)
     if dialect_named(dialect_of(uri)).guards.are_per_query:
         return _TransactionPerQuery(uri, time_zone)
     return NamedDriverWarehouse(uri, time_zone)
+
+
+def _connect_to_clickhouse(driver: str, uri: str, time_zone: str) -> Warehouse:
+    """A manifest may give its two drivers any name."""
+    # Only now, since they build on this module.
+    from sqlassay_server.warehouses.chdb import ChdbWarehouse, is_for_chdb
+    from sqlassay_server.warehouses.clickhouse import ClickHouseWarehouse
+
+    if driver != "clickhouse" and not is_for_chdb(uri):
+        other = NamedDriverWarehouse(uri, time_zone)
+        if not (own := re.search("chdb|clickhouse", other.name_of_driver().lower())):
+            return other
+        other.close()
+        driver = own[0]
+    is_chdb = driver == "chdb" or is_for_chdb(uri)
+    return (ChdbWarehouse if is_chdb else ClickHouseWarehouse)(uri, time_zone)
 
 
 def _library(driver: str) -> dict[str, str]:
