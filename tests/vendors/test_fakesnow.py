@@ -94,9 +94,29 @@ def test_the_schema_has_keys_and_names_as_a_query_writes_them(uri):
         tables = {table.name: table for table in warehouse.schema().tables}
         for name in tables:
             assert rows(warehouse, f"SELECT * FROM {name} LIMIT 0") == []
-    assert {"ORDERS", 'STAGING."Raw orders"'} <= set(tables)
+    assert {"ORDERS", "PAID", 'STAGING."Raw orders"'} <= set(tables)
     columns = [(c.name, c.type, c.primary_key) for c in tables["REGIONS"].columns]
     assert columns == [("ID", "NUMBER", True), ("NAME", "TEXT", False)]
+
+
+def test_a_foreign_key_names_its_target_as_a_query_writes_it(uri, monkeypatch):
+    """The emulator shows no such key, and no column's comment."""
+    parts = [f"{part}_name" for part in ("database", "schema", "table", "column")]
+    sides = {"fk": ("SHOP", "PUBLIC", "TOWNS", "LAND"), "pk": ("SHOP", "GEO", "LANDS", "ID")}
+    key = {f"{side}_{part}": sides[side][at] for side in sides for at, part in enumerate(parts)}
+    rows_of = adbc.rows_of
+
+    def as_snowflake_shows(connection, sql):
+        if sql == 'SHOW IMPORTED KEYS IN SCHEMA "SHOP"."PUBLIC"':
+            return [key]
+        return rows_of(connection, sql.replace(", comment", ", 'Where'"))
+
+    monkeypatch.setattr(adbc, "rows_of", as_snowflake_shows)
+    with open_warehouse(uri) as warehouse:
+        towns = "CREATE TABLE towns (id INT PRIMARY KEY, land INT REFERENCES towns (id))"
+        adbc.run(warehouse._connection, towns)
+        land = next(t for t in warehouse.schema().tables if t.name == "TOWNS").columns[1]
+    assert (land.references, land.comment) == (("GEO.LANDS", "ID"), "Where")
 
 
 def test_a_zone_that_the_server_ignores_is_refused(uri):

@@ -1,13 +1,11 @@
 """A run in which Cortex answers with SEMANTIC_VIEW(), through Snowflake's driver."""
 
-import json
 import re
 
-import pyarrow as pa
 import pytest
 
 from tests.fakes import cortex, cortex_agent
-from tests.vendors.snowflake_server import SnowflakeServer, _error, _shown
+from tests.vendors.snowflake_server import SnowflakeServer, _error
 from tests.warehouses.conftest import SHOP
 from tests.warehouses.servers.translating import serving
 from tests.workbench import Bench, status_of
@@ -25,10 +23,6 @@ ANSWERS = {
     for name, request in zip(("grouped", "aliased", "filtered"), MEANINGS, strict=True)
 }
 ANSWERS["narrowed"] = ANSWERS["filtered"]
-COLUMNS = [{"column_name": name, "xdbc_type_name": "TEXT"} for name in ("ID", "CUSTOMER")]
-TABLES = [{"table_name": "ORDERS", "table_type": "BASE TABLE", "table_columns": COLUMNS}]
-SCHEMAS = [{"db_schema_name": "PUBLIC", "db_schema_tables": TABLES}]
-LISTING = json.dumps({"catalog_name": "SHOP", "catalog_db_schemas": SCHEMAS})
 
 
 def unseen(view):
@@ -40,10 +34,9 @@ class WithView(SnowflakeServer):
     is_granted = False
 
     def _query(self, sql, session):
-        if sql.startswith("SHOW") and "TIMEZONE" not in sql:
-            return _shown(pa.table({"name": ["SHOP"]}))
-        if "catalog_db_schemas" in sql:
-            return _shown(pa.table({"objects": [LISTING]}))
+        if "information_schema" in sql:
+            # DuckDB has its own name for the one, and lists keys by no SHOW.
+            sql = sql.replace(", comment", ", column_comment").replace(" KEY'", "'")
         if not (view := re.search(r"SEMANTIC_VIEW\((\S+) (.*?)\)", sql)):
             return super()._query(sql, session)
         if not (self.is_granted and view[1] == cortex.VIEW):

@@ -6,10 +6,12 @@ from collections.abc import Sequence
 from functools import partial
 
 from sqlassay_server.model.errors import InvalidSql
+from sqlassay_server.model.schema import Schema
 from sqlassay_server.model.table import Limits, Table
 from sqlassay_server.sql.text.semantic_views import grant_advice, refused_view
 from sqlassay_server.warehouses import adbc
 from sqlassay_server.warehouses.remote_adbc import AdbcWarehouse
+from sqlassay_server.warehouses.schemas.from_snowflake import read_schema
 from sqlassay_server.warehouses.warehouse import OnSpill
 
 ASK_SESSION = "SELECT CURRENT_SESSION()"
@@ -29,6 +31,10 @@ class SnowflakeSession(AdbcWarehouse):
             if view := refused_view(statement, str(error), self.dialect):
                 raise InvalidSql(f"{str(error).rstrip('.')}. {grant_advice(view)}") from None
             raise
+
+    def _read_schema(self) -> Schema:
+        assert self._connection
+        return read_schema(self._connection)
 
     def _read_session(self) -> None:
         session = str(self._ask(ASK_SESSION).data.column(0)[0].as_py())
