@@ -1,18 +1,21 @@
 """What is particular to MySQL and MariaDB."""
 
 import socket
+import sys
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date, datetime
 from decimal import Decimal
 from urllib.parse import quote
 
+import pymysql
 import pytest
 
 from sqlassay_server.model.errors import (
     DatabaseUnreachable,
     InvalidInput,
     InvalidSql,
+    MissingDriver,
     QueryTimeout,
 )
 from sqlassay_server.model.table import Kind, Limits
@@ -329,6 +332,14 @@ def test_a_uri_that_cannot_be_honoured_is_refused_before_connecting(ending, mess
         unused.bind(("127.0.0.1", 0))
         with pytest.raises(InvalidInput, match=message):
             open_warehouse(f"mysql://ana@127.0.0.1:{unused.getsockname()[1]}{ending}")
+
+
+def test_an_old_client_is_not_used(monkeypatch):
+    monkeypatch.setattr(pymysql, "VERSION", (1, 1, 1, "final", 1))
+    for module in ("mysql", "mysql_connection"):
+        monkeypatch.delitem(sys.modules, f"sqlassay_server.warehouses.{module}", raising=False)
+    with pytest.raises(MissingDriver, match="or later"):
+        open_warehouse("mariadb://ana@(/absent)/shop")
 
 
 def test_a_port_that_never_greets_is_an_outage():

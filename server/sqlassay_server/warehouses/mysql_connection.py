@@ -20,6 +20,11 @@ from sqlassay_server.warehouses.warehouse import Deadline
 
 DRIVER_ERRORS = (pymysql.Error, OSError)
 
+# An older one may be there for another program. Its errors have no SQLSTATE, so that every wrong
+# query would pass for an outage.
+if pymysql.VERSION[:3] < (1, 2, 4):
+    raise ImportError("PyMySQL must be 1.2.4 or later")
+
 
 class MySqlConnection:
     _client: Any
