@@ -174,11 +174,19 @@ def test_a_cut_result_ends_a_query_that_sends_nothing_more(mysql, warehouse):
     wait_until(lambda: not mysql.is_running(mark), 4)
 
 
-@pytest.mark.parametrize("kill", ["KILL QUERY", "KILL"])
-def test_someone_elses_kill_is_an_outage(mysql, warehouse, kill):
+@pytest.mark.parametrize(
+    ("kill", "sql"),
+    [
+        ("KILL", "SELECT SLEEP(20) AS {} FROM digits"),
+        ("KILL QUERY", "SELECT COUNT(*) AS {} FROM digits a, digits b, digits c, digits d"),
+        ("KILL QUERY", "SELECT COUNT(*), SLEEP(20) AS {} FROM orders"),
+        ("KILL QUERY", "SELECT BENCHMARK(1e12, 1 + 1) AS {}"),
+    ],
+)
+def test_someone_elses_kill_is_an_outage(mysql, warehouse, kill, sql):
     mark = f"m{uuid.uuid4().hex}"
     with ThreadPoolExecutor() as pool:
-        running = pool.submit(rows, warehouse, f"SELECT SLEEP(20) AS {mark} FROM digits")
+        running = pool.submit(rows, warehouse, sql.format(mark))
         wait_until(lambda: mysql.is_running(mark))
         mysql.run(f"{kill} {mysql.running(mark)[0]}")
         with pytest.raises(DatabaseUnreachable):

@@ -40,6 +40,8 @@ _ALWAYS = (
 )
 # GROUP_CONCAT was cut, a value outgrew max_allowed_packet, or MariaDB gave up a recursion.
 _WARNINGS_OF_A_CUT = (1260, 1301, 1931)
+# Interrupted, these may end as if all were well.
+_HIDES_A_KILL = re.compile(r"\b(SLEEP|BENCHMARK)\s*\(", re.IGNORECASE)
 _INSECURE_TRANSPORT = 3159
 # It is what an account that can only SELECT is told of a function that it made up.
 _MAY_NOT_CALL = 1370
@@ -139,6 +141,7 @@ class MySqlWarehouse(RemoteWarehouse):
             self._watchdog.armed(kill if self._is_connected else None),
             self._used_until(deadline, kill) as connection,
         ):
+            kills = connection.count_kills() if _HIDES_A_KILL.search(statement) else None
             fields, rows = connection.stream(f"{mark} {statement}")
             if not fields:
                 raise InvalidSql("Only a query that returns columns may run.")
@@ -146,7 +149,9 @@ class MySqlWarehouse(RemoteWarehouse):
             collect_raw(rows, names, list(map(cleaner_for, fields)), collector, deadline)
             if not collector.is_cut:
                 _refuse_partial_result(connection)
-        # An interrupted SLEEP() or BENCHMARK() ends as if all were well.
+                if kills and kills != connection.count_kills():
+                    raise pymysql.OperationalError("A KILL may have interrupted it")
+        # The server's own time limit interrupts them as silently.
         if deadline.has_passed() and not collector.is_cut:
             raise deadline.error()
 

@@ -69,6 +69,10 @@ class MySqlConnection:
         rows = self.ask("SHOW WARNINGS") if self._cursor.warning_count else []
         return [(int(code), message) for _, code, message in rows]
 
+    def count_kills(self) -> str:
+        """How many KILL statements the whole server has run."""
+        return "".join(count for _, count in self.ask("SHOW GLOBAL STATUS LIKE 'Com_kill'"))
+
     @contextmanager
     def hung_up_at(self, deadline: Deadline) -> Iterator[None]:
         """Ends the wait for a server that has fallen silent."""
