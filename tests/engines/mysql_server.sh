@@ -41,6 +41,7 @@ become_mysql() {
     # The certificate signs itself, and so is also the authority.
     openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=sqlassay \
         -addext subjectAltName=IP:127.0.0.1 -keyout "$folder/key.pem" -out "$folder/certificate.pem"
-    exec "$program" "${settings[@]}" --bind-address=127.0.0.1 --port="$port" \
+    # A zone with summer time, which its tables do not name.
+    TZ=Australia/Sydney exec "$program" "${settings[@]}" --bind-address=127.0.0.1 --port="$port" \
         --socket="$folder/socket" --ssl-cert="$folder/certificate.pem" --ssl-key="$folder/key.pem"
 }

@@ -249,6 +249,16 @@ def test_a_timestamp_is_what_the_sessions_clock_shows(mysql):
         open_warehouse(mysql.uri, "Europe/Paris")
 
 
+def test_the_hosts_zone_can_be_named_without_zone_tables(mysql):
+    with open_warehouse(mysql.uri) as warehouse:
+        assert "time_zone: " in warehouse.warnings()[0]
+    with open_warehouse(mysql.uri, "Australia/Sydney") as warehouse:
+        assert (warehouse.time_zone, warehouse.warnings()) == ("Australia/Sydney", [])
+    # It agrees with Sydney for half of the year.
+    with pytest.raises(InvalidInput, match="mysql_tzinfo_to_sql"):
+        open_warehouse(mysql.uri, "Australia/Brisbane")
+
+
 def test_a_reader_sees_keys_comments_and_views(mysql, own):
     name, uri = own
     mysql.run(f"CREATE TABLE {name}.`group` (id INT PRIMARY KEY COMMENT 'Né') COMMENT 'Teams'")
@@ -257,7 +267,7 @@ def test_a_reader_sees_keys_comments_and_views(mysql, own):
         f" FOREIGN KEY (team) REFERENCES {name}.`group` (id))"
     )
     mysql.run(f"CREATE VIEW {name}.roles AS SELECT role FROM {name}.member")
-    with open_warehouse(uri) as warehouse:
+    with open_warehouse(uri, "UTC") as warehouse:
         group, member, view = warehouse.schema().tables
         assert warehouse.warnings() == []
     assert (group.name, group.comment, group.path) == ("`group`", "Teams", ("", name, "group"))

@@ -2,13 +2,15 @@
 
 import re
 import secrets
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from datetime import datetime
 from functools import partial
 
 import pymysql
 
-from sqlassay_server.model.clock import UTC_ZONE
+from sqlassay_server.model.clock import UTC_ZONE, zone_named
 from sqlassay_server.model.errors import InvalidSql
 from sqlassay_server.model.schema import Schema
 from sqlassay_server.sql.text.token_gate import refuse_hidden_effects
@@ -54,7 +56,7 @@ class MySqlWarehouse(RemoteWarehouse):
     driver_errors = DRIVER_ERRORS
     has_snapshots = True
     _connection: MySqlConnection
-    _was_opened = False
+    _was_opened = _has_unnamed_zone = False
 
     def __init__(self, uri: str, time_zone: str) -> None:
         self._login = login_of(uri)
@@ -67,12 +69,16 @@ class MySqlWarehouse(RemoteWarehouse):
         super().__init__(uri, time_zone)
 
     def warnings(self) -> list[str]:
-        if not any(_REACHES_FILES.match(grant) for grant, *_ in self._grants):
-            return []
-        return [
+        rights = (
             f"The {self.title} account can run the server or reach its files, and queries run with "
             "its rights. Connect as one that can only SELECT (docs/databases.md shows how)."
-        ]
+        )
+        zone = (
+            f"The clock of {self.title} changes during the year, but its zone has no name and is "
+            f"taken for {self.time_zone}. Name it in the product, as in `time_zone: Europe/Paris`."
+        )
+        is_mighty = any(_REACHES_FILES.match(grant) for grant, *_ in self._grants)
+        return [rights] * is_mighty + [zone] * self._has_unnamed_zone
 
     def begin_snapshot(self) -> None:
         self._shares_snapshot, self._transactions = True, 0
@@ -117,6 +123,21 @@ class MySqlWarehouse(RemoteWarehouse):
     def _set_zone(self) -> None:
         if self._wanted_zone:
             self._connection.ask(self._record.zone.set.format(self._spelled(self._wanted_zone)))
+
+    def _read_zone(self) -> None:
+        """The host's zone has no name, so only the server's clock can confirm one."""
+        super()._read_zone()
+        if self._wanted_zone and self._shows_the_time_of(self._wanted_zone):
+            self.time_zone = self._wanted_zone
+        self._has_unnamed_zone = not (self._wanted_zone or self._shows_the_time_of(self.time_zone))
+
+    def _shows_the_time_of(self, name: str) -> bool:
+        """On each day of the past year."""
+        moments = [int(time.time()) - days * 86_400 for days in range(366)]
+        calls = ", ".join(f"FROM_UNIXTIME({moment})" for moment in moments)
+        [[shown]] = self._connection.ask(f"SELECT CONCAT_WS(',', {calls})")
+        zone = zone_named(name)
+        return shown.split(",") == [f"{datetime.fromtimestamp(at, zone):%F %T}" for at in moments]
 
     def _spelled(self, zone: str) -> str:
         return self._record.zone.utc if zone == UTC_ZONE else zone.replace("'", "")
