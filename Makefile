@@ -92,7 +92,7 @@ vendors: $(READY)
 	$(UV) pip install --quiet --python $(BIN)/python -e '.[bigquery,databricks,redshift,snowflake]'
 	$(UV) venv --quiet --allow-existing --python $(BIN)/python .venv/fakesnow
 	$(UV) pip install --quiet --python .venv/fakesnow/bin/python 'fakesnow[server]>=0.12' 'snowflake-connector-python<5'
-	SQLASSAY_TEST_FAKESNOW=.venv/fakesnow/bin/python $(BIN)/pytest -q tests/vendors
+	SQLASSAY_TEST_FAKESNOW=.venv/fakesnow/bin/python tests/vendors/run.sh
 
 real-model: $(READY)
 	tests/real_model/run.sh
