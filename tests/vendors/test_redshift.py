@@ -7,9 +7,10 @@ import struct
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from decimal import Decimal
 from urllib.parse import urlsplit
+from zoneinfo import ZoneInfo
 
 import pyarrow as pa
 import pytest
@@ -18,6 +19,7 @@ from adbc_driver_postgresql import dbapi
 from sqlassay.v1.conformance_pb2 import CheckDatabaseRequest, ConformanceCheck
 from sqlassay_server.model.errors import DatabaseUnreachable, InvalidInput, InvalidSql, QueryTimeout
 from sqlassay_server.model.table import Limits
+from sqlassay_server.sql import pin_clock
 from sqlassay_server.warehouses import open_warehouse
 from sqlassay_server.warehouses.values.from_redshift import cleaner_for
 from tests.warehouses.results import rows
@@ -129,6 +131,15 @@ def test_values_arrive_exactly(uri):
 )
 def test_the_types_that_postgresql_lacks(oid, sent, value):
     assert cleaner_for(oid)(pa.array([sent, None])).values.to_pylist() == [value, None]
+
+
+def test_the_clock_is_pinned(uri):
+    now = datetime(2024, 12, 31, 22, 30, tzinfo=ZoneInfo("America/New_York"))
+    sql = "SELECT GETDATE(), sysdate, CURRENT_DATE - 1, CURRENT_TIMESTAMP, DATE 'today'"
+    with open_warehouse(uri, "America/New_York") as warehouse:
+        found = rows(warehouse, pin_clock(sql, "redshift", now))
+    wall = now.replace(tzinfo=None)
+    assert found == [(wall, wall, date(2024, 12, 30), now, now.date())]
 
 
 def test_the_transaction_refuses_a_write_that_passes_the_gate(uri):

@@ -44,7 +44,8 @@ def pin_clock(sql: str, dialect: str, now: datetime) -> str:
 
 
 def refuse_unless_pinnable(dialect: str) -> None:
-    if dialect_named(dialect).is_generic:
+    # A generic record knows some words for the clock, and no constant for them.
+    if not all(dialect_named(dialect).clock.words.values()):
         raise InvalidInput(
             f"`as_of` cannot be used with the dialect {dialect}, since not all its ways to read "
             "the clock are known. Remove `as_of`, and write the dates in the questions and the SQL."
