@@ -35,6 +35,7 @@ class BigQueryServer(ThreadingHTTPServer):
                 self.jobs[body["jobReference"]["jobId"]] = job, body
                 return self._job(body["jobReference"]["jobId"])
             case ["jobs", id]:
+                self.jobs[id][0].is_known = True
                 return self._job(id)
             case ["jobs", id, "cancel"]:
                 self.jobs[id][0].cancel()

@@ -57,6 +57,7 @@ class DatabricksServer(ThreadingHTTPServer):
 
     def GetOperationStatus(self, request):
         job, states = self._job(request), t.TOperationState
+        job.is_known = True
         error = job.error and f"[SOME_ERROR] {job.error} SQLSTATE: 42000\n== SQL ==\n{job.sql}"
         state = states.RUNNING_STATE if job.is_alive() else states.FINISHED_STATE
         if job.sql not in GREETINGS:

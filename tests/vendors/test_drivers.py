@@ -68,7 +68,7 @@ def test_the_deadline_cancels_the_query_on_the_server(vendor):
 
 
 def is_slow_running(server):
-    return lambda: any(job.sql == SLOW and not job.cancelled for job in jobs_of(server))
+    return lambda: any(j.sql == SLOW and j.is_known and not j.cancelled for j in jobs_of(server))
 
 
 ENDINGS = [("cancel", ["watchdog"]), ("SIGTERM", ["watchdog"]), ("SIGKILL", [])]

@@ -17,6 +17,8 @@ class Job(threading.Thread):
     def __init__(self, database, sql, dialect, zone=None):
         super().__init__()
         self.sql, self.table, self.error, self.cancelled = sql, None, None, False
+        # Where a client polls, it knows the id, and so can cancel, once it has done so.
+        self.is_known = dialect == "snowflake"
         self._cursor, self._dialect = database.cursor(), dialect
         if zone:
             self._cursor.execute(f"SET SESSION TimeZone = '{zone}'")
