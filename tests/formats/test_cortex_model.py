@@ -5,6 +5,7 @@ import pytest
 
 from sqlassay_server.formats.case_file import CaseFile
 from sqlassay_server.formats.input_file import InputFile
+from sqlassay_server.formats.tools.cortex import read_cortex_model
 
 MODEL = """
 name: shop
@@ -135,3 +136,8 @@ def test_the_rest_becomes_instructions_or_is_named(file):
         "- `line_items.sale = sales.order_id`",
     }
     assert "not imported: primary_key." in file.notes[1]
+
+
+def test_a_filter_without_a_name_is_still_an_instruction():
+    table = {"name": "t", "base_table": {"table": "t"}, "filters": [{"expr": "n > 0"}]}
+    assert "- Filter `n > 0`" in read_cortex_model({"tables": [table]}).instructions

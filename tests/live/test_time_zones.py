@@ -5,7 +5,8 @@ from datetime import UTC, date, datetime
 import pyarrow as pa
 import pytest
 
-from sqlassay.documents import run_document
+from sqlassay.documents import result_document, run_document
+from sqlassay.v1.results_pb2 import CheckSqlRequest
 from sqlassay_server.model.packed import from_ipc
 from sqlassay_server.warehouses import open_warehouse
 from tests.in_warehouse.both_ways import Pair, check
@@ -57,6 +58,29 @@ def test_an_embedded_engine_keeps_utc_unless_it_is_given_a_zone(client, make_dat
     uri = make_database("duckdb", ORDERS)
     assert good_answers(client, uri, "truncated") == DAYS.keys() - {"new_york"}
     assert good_answers(client, uri, "truncated", time_zone=NEW_YORK) == DAYS.keys() - {"utc"}
+
+
+@pytest.mark.parametrize(
+    ("text", "verdict"),
+    [
+        ("2024-07-15T10:00:00.000Z", "GOOD"),
+        ("2024-07-15T12:00:00+02:00", "GOOD"),
+        ("2024-07-15T11:00:00Z", "BAD"),
+    ],
+)
+def test_text_with_an_offset_is_ruled_on_the_sessions_clock(client, text, verdict, empty_duckdb):
+    request = CheckSqlRequest(
+        database_uri=empty_duckdb,
+        expected_sql=["SELECT TIMESTAMP '2024-07-15 12:00:00'"],
+        generated_sql=f"SELECT '{text}'",
+        time_zone="Europe/Paris",
+    )
+    assert result_document(client.results.CheckSql(request))["verdict"] == verdict
+
+
+@pytest.fixture(scope="module")
+def empty_duckdb(make_database):
+    return make_database("duckdb", "CREATE TABLE t (n INT)")
 
 
 def test_a_zone_without_a_name_is_its_offset(client, make_database):

@@ -12,6 +12,7 @@ from sqlassay_server.assessment.forms.links import Certainty, Form, Keyed, Setti
 from sqlassay_server.assessment.forms.period_text import Parts, read_periods
 from sqlassay_server.assessment.forms.question import Question
 from sqlassay_server.assessment.forms.series import Series, Sheet, remembered
+from sqlassay_server.model.clock import UTC_ZONE, zone_named
 from sqlassay_server.model.table import Kind
 from sqlassay_server.sql.dialects import dialect_named
 from sqlassay_server.sql.dialects.record import Dialect
@@ -170,7 +171,22 @@ def _readings(series: Series) -> list[Reading]:
         return []
     spelled = read_periods([str(each) for each in series.distinct])
     by_value = (dict(zip(series.distinct, each, strict=True)) for each in spelled)
-    return [_read(series, each.get) for each in by_value] or _numbered(series) + _weekdays(series)
+    readings = _on_the_sessions_clock(series) + [_read(series, each.get) for each in by_value]
+    return readings or _numbered(series) + _weekdays(series)
+
+
+def _on_the_sessions_clock(series: Series) -> list[Reading]:
+    """Text that states its offset, as a value without a zone would show the same instant."""
+    if series.kind is not Kind.TEXT or (zone := series.side.table.time_zone) == UTC_ZONE:
+        return []
+    try:
+        instants = {each: datetime.fromisoformat(str(each)) for each in series.distinct}
+        if not all(at.tzinfo for at in instants.values()):
+            return []
+        shown = {each: at.astimezone(zone_named(zone)) for each, at in instants.items()}
+    except (ValueError, OverflowError):
+        return []
+    return [_read(series, lambda each: _parts_of_instant(shown[each]))]
 
 
 def _read(series: Series, read: Callable[..., Parts | None]) -> Reading:

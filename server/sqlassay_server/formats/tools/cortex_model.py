@@ -38,6 +38,11 @@ class Term(_Part):
         return self.expr or self.name
 
 
+class Filter(Term):
+    # Without one, no query can use it, but the agent can still be told of it.
+    name: str = ""
+
+
 class Base(_Part):
     database: str = ""
     schema_: str = Field("", alias="schema")
@@ -55,7 +60,7 @@ class Table(_Part):
     measures: list[Term] = []
     facts: list[Term] = []
     metrics: list[Term] = []
-    filters: list[Term] = []
+    filters: list[Filter] = []
 
     @property
     def columns(self) -> list[Term]:
