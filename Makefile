@@ -33,7 +33,7 @@ lint: $(READY)
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/buf lint protos
-	$(BIN)/buf breaking protos --against protos/released.binpb
+	for api in protos/released*.binpb; do $(BIN)/buf breaking protos --against $$api || exit; done
 	@fresh=$$(mktemp -d) && trap 'rm -r "$$fresh"' EXIT && $(call PROTOC,$$fresh) && \
 		diff -rq -x '*.proto' -x '__*' "$$fresh/sqlassay/v1" protos/sqlassay/v1 || \
 		{ echo "The generated code is stale: run make protos"; exit 1; }
