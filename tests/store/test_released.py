@@ -65,9 +65,14 @@ def test_a_released_run_is_compared_with_care_and_can_be_regraded(
     own_client.products.UpdateProduct(request)
     new = own_client.wait(own_client.runs.RegradeRun(runs_pb2.RegradeRunRequest(name=old.name)))
     assert (old.before_rulings, new.before_rulings) == (True, False)
-    comparison = own_client.compare_runs(old.number, new.number)
-    assert "`sqlassay runs regrade 1`" in " ".join(comparison.notes)
+    for pair in ((old.number, new.number), (new.number, old.number)):
+        notes = " ".join(own_client.compare_runs(*pair).notes)
+        assert f"run #{new.number} is its regrade" in notes
+        assert "runs regrade" not in notes
     assert f"`sqlassay runs pin {new.number}`" in " ".join(new.warnings)
+    other = own_client.wait(own_client.runs.RegradeRun(runs_pb2.RegradeRunRequest(name=new.name)))
+    notes = " ".join(own_client.compare_runs(old.number, other.number).notes)
+    assert "`sqlassay runs regrade 1`" in notes
 
 
 def test_a_released_label_is_held_to_the_result_that_it_was_given_on(

@@ -1,6 +1,6 @@
 """What became of each case between two runs."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from itertools import groupby
 from operator import attrgetter
@@ -90,6 +90,27 @@ def apart_by_rulings(base: CaseOutcome, new: CaseOutcome) -> bool:
     """Whether one is Good by a ruling that the other may lack only because none was sought."""
     is_apart = (base.by_ruling and new.unruled) or (base.unruled and new.by_ruling)
     return is_apart and not _is_edited(base, new)
+
+
+def is_regrade_of(run: Run, old: Run) -> bool:
+    """Whether it graded all of that run's answers again. A follow-up grades only some."""
+    return run.facts.regraded_from == old.id and not run.facts.follow_up_of
+
+
+def on_runs_before_rulings(runs: Sequence[Run]) -> str:
+    """Why these runs' scores are not comparable, if only some were graded with rulings."""
+    older = [run for run in runs if run.facts.before_rulings]
+    if not (older and any(run.facts.rulings for run in runs)):
+        return ""
+    old = older[0]
+    regrade = next((run for run in runs if run.facts.rulings and is_regrade_of(run, old)), None)
+    if not regrade:
+        return on_regrading(old.number)
+    return (
+        f"Run #{old.number} was graded before rulings, which settle many misses, and run "
+        f"#{regrade.number} is its regrade. Their answers are the same, so a difference between "
+        f"them is not the agent's. Compare other runs with #{regrade.number}."
+    )
 
 
 def on_regrading(number: int, report: str = "") -> str:
@@ -201,9 +222,8 @@ def _on_comparability(differences: Mapping[str, bool], base: Run, new: Run) -> l
             "The scores are not comparable, because the cases differ. "
             "Only the cases that both runs share unchanged are compared."
         )
-    older = [run for run in (base, new) if run.facts.before_rulings]
-    if older and (base.facts.rulings or new.facts.rulings):
-        notes.append(on_regrading(older[0].number))
+    if note := on_runs_before_rulings((base, new)):
+        notes.append(note)
     elif differences["grading"]:
         notes.append(
             "The scores are not comparable, because the policy, the judge, "

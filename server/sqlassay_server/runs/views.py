@@ -6,7 +6,7 @@ from functools import lru_cache, partial
 from sqlassay_server.model.gate import COST_AND_TIME, Baseline, GateOutcome
 from sqlassay_server.model.run import Result, Run, RunStatus, Snapshot
 from sqlassay_server.runs.budget import spent_by
-from sqlassay_server.runs.comparing import on_regrading, outcomes_of
+from sqlassay_server.runs.comparing import is_regrade_of, on_regrading, outcomes_of
 from sqlassay_server.runs.gate import Suspect, Suspicion, decide, suspect
 from sqlassay_server.runs.scores import Scores, score
 from sqlassay_server.runs.shared_causes import CauseGroups
@@ -140,7 +140,7 @@ class RunViews:
 
 def _on_old_baseline(pinned: Run, run: Run) -> str:
     """What to do about a pinned run from before rulings. Its own regrade only needs pinning."""
-    if run.facts.regraded_from != pinned.id or run.facts.follow_up_of:
+    if not is_regrade_of(run, pinned):
         return on_regrading(pinned.number)
     return (
         f"The baseline, run #{pinned.number}, was graded before rulings, and this is its regrade. "

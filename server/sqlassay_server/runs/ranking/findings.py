@@ -7,7 +7,7 @@ from sqlassay import figures
 from sqlassay.figures import counted
 from sqlassay_server.model.phrases import naming, some_of
 from sqlassay_server.model.run import RunStatus
-from sqlassay_server.runs.comparing import on_regrading
+from sqlassay_server.runs.comparing import on_runs_before_rulings
 from sqlassay_server.runs.ranking.gaps import Gap
 from sqlassay_server.runs.ranking.grid import Attempts
 from sqlassay_server.runs.ranking.table import RankedAgent, Ranking
@@ -113,9 +113,8 @@ def _on_the_cheapest(level: Sequence[RankedAgent], currency: str) -> Iterator[st
 
 def _on_grading(agents: Sequence[RankedAgent]) -> Iterator[str]:
     runs = [agent.view.run for agent in agents]
-    older = [run for run in runs if run.facts.before_rulings]
-    if older and any(run.facts.rulings for run in runs):
-        yield on_regrading(older[0].number)
+    if note := on_runs_before_rulings(runs):
+        yield note
     elif len({run.facts.hashes.grading for run in runs}) > 1:
         yield (
             "The runs were not graded alike: the policy, the judge, the time zone, as_of or "
