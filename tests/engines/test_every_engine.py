@@ -9,7 +9,7 @@ import pytest
 from sqlassay.v1.conformance_pb2 import CheckDatabaseRequest, ConformanceCheck
 from sqlassay.v1.runs_pb2 import ExplainRunRequest
 from sqlassay_server.model.errors import InvalidSql, QueryTimeout
-from sqlassay_server.model.table import Limits
+from sqlassay_server.model.table import Limits, lacks_a_table
 from sqlassay_server.sql import pin_clock
 from sqlassay_server.sql.dialects import dialect_named
 from sqlassay_server.warehouses import open_warehouse
@@ -112,6 +112,18 @@ def test_the_schema_has_tables_and_views(real):
         assert [column.name for column in tables["paid"].columns] == ["id", "amount"]
         assert tables["orders"].columns[3].type.lower().count("decimal") == 1
         assert rows(warehouse, f"SELECT COUNT(*) FROM {tables['paid'].name}") == [(5,)]
+
+
+def test_a_missing_table_is_told_from_a_missing_column(real):
+    with open_warehouse(real.uri) as warehouse:
+        for sql, is_of_a_table in (
+            ("SELECT id FROM gone", True),
+            ("SELECT o.id FROM orders o JOIN gone g ON g.id = o.id", True),
+            ("SELECT gone FROM orders", False),
+        ):
+            with pytest.raises(InvalidSql) as failed:
+                warehouse.query(sql, Limits())
+            assert lacks_a_table(str(failed.value)) == is_of_a_table, failed.value
 
 
 def test_a_run_is_graded_explained_and_repaired(client, real):

@@ -20,6 +20,7 @@ MEMORY_BYTES = 256 * 1024 * 1024
 _NO_SUCH_TABLE = re.compile(
     r"(?<!of )\b(relation|table|view|object|schema)( with name)? \S+ does(n't| not) exist"
     r"|no such table|could not open relation|Not found: (Table|Dataset)|TABLE_OR_VIEW_NOT_FOUND"
+    r"|Unknown table expression identifier|\(UNKNOWN_(TABLE|DATABASE)\)"
     # A rebuilt table may get its grants, and a materialized view its rows, a moment later.
     r"|permission denied for (table|view|materialized view)|has not been populated",
     re.IGNORECASE,

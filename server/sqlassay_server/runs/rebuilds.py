@@ -15,6 +15,8 @@ from sqlassay_server.runs.participants import Participants
 
 _PATIENCE_SECONDS = 6.0
 _SECONDS_BETWEEN_TRIES = 1.0
+# DuckDB and ClickHouse go on to name tables that are there: as a suggestion, or in the whole query.
+_OTHER_TABLES = re.compile(r"Did you mean|Maybe you meant|\b[Ii]n scope ")
 
 
 class Rebuilds:
@@ -62,8 +64,7 @@ class Rebuilds:
     def _tables_named_in(self, errors: Iterable[str], case: Case) -> set[str]:
         """Of those that the run began with."""
         schema = self._snapshot.schema_for(case)
-        # DuckDB goes on to suggest tables that are there.
-        words = {word for error in errors for word in _words(error.partition("Did you mean")[0])}
+        words = {word for error in errors for word in _words(_OTHER_TABLES.split(error)[0])}
         named = ((table.name, _words(table.name.rpartition(".")[2])) for table in schema.tables)
         return {name for name, own in named if own and own <= words}
 
