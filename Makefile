@@ -6,7 +6,7 @@ PROTOS := $(wildcard protos/sqlassay/v1/*.proto)
 PROTOC = PATH="$(CURDIR)/$(BIN):$$PATH" python -m grpc_tools.protoc -Iprotos $(PROTOS) \
 	--python_out=$(1) --grpc_python_out=$(1) --mypy_out=quiet:$(1) --mypy_grpc_out=quiet:$(1)
 
-.PHONY: install demo test lint protos lock bench screenshot soak spark mysql mariadb clickhouse dbt vendors real-model traces
+.PHONY: install demo test lint protos lock bench screenshot soak spark mysql mariadb trino clickhouse dbt vendors real-model traces
 
 install: $(READY)
 
@@ -84,6 +84,9 @@ mysql mariadb: $(READY)
 
 clickhouse: $(READY)
 	tests/engines/clickhouse.sh
+
+trino: $(READY)
+	tests/engines/trino.sh
 
 dbt: $(READY)
 	tests/dbt/run.sh

@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from itertools import chain, islice
-from typing import Any
+from typing import Any, Protocol
 
 import pyarrow as pa
 from adbc_driver_manager import AdbcConnection, AdbcDatabase, AdbcStatement, Error
@@ -20,6 +20,10 @@ from sqlassay_server.warehouses.values.from_arrow import cleaner_for
 from sqlassay_server.warehouses.warehouse import Deadline
 
 DRIVER_ERRORS = (Error, OSError, pa.ArrowException)
+
+
+class Cancellable(Protocol):
+    def cancel(self) -> None: ...
 
 
 @contextmanager
@@ -37,7 +41,7 @@ def reader_of(statement: AdbcStatement) -> Iterator[pa.RecordBatchReader]:
 
 
 @contextmanager
-def cancelled_at(deadline: Deadline, connection: AdbcConnection) -> Iterator[None]:
+def cancelled_at(deadline: Deadline, connection: Cancellable) -> Iterator[None]:
     done = threading.Event()
 
     def watch() -> None:

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import cast
 
 import pyarrow as pa
 from adbc_driver_manager import AdbcConnection, AdbcDatabase
@@ -98,7 +97,7 @@ class AdbcWarehouse(RemoteWarehouse):
             cancelled_on_leaving(connection.cancel, query.cancel),
             self._watchdog.armed(self._ending),
             adbc.cancelled_at(deadline, connection),
-            adbc.cancelled_at(deadline, cast(AdbcConnection, query)),
+            adbc.cancelled_at(deadline, query),
             adbc.reader_of(query) as reader,
         ):
             adbc.collect_any(self._corrected(reader), collector, deadline)

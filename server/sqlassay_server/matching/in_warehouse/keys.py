@@ -68,7 +68,9 @@ class KeyLayers(Layers):
         if kind is Kind.BYTES:
             return Key(self.let(self.own(self.engine.hex, x=value)), [])
         if rule is Rule.WALL_CLOCK and zoning_of(self.source.head, index) is Zoning.ZONED:
-            value = self.own("CAST(x AS TIMESTAMP)", x=value)
+            value = self.own(self.engine.on_the_clock, x=value)
+        elif getattr(self._type(index), "tz", None):
+            value = self.own(self.engine.zoned, x=value)
         text = self.let(self._text(value))
         if kind is Kind.INSTANT:
             return Key(self.let(fill(_INSTANT, x=text)), [fill("x LIKE '%BC%'", x=text)])

@@ -42,7 +42,7 @@ class Queries(NamedTuple):
             sizes = [
                 fill(
                     "COALESCE(MAX(size), 0)",
-                    size=side.own(self.engine.length, x=fill("CAST(x AS TEXT)", x=column)),
+                    size=side.own(self.engine.length, x=side.own(self.engine.any_text, x=column)),
                 )
                 for column, known in zip(side.columns, side.source.head.columns, strict=True)
                 if not has_keys(known.kind)

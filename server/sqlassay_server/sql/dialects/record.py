@@ -112,6 +112,12 @@ class InWarehouse:
     double: str = ""
     # Whether that is always the shortest. If not, values on which it could matter are unsure.
     spells_shortest: bool = True
+    # A timestamp with a zone, such that `text` spells equal instants alike, and in UTC as others.
+    zoned: str = "x"
+    # The same as the session's clock shows it.
+    on_the_clock: str = "CAST(x AS TIMESTAMP)"
+    # Some text for a value of any type, which makes the engine work the value out.
+    any_text: str = "CAST(x AS TEXT)"
     # By kind, or "double": a value that its column's first rows did not foretell.
     unsure: Mapping[str, str] = field(default_factory=dict)
     # Ends a subquery, so that the planner does not copy its expressions to each place of use.

@@ -1,9 +1,39 @@
 """Trino."""
 
+from sqlassay_server.model.table import Kind
 from sqlassay_server.sql.dialects import lexicon, record
 from sqlassay_server.sql.dialects.clocks import STANDARD_WORDS, Clock
 
 _NOW = "at_timezone(CAST('{utc} UTC' AS TIMESTAMP WITH TIME ZONE), '{zone}')"
+_TEXT = "CAST(x AS VARCHAR)"
+_HASH = "FROM_BIG_ENDIAN_64(XXHASH64(TO_UTF8(x)))"
+_IN_WAREHOUSE = record.InWarehouse(
+    "trino",
+    # As it is fetched: a char without its padding, and a time without needless zeros.
+    text=f"""CASE WHEN TYPEOF(x) LIKE 'char(%' THEN RTRIM({_TEXT}, ' ')
+        WHEN TYPEOF(x) LIKE 'time(%' AND {_TEXT} LIKE '%.%' THEN RTRIM(RTRIM({_TEXT}, '0'), '.')
+        ELSE {_TEXT} END""",
+    column_hash=_HASH,
+    row_hash=_HASH,
+    hex="TO_HEX(x)",
+    matches="REGEXP_LIKE(x, pattern)",
+    # A cast would keep only seven digits of a real.
+    double="CASE WHEN x IS NOT NULL THEN FORMAT('%s', x) END",
+    # Java before 19 now and then gives a digit too many.
+    spells_shortest=False,
+    # Each value has a zone of its own, and a bare TIMESTAMP has milliseconds.
+    zoned="CAST(AT_TIMEZONE(x, 'UTC') AS TIMESTAMP(12))",
+    on_the_clock="CAST(AT_TIMEZONE(x, CURRENT_TIMEZONE()) AS TIMESTAMP(12))",
+    any_text="CAST(x IS NULL AS VARCHAR)",
+    unsure={
+        # Of the types that arrive as text, these are cast to the text that is sent.
+        Kind.TEXT: "NOT REGEXP_LIKE(TYPEOF(x), '^(varchar|char|uuid|ipaddress)')",
+        # A column with such a value may be fetched as text, which no longer says if it had a zone:
+        # one that is, or in UTC may be, outside the years 1 to 9999, or finer than a microsecond.
+        Kind.INSTANT: f"""REGEXP_LIKE({_TEXT},
+            '^([-+]|0000|[0-9]{{5}}|(0001-01-01|9999-12-31) .* (?!UTC))|[.][0-9]{{6}}0*[1-9]')""",
+    },
+)
 
 TRINO = record.Dialect(
     "trino",
@@ -26,6 +56,7 @@ TRINO = record.Dialect(
     zone=record.ZoneSql("SET TIME ZONE '{}'", "SELECT current_timezone() AS name"),
     outages=record.Outages(
         codes=(
+            (2, 3),  # it was abandoned, or cancelled by someone else
             (17, 20, 22),  # the transaction was lost
             (38, 131080),  # an administrator ended it
             (131072, 131074, 131076),  # a cluster without room, in its queue or its memory
@@ -44,4 +75,5 @@ TRINO = record.Dialect(
     conformance=dict.fromkeys(
         ("time zones", "session's time zone"), "CAST('{}' AS TIMESTAMP WITH TIME ZONE)"
     ),
+    in_warehouse=_IN_WAREHOUSE,
 )
