@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # Starts a throwaway Trino on 127.0.0.1, runs its tests against it, and stops it.
 #
-#   trino.sh                    all of them
-#   trino.sh -m 'not slow'      any arguments go to pytest
+#   trino.sh                                   all of them
+#   trino.sh -k 'trino and not warehouse'      any arguments go to pytest
 #
 # It needs micromamba and openssl. Trino and its Java, a download of some 1 GB, stay in the cache.
 set -euo pipefail
@@ -78,6 +78,7 @@ http-server.authentication.jwt.key-file=jwt.key
 http-server.authentication.allow-insecure-over-http=true
 internal-communication.shared-secret=$(openssl rand -hex 32)
 web-ui.enabled=false
+query.max-history=1000
 END
 }
 
@@ -89,7 +90,9 @@ start_server() {
     cd "$scratch"
     configure "$port" "$tls_port"
     make_logins
-    "$cache/lib/jvm/bin/java" -Xmx3g -XX:+UseG1GC -XX:+ExitOnOutOfMemoryError \
+    # With short queries, the optimizing compiler takes more time than it saves.
+    "$cache/lib/jvm/bin/java" -Xmx3g -XX:+UseG1GC -XX:TieredStopAtLevel=1 \
+        -XX:ReservedCodeCacheSize=512m -XX:+ExitOnOutOfMemoryError \
         -Djdk.attach.allowAttachSelf=true -Dfile.encoding=UTF-8 -Duser.timezone=Asia/Kolkata \
         -Dconfig=etc/config.properties -cp "$trino/lib/*" io.trino.server.TrinoServer \
         >"$cache/server.log" 2>&1 &

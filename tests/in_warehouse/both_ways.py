@@ -2,6 +2,7 @@
 
 from collections import Counter
 from contextlib import suppress
+from decimal import Decimal
 from pathlib import Path
 from typing import NamedTuple
 
@@ -39,10 +40,25 @@ def worked_pairs(engine, dialect, cases=WORKED / "cases.yaml"):
     for case in YAML(typ="safe").load(cases):
         if engine in case.get("engines", [engine]) and case["want"].split()[1] in BY_ROWS:
             policy = Policy(**case.get("policy", {}))
-            # Spark borrows DuckDB's cases, and SHOW is no query there.
+            # SHOW is no query on the engines that borrow DuckDB's cases.
             with suppress(InvalidSql):
                 expected = list(map(twice, case["expected"]))
                 yield Pair(case["name"], expected, twice(case["generated"]), policy)
+
+
+def borrowed_pairs(dialect, respell):
+    """DuckDB's worked pairs, for an engine that has none of its own."""
+    for pair in worked_pairs("duckdb", dialect):
+        yield pair._replace(
+            expected=list(map(respell, pair.expected)), generated=respell(pair.generated)
+        )
+
+
+def longer_than_shortest(warehouse, sql):
+    """Of a query's floats and their texts, those texts that are not the shortest decimal."""
+    values, texts = warehouse.query(sql, Limits(seconds=100)).data.columns
+    shortest = map(Decimal, values.cast("string").to_pylist())
+    return [t for t, s in zip(texts.to_pylist(), shortest, strict=True) if Decimal(t) != s]
 
 
 def evidence_of(warehouse, pair, limits):

@@ -11,6 +11,7 @@ _TYPES = {
     "duckdb": {"double": "DOUBLE", "float": "REAL", "decimal": "DECIMAL(38, 18)", "text": "TEXT"},
     "postgres": {"double": "FLOAT8", "float": "REAL", "decimal": "NUMERIC", "text": "TEXT"},
     "spark": {"double": "DOUBLE", "float": "FLOAT", "decimal": "DECIMAL(38, 18)", "text": "STRING"},
+    "trino": {"double": "DOUBLE", "float": "REAL", "decimal": "DECIMAL(38, 18)", "text": "VARCHAR"},
 }
 _WORDS = ["Ana", "ana", "Ana ", "", "-", "1:a", "Björn", "01", "1.", "1.0.0", "1e3", "nan.", "text"]
 _INSTANTS = [
@@ -41,6 +42,8 @@ def _literal(value, form, dialect):
         name = "TEXT"
     if value is None:
         return f"CAST(NULL AS {name})"
+    if dialect == "trino" and form in ("DATE", "TIMESTAMP"):
+        value = value[:10] if form == "DATE" else value.replace("T", " ").removesuffix("Z")
     if form == "BIGINT":
         value = int(value)
     return f"CAST('{f'{value:f}' if isinstance(value, Decimal) else value}' AS {name})"

@@ -1,12 +1,14 @@
 """The checks of tests/in_warehouse, on Spark."""
 
 import os
-from decimal import Decimal
 
-import pyarrow as pa
-
-from sqlassay_server.model.table import Limits
-from tests.in_warehouse.both_ways import Pair, check, check_all, worked_pairs
+from tests.in_warehouse.both_ways import (
+    Pair,
+    borrowed_pairs,
+    check,
+    check_all,
+    longer_than_shortest,
+)
 from tests.in_warehouse.random_pairs import random_pair
 
 SEEDS = int(os.environ.get("SQLASSAY_TEST_SEEDS", "20"))
@@ -25,11 +27,7 @@ def test_floats_below_the_unsure_sizes_are_spelled_as_their_shortest_decimals(wa
             SELECT CAST(CASE id % 3 WHEN 0 THEN r WHEN 1 THEN format_string('%.5e', r)::DOUBLE
                 ELSE format_string('%.12e', r)::DOUBLE END AS {name}) AS x
             FROM (SELECT id, pow(10, {largest} - 30 * rand(1)) AS r FROM range(60000)))"""
-        values, texts = warehouse.query(sql, Limits()).data.columns
-        shortest = map(Decimal, values.cast(pa.string()).to_pylist())
-        assert [
-            t for t, s in zip(texts.to_pylist(), shortest, strict=True) if Decimal(t) != s
-        ] == []
+        assert longer_than_shortest(warehouse, sql) == []
 
 
 def test_a_collation_does_not_make_texts_equal(warehouse):
@@ -41,14 +39,8 @@ def test_a_collation_does_not_make_texts_equal(warehouse):
 
 
 def test_the_worked_cases(warehouse):
-    pairs = (
-        pair._replace(
-            expected=list(map(for_spark, pair.expected)), generated=for_spark(pair.generated)
-        )
-        for pair in worked_pairs("duckdb", "spark")
-        # The server is not in UTC, and in memory such a timestamp is only read in UTC.
-        if pair.name != "a year past 9999"
-    )
+    # The server is not in UTC, and in memory such a timestamp is only read in UTC.
+    pairs = (p for p in borrowed_pairs("spark", for_spark) if p.name != "a year past 9999")
     settled, total = check_all(warehouse, pairs)
     assert settled >= 0.85 * total > 45
 

@@ -1,5 +1,6 @@
 """Trino, through its Python client."""
 
+import ssl
 from collections.abc import Iterator
 from itertools import chain
 from typing import Any
@@ -18,7 +19,7 @@ from sqlassay_server.warehouses.schemas.from_trino import read_schema
 from sqlassay_server.warehouses.spilling.collector import Collector
 from sqlassay_server.warehouses.trino_login import login_of
 from sqlassay_server.warehouses.trino_session import CLIENT_ERRORS, TrinoSession
-from sqlassay_server.warehouses.values.from_trino import Pages, UnsureInstant, clean_column, in_utc
+from sqlassay_server.warehouses.values.from_trino import Pages, UnsureInstant, in_utc
 from sqlassay_server.warehouses.warehouse import Deadline, OnSpill
 
 _TIME_LIMIT = "query_max_execution_time"
@@ -64,9 +65,8 @@ class TrinoWarehouse(RemoteWarehouse):
         self._session = TrinoSession(
             self._login, self._wanted_zone, self._watchdog, lambda: self.waiting()
         )
+        self._may_limit_time, deadline = True, Deadline(CONNECT_SECONDS)
         try:
-            self._may_limit_time = True
-            deadline = Deadline(CONNECT_SECONDS)
             self._session.rows("SELECT 1", deadline, self._properties(deadline))
         except TrinoQueryError as error:
             if error.error_name != "PERMISSION_DENIED" or _TIME_LIMIT not in error.message:
@@ -133,7 +133,7 @@ class TrinoWarehouse(RemoteWarehouse):
 
             names = [column["name"] for column in self._columns]
             reader = pa.RecordBatchReader.from_batches(form.schema, batches())
-            adbc.collect(reader, names, [clean_column] * len(names), collector, deadline)
+            adbc.collect(reader, names, form.cleaners, collector, deadline)
 
     def _read_schema(self) -> Schema:
         session, deadline = self._session, Deadline(SCHEMA_SECONDS)
@@ -168,4 +168,6 @@ def _innermost(error: BaseException) -> str:
         if not (inner := error.__cause__ or error.__context__):
             break
         error = inner
+    if isinstance(error, ssl.SSLError) and not isinstance(error, ssl.SSLCertVerificationError):
+        return f"{error}. If that port speaks plain HTTP, add SSL=false to the URI"
     return str(error)

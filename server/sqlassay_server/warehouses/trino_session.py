@@ -55,21 +55,18 @@ class TrinoSession:
 
     @contextmanager
     def pages(
-        self,
-        sql: str,
-        deadline: Deadline,
-        properties: Mapping[str, str],
-        patience: float = _LEAST_PATIENCE_SECONDS,
+        self, sql: str, deadline: Deadline, properties: Mapping[str, str], *, is_brief: bool = False
     ) -> Iterator[Iterator[Any]]:
         """The deadline starts when the statement leaves the queue. One left unread is cancelled."""
         self._state.properties = {**properties, **self._login.pairs("session_properties")}
+        patience = deadline.seconds if is_brief else max(deadline.seconds, _LEAST_PATIENCE_SECONDS)
         was_sound, self.has_sound_transaction = self.has_sound_transaction, False
         first = self._page(partial(self._request.post, sql, self._headers))
         statement = _Statement(self._login, first)
         try:
             with cancelled_on_leaving(statement.cancel), self._watchdog.armed(statement.cancel):
                 try:
-                    self._await_start(statement, Deadline(max(patience, deadline.seconds)))
+                    self._await_start(statement, Deadline(patience))
                 finally:
                     deadline.restart()
                 with adbc.cancelled_at(deadline, statement):
@@ -129,7 +126,7 @@ class TrinoSession:
             deadline = Deadline(_ROLLBACK_SECONDS)
             with (
                 suppress(QueryTimeout, *CLIENT_ERRORS),
-                self.pages("ROLLBACK", deadline, {}, patience=0) as pages,
+                self.pages("ROLLBACK", deadline, {}, is_brief=True) as pages,
             ):
                 list(pages)
         self._state.transaction_id, self.has_sound_transaction = _NO_TRANSACTION, False

@@ -26,8 +26,10 @@ _IN_WAREHOUSE = record.InWarehouse(
     on_the_clock="CAST(AT_TIMEZONE(x, CURRENT_TIMEZONE()) AS TIMESTAMP(12))",
     any_text="CAST(x IS NULL AS VARCHAR)",
     unsure={
-        # Of the types that arrive as text, these are cast to the text that is sent.
-        Kind.TEXT: "NOT REGEXP_LIKE(TYPEOF(x), '^(varchar|char|uuid|ipaddress)')",
+        # Of the types that arrive as text, these are cast to the text that is sent, unless it
+        # is no valid UTF-8.
+        Kind.TEXT: f"""NOT REGEXP_LIKE(TYPEOF(x), '^(varchar|char|uuid|ipaddress)')
+            OR FROM_UTF8(TO_UTF8({_TEXT})) <> {_TEXT}""",
         # A column with such a value may be fetched as text, which no longer says if it had a zone:
         # one that is, or in UTC may be, outside the years 1 to 9999, or finer than a microsecond.
         Kind.INSTANT: f"""REGEXP_LIKE({_TEXT},

@@ -49,23 +49,23 @@ class _Form(NamedTuple):
 
 
 class Pages:
-    """Makes a batch of each page of a result. `clean_column` is for the batches' columns."""
+    """Makes a batch of each page of a result, and has a cleaner for each of their columns."""
 
     def __init__(self, signatures: Sequence[Signature]) -> None:
-        self._forms = [_form(each, lambda _: pa.string()) for each in signatures]
-        self.schema = pa.schema(("", _form(each, _marked).type) for each in signatures)
+        readers = [_SENT_AS_TEXT.get(each["rawType"]) for each in signatures]
+        self._forms = [
+            _Form(pa.string()) if reader else _form(signature)
+            for signature, reader in zip(signatures, readers, strict=True)
+        ]
+        self.schema = pa.schema(("", form.type) for form in self._forms)
+        self.cleaners = [reader or _clean for reader in readers]
 
     def batch(self, rows: Sequence[Sequence[object]]) -> pa.RecordBatch:
-        columns = zip(self._forms, zip(*rows, strict=True), self.schema.types, strict=True)
         arrays = [
-            pa.array(map(form.of, values) if form.convert else values, form.type).view(marked)
-            for form, values, marked in columns
+            pa.array(map(form.of, values) if form.convert else values, form.type)
+            for form, values in zip(self._forms, zip(*rows, strict=True), strict=True)
         ]
         return pa.RecordBatch.from_arrays(arrays, schema=self.schema)
-
-
-def clean_column(values: Array) -> Clean:
-    return from_arrow.clean_column(values, _SENT_AS_TEXT)
 
 
 def in_utc(value: str, signature: Signature) -> str:
@@ -78,36 +78,43 @@ def in_utc(value: str, signature: Signature) -> str:
     return f"at_timezone({value}, 'UTC')" if raw == _ZONED else value
 
 
-def _marked(name: str) -> pa.DataType:
-    marked: pa.DataType = pa.opaque(pa.string(), name, "trino")
-    return marked
+def _clean(values: Array) -> Clean:
+    return from_arrow.clean_column(values, _MARKED)
+
+
+def _marked(raw: str) -> _Form:
+    """Text inside a nested value, in a struct that says how it is to be read."""
+    return _Form(pa.struct([(f"Trino's {raw}", pa.string())]), lambda text: (text,))
+
+
+def _read_marked(raw: str, values: Array) -> Clean:
+    return _SENT_AS_TEXT[raw](values.flatten()[0])
 
 
 def _inner(signature: Signature) -> list[Signature]:
     return [each["value"].get("typeSignature", each["value"]) for each in signature["arguments"]]
 
 
-def _form(signature: Signature, text: Callable[[str], pa.DataType]) -> _Form:
-    """`text` gives the Arrow type for one that is sent as text, and is yet to be read."""
-    raw = signature["rawType"].lower()
+def _form(signature: Signature) -> _Form:
+    raw = signature["rawType"]
     if raw in _PLAIN:
         return _PLAIN[raw]
     if raw in _SENT_AS_TEXT:
-        return _Form(text(raw))
+        return _marked(raw)
     if raw not in ("array", "map", "row"):
         # A UUID, an address, a shape or a sketch. A few, such as a BingTile, are sent as objects.
         return _Form(pa.string(), lambda v: v if isinstance(v, str) else json.dumps(v))
-    inner = [_form(each, text) for each in _inner(signature)]
+    inner = [_form(each) for each in _inner(signature)]
     if raw == "array":
         return _Form(pa.list_(inner[0].type), lambda items: list(map(inner[0].of, items)))
     if raw == "map":
         # A key is always sent as text.
-        of_key = _inner(signature)[0]["rawType"].replace("double", "number")
-        of_key = of_key.replace("real", "number")
-        key = text(of_key) if of_key in _SENT_AS_TEXT else pa.string()
+        of_key = _inner(signature)[0]["rawType"]
+        of_key = "number" if of_key in ("real", "double") else of_key
+        key = _marked(of_key) if of_key in _SENT_AS_TEXT else _Form(pa.string())
         return _Form(
-            pa.map_(key, inner[1].type),
-            lambda entries: [(name, inner[1].of(item)) for name, item in entries.items()],
+            pa.map_(key.type, inner[1].type),
+            lambda entries: [(key.of(name), inner[1].of(item)) for name, item in entries.items()],
         )
     names = (each["value"].get("fieldName") or {"name": ""} for each in signature["arguments"])
     return _Form(
@@ -223,3 +230,4 @@ _SENT_AS_TEXT: dict[str, Cleaner] = {
     "interval year to month": spelled_as(Kind.INTERVAL, _months),
     "interval day to second": spelled_as(Kind.INTERVAL, _days),
 }
+_MARKED = {str(_marked(raw).type): partial(_read_marked, raw) for raw in _SENT_AS_TEXT}
