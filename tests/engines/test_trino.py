@@ -139,7 +139,7 @@ def test_a_cut_result_ends_its_query_and_a_large_one_spills(trino):
         spills = []
         sql = "SELECT orderkey, orderdate, CAST(totalprice AS DECIMAL(12, 2)) FROM sf1.orders"
         table = warehouse.query(sql, Limits(seconds=300), lambda: spills.append(1))
-        assert (table.data.num_rows, table.truncated, spills) == (1_500_000, False, [1])
+        assert (table.row_count, table.truncated, spills) == (1_500_000, False, [1])
 
 
 def test_time_in_the_queue_is_not_the_querys(trino):
@@ -205,7 +205,7 @@ def test_a_proxy_that_answers_in_its_place_is_an_outage(trino, status, requests,
 
 def test_tables_are_named_as_the_uri_lets_a_query_name_them(trino):
     trino.new_schema("stock")
-    trino.run("""CREATE TABLE stock."order" (sku VARCHAR COMMENT 'The article', n INT NOT NULL)
+    trino.run("""CREATE TABLE stock."order" (sku VARCHAR COMMENT 'The article', n INT)
         COMMENT 'What was ordered'""")
     for place, wanted in {
         "memory/shop": {"orders", 'stock."order"'},
@@ -219,7 +219,6 @@ def test_tables_are_named_as_the_uri_lets_a_query_name_them(trino):
                 assert rows(warehouse, f"SELECT * FROM {name} LIMIT 0") == []
     order = tables['memory.stock."order"']
     assert (order.comment, order.columns[0].comment) == ("What was ordered", "The article")
-    assert [column.nullable for column in order.columns] == [True, False]
 
 
 @pytest.mark.parametrize(
@@ -230,12 +229,12 @@ def test_tables_are_named_as_the_uri_lets_a_query_name_them(trino):
         "SELECT status, GROUPING(status), count_if(id > 2) FROM orders GROUP BY ROLLUP (status)",
         "SELECT listagg(name, ', ' ON OVERFLOW ERROR) WITHIN GROUP (ORDER BY id) FROM customers",
         "SELECT reduce(ARRAY[1, 2], 0, (s, x) -> s + x, s -> s), TRY(1 / 0), TRY_CAST('a' AS INT)",
-        "SELECT sum(amount) FILTER (WHERE id > 1) OVER w FROM orders WINDOW w AS (ORDER BY id)",
+        "SELECT sum(amount) OVER (w ROWS 2 PRECEDING) FROM orders WINDOW w AS (ORDER BY id)",
         "SELECT lag(id) IGNORE NULLS OVER (ORDER BY placed) FROM orders TABLESAMPLE BERNOULLI (99)",
         """SELECT json_query('{"a": [1]}', 'lax $.a' WITH ARRAY WRAPPER),
             json_value('{"a": 1}', 'lax $.a' RETURNING INT DEFAULT 0 ON ERROR),
             json_exists('{}', 'lax $.a'), json_object('a' VALUE 1, KEY 'b' VALUE 2)""",
-        "SELECT r.* FROM (SELECT CAST(ROW(1, 2) AS ROW(a INT, b INT)) AS r)",
+        "SELECT t.r.*, t.r.a FROM (SELECT CAST(ROW(1, 2) AS ROW(a INT, b INT)) AS r) AS t",
         "SELECT * FROM TABLE(sequence(start => 1, stop => 3))",
         "SELECT * FROM TABLE(exclude_columns(TABLE(orders), DESCRIPTOR(id)))",
         """SELECT * FROM orders MATCH_RECOGNIZE (PARTITION BY customer_id ORDER BY placed

@@ -23,6 +23,11 @@ from sqlassay_server.warehouses.values.from_trino import Pages, UnsureInstant, i
 from sqlassay_server.warehouses.warehouse import Deadline, OnSpill
 
 _TIME_LIMIT = "query_max_execution_time"
+_UNLIMITED = (
+    f"This user may not set {_TIME_LIMIT}, so only a cancel ends a slow query. "
+    "Allow it in Trino's access control."
+)
+_UNVERIFIED = "Trino's certificate is not checked. Replace SSLVerification with SSLCertPath."
 _FAULTS = {"USER_ERROR": Fault.QUERY, "EXTERNAL": Fault.OUTAGE}
 
 
@@ -50,15 +55,12 @@ class TrinoWarehouse(RemoteWarehouse):
 
     def warnings(self) -> list[str]:
         gate, *others = super().warnings()
-        unlimited = (
-            f"This user may not set {_TIME_LIMIT}, so only a cancel ends a slow query. "
-            "Allow it in Trino's access control."
-        )
-        return (
-            [gate] * self._login.is_off("transactions")
-            + [unlimited] * (not self._may_limit_time)
-            + others
-        )
+        applies = {
+            gate: self._login.is_off("transactions"),
+            _UNLIMITED: not self._may_limit_time,
+            _UNVERIFIED: self._login.is_off("SSLVerification"),
+        }
+        return [*filter(applies.get, applies), *others]
 
     def _open(self) -> None:
         # Not `self.waiting` itself, which is set later.

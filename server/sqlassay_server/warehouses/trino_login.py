@@ -12,6 +12,8 @@ from requests.adapters import HTTPAdapter
 from trino import constants
 from trino.auth import BasicAuthentication, JWTAuthentication
 from trino.client import ClientSession, TrinoRequest
+from urllib3 import disable_warnings
+from urllib3.exceptions import InsecureRequestWarning
 from urllib3.util import Retry
 
 from sqlassay_server.model.clock import UTC_ZONE
@@ -118,6 +120,9 @@ class _Http(requests.Session):  # type: ignore[misc]
         system = ssl.get_default_verify_paths()
         trusted = login.file("SSLCertPath") or os.environ.get("REQUESTS_CA_BUNDLE")
         self._trusted = not login.is_off("SSLVerification") and (trusted or system.cafile or True)
+        if not self._trusted:
+            # It would be logged for every page. The warehouse warns once.
+            disable_warnings(InsecureRequestWarning)
         if certificate := login.file("SSLClientCertPath"):
             self.cert = certificate, login.file("SSLClientKeyPath")
         for scheme in ("http://", "https://"):
