@@ -21,8 +21,6 @@ from sqlassay_server.workers.protocol import FatalStep, Target
 from sqlassay_server.workers.session import Session
 
 _OWN_WORK_SECONDS = 120
-# These only claim a dialect. Their engine, its time zone and its driver's types are not known.
-_ANY_ENGINE = ("adbc:", "flightsql:")
 _MOST_ROWS, _MOST_BYTES = 10_000, 16 * 1024 * 1024
 
 log = logging.getLogger(__name__)
@@ -32,8 +30,6 @@ def settle_in_warehouse(
     session: Session, target: Target, queries: Sequence[str], sql: str, evidence: Evidence
 ) -> tuple[Grade, Sequence[Comparison]] | None:
     """For a `too_large` grade: the grade, and a comparison for each expected query."""
-    if target.uri.startswith(_ANY_ENGINE):
-        return None
     limits = replace(target.limits, max_rows=_MOST_ROWS, max_bytes=_MOST_BYTES)
     for_counts = replace(target, limits=limits)
     steps = (f"in the warehouse {number}" for number in count())
@@ -48,6 +44,8 @@ def settle_in_warehouse(
             session.step(next(steps), _OWN_WORK_SECONDS)
 
     try:
+        if not session.warehouse(target).has_known_types:
+            return None
         session.step(next(steps), _OWN_WORK_SECONDS)
         work = partial(settle, run, target.dialect, queries, sql, evidence)
         return session.on_one_snapshot(target, work)[0]

@@ -27,6 +27,8 @@ class AdbcWarehouse(RemoteWarehouse):
     # As in adbc://NAME.
     _driver: str
     driver_errors = adbc.DRIVER_ERRORS
+    # A URI may only claim its dialect, and a driver may change what the engine sends.
+    has_known_types = False
     _database: AdbcDatabase | None = None
     _connection: AdbcConnection | None = None
     _time_limit = 0.0

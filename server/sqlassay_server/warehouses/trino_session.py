@@ -111,6 +111,9 @@ class TrinoSession:
                 raise
             # Its text may quote a secret.
             raise TrinoConnectionError("the URI has a character that HTTP cannot carry") from None
+        if not response.ok:
+            # The client's own message shows the body as Python's bytes.
+            raise HttpError(f"status {response.status_code}: {response.text[:300]}".rstrip(": "))
         try:
             page = self._request.process(response)
         except (ValueError, KeyError, TypeError):

@@ -53,6 +53,8 @@ class Warehouse(ABC):
     # Whether `end_snapshot` can ever be true.
     has_snapshots = False
     can_spill = True
+    # Whether values arrive as the dialect's `in_warehouse` spells them.
+    has_known_types = True
     # Is entered around each wait for a connection, which is not a query's own time.
     waiting: Callable[[], AbstractContextManager[object]] = staticmethod(nullcontext)
 
