@@ -53,14 +53,13 @@ VALUES = [
     ("JSON '5'", "5", OPEN),
     ("1", "1, ARRAY[ROW(1)]", SAME),
 ]
-LINES = "SELECT orderkey, linenumber, extendedprice, shipdate, shipmode FROM tpch.sf1.lineitem"
+ROWS, ORDERS = 2_250_000, 'tpch."sf1.5".orders'
+EXPECTED = f"SELECT orderkey, totalprice, orderdate FROM {ORDERS}"
 ANSWERS = {
-    "matching": """SELECT shipmode, CAST(shipdate AS TIMESTAMP), linenumber, orderkey,
-        CAST(extendedprice AS DECIMAL(12, 2)) FROM tpch.sf1.lineitem""",
+    "matching": f"SELECT orderdate, orderkey, CAST(totalprice AS DECIMAL(12, 2)) FROM {ORDERS}",
     # One row differs, far from where either result is cut.
-    "differing": LINES.replace(
-        "shipmode", "if(orderkey = 3000000 AND linenumber = 1, 'SLED', shipmode) AS shipmode"
-    ),
+    "differing": f"""SELECT orderkey, totalprice,
+        if(orderkey = 4000000, DATE '2000-01-01', orderdate) AS orderdate FROM {ORDERS}""",
 }
 
 
@@ -78,7 +77,9 @@ def uri():
     setup = (WORKED / "setup.sql").read_text(encoding="utf-8").replace("orders", "worked.orders")
     for statement in re.sub(r"'\d{4}-", r"DATE \g<0>", setup).split(";")[:-1]:
         trino.run(statement.replace("TEXT", "VARCHAR"))
-    return trino.uri_of("memory/worked")
+    # Most pairs are unions of constants. The planner would work out each branch's keys, slowly.
+    quicker = "merge_project_with_values:false;push_projection_through_union:false"
+    return trino.uri_of("memory/worked", more=f"&session_properties={quicker}")
 
 
 @pytest.fixture
@@ -116,15 +117,15 @@ def test_random_pairs(warehouse):
     assert settled >= 0.6 * total > 0.5 * SEEDS
 
 
-def test_six_million_rows(uri, client):
-    cases = [{"id": name, "question": name, "sql": LINES} for name in ANSWERS]
-    bench = Bench(client, uri, cases, query_timeout=900, max_rows=10_000)
+def test_millions_of_rows(client):
+    cases = [{"id": name, "question": name, "sql": EXPECTED} for name in ANSWERS]
+    bench = Bench(client, loaded("trino").uri, cases, query_timeout=900, max_rows=10_000)
     started = time.monotonic()
     run = bench.run(ANSWERS)
-    print(f"\n6,001,215 rows: {time.monotonic() - started:.0f} s")
+    print(f"\n{ROWS:,} rows: {time.monotonic() - started:.0f} s")
     assert bench.reasons(run) == {"matching": SAME, "differing": DIFFERENT}
     for name, differences in (("matching", 0), ("differing", 1)):
         found = bench.comparison(run, name)
-        assert found.expected.row_count == found.generated.row_count == 6_001_215
-        assert found.same_rows == 6_001_215 - differences
+        assert found.expected.row_count == found.generated.row_count == ROWS
+        assert found.same_rows == ROWS - differences
         assert found.changed_rows + found.missing_rows == differences

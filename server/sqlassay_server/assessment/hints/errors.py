@@ -11,24 +11,30 @@ from sqlassay_server.assessment.wording import code, listed
 from sqlassay_server.sql.query.outline import outline_of
 
 _LONGEST_MESSAGE = 500
-# The gate's words, and those of SQLite, PostgreSQL and DuckDB. A group holds the name at fault.
+# The gate's words, and those of SQLite, PostgreSQL, DuckDB and Trino. A group holds the name.
 _MESSAGES = {
     Cause.NOT_ONE_QUERY: r"^Only (?:a read-only|one) query may run|^There is no query here",
     Cause.TIMEOUT: r"^The query .*time limit",
     Cause.UNKNOWN_COLUMN: r"^no such column: (.+?)(?: - should this be .*)?$"
     r"|^column (.+?) does not exist"
-    r'|Referenced column (".+?") (?:was )?not found|does not have a column named (".+?")',
+    r'|Referenced column (".+?") (?:was )?not found|does not have a column named (".+?")'
+    r"|: Column '(.+?)' cannot be resolved",
     Cause.UNKNOWN_TABLE: r'^no such table: (.+)|^relation (".+?") does not exist'
-    r"|Table with name (.+?) does not exist|FROM-clause entry for table|Referenced table",
+    r"|Table with name (.+?) does not exist|FROM-clause entry for table|Referenced table"
+    r"|: Table '(.+?)' does not exist",
     Cause.AMBIGUOUS_COLUMN: r'^ambiguous column name: (.+)|^column reference (".+?") is ambiguous'
-    r'|Ambiguous reference to column name (".+?")',
+    r'|Ambiguous reference to column name (".+?")'
+    r"|: Column '(.+?)' is ambiguous",
     Cause.UNKNOWN_FUNCTION: r"^no such function|^function .+ does not exist"
-    r"|Function with name .+ does not exist",
+    r"|Function with name .+ does not exist|: Function '.+' not registered",
     Cause.GROUPING: r"^misuse of aggregate|must appear in the GROUP BY clause"
-    r"|^aggregate functions are not allowed|clause cannot contain aggregates",
-    Cause.SYNTAX: r"syntax error|^incomplete input|^unrecognized token|is never closed\.$",
+    r"|^aggregate functions are not allowed|clause cannot contain aggregat(?:es|ions)"
+    r"|must be an aggregate expression",
+    Cause.SYNTAX: r"syntax error|^incomplete input|^unrecognized token|is never closed\.$"
+    r"|: mismatched input ",
     Cause.TYPES: r"^operator does not exist|^invalid input syntax|Conversion Error"
-    r"|Cannot compare values of type|No function matches the given name and argument types",
+    r"|Cannot compare values of type|No function matches the given name and argument types"
+    r"|: Cannot apply operator|: Unexpected parameters |^Cannot cast ",
 }
 
 
