@@ -77,9 +77,8 @@ def uri():
     setup = (WORKED / "setup.sql").read_text(encoding="utf-8").replace("orders", "worked.orders")
     for statement in re.sub(r"'\d{4}-", r"DATE \g<0>", setup).split(";")[:-1]:
         trino.run(statement.replace("TEXT", "VARCHAR"))
-    # Most pairs are unions of constants. The planner would work out each branch's keys, slowly.
-    quicker = "merge_project_with_values:false;push_projection_through_union:false"
-    return trino.uri_of("memory/worked", more=f"&session_properties={quicker}")
+    # Most pairs are constants, whose keys the planner would work out itself, and slowly.
+    return trino.uri_of("memory/worked", more="&session_properties=merge_project_with_values:false")
 
 
 @pytest.fixture
