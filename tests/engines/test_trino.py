@@ -139,7 +139,7 @@ def test_a_cut_result_ends_its_query_and_a_large_one_spills(trino):
         spills = []
         sql = "SELECT orderkey, orderdate, CAST(totalprice AS DECIMAL(12, 2)) FROM sf1.orders"
         table = warehouse.query(sql, Limits(seconds=300), lambda: spills.append(1))
-        assert (table.row_count, table.truncated, spills) == (1_500_000, False, [1])
+        assert (table.row_count, table.is_cut, spills) == (1_500_000, False, [1])
 
 
 def test_time_in_the_queue_is_not_the_querys(trino):

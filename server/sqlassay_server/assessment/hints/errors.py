@@ -76,5 +76,7 @@ def _about(name: str, cause: Cause, sql: str, probe: Probe) -> str:
 
 
 def _nearest(name: str, names: Iterable[str]) -> str:
-    spelled = {each.rpartition(".")[2].strip('"').lower(): each for each in names}
+    # Of tables with one name, the last is that of the current schema.
+    by_length = sorted(names, key=len, reverse=True)
+    spelled = {each.rpartition(".")[2].strip('"').lower(): each for each in by_length}
     return "".join(spelled[each] for each in get_close_matches(name.lower(), spelled, 1, 0.7))
