@@ -13,6 +13,7 @@ from sqlassay_server.model.table import Limits, lacks_a_table
 from sqlassay_server.sql import pin_clock
 from sqlassay_server.sql.dialects import dialect_named
 from sqlassay_server.warehouses import open_warehouse
+from tests.engines.failing import FAILING, assert_causes
 from tests.warehouses.results import rows
 from tests.workbench import Bench, wait_until
 from tests.workers.ending import end_amid_query
@@ -124,6 +125,10 @@ def test_a_missing_table_is_told_from_a_missing_column(real):
             with pytest.raises(InvalidSql) as failed:
                 warehouse.query(sql, Limits())
             assert lacks_a_table(str(failed.value)) == is_of_a_table, failed.value
+
+
+def test_an_error_has_its_cause_and_the_nearest_name(client, real):
+    assert_causes(client, real.uri, FAILING | {"syntax": "SELECT id FROM orders WHERE id = = 1"})
 
 
 def test_a_run_is_graded_explained_and_repaired(client, real):

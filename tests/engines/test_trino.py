@@ -21,9 +21,10 @@ from sqlassay_server.model.errors import (
 from sqlassay_server.model.table import Limits
 from sqlassay_server.warehouses import open_warehouse
 from tests.engines.conftest import loaded
+from tests.engines.failing import assert_causes
 from tests.engines.test_every_engine import endless
 from tests.warehouses.results import rows
-from tests.workbench import Bench, wait_until
+from tests.workbench import wait_until
 
 KEYS = Path(os.environ.get("SQLASSAY_TEST_TRINO_KEYS", ""))
 TLS = os.environ.get("SQLASSAY_TEST_TRINO_TLS")
@@ -221,21 +222,12 @@ def test_tables_are_named_as_the_uri_lets_a_query_name_them(trino):
     assert (order.comment, order.columns[0].comment) == ("What was ordered", "The article")
 
 
-def test_an_error_has_its_cause_and_the_nearest_name(trino, client):
-    answers = {
-        "unknown_column": "SELECT c.nme FROM customers c",
-        "unknown_table": "SELECT id FROM customer",
+def test_an_error_has_its_cause(trino, client):
+    more = {
         "ambiguous_column": "SELECT id FROM orders, customers",
-        "unknown_function": "SELECT dayname(placed) FROM orders",
-        "grouping": "SELECT status, count(*) FROM orders",
         "types": "SELECT id FROM orders WHERE placed > '2024-12-01'",
     }
-    cases = [{"id": id, "question": id, "sql": "SELECT name FROM customers"} for id in answers]
-    bench = Bench(client, trino.uri, cases)
-    results = bench.results(bench.run(answers))
-    assert {id: results[id]["cause"] for id in answers} == {id: id for id in answers}
-    assert "the nearest is `customers.name`" in results["unknown_column"]["hint"]
-    assert "the nearest is `customers`" in results["unknown_table"]["hint"]
+    assert_causes(client, trino.uri, more)
 
 
 @pytest.mark.parametrize(

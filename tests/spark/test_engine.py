@@ -13,6 +13,7 @@ import pytest
 from sqlassay_server.model.errors import DatabaseUnreachable, InvalidInput, InvalidSql, QueryTimeout
 from sqlassay_server.model.table import Limits
 from sqlassay_server.warehouses import open_warehouse
+from tests.engines.failing import FAILING, assert_causes
 from tests.warehouses.results import rows
 from tests.workers.ending import end_amid_query
 
@@ -123,6 +124,14 @@ def test_a_wrong_query_is_the_querys_fault(warehouse, sql, message):
     with pytest.raises(InvalidSql, match=message) as error:
         warehouse.query(sql, Limits())
     assert len(str(error.value)) < 400
+
+
+def test_an_error_has_its_cause_and_the_nearest_name(client, spark):
+    more = {
+        "ambiguous_column": "SELECT id FROM orders a, orders b",
+        "types": "SELECT id FROM orders WHERE placed > array(1)",
+    }
+    assert_causes(client, spark, FAILING | more)
 
 
 def test_a_bad_uri_or_no_server_is_said_without_the_token():

@@ -6,43 +6,19 @@ from difflib import get_close_matches
 
 from sqlassay_server.assessment.faults import unknown_name
 from sqlassay_server.assessment.hints.causes import Cause, Hint
+from sqlassay_server.assessment.hints.error_messages import MESSAGES
 from sqlassay_server.assessment.probe import Probe
 from sqlassay_server.assessment.wording import code, listed
 from sqlassay_server.sql.query.outline import outline_of
 
 _LONGEST_MESSAGE = 500
-# The gate's words, and those of SQLite, PostgreSQL, DuckDB and Trino. A group holds the name.
-_MESSAGES = {
-    Cause.NOT_ONE_QUERY: r"^Only (?:a read-only|one) query may run|^There is no query here",
-    Cause.TIMEOUT: r"^The query .*time limit",
-    Cause.UNKNOWN_COLUMN: r"^no such column: (.+?)(?: - should this be .*)?$"
-    r"|^column (.+?) does not exist"
-    r'|Referenced column (".+?") (?:was )?not found|does not have a column named (".+?")'
-    r"|: Column '(.+?)' cannot be resolved",
-    Cause.UNKNOWN_TABLE: r'^no such table: (.+)|^relation (".+?") does not exist'
-    r"|Table with name (.+?) does not exist|FROM-clause entry for table|Referenced table"
-    r"|: Table '(.+?)' does not exist",
-    Cause.AMBIGUOUS_COLUMN: r'^ambiguous column name: (.+)|^column reference (".+?") is ambiguous'
-    r'|Ambiguous reference to column name (".+?")'
-    r"|: Column '(.+?)' is ambiguous",
-    Cause.UNKNOWN_FUNCTION: r"^no such function|^function .+ does not exist"
-    r"|Function with name .+ does not exist|: Function '.+' not registered",
-    Cause.GROUPING: r"^misuse of aggregate|must appear in the GROUP BY clause"
-    r"|^aggregate functions are not allowed|clause cannot contain aggregat(?:es|ions)"
-    r"|must be an aggregate expression",
-    Cause.SYNTAX: r"syntax error|^incomplete input|^unrecognized token|is never closed\.$"
-    r"|: mismatched input ",
-    Cause.TYPES: r"^operator does not exist|^invalid input syntax|Conversion Error"
-    r"|Cannot compare values of type|No function matches the given name and argument types"
-    r"|: Cannot apply operator|: Unexpected parameters |^Cannot cast ",
-}
 
 
 def error_hint(message: str, sql: str, probe: Probe) -> Hint:
     line = " ".join(message[:_LONGEST_MESSAGE].split())
-    for cause, pattern in _MESSAGES.items():
+    for cause, pattern in MESSAGES.items():
         if found := re.search(pattern, line):
-            name = next(filter(None, found.groups()), "").replace('"', "")
+            name = re.sub('["`]', "", next(filter(None, found.groups()), ""))
             is_unknown = name and cause in (Cause.UNKNOWN_COLUMN, Cause.UNKNOWN_TABLE)
             shared = (unknown_name(cause.removeprefix("unknown_"), name),) if is_unknown else ()
             return Hint(_about(name, cause, sql, probe) if name else "", cause, shared)
@@ -78,5 +54,5 @@ def _about(name: str, cause: Cause, sql: str, probe: Probe) -> str:
 def _nearest(name: str, names: Iterable[str]) -> str:
     # Of tables with one name, the last is that of the current schema.
     by_length = sorted(names, key=len, reverse=True)
-    spelled = {each.rpartition(".")[2].strip('"').lower(): each for each in by_length}
+    spelled = {each.rpartition(".")[2].strip('"`').lower(): each for each in by_length}
     return "".join(spelled[each] for each in get_close_matches(name.lower(), spelled, 1, 0.7))
