@@ -4,6 +4,7 @@ import base64
 import hmac
 import json
 import os
+import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -16,6 +17,7 @@ from sqlassay_server.model.errors import (
     DatabaseUnreachable,
     InvalidInput,
     InvalidSql,
+    MissingDriver,
     QueryTimeout,
 )
 from sqlassay_server.model.table import Limits
@@ -90,6 +92,14 @@ def test_a_login_that_fails_is_an_outage_that_says_why(trino):
 def test_a_uri_that_cannot_be_honoured_is_refused(trino, rest, said):
     with pytest.raises(InvalidInput, match=said):
         open_warehouse(f"trino://{rest.format(trino.given)}")
+
+
+def test_an_old_client_is_not_used(trino, monkeypatch):
+    monkeypatch.setattr("trino.__version__", "0.330.0")
+    for module in ("trino", "trino_login"):
+        monkeypatch.delitem(sys.modules, f"sqlassay_server.warehouses.{module}", raising=False)
+    with pytest.raises(MissingDriver, match="or later"):
+        open_warehouse(trino.uri)
 
 
 def test_the_parameters_reach_the_server(trino):

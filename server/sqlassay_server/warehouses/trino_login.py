@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 import requests
 from requests.adapters import HTTPAdapter
-from trino import constants
+from trino import __version__, constants
 from trino.auth import BasicAuthentication, JWTAuthentication
 from trino.client import ClientSession, TrinoRequest
 from urllib3 import disable_warnings
@@ -19,6 +19,10 @@ from urllib3.util import Retry
 from sqlassay_server.model.clock import UTC_ZONE
 from sqlassay_server.model.errors import InvalidInput
 from sqlassay_server.warehouses.address import Address, parse_address
+
+# An older one may be there for another program, such as dbt. The ADBC driver then serves.
+if tuple(map(int, __version__.split(".")[:2])) < (0, 336):
+    raise ImportError("the Python package trino must be 0.336 or later")
 
 _FORM = "trino://USER@HOST:PORT/CATALOG/SCHEMA"
 _HEADERS = {
