@@ -67,9 +67,10 @@ def test_a_login_that_fails_is_an_outage_that_says_why(trino):
     for uri, cause in {
         f"trino://ana:wrong-password@{TLS}?{TRUSTED}": "401.*Invalid credentials",
         f"trino://{TLS}?{TRUSTED}&accessToken={expired}": "401.*expired",
-        f"trino://ana:p%40ss%2Fword@{TLS}": "CERTIFICATE_VERIFY_FAILED",
+        f"trino://ana:p%40ss%2Fword@{TLS}": "CERTIFICATE_VERIFY_FAILED.*SSLCertPath",
         f"trino://ana:wrong-password-雪@{TLS}?{TRUSTED}": "HTTP cannot carry",
-        f"trino://ana@{trino.given}": "SSL=false",
+        f"trino://ana@{trino.given}": "add SSL=false",
+        f"trino://ana@{TLS}?SSL=false": "remove SSL=false",
         trino.uri_of(more="&session_properties=absent:1"): "Unknown session property",
     }.items():
         with pytest.raises(DatabaseUnreachable, match=cause) as raised:
@@ -82,6 +83,7 @@ def test_a_login_that_fails_is_an_outage_that_says_why(trino):
     ("rest", "said"),
     [
         ("ana:secret@{}?SSL=false", "only over HTTPS"),
+        ("ana@{}?http_scheme=http", "write SSL=false"),
         ("ana@{}?KerberosEnabled=true", "adbc://trino"),
         ("ana@{}?SSLVerification=CA", "adbc://trino"),
         ("ana@{}?SSLCertPath=/absent.pem", "Cannot read the file"),
@@ -205,6 +207,9 @@ def test_a_proxy_that_answers_in_its_place_is_an_outage(trino, status, requests,
             self.send_header("Location", "/login")
             self.end_headers()
             self.wfile.write(b"<html>")
+
+        def log_message(self, *_):
+            pass
 
     with HTTPServer(("127.0.0.1", 0), Proxy) as proxy:
         threading.Thread(target=proxy.serve_forever, args=[0.01], daemon=True).start()

@@ -2,6 +2,7 @@
 
 import ssl
 from collections.abc import Iterator
+from http.client import BadStatusLine
 from itertools import chain
 from typing import Any
 
@@ -170,6 +171,10 @@ def _innermost(error: BaseException) -> str:
         if not (inner := error.__cause__ or error.__context__):
             break
         error = inner
-    if isinstance(error, ssl.SSLError) and not isinstance(error, ssl.SSLCertVerificationError):
+    if isinstance(error, ssl.SSLCertVerificationError):
+        return f"{error}. For a private certificate authority, add SSLCertPath=FILE to the URI"
+    if any(type(part) is BadStatusLine for part in error.args):
+        return "its answer is not HTTP. If that port speaks HTTPS, remove SSL=false from the URI"
+    if isinstance(error, ssl.SSLError):
         return f"{error}. If that port speaks plain HTTP, add SSL=false to the URI"
     return str(error)

@@ -146,7 +146,7 @@ def login_of(uri: str) -> Login:
     try:
         address.allow_only(*_OTHERS, *_PAIRS, *_FILES, *_CHOICES, *_HEADERS)
     except InvalidInput as refusal:
-        raise InvalidInput(f"{refusal} {_OTHER_WAY}") from None
+        raise InvalidInput(f"{refusal} For plain HTTP, write SSL=false. {_OTHER_WAY}") from None
     for name, choices in _CHOICES.items():
         if given.get(name, choices[0]).lower() not in choices:
             raise InvalidInput(f"In a trino URI, {name} is {' or '.join(choices)}. {_OTHER_WAY}")
@@ -160,5 +160,7 @@ def login_of(uri: str) -> Login:
     for name in _PAIRS:
         login.pairs(name)
     if address.password and login.is_off("SSL"):
-        raise InvalidInput("Trino takes a password only over HTTPS. Remove it, or SSL=false.")
+        raise InvalidInput(
+            "Trino takes a password only over HTTPS. Remove either the password or SSL=false."
+        )
     return login
