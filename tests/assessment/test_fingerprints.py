@@ -123,7 +123,8 @@ def test_any_text_can_be_read(subject):
         assert set(tables_used(sql, subject.probe)) <= {"orders", "customers"}
 
 
-@pytest.mark.parametrize("dialect", DIALECTS)
+# In ClickHouse the case of a name counts, and an alias stands in for a column in every clause.
+@pytest.mark.parametrize("dialect", [each for each in DIALECTS if each != "clickhouse"])
 @pytest.mark.parametrize(
     ("one", "other"),
     [
