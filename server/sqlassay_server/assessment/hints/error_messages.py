@@ -5,7 +5,7 @@ from sqlassay_server.assessment.hints.causes import Cause
 _OURS = {
     Cause.NOT_ONE_QUERY: r"^Only (?:a read-only|one) query may run|^There is no query here",
     Cause.TIMEOUT: r"^The query .*time limit",
-    Cause.SYNTAX: r"is never closed\.$",
+    Cause.SYNTAX: r"is never closed\.$|understood, and reading stopped at `",
 }
 _SQLITE = {
     Cause.UNKNOWN_COLUMN: r"^no such column: (.+?)(?: - should this be .*)?$",
