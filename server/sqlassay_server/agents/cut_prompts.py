@@ -26,9 +26,6 @@ def is_far_short(messages: Sequence[Turn], completion: Any) -> bool:
     read = tokens_read(completion)
     if not read or (read < _SMALLEST_CONTEXT and not is_ollama(completion)):
         return False
-    # A piece has a character at least, so that most prompts need no count.
-    if read >= _SHARE_OF_PIECES * sum(len(turn.content) for turn in messages):
-        return False
     return read < _SHARE_OF_PIECES * sum(len(_PIECE.findall(turn.content)) for turn in messages)
 
 

@@ -29,12 +29,12 @@ from sqlassay_server.agents.templates import HEADER_VALUE
 from sqlassay_server.model.environment import Environment
 from sqlassay_server.model.errors import AgentMisconfigured
 from sqlassay_server.model.installing import install_advice
+from sqlassay_server.model.spans import seconds_of
 
 # The try's own deadline covers the rest, and unlike a read timeout it also ends a slow drip.
 TIMEOUT = httpx2.Timeout(None, connect=10)
 _LOOPBACK = re.compile(r"localhost|127(\.\d+){3}|::1")
 _RANDOM = re.compile(r"[A-Za-z0-9]{20}|[0-9a-f]{8}-[0-9a-f]{4}-")
-_SECONDS_IN = {"ms": 0.001, "s": 1, "m": 60, "h": 3600}
 _AMOUNT = r"(\d{1,9}(?:\.\d+)?)(ms|s|m|h)"
 _WAIT = re.compile(rf'(?:"retryDelay":\s*"|(?:[Rr]etry|try again) in )((?:{_AMOUNT})+)\b')
 _ADVICE = {
@@ -178,11 +178,7 @@ def retry_after(headers: Mapping[str, str]) -> float | None:
 
 def _wait_in_body(body: str) -> float | None:
     """Gemini sends no header. Its `retryDelay` is rounded down, and its message is not."""
-    waits = (
-        sum(float(number) * _SECONDS_IN[unit] for number, unit in re.findall(_AMOUNT, each[1]))
-        for each in _WAIT.finditer(body)
-    )
-    return max(waits, default=None)
+    return max((seconds_of(each[1]) for each in _WAIT.finditer(body)), default=None)
 
 
 def shown(url: httpx2.URL) -> str:

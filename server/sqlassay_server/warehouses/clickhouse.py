@@ -5,7 +5,6 @@ an idle one is forgotten, guards and all. Neither driver can cancel, so KILL QUE
 """
 
 import re
-import secrets
 import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
@@ -23,7 +22,7 @@ from sqlassay_server.warehouses import adbc
 from sqlassay_server.warehouses.faults import Fault, fault_of
 from sqlassay_server.warehouses.leaving import cancelled_on_leaving
 from sqlassay_server.warehouses.named_driver import NamedDriverWarehouse
-from sqlassay_server.warehouses.remote import SCHEMA_SECONDS
+from sqlassay_server.warehouses.remote import SCHEMA_SECONDS, new_mark
 from sqlassay_server.warehouses.schemas.from_clickhouse import read_schema
 from sqlassay_server.warehouses.spilling.collector import Collector
 from sqlassay_server.warehouses.values.from_clickhouse import cleaner_of
@@ -68,7 +67,7 @@ class _Killer:
     def __init__(self, connection: AdbcConnection) -> None:
         # The deadline, a cut and a leaving process each have a thread of their own.
         self._connection, self._lock = connection, threading.Lock()
-        self.mark = f"/* sqlassay {secrets.token_hex(8)} */"
+        self.mark = new_mark()
         self.statement = f"KILL QUERY WHERE startsWith(query, '{self.mark}') ASYNC"
 
     def cancel(self) -> None:

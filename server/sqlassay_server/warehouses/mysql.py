@@ -1,7 +1,6 @@
 """MySQL and MariaDB, through PyMySQL."""
 
 import re
-import secrets
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -20,7 +19,12 @@ from sqlassay_server.warehouses.leaving import cancelled_on_leaving
 from sqlassay_server.warehouses.mysql_connection import DRIVER_ERRORS, MySqlConnection, kill_query
 from sqlassay_server.warehouses.mysql_login import login_of
 from sqlassay_server.warehouses.raw_rows import collect_raw
-from sqlassay_server.warehouses.remote import SCHEMA_SECONDS, RemoteWarehouse, guard_statements
+from sqlassay_server.warehouses.remote import (
+    SCHEMA_SECONDS,
+    RemoteWarehouse,
+    guard_statements,
+    new_mark,
+)
 from sqlassay_server.warehouses.schemas.from_mysql import has_only_transactional_tables, read_schema
 from sqlassay_server.warehouses.spilling.collector import Collector
 from sqlassay_server.warehouses.values.from_mysql import cleaner_for
@@ -155,7 +159,7 @@ class MySqlWarehouse(RemoteWarehouse):
             self._transactions += self._is_connected
 
     def _run(self, statement: str, collector: Collector, deadline: Deadline) -> None:
-        mark = f"/* sqlassay {secrets.token_hex(8)} */"
+        mark = new_mark()
         kill = partial(kill_query, self._login, mark)
         with (
             cancelled_on_leaving(kill),

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
+from sqlassay_server.model import spans
 from sqlassay_server.model.errors import InvalidInput
 from sqlassay_server.warehouses.address import Address, parse_address
 
@@ -36,9 +37,8 @@ _NEEDLESS = (
 _FIXED = {"allowNativePasswords": _YES, "allowOldPasswords": _NO, "columnsWithAlias": _NO}
 _VARIABLE = re.compile(r"[a-z_][a-z0-9_]*|[A-Z_][A-Z0-9_]*")
 _VALUE = re.compile(r"""[\w.+-]+|'[^'\\]*'|"[^"\\]*\"""")
-_SECONDS_IN = {"ns": 1e-9, "us": 1e-6, "µs": 1e-6, "ms": 1e-3, "s": 1, "m": 60, "h": 3600}
-_SPAN = rf"(\d+(?:\.\d+)?)({'|'.join(_SECONDS_IN)})"
 _CONNECT_SECONDS = 10
+_LONGEST_CONNECT_SECONDS = 3600
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -150,7 +150,6 @@ def _variables(given: dict[str, str]) -> dict[str, str]:
 
 
 def _seconds(span: str) -> float:
-    if not re.fullmatch(f"0|({_SPAN})+", span):
+    if not re.fullmatch(f"0|({spans.PART})+", span):
         raise InvalidInput("`timeout` needs a unit, as in timeout=30s.")
-    seconds = sum(float(count) * _SECONDS_IN[unit] for count, unit in re.findall(_SPAN, span))
-    return min(seconds, _SECONDS_IN["h"])
+    return min(spans.seconds_of(span), _LONGEST_CONNECT_SECONDS)

@@ -1,6 +1,7 @@
 """What the servers with no read-only mode share: the strict gate, reconnecting, and the zone."""
 
 import math
+import secrets
 import time
 from abc import abstractmethod
 from collections.abc import Callable
@@ -38,6 +39,11 @@ def guard_statements(guards: Guards, seconds: float, version: str = "") -> list[
         "lock_seconds": max(limit.milliseconds_for_locks() // 1000, 1),
     }
     return [statement.format_map(waits) for statement in (*guards.statements, *own[:1])]
+
+
+def new_mark() -> str:
+    """A comment to start a query with, by which another session finds that query alone."""
+    return f"/* sqlassay {secrets.token_hex(8)} */"
 
 
 class _Remainder(Deadline):
